@@ -1,0 +1,29 @@
+"""What Tagwell raises and warns with. Each message is written for the person who will read it."""
+
+
+class TagwellError(Exception):
+    """Base of every error that Tagwell raises on purpose."""
+
+
+class InputError(TagwellError, ValueError):
+    """A record, query, time or file was refused."""
+
+
+class NotFoundError(TagwellError, LookupError):
+    """No such record or associative tag."""
+
+
+class ProfileError(TagwellError):
+    """A profile, or a plugin that it names, cannot be loaded."""
+
+
+class PluginError(TagwellError):
+    """A plugin, or the process that ran it, failed where the failure cannot be stored."""
+
+
+class StoreError(TagwellError):
+    """The store cannot be opened, read or written."""
+
+
+class TagwellWarning(UserWarning):
+    """The call did its job, but something in it needs attention."""

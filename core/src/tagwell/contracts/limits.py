@@ -1,0 +1,16 @@
+"""Every stated limit. Lengths are in characters unless the name says bytes."""
+
+CONTENT_BYTES = 16 * 1024 * 1024
+# Ids, threads and namespaces are btree keys: at four bytes a character they fit PostgreSQL's 2,704.
+NAME_LENGTH = 512
+PROPERTY_LENGTH = 8192
+PROPERTIES_PER_RECORD = 1000
+QUERY_LENGTH = 100_000
+WHEN_LENGTH = 500
+TAG_LENGTH = 256
+TAGS_PER_RECORD = 1_000_000
+NESTING_DEPTH = 64
+PROFILE_BYTES = 1024 * 1024
+PROFILE_VALUES = 100_000
+# JSON spends up to six bytes on one byte of content.
+LINE_BYTES = 7 * CONTENT_BYTES

@@ -1,0 +1,77 @@
+"""What a plugin is: a base class, the hooks it may implement, and the identity of its version."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, ClassVar
+
+import pluggy
+import pydantic
+
+from tagwell.contracts.records import Record
+from tagwell.contracts.tags import Interval, Link, Tag, Term
+
+ENTRY_POINT_GROUP = "tagwell.plugins"
+
+hookimpl = pluggy.HookimplMarker("tagwell")
+hookspec = pluggy.HookspecMarker("tagwell")
+
+
+class Plugin:
+    """Base class of every extractor. One instance serves all threads."""
+
+    Settings: ClassVar[type[pydantic.BaseModel] | None] = None
+    """A nested pydantic model for the profile's `settings`. Unknown keys are refused."""
+
+    kinds: ClassVar[tuple[type[Tag], ...]] = (Term, Interval, Link)
+    """The kinds that it makes. One that makes only links is shown no query or property value."""
+
+    deterministic: ClassVar[bool] = True
+    """False if the same content can give different tags."""
+
+    def __init__(self, settings: Any = None) -> None:
+        if settings is None and self.Settings is not None:
+            settings = self.Settings()
+        self.settings = settings
+
+    @property
+    def reads_written_at(self) -> bool:
+        """True if tags depend on `written_at` as well as on content."""
+        return False
+
+    def fingerprint(self) -> str:
+        """Name whatever else decides the tags, such as a data file's hash or a model."""
+        return ""
+
+
+class Hooks:
+    """The hook specifications. Only `extract` is required."""
+
+    @hookspec(firstresult=True)
+    def extract(self, record: Record) -> Iterable[Tag] | None:
+        """Derive the tags of one record's content."""
+
+    @hookspec(firstresult=True)
+    def extract_batch(
+        self, records: Sequence[Record]
+    ) -> Sequence[Sequence[Tag] | Exception] | None:
+        """Derive many records' tags at once, in order. An exception in a place fails that record."""
+
+    @hookspec(firstresult=True)
+    def read_query(self, text: str, now: datetime) -> Iterable[Tag] | None:
+        """Read a query, in place of `extract`. A term that is only related weighs less than 1."""
+
+    @hookspec(firstresult=True)
+    def read_when(self, text: str, now: datetime) -> Interval | None:
+        """Read the whole of `text` as one time, return None, or raise InputError with a reason."""
+
+
+@dataclass(frozen=True, slots=True)
+class PluginVersion:
+    """Which code made a derivation, and what it read besides content."""
+
+    name: str
+    version: str
+    fingerprint: str
+    reads_written_at: bool
+    reads_properties: bool

@@ -1,0 +1,105 @@
+"""The three kinds of tag. They are immutable, so a plugin may cache and return them again."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, ClassVar
+
+from tagwell.contracts.text import storable
+from tagwell.contracts.times import as_utc, iso
+
+
+def _check_text(value: object, what: str) -> None:
+    if not isinstance(value, str):
+        raise TypeError(f"{what} must be a str, not {type(value).__name__}")
+    storable(value, what)
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """A word or code to find a record by. Repeats add up. `weight` counts in queries only."""
+
+    kind: ClassVar[str] = "term"
+    term: str
+    count: int = 1
+    weight: float = 1.0
+
+    def __post_init__(self) -> None:
+        _check_text(self.term, "a Term's term")
+        if not isinstance(self.count, int) or not 0 < self.count < 2**31:
+            raise ValueError(f"a Term's count must be a positive whole number, not {self.count!r}")
+        if not 0 < self.weight < math.inf:
+            raise ValueError(f"a Term's weight must be above zero, not {self.weight!r}")
+
+    def to_json(self) -> dict[str, Any]:
+        return {"kind": self.kind, "term": self.term, "count": self.count}
+
+
+@dataclass(frozen=True, slots=True)
+class Interval:
+    """A half-open stretch of time, and the words that named it.
+
+    `ambiguous` marks one of several readings of those words; `relative` marks an interval that
+    was worked out from the time of writing or asking.
+    """
+
+    kind: ClassVar[str] = "interval"
+    start: datetime
+    end: datetime
+    text: str = ""
+    ambiguous: bool = False
+    relative: bool = False
+
+    def __post_init__(self) -> None:
+        _check_text(self.text, "an Interval's text")
+        for name in ("start", "end"):
+            moment = getattr(self, name)
+            if not isinstance(moment, datetime):
+                raise TypeError(f"an Interval's {name} must be a datetime, not {moment!r}")
+            object.__setattr__(self, name, as_utc(moment))
+        if self.start >= self.end:
+            raise ValueError(f"an Interval must end after it starts: {self.start} to {self.end}")
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "start": iso(self.start),
+            "end": iso(self.end),
+            "text": self.text,
+            "ambiguous": self.ambiguous,
+            "relative": self.relative,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """An edge of the graph: the record says `tag` of `cue`."""
+
+    kind: ClassVar[str] = "link"
+    cue: str
+    tag: str
+
+    def __post_init__(self) -> None:
+        _check_text(self.cue, "a Link's cue")
+        _check_text(self.tag, "a Link's tag")
+
+    def to_json(self) -> dict[str, Any]:
+        return {"kind": self.kind, "cue": self.cue, "tag": self.tag}
+
+
+Tag = Term | Interval | Link
+
+
+@dataclass(frozen=True, slots=True)
+class DerivedTag:
+    """A tag with the plugin version that made it. The tag's own fields read through."""
+
+    tag: Tag
+    plugin: str
+    plugin_version: str
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "tag"), name)
+
+    def to_json(self) -> dict[str, Any]:
+        return {**self.tag.to_json(), "plugin": self.plugin, "plugin_version": self.plugin_version}

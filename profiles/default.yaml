@@ -1,0 +1,5 @@
+# Words, dates and codes, ranked to suit notes and documents as well as conversations.
+plugins:
+  - wordnet
+  - chrono
+  - literal

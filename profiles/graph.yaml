@@ -1,0 +1,6 @@
+# The default plugins, and cue-tag links made without a model.
+plugins:
+  - wordnet
+  - chrono
+  - literal
+  - links

@@ -1,0 +1,7 @@
+# The default plugins, and cue-tag links from a language model, made after each write has returned.
+plugins:
+  - wordnet
+  - chrono
+  - literal
+  - name: llm
+    deferred: true
