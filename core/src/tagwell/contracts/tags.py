@@ -94,12 +94,12 @@ Tag = Term | Interval | Link
 class DerivedTag:
     """A tag with the plugin version that made it. The tag's own fields read through."""
 
-    tag: Tag
+    value: Tag
     plugin: str
     plugin_version: str
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(object.__getattribute__(self, "tag"), name)
+        return getattr(object.__getattribute__(self, "value"), name)
 
     def to_json(self) -> dict[str, Any]:
-        return {**self.tag.to_json(), "plugin": self.plugin, "plugin_version": self.plugin_version}
+        return {**self.value.to_json(), "plugin": self.plugin, "plugin_version": self.plugin_version}
