@@ -4,7 +4,6 @@ import itertools
 import os
 
 import pytest
-
 from support.distributions import Distributions
 from support.postgres import PostgresServer, find_binaries
 
