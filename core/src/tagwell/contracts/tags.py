@@ -102,4 +102,8 @@ class DerivedTag:
         return getattr(object.__getattribute__(self, "value"), name)
 
     def to_json(self) -> dict[str, Any]:
-        return {**self.value.to_json(), "plugin": self.plugin, "plugin_version": self.plugin_version}
+        return {
+            **self.value.to_json(),
+            "plugin": self.plugin,
+            "plugin_version": self.plugin_version,
+        }

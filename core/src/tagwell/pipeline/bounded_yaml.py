@@ -1,0 +1,87 @@
+"""Loading YAML within the stated limits, however its aliases multiply."""
+
+from dataclasses import dataclass, field
+
+import yaml
+
+from tagwell.contracts import limits
+from tagwell.contracts.errors import ProfileError
+
+
+@dataclass
+class _OpenCollection:
+    anchor: str | None
+    values_before: int
+    keys: set[str] | None
+    children: int = 0
+    height: int = 0
+
+
+@dataclass
+class _Meter:
+    """Measures a document from its events, as it would be with every alias written out."""
+
+    values: int = 0
+    nest: list[_OpenCollection] = field(default_factory=list)
+    anchors: dict[str | None, tuple[int, int]] = field(default_factory=dict)
+
+    def feed(self, event: yaml.Event) -> None:
+        if isinstance(event, yaml.CollectionStartEvent):
+            keys = set[str]() if isinstance(event, yaml.MappingStartEvent) else None
+            self.nest.append(_OpenCollection(event.anchor, self.values, keys))
+            self._count(values=1, height=0)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            done = self.nest.pop()
+            self.anchors[done.anchor] = (self.values - done.values_before, done.height + 1)
+            self._add_child(values=0, height=done.height + 1)
+        elif isinstance(event, yaml.AliasEvent):
+            if any(event.anchor == collection.anchor for collection in self.nest):
+                raise ProfileError(f"the alias *{event.anchor} is inside its own anchor")
+            self._add_child(*self.anchors.get(event.anchor, (1, 0)))
+        elif isinstance(event, yaml.ScalarEvent):
+            self._refuse_repeated_key(event.value)
+            weight = 1 + len(event.value) // 100
+            self.anchors[event.anchor] = (weight, 0)
+            self._add_child(weight, height=0)
+
+    def _refuse_repeated_key(self, text: str) -> None:
+        parent = self.nest[-1] if self.nest else None
+        if parent and parent.keys is not None and parent.children % 2 == 0:
+            if text in parent.keys:
+                raise ProfileError(f"the key {text!r} appears twice")
+            parent.keys.add(text)
+
+    def _add_child(self, values: int, height: int) -> None:
+        self._count(values, height)
+        if self.nest:
+            self.nest[-1].children += 1
+            self.nest[-1].height = max(self.nest[-1].height, height)
+
+    def _count(self, values: int, height: int) -> None:
+        self.values += values
+        if self.values > limits.PROFILE_VALUES:
+            raise ProfileError(
+                f"more than the limit of {limits.PROFILE_VALUES:,} values, counting aliases in full"
+            )
+        if len(self.nest) + height > limits.NESTING_DEPTH:
+            raise ProfileError(f"nested deeper than the limit of {limits.NESTING_DEPTH} levels")
+
+
+def load_yaml(data: bytes) -> object:
+    if len(data) > limits.PROFILE_BYTES:
+        raise ProfileError(f"larger than the limit of {limits.PROFILE_BYTES >> 10} KiB")
+    try:
+        meter = _Meter()
+        for event in yaml.parse(data, yaml.CSafeLoader):
+            meter.feed(event)
+        return yaml.load(data, yaml.CSafeLoader)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        line = data.splitlines()[mark.line : mark.line + 1] if mark else []
+        hint = " (indent with spaces, not tabs)" if line and b"\t" in line[0] else ""
+        place = f"line {mark.line + 1}: " if mark else ""
+        raise ProfileError(f"{place}not valid YAML: {error.problem}{hint}") from None
+    except yaml.reader.ReaderError as error:
+        raise ProfileError(f"not UTF-8 or UTF-16 text: {error.reason}") from None
+    except ValueError as error:
+        raise ProfileError(f"not valid YAML: {error}") from None

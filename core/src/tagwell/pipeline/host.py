@@ -1,0 +1,177 @@
+"""Finding plugins through entry points, and checking their settings and hooks."""
+
+import inspect
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any, NoReturn
+
+import pluggy
+from stevedore.named import NamedExtensionManager
+from xxhash import xxh3_64_hexdigest
+
+from tagwell.contracts.errors import ProfileError
+from tagwell.contracts.plugin import ENTRY_POINT_GROUP, Hooks, Plugin, PluginVersion
+from tagwell.contracts.records import Record
+from tagwell.contracts.tags import Interval, Tag, Term
+from tagwell.pipeline.profile import PluginChoice
+from tagwell.pipeline.settings import canonical, unknown_key, validated
+
+HOOKS = [name for name in vars(Hooks) if not name.startswith("_")]
+
+
+class LoadedPlugin:
+    """One configured plugin. It has a manager to itself, so its failure costs no other's result."""
+
+    def __init__(self, choice: PluginChoice, plugin_class: Any, version: str) -> None:
+        self.choice = choice
+        self.name = choice.name
+        self.deferred = choice.deferred
+        self.instance = _instantiate(plugin_class, choice)
+        self._hook = _checked_hooks(self.instance)
+        self.has_batch_hook = bool(self._hook.extract_batch.get_hookimpls())
+        self.reads_queries = not choice.deferred and bool({Term, Interval} & {*self.instance.kinds})
+        identity = f"{canonical(self.instance.settings)}\0{self.instance.fingerprint()}"
+        self.version = PluginVersion(
+            name=choice.name,
+            version=version,
+            fingerprint=xxh3_64_hexdigest(identity.encode()),
+            reads_written_at=bool(self.instance.reads_written_at),
+            reads_properties=self.reads_queries,
+        )
+
+    def extract(self, record: Record) -> list[Tag]:
+        return _listed(self._hook.extract(record=record))
+
+    def extract_batch(self, records: Sequence[Record]) -> Sequence[Sequence[Tag] | Exception]:
+        """Each record's tags in order, or the exception that stands in their place."""
+        if not self.has_batch_hook:
+            return [self._extract_or_fail(record) for record in records]
+        results: list[Any] = _listed(self._hook.extract_batch(records=records))
+        if len(results) != len(records):
+            raise ValueError(
+                f"extract_batch gave {len(results)} results for {len(records)} records"
+            )
+        return results
+
+    def read_query(self, text: str, now: datetime) -> list[Tag]:
+        if self._hook.read_query.get_hookimpls():
+            return _listed(self._hook.read_query(text=text, now=now))
+        return self.extract(Record(content=text, written_at=now))
+
+    def read_when(self, text: str, now: datetime) -> Interval | None:
+        interval = self._hook.read_when(text=text, now=now)
+        if interval is not None and not isinstance(interval, Interval):
+            raise TypeError(f"read_when gave {type(interval).__name__}, not an Interval")
+        return interval
+
+    def _extract_or_fail(self, record: Record) -> Sequence[Tag] | Exception:
+        try:
+            return self.extract(record)
+        except Exception as error:
+            return error
+        except SystemExit:
+            return RuntimeError("the plugin tried to end the process")
+
+
+def installed_plugins() -> list[EntryPoint]:
+    return sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda point: point.name)
+
+
+def load_plugins(choices: Sequence[PluginChoice]) -> list[LoadedPlugin]:
+    """Import exactly the chosen plugins."""
+    installed = installed_plugins()
+    points = {choice.name: _entry_point(choice.name, installed) for choice in choices}
+    classes = _import_classes(list(points.values()))
+    plugins = []
+    for choice in choices:
+        try:
+            plugins.append(LoadedPlugin(choice, *classes[choice.name]))
+        except ProfileError as error:
+            raise ProfileError(f"plugin {choice.name!r}: {error}") from None
+        except Exception as error:
+            raise ProfileError(f"plugin {choice.name!r} cannot start: {describe(error)}") from error
+    return plugins
+
+
+def load_plugin(name: str, settings: Mapping[str, Any] | None = None) -> LoadedPlugin:
+    return load_plugins([PluginChoice(name=name, settings=dict(settings or {}))])[0]
+
+
+def describe(error: BaseException) -> str:
+    """An exception as one short line that any database can hold."""
+    text = " ".join(f"{type(error).__name__}: {error}"[:1000].replace("\0", " ").split())
+    return text.encode(errors="replace").decode().removesuffix(":")
+
+
+def _entry_point(name: str, installed: Sequence[EntryPoint]) -> EntryPoint:
+    offered = [point for point in installed if point.name == name]
+    if not offered:
+        names = ", ".join(dict.fromkeys(point.name for point in installed))
+        raise ProfileError(f"plugins: no plugin named {name!r} is installed; installed: {names}")
+    if len(offered) > 1:
+        owners = " and ".join(point.dist.name for point in offered if point.dist)
+        raise ProfileError(f"plugins: {owners} both provide {name!r}; uninstall one of them")
+    return offered[0]
+
+
+# An upgrade under a running process changes the metadata but not the code already imported.
+_VERSION_AT_IMPORT: dict[type, str] = {}
+
+
+def _import_classes(points: list[EntryPoint]) -> dict[str, tuple[type, str]]:
+    class Chosen(NamedExtensionManager):  # type: ignore[type-arg]
+        def list_entry_points(self) -> list[EntryPoint]:
+            # stevedore's own listing is cached on disk, and can outlive an installation.
+            return points
+
+    def broken(_manager: object, point: EntryPoint, error: BaseException) -> NoReturn:
+        raise ProfileError(
+            f"plugins: {point.name!r} cannot be imported from {point.value}: {describe(error)}"
+        ) from error
+
+    versions = {point.name: point.dist.version if point.dist else "0" for point in points}
+    try:
+        manager = Chosen(ENTRY_POINT_GROUP, list(versions), on_load_failure_callback=broken)
+    except AssertionError as error:
+        raise ProfileError(f"plugins: one of {', '.join(versions)}: {describe(error)}") from error
+    return {
+        found.name: (
+            found.plugin,
+            _VERSION_AT_IMPORT.setdefault(found.plugin, versions[found.name]),
+        )
+        for found in manager
+    }
+
+
+def _instantiate(plugin_class: Any, choice: PluginChoice) -> Plugin:
+    if not (isinstance(plugin_class, type) and issubclass(plugin_class, Plugin)):
+        raise ProfileError("its entry point is not a subclass of tagwell.Plugin")
+    if plugin_class.Settings is not None:
+        return plugin_class(validated(plugin_class.Settings, choice.settings, "settings"))
+    for key in choice.settings:
+        raise unknown_key(f"settings.{key}", [])
+    return plugin_class()
+
+
+def _checked_hooks(instance: Plugin) -> pluggy.HookRelay:
+    manager = pluggy.PluginManager("tagwell")
+    manager.add_hookspecs(Hooks)
+    try:
+        manager.register(instance, type(instance).__name__)
+        manager.check_pending()
+    except pluggy.PluginValidationError as error:
+        reason = " ".join(str(error).split())
+        raise ProfileError(f"{reason}; valid hooks: {', '.join(HOOKS)}") from None
+    if not manager.hook.extract.get_hookimpls():
+        marked = "" if inspect.ismethod(getattr(instance, "extract", None)) else "add it and "
+        raise ProfileError(f"it has no 'extract' hook; {marked}mark it with @tagwell.hookimpl")
+    return manager.hook
+
+
+def _listed(result: Iterable[Any] | None) -> list[Any]:
+    if type(result) is list:
+        return result
+    if not isinstance(result, Iterable) or isinstance(result, str | bytes | Mapping):
+        raise TypeError(f"expected a list of tags, got {type(result).__name__}")
+    return list(result)

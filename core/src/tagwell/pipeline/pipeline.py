@@ -1,0 +1,42 @@
+"""A profile's plugins, loaded and ready to derive."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from tagwell.contracts.derivations import Outcome
+from tagwell.contracts.errors import ProfileError
+from tagwell.contracts.rows import Row
+from tagwell.pipeline.derive import Deriver
+from tagwell.pipeline.host import load_plugins
+from tagwell.pipeline.profile import Profile
+from tagwell.pipeline.reader import Reader
+
+
+class Job(NamedTuple):
+    """Rows, and for each plugin's name the places of the rows that it is to read."""
+
+    rows: Sequence[Row]
+    wanted: Mapping[str, Sequence[int]]
+
+
+Results = dict[str, list[Outcome]]
+
+
+class Pipeline:
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        try:
+            self.plugins = load_plugins(profile.plugins)
+        except ProfileError as error:
+            raise ProfileError(f"profile {profile.source}: {error}") from error.__cause__
+        self.inline = [plugin for plugin in self.plugins if not plugin.deferred]
+        self.reader = Reader([plugin for plugin in self.plugins if plugin.reads_queries])
+        self._derivers = {plugin.name: Deriver(plugin) for plugin in self.plugins}
+
+    def run(self, job: Job) -> Results:
+        record_at = cache(lambda place: job.rows[place].to_record())
+        return {
+            name: self._derivers[name].derive([record_at(place) for place in places])
+            for name, places in job.wanted.items()
+        }

@@ -1,0 +1,86 @@
+"""Validating what a profile says against a pydantic model, and keeping its secrets out of stores."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar, get_args
+
+import pydantic
+
+from tagwell.contracts.errors import ProfileError
+
+Model = TypeVar("Model", bound=pydantic.BaseModel)
+
+SECRET_NAME = re.compile(r"(?:^|[_-])(?:(?:api)?key|token|secret|password|credentials?)$", re.I)
+URL_WITH_PASSWORD = re.compile(r"://[^/\s:]*:[^/\s]*@")
+SECRET_TYPES = (pydantic.SecretStr, pydantic.SecretBytes)
+
+
+def validated(model: type[Model], given: Mapping[str, Any], place: str = "") -> Model:
+    """Build `model`, or name the key at fault and the valid choices. Values are never echoed."""
+    _refuse_unknown_keys(model, given, place)
+    try:
+        return model.model_validate(given)
+    except pydantic.ValidationError as error:
+        problem = error.errors()[0]
+        key = ".".join(str(part) for part in (place, *problem["loc"]) if part != "")
+        raise ProfileError(f"{key}: {problem['msg'].removeprefix('Value error, ')}") from None
+
+
+def _refuse_unknown_keys(
+    model: type[pydantic.BaseModel], given: Mapping[str, Any], place: str
+) -> None:
+    fields = {field.alias or name: field for name, field in model.model_fields.items()}
+    for key, value in given.items():
+        path = f"{place}.{key}" if place else str(key)
+        if key not in fields:
+            if model.model_config.get("extra") == "allow":
+                continue
+            raise unknown_key(path, list(fields))
+        inner = fields[key].annotation
+        is_model = isinstance(inner, type) and issubclass(inner, pydantic.BaseModel)
+        if is_model and isinstance(value, Mapping):
+            _refuse_unknown_keys(inner, value, path)  # type: ignore[arg-type]
+
+
+def unknown_key(path: str, valid: Sequence[str]) -> ProfileError:
+    choices = f"valid keys: {', '.join(valid)}" if valid else "no keys are valid here"
+    return ProfileError(f"unknown key {path!r}; {choices}")
+
+
+def secret_keys(model: type[pydantic.BaseModel] | None, given: Mapping[str, Any]) -> set[str]:
+    """The settings that hold a secret, by their declared type, their name or their look."""
+    declared = {
+        key
+        for name, field in (model.model_fields if model else {}).items()
+        if _declares_secret(field.annotation)
+        for key in (name, field.alias)
+    }
+    return {key for key, value in given.items() if key in declared or _looks_secret(key, value)}
+
+
+def _declares_secret(annotation: Any) -> bool:
+    if isinstance(annotation, type) and issubclass(annotation, pydantic.BaseModel):
+        inner = [field.annotation for field in annotation.model_fields.values()]
+        return any(kind in SECRET_TYPES for each in inner for kind in (each, *get_args(each)))
+    return annotation in SECRET_TYPES or any(map(_declares_secret, get_args(annotation)))
+
+
+def _looks_secret(key: object, value: object) -> bool:
+    if isinstance(value, Mapping):
+        return any(_looks_secret(*item) for item in value.items())
+    if isinstance(value, list):
+        return any(_looks_secret(key, item) for item in value)
+    return isinstance(value, str) and bool(
+        SECRET_NAME.search(str(key)) or URL_WITH_PASSWORD.search(value)
+    )
+
+
+def canonical(settings: pydantic.BaseModel | None) -> str:
+    """The settings as text that is the same in every process. Secrets show as a mask."""
+    values = settings.model_dump() if settings else {}
+    return json.dumps(values, sort_keys=True, default=_plain)
+
+
+def _plain(value: object) -> object:
+    return sorted(map(str, value)) if isinstance(value, set | frozenset) else str(value)
