@@ -1,0 +1,5 @@
+"""Tagwell's `wordnet` plugin: each content word in its dictionary form."""
+
+from tagwell_wordnet.plugin import WordNet
+
+__all__ = ["WordNet"]

@@ -1,0 +1,110 @@
+"""Generate the shipped lexicon from Princeton's WordNet 3.0. The same input gives the same text.
+
+python plugins/wordnet/scripts/build_lexicon.py /usr/share/wordnet
+"""
+
+import argparse
+import gzip
+from collections import Counter, defaultdict
+from os.path import commonprefix
+from pathlib import Path
+from typing import Any
+
+from tagwell_wordnet.database import open_database
+from tagwell_wordnet.lexicon import LEXICON_FILE, NAME
+
+MODERN_WORDS = Path(__file__).with_name("modern_words.txt")
+EXCEPTION_FILES = {"n": "noun.exc", "v": "verb.exc", "a": "adj.exc", "r": "adv.exc"}
+SENSE_TYPES = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
+SHARED_LETTERS = 3
+
+
+def is_word(spelling: str) -> bool:
+    return spelling.isascii() and spelling.isalpha()
+
+
+def read_sense_counts(folder: Path) -> dict[str, int]:
+    """How often each sense was tagged. nltk's `Lemma.count` searches a file for every call."""
+    rows = (line.split() for line in (folder / "index.sense").read_text("ascii").splitlines())
+    return {key: int(count) for key, _offset, _number, count in rows}
+
+
+def read_senses(
+    database: Any, sense_counts: dict[str, int]
+) -> tuple[dict[str, Counter[str]], dict[str, set[str]]]:
+    """Return each word's counts by part of speech, and the words derived from it or it from."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    derived: dict[str, set[str]] = defaultdict(set)
+    for synset in database.all_synsets():
+        for sense in synset.lemmas():
+            if not is_word(sense.name()):
+                continue
+            word = sense.name().lower()
+            part = synset.pos().replace("s", "a")
+            if part == "n" and not sense.name().islower():
+                part = NAME
+            counts[word][part] += sense_counts.get(sense.key(), 0)
+            for other in sense.derivationally_related_forms() + sense.pertainyms():
+                form = other.name().lower()
+                # Pointers also join words of different stems, such as "dental" and "tooth".
+                shared = len(commonprefix([word, form]))
+                needed = min(SHARED_LETTERS, len(word) - 1, len(form) - 1)
+                if is_word(form) and form != word and shared >= needed:
+                    derived[word].add(form)
+                    derived[form].add(word)
+    return counts, derived
+
+
+def read_irregulars(folder: Path) -> list[tuple[str, str, str]]:
+    """Return (form, part of speech, base) for each irregular inflection."""
+    irregulars = []
+    for part, name in EXCEPTION_FILES.items():
+        for line in (folder / name).read_text("ascii").splitlines():
+            form, *bases = line.split()
+            irregulars += [(form, part, base) for base in bases if is_word(form + base)]
+    return irregulars
+
+
+def read_modern_words() -> list[tuple[str, str]]:
+    """Return (word, part of speech) for each word that we add to WordNet's."""
+    words = []
+    for line in MODERN_WORDS.read_text("ascii").splitlines():
+        if line and not line.startswith("#"):
+            parts, _, spellings = line.partition(":")
+            words += [(word, part) for word in spellings.split() for part in parts]
+    return words
+
+
+def build(folder: Path) -> str:
+    """Return the lexicon's text, in the format that `tagwell_wordnet.lexicon` describes."""
+    counts, derived = read_senses(open_database(folder), read_sense_counts(folder))
+    for word, part in read_modern_words():
+        counts[word][part] += 1
+    bases: dict[str, set[str]] = defaultdict(set)
+    irregulars: dict[str, set[str]] = defaultdict(set)
+    for form, part, base in read_irregulars(folder):
+        if form == base or part in counts.get(base, ()):
+            bases[form].add(part + base)
+            if form != base and form in counts:
+                irregulars[base].add(form)
+    lines = []
+    for word in sorted(counts.keys() | bases.keys()):
+        uses = (f"{part}{count or ''}" for part, count in counts[word].items())
+        fields = (uses, bases[word], derived[word], irregulars[word])
+        line = "\t".join([word, *(" ".join(sorted(field)) for field in fields)])
+        lines.append(line.rstrip("\t"))
+    return "\n".join(lines)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Generate the shipped lexicon.")
+    parser.add_argument("folder", type=Path, help="the folder that holds WordNet's index.sense")
+    parser.add_argument("--output", type=Path, default=LEXICON_FILE)
+    arguments = parser.parse_args()
+    if not (arguments.folder / "index.sense").is_file():
+        parser.error(f"{arguments.folder} holds no index.sense: install wordnet-sense-index")
+    arguments.output.write_bytes(gzip.compress(build(arguments.folder).encode(), mtime=0))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+"""Undo what hides a word's letters: JSON escapes, accents, ligatures and typographic marks."""
+
+import json
+import re
+import unicodedata
+
+_QUOTED = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?')
+_DRIVE = re.compile(r"\b[A-Z]:\\[^\\]")
+# Accents, Hebrew and Arabic vowel points, and variation selectors. Indic vowel signs are letters.
+_OPTIONAL_MARK = re.compile(
+    "[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u20d0-\u20ff\ufe00-\ufe0f]"
+)
+# Scripts that put no space between words are the `literal` plugin's.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u3005-\u3007\u3040-\u31ff\u3400-\u9fff"
+    "\uac00-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff]"
+)
+_WITHOUT_DECOMPOSITION = str.maketrans("øØłŁđĐı’‘ʼ‐‑\u200bйЙ", "oOlLdDi'''-- йЙ") | str.maketrans(
+    {"ß": "ss", "ẞ": "SS", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE"}
+)
+_LONGEST_LIGATURE = 4
+_CACHED_CHARACTERS = 100_000
+
+
+def unescape(text: str) -> str:
+    """Decode each JSON string in `text`, and JSON within those. Other backslashes stay."""
+    if "\\" in text:
+        return _QUOTED.sub(_decode, _QUOTED.sub(_decode, text))
+    return text
+
+
+def _decode(match: re.Match[str]) -> str:
+    if "\\" in match[0] and not _DRIVE.search(match[0]):
+        try:
+            return f" {json.loads(match[0], strict=False)} "
+        except ValueError:
+            pass  # Quoted, but not JSON.
+    return match[0]
+
+
+def simplify(text: str) -> str:
+    """Return `text` with its case kept, and nothing outside ASCII but the letters of words."""
+    if text.isascii():
+        return text
+    # The breve of Cyrillic "й" makes another letter; it is no accent.
+    return text.replace("и\u0306", "й").replace("И\u0306", "Й").translate(_PLAIN)
+
+
+class _PlainCharacters(dict[int, str | int | None]):
+    """Normalises a character at a time: whole strings take quadratic time on a run of marks."""
+
+    def __missing__(self, code: int) -> str:
+        plain = _plain(chr(code))
+        if len(self) < _CACHED_CHARACTERS:
+            self[code] = plain
+        return plain
+
+
+def _plain(character: str) -> str:
+    decomposed = _OPTIONAL_MARK.sub("", unicodedata.normalize("NFKD", character))
+    match unicodedata.category(character):
+        case "Cf":
+            return ""
+        case "Nd":
+            return str(int(character))
+        case category if category[0] in "LM" or category == "Nl":
+            is_ours = len(decomposed) <= _LONGEST_LIGATURE and not _UNSPACED.match(decomposed)
+            return decomposed if is_ours else " "
+        case "No":
+            return " "
+        case _:
+            return decomposed if len(decomposed) == 1 and decomposed.isascii() else " "
+
+
+_PLAIN = _PlainCharacters(_WITHOUT_DECOMPOSITION)
