@@ -83,9 +83,7 @@ def all_readings(folder: Path, counts: dict[str, dict[str, float]]) -> dict[str,
             reading = (count * SHARE.get(form, 1), lemma)
             readings[spelling][form] = max(reading, readings[spelling].get(form, reading))
 
-    irregular = {
-        part: irregular_forms(folder / f"{part}.exc") for part in ("noun", "verb", "adj")
-    }
+    irregular = {part: irregular_forms(folder / f"{part}.exc") for part in ("noun", "verb", "adj")}
     for lemma, count in counts["noun"].items():
         add(lemma, "singular", lemma, count)
         for plural in (with_s(lemma), re.sub("man$", "men", lemma), *irregular["noun"][lemma]):

@@ -3,95 +3,82 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import NamedTuple
 
-from tagwell_links import roles
-from tagwell_links.lexicon import CACHED_WORDS, Lexicon, Word
+from tagwell_links import lexicon, phrases, roles
+from tagwell_links.phrases import Phrase
 
-# Over the role letters of roles.py. Every repeat is bounded or consumed, so the cost is linear.
+# Over the letters of roles.py. Every repeat is bounded, so the cost is linear.
 CHUNK = re.compile(
-    r"""(?P<nouns> A?N{1,6} )
+    r"""(?P<topic> A?N{1,6} )
       | (?P<stop> [.;] )
-      | (?P<verbs> (?:[bhx!t]{0,4}V){1,4} | [bhx!]{1,4} )
+      | (?P<verbs> (?:[bhx!t]{0,4}V){1,4} | [bhx!]{1,4} )    # did not want to renew
       | (?P<adjective> A(?![AN]) )
-      | (?P<subject> [ikp] | [c,](?=[dmAPN]{0,8}[PN][bhx!V]) )
+      | (?P<subject> [ikp] | [c,](?=[dmAPN]{0,8}[PN][bhx!V]) | ,(?=cPcPV) )
       | (?P<speaker> [mj] )
-      | (?P<address> (?<=[.,])(?<![PN],)P(?=[.,;](?![Pc])) )
+      | (?P<greeted> (?<=[.,])(?<![PN],)P(?=[.;]|,[^Pc]) )   # Thanks, Maria!
       | (?P<name> P{1,4} )""",
     re.VERBOSE,
 )
-
-
+# The roles after which a second verb speaks of the last phrase: "a dog chasing", "a plan that works".
+ANTECEDENT = re.compile("[NPs][^t]")
+# Subjects pass from clause to clause, so a list of them must not grow with the text.
 MAX_SUBJECTS = 4
-
-
-class Phrase(NamedTuple):
-    """A name or a noun phrase: the cues that it is found by, and its label when it is a tag."""
-
-    cues: tuple[str, ...]
-    label: str
-    is_name: bool
 
 
 @dataclass(slots=True)
 class Clause:
-    phrases: list[Phrase] = field(default_factory=list)
-    subjects: list[Phrase] | None = None
-    """The phrases before its verb, or None until it has a verb."""
+    names: list[Phrase] = field(default_factory=list)
+    topics: list[Phrase] = field(default_factory=list)
     predicate: str = ""
     negated: bool = False
 
-
-@lru_cache(CACHED_WORDS)
-def name_phrase(name: str) -> Phrase:
-    words = name.split()
-    return Phrase(tuple(dict.fromkeys([name, *words])), " ".join(words[-2:]).lower(), True)
+    def subjects(self) -> "Clause":
+        """Start a clause about what this one has named so far."""
+        return Clause(self.names[-MAX_SUBJECTS:], self.topics[-MAX_SUBJECTS:])
 
 
-@lru_cache(CACHED_WORDS)
-def noun_phrase(words: tuple[Word, ...], has_adjective: bool) -> list[Phrase]:
-    nouns = [word.noun for word in words[has_adjective:] if word.noun]
-    if not nouns:
-        return []
-    compound = " ".join([word.noun for word in words if word.noun][-2:])
-    return [Phrase(tuple(dict.fromkeys([compound, *nouns])), " ".join(nouns[-2:]), False)]
-
-
-def clauses(text: str, speaker: list[Phrase], lexicon: Lexicon) -> Iterator[Clause]:
+def clauses(text: str, speaker: list[Phrase]) -> Iterator[Clause]:
     """`speaker` holds whoever "I" is, if that is known."""
-    words, letters = roles.read(text, lexicon)
-    clause = Clause()
-    person: list[Phrase] = []
-    for chunk in CHUNK.finditer(letters):
+    words, letters = roles.read(text)
+    predicate = lexicon.load().predicate
+    # In "Acme: renewal is late" the label is what the line is about.
+    clause = Clause(speaker.copy() if text[0].islower() else [])
+    subjects = None  # until the clause has a verb
+    person: list[Phrase] = []  # whoever "he" or "she" is
+    for chunk in CHUNK.finditer(letters, 1):
         start, end = chunk.span()
         match chunk.lastgroup:
-            case "nouns":
-                clause.phrases += noun_phrase(tuple(words[start:end]), letters[start] == "A")
+            case "topic":
+                if topic := phrases.topic(letters[start] == "A", *words[start:end]):
+                    clause.topics.append(topic)
             case "stop":
                 yield clause
-                clause = Clause()
+                clause, subjects = Clause(), None
             case "verbs":
-                before = letters[start - 1]
-                if clause.subjects is not None:
+                if subjects:
                     yield clause
-                    # "a dog chasing", "a plan that works"; else as in "signed and paid".
-                    attached = before in "NPs" and letters[start] != "t"
-                    clause = Clause(clause.phrases[-1:] if attached else clause.subjects)
-                elif before == "." and words[start].kind == "e":
-                    clause.phrases += speaker
-                clause.subjects = clause.phrases[-MAX_SUBJECTS:]
-                person = [each for each in clause.subjects if each.is_name and each not in speaker] or person
-                clause.predicate = lexicon.phrasal(words[end - 1], words[end]) if letters[end - 1] == "V" else ""
+                    if not ANTECEDENT.match(letters, start - 1):
+                        clause = subjects
+                    elif letters[start - 1] == "P" or letters[start - 2 : start] == "Ps":
+                        clause = Clause(names=clause.names[-1:])
+                    else:
+                        clause = Clause(topics=clause.topics[-1:])
+                elif letters[start - 1] == "." and words[start].kind == "e":
+                    clause.names += speaker  # "Went hiking."
+                subjects = clause.subjects()
+                if clause.names and clause.names[-1] not in speaker:
+                    person = clause.names[-1:]
+                clause.predicate = predicate(words[end - 1], words[end])
                 clause.negated = "!" in chunk[0]
             case "adjective":
                 clause.predicate = clause.predicate or words[start].noun
             case "subject":
-                if clause.subjects is not None:
+                if subjects:
                     yield clause
-                    clause = Clause()
-                clause.phrases += {"i": speaker, "k": person[:1]}.get(chunk[0], ())
+                    clause, subjects = Clause(), None
+                if chunk[0] in "ik":
+                    clause.names += speaker if chunk[0] == "i" else person
             case "speaker":
-                clause.phrases += speaker
+                clause.names += speaker
             case "name":
-                clause.phrases.append(name_phrase(" ".join([word.written for word in words[start:end]])))
+                clause.names.append(phrases.name(*words[start:end]))

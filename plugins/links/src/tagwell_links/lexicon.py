@@ -4,20 +4,23 @@ import gzip
 import hashlib
 import re
 import tomllib
+import unicodedata
 from bisect import bisect_left
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 DATA = Path(__file__).with_name("data")
 TABLE = DATA / "lexicon.tsv.gz"
 WORDS = DATA / "words.toml"
-CACHED_WORDS = 50_000
+CACHE_SIZE = 20_000
+LONGEST_WORD = 40
 
 # The class of a word that no list has, by its shape. The first to match the whole word wins.
 SHAPES = {
-    r".{41,}": "_",  # a hash or a blob
-    r"\d.*": "d",  # 40, 3pm, 10th
+    rf".{{{LONGEST_WORD}}}.+|https?://.*|.*\.": "_",  # hashes, URLs, "Dr."
+    r"\d{5,}(?<!000)": "P",  # an order number, not an amount
+    r"\d.*": "D",  # 40, 3pm, 10th
     r"[^a-zA-Z]+|.": "_",  # other scripts, initials
     r".*\d.*": "P",  # S3, PROJ-2021
     r".+-(free|friendly|based|like|\w+ed|\w+ing)": "A",
@@ -26,7 +29,9 @@ SHAPES = {
     r"[a-z]{3,}ing": "g",
     r".+": "U",
 }
-OPEN_CLASSES = frozenset("NZUAVnvzyaegG")
+AUXILIARIES = frozenset("bhx!")
+NOMINALS = frozenset("NZUAnvzyaG")
+OPEN_CLASSES = NOMINALS | frozenset("Veg")
 
 
 class Word(NamedTuple):
@@ -55,30 +60,28 @@ class Lexicon:
         }
         self._idioms: dict[str, str] = lists["idioms"]
         self.headings = frozenset(lists["headings"].split())
-        self.word = lru_cache(CACHED_WORDS)(self._word)
-        self.phrasal = lru_cache(CACHED_WORDS)(self._phrasal)
+        self.word = lru_cache(CACHE_SIZE)(self._word)
+        self.predicate = lru_cache(CACHE_SIZE)(self._predicate)
 
-    def _word(self, written: str, opens_sentence: bool) -> Word:
+    def _word(self, written: str, opens_sentence: bool = False) -> Word:
+        written = unicodedata.normalize("NFC", written)
         spelling = written.lower()
         kind, noun, verb = self._entry(written)
         kind = self._classes.get(written) or self._classes.get(spelling, kind)
+        if verb in self._vague_verbs or kind in AUXILIARIES:
+            verb = ""
+        if noun in self._vague_nouns or (not verb and kind not in NOMINALS):
+            noun = ""
         # At the start of a sentence a capital marks a name only on a rare word, or beside others.
         marked = not opens_sentence or kind == "U" or written != written.capitalize()
         if written != spelling and kind in OPEN_CLASSES and marked:
             kind = "P"
-        return Word(
-            kind,
-            written,
-            "" if noun in self._vague_nouns else noun,
-            "" if verb in self._vague_verbs else verb,
-        )
+        return Word(kind, written, noun, verb)
 
-    def _phrasal(self, verb: Word, following: Word) -> str:
+    def _predicate(self, verb: Word, following: Word) -> str:
         """Label a verb, together with the word after it if the two are one verb."""
         phrase = f"{self._entry(verb.written)[2]} {following.written}"
-        if verb.verb and self._row(phrase):
-            return phrase
-        return self._idioms.get(phrase, verb.verb)
+        return self._idioms.get(phrase, phrase if verb.verb and self._row(phrase) else verb.verb)
 
     def _entry(self, written: str) -> tuple[str, str, str]:
         spelling = written.lower()
@@ -92,3 +95,9 @@ class Lexicon:
         key = spelling + "\t"
         row = self._rows[bisect_left(self._rows, key, hi=len(self._rows) - 1)]
         return row.removeprefix(key).split("\t") if row.startswith(key) else None
+
+
+@cache
+def load() -> Lexicon:
+    """Read the data on first use: a command that only reads the store never needs it."""
+    return Lexicon()

@@ -2,38 +2,57 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import lru_cache
 
 import tagwell
-from tagwell_links import lexicon
-from tagwell_links.clauses import Clause, clauses, name_phrase
+from tagwell_links import lexicon, phrases
+from tagwell_links.clauses import Clause, clauses
+from tagwell_links.phrases import Phrase
 
-# "Caroline: ", "[10:32] Dr. Priya Shah: ", "**user:** ", at the start of a line.
-TURN = re.compile(
+# "Caroline: ", "[10:32] Dr. Priya Shah: " or "**user:** " at the start of a line.
+LABEL = re.compile(
     r"""^(?:\[[^\]\n]{1,40}\]\ )? \*{0,2}
-        ([^\W\d_][\w.'-]{0,30} (?:\ [^\W\d_a-z][\w.'-]{0,30}){0,2})
+        ([^\W\d_][\w\u0300-\u036f.'-]{0,30} (?:\ [^\W\d_a-z][\w\u0300-\u036f.'-]{0,30}){0,2})
         \*{0,2} : \*{0,2} \s""",
     re.VERBOSE | re.MULTILINE,
 )
+# A long text is read a passage at a time, each ending with its sentence, to bound the memory used.
+PASSAGE = re.compile(r".{1,50000}[^.\n]{0,2000}", re.DOTALL)
 TOPICS_PER_NAME = 3
 
 
-def pairs(clause: Clause) -> Iterator[tuple[str, str]]:
+def turns(content: str) -> Iterator[tuple[list[Phrase], str]]:
+    """Yield each stretch of text with its speaker, or with nobody."""
+    parts = iter(LABEL.split(content))
+    yield [], next(parts)
+    known = lexicon.load()
+    for label in parts:
+        speaker = [phrases.name(*map(known.word, label.split()))]
+        yield [] if label.lower() in known.headings else speaker, next(parts)
+
+
+@lru_cache(lexicon.CACHE_SIZE)
+def links(phrase: Phrase, tag: str) -> dict[tuple[str, str], tagwell.Link]:
+    return {
+        (cue.lower(), tag): tagwell.Link(cue, tag)
+        for cue in phrase.cues
+        if tag not in ("", cue.lower())
+    }
+
+
+def statements(clause: Clause) -> Iterator[tuple[Phrase, str]]:
+    """Pair each phrase with what the clause says of it."""
     predicate = clause.predicate
     if predicate and clause.negated:
-        predicate = "not " + predicate.split()[0]
-    topics = [phrase.label for phrase in clause.phrases if not phrase.is_name][:TOPICS_PER_NAME]
-    for phrase in clause.phrases:
-        tags = [predicate] if predicate else []
-        if phrase.is_name:
-            tags += topics
-        if not tags:
-            others = topics + [other.label for other in clause.phrases[:2]]
-            tags = [label for label in others if label != phrase.label][:1] or [phrase.label]
-        for cue in phrase.cues:
-            for tag in tags:
-                if tag != cue.lower():
-                    yield cue, tag
+        predicate = "not " + predicate.replace(" ", "-")
+    for name in clause.names:
+        for topic in clause.topics[:TOPICS_PER_NAME]:
+            yield name, topic.label
+    # With only a vague verb, all that a clause says of a phrase is what it goes with.
+    first, *others = clause.topics + clause.names
+    yield first, predicate or (others[0] if others else first).label
+    for phrase in others:
+        yield phrase, predicate or first.label
 
 
 class Links(tagwell.Plugin):
@@ -41,21 +60,16 @@ class Links(tagwell.Plugin):
 
     kinds = (tagwell.Link,)
 
-    @cached_property
-    def _lexicon(self) -> lexicon.Lexicon:
-        return lexicon.Lexicon()
-
     def fingerprint(self) -> str:
         return lexicon.fingerprint()
 
     @tagwell.hookimpl
     def extract(self, record: tagwell.Record) -> list[tagwell.Tag]:
         found = {}
-        parts = ["", *TURN.split(record.content)]
-        for label, text in zip(parts[::2], parts[1::2], strict=True):
-            named = label and label.lower() not in self._lexicon.headings
-            speaker = [name_phrase(label)] if named else []
-            for clause in clauses(text, speaker, self._lexicon) if text else ():
-                if clause.phrases:
-                    found.update(dict.fromkeys(pairs(clause)))
-        return [tagwell.Link(cue, tag) for cue, tag in found]
+        for speaker, text in turns(record.content):
+            for passage in PASSAGE.findall(text):
+                for clause in clauses(passage, speaker):
+                    if clause.names or clause.topics:
+                        for phrase, tag in statements(clause):
+                            found.update(links(phrase, tag))
+        return list(found.values())

@@ -1,28 +1,29 @@
-"""Give each word of a text its role, by rewriting a string with one class letter for each word.
+"""Give each word of a text its role, by rewriting a string that has one class letter a word.
 
-    N noun       P name        A adjective   V verb         _ ignored
-    Z plural     U rare noun   T time        d determiner   r preposition   t to   l up, out
-    b be         h have        x do, will    ! not          c and, or       s who, which
-    i I, we      m my, our     j me, us      k he, she      p they, there   o him, them
-    . ends a sentence          ; ends a clause              , comma
+    N noun      P name       A adjective   V verb       _ ignored     T time        D number
+    Z plural    U rare noun  d the, your   r on, with   t to          l up, out     ! not
+    b be        h have       x do, will    c and, or    s who, which  o him, them
+    i I, we     m my, our    j me, us      k he, she    p they, there
+    . ends a sentence        ; ends a clause            , comma
 
 These have several readings, which the rules choose among:
 
-    n v  "support", "plan": noun or verb, `n` more often a noun and `v` a verb
-    z y  the same with -s          G g  the same with -ing
-    e    a past form               a    adjective or verb
-    u    you, it                   w    that, this          H her          q 's
+    n v  noun or verb: `n` is more often a noun ("support"), `v` a verb ("review")
+    z y  the same with -s        G g  the same with -ing
+    e    a past form             a    adjective or verb
+    u    you, it                 w    that, this          H her       L like       q 's
 """
 
 import re
-import unicodedata
 
-from tagwell_links.lexicon import Lexicon, Word
+from tagwell_links import lexicon
+from tagwell_links.lexicon import LONGEST_WORD, Word
 
 TOKEN = re.compile(
     r"""https?://\S*[\w/]
-      | \w+(?:[-&.@]\w+)*[+#]{0,2}
-      | (?<=\w)'(?:s|m|re|ve|ll|d)\b
+      | (?:Mrs?|Ms|Dr|Prof|Inc|Ltd|Corp|St|vs|e\.g|i\.e|[A-HJ-Z](?:\.[A-Z]){0,2})\.
+      | \w[\w\u0300-\u036f]* (?:[-&.@]\w[\w\u0300-\u036f]*){0,8} [+#]{0,2}
+      | '(?<=\w')(?:s|m|re|ve|ll|d)\b | '(?<=s')
       | [.!?;,:()\[\]{}&|…–—-]""",
     re.VERBOSE,
 )
@@ -30,53 +31,78 @@ TOKEN = re.compile(
 LINE_END = re.compile(r"\n(?![ \t]{0,8}[a-z])")
 
 NOUN = "[NZUPnvzyG]"
-FINITE = "[bhxeV!]"
+NOUN_OR_VERB = "[nvzyG]"
+FINITE_VERB = "[bhxeVvy!]"
+OBJECT = "[dmoj]"
+OPENING = "[.;]"
+
+# In order. Each is: what comes before, the word, what comes after, and the role that it takes.
 RULES = [
     # Grammar words.
-    ("(?<=[uwpks;])q|q(?=[dmgtrl!e])", "b"),  # it's, Acme's signing
-    ("q", "d"),  # Acme's contract
-    (f"(?<=[NZUPnz])w(?={FINITE}|[vy])", "s"),  # a plan that works
-    (f"[wH](?=[AaT]|{NOUN})(?![vyP])", "d"),  # that plan, her idea
-    (f"[uw](?={FINITE}|[vy])|(?<=[.;x])u", "p"),  # it failed, did you
-    ("[uH]", "o"),
-    ("w", ";"),  # said that
-    ("[dA](?=[dA]?T)", "_"),  # this week, a few days
+    ("[uwpks;]", "q", "", "b"),  # it's
+    ("", "q", "[dmgtrl!e]", "b"),  # Acme's signing
+    ("", "q", "", "d"),  # Acme's contract
+    ("[NZUPnz]", "w", FINITE_VERB, "s"),  # a plan that works
+    ("", "[wH]", "[AaTNZUnzG]", "d"),  # that invoice, her idea
+    ("", "[uw]", f"{FINITE_VERB}|L", "p"),  # it failed
+    ("[.;x]", "u", "", "p"),  # did you
+    ("", "[uH]", "", "o"),
+    ("", "w", "", ";"),  # said that
+    ("", "[dDA]", "[dDA]?T", "_"),  # this week, a few days
+    ("[ikpx!ZP]", "L", "[^ikp]", "V"),  # we like
+    ("", "L", "", "r"),
+    ("[NZUPnz]", "l", "[dmDANZUPnz]", "r"),  # tea over coffee
     # Verbs, by the word before.
-    ("(?<=[ikpxs!])[nvzyaG]", "V"),  # we support, will ship
-    ("(?<=t)[va]|(?<=t)n(?=[dmojPAlZzN])", "V"),  # to plan, to ship the order
-    ("(?<=b)G", "V"),  # is painting
+    ("[ikpxs!]", "[nvzyaG]", "", "V"),  # we support, will ship
+    ("[ikp]d", "[nve]", "", "V"),  # we both love
+    ("t", "[va]", "", "V"),  # to review
+    ("t", "n", "[dmojPAlZzN]", "V"),  # to ship the order
+    ("b", "G", "", "V"),  # is painting
     # Nouns and adjectives, by the word before.
-    (f"(?<=[dmr])[eV](?={NOUN})|(?<=[dm])g(?={NOUN})", "A"),  # the signed contract
-    ("(?<=[dm])a(?![ANZUPnvzyG])|(?<=[dm])[egV]", "N"),  # a saw
-    ("(?<=[dmArbV])[nvzy]|(?<=[dmA])G|(?<=[dm]A)g|(?<=[dm]a)[nvzyG]", "N"),  # the plan, for help
-    ("[nvzyG](?=[bhx])|(?<=[.;])[nvzy](?=[ey])", "N"),  # plans are
+    ("[dmrVe]", "e", NOUN, "A"),  # the signed contract
+    ("[dm]", "[ag]", f"A|{NOUN}", "A"),  # an open issue
+    ("(?<![ikp])[dm]", "[aegV]", "", "N"),  # a rose
+    ("[dmDArbV]", "[nvzy]", "", "N"),  # the review, for help
+    ("[dmA]", "G", "", "N"),  # a painting
+    ("", NOUN_OR_VERB, "[bhx]", "N"),  # reviews are
+    (OPENING, "[nvzy]", "[ey]|[DPr]{1,4}[bhxe]", "N"),  # Invoice 17 is
+    ("r[Nn]", "y", "[^dm]", "N"),  # by phone calls
     # Verbs, by the word after and by agreement.
-    ("[nvzyG](?=[dmoj])|(?<=[.;c])a(?=[dmoj])", "V"),  # ships the order
-    (f"(?<=[.;])[nvN](?=P+(?:{FINITE}|[yz]))", "P"),  # Mark Chen signed
-    ("(?<=[.;])n(?=P)", "V"),  # Email Priya
-    ("(?<=P)z(?=[ANZUPnzrt])|(?<=[Zz])n(?=[rt])", "V"),  # Acme ships parts, orders ship on
-    ("(?<=[NUn])v(?![rtlP])", "N"),  # code review
-    (f"(?<=[Ve])e(?={NOUN})", "A"),  # loves baked goods
+    ("", NOUN_OR_VERB, OBJECT, "V"),  # ships the order
+    ("[^NUnP]", "G", "[AP]", "V"),  # reading Dune
+    ("[.;c]", "a", OBJECT, "V"),  # Open the box
+    (OPENING, "[nvN]", "P{1,3}[bhxeVyz!]", "P"),  # Victoria Chen signed
+    (OPENING, "n", "[Pl]", "V"),  # Text Priya
+    ("P", "z", "[ANZUPnzrt]", "V"),  # Acme ships parts
+    ("[Zz]", "n", "[rt]", "V"),  # orders ship on
+    ("[NUn]", "v", "", "N"),  # code review
     # What is left takes its likelier reading.
-    ("[vyeg]", "V"),
-    ("[nzGZU]", "N"),
-    ("a", "A"),
+    ("", "[vyeg]", "", "V"),
+    ("", "[nzGZU]", "", "N"),
+    ("", "a", "", "A"),
+    ("", "D", "", "d"),
 ]
-COMPILED_RULES = [(re.compile(context), role) for context, role in RULES]
+# With the word first, the regex engine skips to the places where a rule can apply.
+REWRITES = [
+    (re.compile(f"{word}(?<={before}.)(?={after})").sub, role)
+    for before, word, after, role in RULES
+]
 
 
-def read(text: str, lexicon: Lexicon) -> tuple[list[Word], str]:
+def read(text: str) -> tuple[list[Word], str]:
     """Return the words that matter, between two full stops, and a role letter for each."""
-    text = unicodedata.normalize("NFKC", text.lower() if text.isupper() else text)
+    # Where every letter is a capital, none marks a name.
+    text = text.lower() if text.isupper() else text
     text = LINE_END.sub(" . ", text.replace("’", "'").replace("n't", " not"))
+    look_up = lexicon.load().word
     words = []
     kind = "."
     for token in TOKEN.findall(f". {text} ."):
-        word = lexicon.word(token, kind == ".")
+        word = look_up(token[: LONGEST_WORD + 1], kind == ".")
         kind = word.kind
         if kind != "_":
             words.append(word)
     roles = "".join([word.kind for word in words])
-    for context, role in COMPILED_RULES:
-        roles = context.sub(role, roles)
+    for rewrite, role in REWRITES:
+        roles = rewrite(role, roles)
     return words, roles
