@@ -68,6 +68,13 @@ class Distributions:
 
     upgrade = install
 
+    def install_project(self, folder):
+        """Build and install the project in `folder`, which is named tagwell-NAME."""
+        self._uv("install", "--no-index", "--no-deps", "--no-build-isolation", folder)
+        name = folder.name.removeprefix("tagwell-")
+        self._installed.add(name)
+        self._forget(name)
+
     def uninstall(self, name):
         self._uv("uninstall", f"tagwell-{name}")
         self._forget(name)

@@ -1,0 +1,7 @@
+# Tagwell's default plugins, and this one.
+plugins:
+  - wordnet
+  - chrono
+  - literal
+  - name: money
+    settings: {dollar: USD}
