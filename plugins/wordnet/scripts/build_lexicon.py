@@ -11,16 +11,26 @@ from pathlib import Path
 from typing import Any
 
 from tagwell_wordnet.database import open_database
-from tagwell_wordnet.lexicon import LEXICON_FILE, NAME
+from tagwell_wordnet.lexicon import ADJECTIVE, KEPT, LEXICON_FILE, NAME, NOUN, VERB
 
-MODERN_WORDS = Path(__file__).with_name("modern_words.txt")
+ADDITIONS = Path(__file__).with_name("additions.txt")
+UNINFLECTED = "="
 EXCEPTION_FILES = {"n": "noun.exc", "v": "verb.exc", "a": "adj.exc", "r": "adv.exc"}
-SENSE_TYPES = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
 SHARED_LETTERS = 3
+EMOTION_VERB_KEY = "%2:37:"
+SOMETHING_MOVES_SOMEBODY = 10  # The number of WordNet's frame "Something ----s somebody".
 
 
 def is_word(spelling: str) -> bool:
     return spelling.isascii() and spelling.isalpha()
+
+
+def inflected_in_name(name: str) -> list[str]:
+    """Return what looks inflected in a name of several words: "United", "Los", "Angeles"."""
+    words = name.split("_")
+    if len(words) == 1 or not all(word.istitle() and is_word(word) for word in words):
+        return []
+    return [word.lower() for word in words if word.endswith(("s", "ed"))]
 
 
 def read_sense_counts(folder: Path) -> dict[str, int]:
@@ -37,6 +47,8 @@ def read_senses(
     derived: dict[str, set[str]] = defaultdict(set)
     for synset in database.all_synsets():
         for sense in synset.lemmas():
+            for word in inflected_in_name(sense.name()):
+                counts[word][NAME] += sense_counts.get(sense.key(), 0)
             if not is_word(sense.name()):
                 continue
             word = sense.name().lower()
@@ -55,6 +67,19 @@ def read_senses(
     return counts, derived
 
 
+def participles_of_feeling(database: Any) -> list[str]:
+    """Return "pleased", "amazing" and their like, which are adjectives far more often than verbs."""
+    participles = []
+    for word in database.all_lemma_names(ADJECTIVE):
+        verb = is_word(word) and word.endswith(("ed", "ing")) and database.morphy(word, VERB)
+        if verb:
+            commonest = database.lemmas(verb, VERB)[0]
+            frames = commonest.frame_ids()
+            if EMOTION_VERB_KEY in commonest.key() and SOMETHING_MOVES_SOMEBODY in frames:
+                participles.append(word)
+    return participles
+
+
 def read_irregulars(folder: Path) -> list[tuple[str, str, str]]:
     """Return (form, part of speech, base) for each irregular inflection."""
     irregulars = []
@@ -65,10 +90,10 @@ def read_irregulars(folder: Path) -> list[tuple[str, str, str]]:
     return irregulars
 
 
-def read_modern_words() -> list[tuple[str, str]]:
+def read_additions() -> list[tuple[str, str]]:
     """Return (word, part of speech) for each word that we add to WordNet's."""
     words = []
-    for line in MODERN_WORDS.read_text("ascii").splitlines():
+    for line in ADDITIONS.read_text("ascii").splitlines():
         if line and not line.startswith("#"):
             parts, _, spellings = line.partition(":")
             words += [(word, part) for word in spellings.split() for part in parts]
@@ -77,10 +102,17 @@ def read_modern_words() -> list[tuple[str, str]]:
 
 def build(folder: Path) -> str:
     """Return the lexicon's text, in the format that `tagwell_wordnet.lexicon` describes."""
-    counts, derived = read_senses(open_database(folder), read_sense_counts(folder))
-    for word, part in read_modern_words():
-        counts[word][part] += 1
+    database = open_database(folder)
+    counts, derived = read_senses(database, read_sense_counts(folder))
+    for word in participles_of_feeling(database):
+        counts[word][KEPT] = 0
     bases: dict[str, set[str]] = defaultdict(set)
+    for word, part in read_additions():
+        if part == UNINFLECTED:  # As WordNet's exception lists put it: its own base.
+            counts[word][NOUN] += 1
+            bases[word] |= {inflecting + word for inflecting in (NOUN, VERB, ADJECTIVE, NAME)}
+        else:
+            counts[word][part] += 1
     irregulars: dict[str, set[str]] = defaultdict(set)
     for form, part, base in read_irregulars(folder):
         if form == base or part in counts.get(base, ()):

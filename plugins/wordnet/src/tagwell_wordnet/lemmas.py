@@ -1,90 +1,162 @@
-"""One lemma for each spelling, whatever its case or context, so that query and record agree."""
+"""One lemma for each spelling, whatever its case or context, so that query and record agree.
+
+A spelling's candidates are those of WordNet's morphy, less the ones that English spelling rules
+out. They are ranked by how often each was tagged in WordNet's corpus.
+"""
 
 import re
 from collections.abc import Iterator
 
-from tagwell_wordnet.lexicon import ADJECTIVE, NAME, NOUN, VERB, look_up, words_beginning
-
-# ending, its replacement, the part of speech that inflects so, and that form's share of its uses
-_RULES = (
-    ("s", "", NOUN, 0.3),
-    ("es", "", NOUN, 0.3),
-    ("ies", "y", NOUN, 0.3),
-    ("men", "man", NOUN, 0.3),
-    ("s", "", NAME, 0.1),
-    ("s", "", VERB, 0.1),
-    ("es", "", VERB, 0.1),
-    ("ies", "y", VERB, 0.1),
-    ("ed", "e", VERB, 0.3),
-    ("ed", "", VERB, 0.3),
-    ("ied", "y", VERB, 0.3),
-    ("ing", "e", VERB, 0.1),
-    ("ing", "", VERB, 0.1),
-    ("er", "e", ADJECTIVE, 0.05),
-    ("er", "", ADJECTIVE, 0.05),
-    ("ier", "y", ADJECTIVE, 0.05),
-    ("est", "e", ADJECTIVE, 0.05),
-    ("est", "", ADJECTIVE, 0.05),
-    ("iest", "y", ADJECTIVE, 0.05),
+from tagwell_wordnet.lexicon import (
+    ADJECTIVE,
+    ADVERB,
+    NAME,
+    NOUN,
+    KEPT,
+    VERB,
+    begins_a_word,
+    look_up,
 )
-_ENDINGS = tuple({rule[0] for rule in _RULES})
-_IRREGULAR_SHARE = 0.3
+
+# Roughly how much of a word's use falls to one inflected form.
+_S_SHARE, _ING_SHARE, _PAST_SHARE, _DEGREE_SHARE, _IRREGULAR_SHARE = 0.3, 0.2, 0.7, 0.05, 0.5
+# The count of a word that the corpus never shows.
 _UNSEEN = 0.5
+
+# An ending, what it replaced, the parts of speech that take it, and its share.
+_RULES = (
+    ("s", "", NOUN + VERB + NAME, _S_SHARE),
+    ("es", "", NOUN + VERB, _S_SHARE),
+    ("ies", "y", NOUN + VERB, _S_SHARE),
+    ("men", "man", NOUN + NAME, _S_SHARE),
+    ("ed", "e", VERB, _PAST_SHARE),
+    ("ed", "", VERB, _PAST_SHARE),
+    ("ied", "y", VERB, _PAST_SHARE),
+    ("ing", "e", VERB, _ING_SHARE),
+    ("ing", "", VERB, _ING_SHARE),
+    ("er", "e", ADJECTIVE, _DEGREE_SHARE),
+    ("er", "", ADJECTIVE, _DEGREE_SHARE),
+    ("ier", "y", ADJECTIVE, _DEGREE_SHARE),
+    ("est", "e", ADJECTIVE, _DEGREE_SHARE),
+    ("est", "", ADJECTIVE, _DEGREE_SHARE),
+    ("iest", "y", ADJECTIVE, _DEGREE_SHARE),
+)
+_ENDINGS = tuple(rule[0] for rule in _RULES)
+_TAKES_ES = ("s", "x", "z", "ch", "sh", "o")
+# One syllable that ends in a vowel and a consonant doubles it: "rated" cannot be from "rat".
 _MUST_DOUBLE = re.compile(r"(?:qu|[^aeiou])*[aeiou][^aeiouwxy]")
-_INVARIANT = frozenset("data media news species series physics".split())
+
+_STRETCHED = re.compile(r"([a-z])\1{2,}")
+_PREFIXES = frozenset({"auto", "co", "de", "dis", "mis", "multi", "non", "pre", "re", "un"})
+_COINED_NOUN = re.compile(r"(.{3,}(?:ist|ism|ian|tion|ment|izer|able|up))s")
+_COINED_VERB = re.compile(r"(.{4,}iz)(?:es|ed|ing)")
 
 
 def lemma(word: str) -> str:
     """Return the likeliest dictionary form of a lower-case word."""
-    if word in _INVARIANT:
-        return word
     scores = readings(word)
-    return max(scores, key=scores.__getitem__) if scores else _guess(word)
+    if not scores:
+        return _guess(word)
+    if KEPT in look_up(word).counts:
+        return word
+    return max(scores, key=scores.__getitem__)
 
 
 def readings(word: str) -> dict[str, float]:
     """Return each dictionary word that this spelling can be, with how often it would be so."""
-    entry = look_up(word)
     scores: dict[str, float] = {}
-    if entry.counts:
-        scores[word] = sum(entry.counts.values()) + _UNSEEN
+    base_counts: dict[str, int] = {}
     for base, part, share in _analyses(word):
         count = look_up(base).counts.get(part)
-        if count is not None:
-            scores[base] = scores.get(base, 0) + (count + _UNSEEN) * share
-    return scores
+        # Nearly any two letters are some abbreviation: "Les" is no plural of "LE".
+        if count or (count == 0 and len(base) > 2):
+            scores[base] = scores.get(base, 0) + (count + 1) * share
+            base_counts[part] = max(count, base_counts.get(part, 0))
+    own_counts = look_up(word).counts
+    if not own_counts:
+        return scores
+    weights = _own_weights(word, base_counts)
+    own = sum((count + _UNSEEN) * weights.get(part, 1) for part, count in own_counts.items())
+    return {word: own} | scores
+
+
+def _own_weights(word: str, base_counts: dict[str, int]) -> dict[str, float]:
+    """Say how far to trust each part of speech under which WordNet lists the spelling itself."""
+    if word.endswith("ics"):  # Most are fields of study: "physics" is not several of "physic".
+        return {}
+    if word.endswith("s"):  # WordNet lists many plain plurals: "eggs", "words".
+        plain = dict.fromkeys((NOUN, ADJECTIVE, ADVERB), 0.01)
+        is_common = base_counts.get(NOUN, 0) > 1  # "States" is a plural, "Wales" is not.
+        return plain | {NAME: 0.01 if is_common else 100}
+    if ADJECTIVE in base_counts or ADVERB in base_counts:  # And comparatives: "larger".
+        return {ADJECTIVE: 0, ADVERB: 0}
+    if word.endswith("ing"):
+        return {NOUN: 1.3, ADJECTIVE: 0.7}
+    if word.endswith(("a", "i")):  # "Cola" and "stamina" are seldom Latin plurals.
+        return {NOUN: 100}
+    return {}
 
 
 def _analyses(word: str) -> Iterator[tuple[str, str, float]]:
+    """Yield each base that `word` could inflect, with a part of speech and the form's share."""
     irregular = look_up(word).bases
     for part, base in irregular:
         if base != word:
-            yield base, part, _IRREGULAR_SHARE
+            yield base, part, _ING_SHARE if word.endswith("ing") else _IRREGULAR_SHARE
     if not word.endswith(_ENDINGS) or word.endswith("ss"):
         return
     settled = {part for part, _ in irregular}
-    for ending, replacement, part, share in _RULES:
-        if word.endswith(ending) and part not in settled:
-            stem = word.removesuffix(ending)
-            if len(stem + replacement) < 2:
-                continue
-            if replacement or ending == "s":
-                yield stem + replacement, part, share
-            elif ending == "es":
-                if stem.endswith(("s", "x", "z", "ch", "sh", "o")):
-                    yield stem, part, share
-            elif not _MUST_DOUBLE.fullmatch(stem):
-                yield stem, part, share
-                if stem[-1] == stem[-2]:
-                    yield stem[:-1], part, share
+    for ending, replaced, parts, share in _RULES:
+        if word.endswith(ending):
+            for base in _bases(word.removesuffix(ending), ending, replaced):
+                yield from ((base, part, share) for part in parts if part not in settled)
+
+
+def _bases(stem: str, ending: str, replaced: str) -> list[str]:
+    if len(stem + replaced) < 2:
+        return []
+    if replaced or ending == "s":
+        return [stem + replaced]
+    if ending == "es":
+        return [stem] if stem.endswith(_TAKES_ES) else []
+    if _MUST_DOUBLE.fullmatch(stem):
+        return []
+    return [stem, stem[:-1]] if stem[-1] == stem[-2] else [stem]
 
 
 def _guess(word: str) -> str:
+    """Shorten a word that the dictionary lacks, but only on evidence: most such are names."""
+    if _STRETCHED.search(word):  # "cooool", "veryyy"
+        relaxed = _STRETCHED.sub(r"\1\1", word), _STRETCHED.sub(r"\1", word)
+        likeliest = max(relaxed, key=_frequency)
+        if _frequency(likeliest) > 2 and len(word) > 3 and len(likeliest) > 1:
+            return lemma(likeliest)
     if not word.endswith(("s", "ed", "ing")):
         return word
-    for start in range(2, len(word) - 4):
-        if readings(word[start:]):
-            return word[:start] + lemma(word[start:])
-    if len(word) > 3 and word[-1] == "s" and word[-2] not in "aeisu" and words_beginning(word[:-1]):
-        return word[:-1]
-    return word
+    if compound := _compound_lemma(word):
+        return compound
+    if verb := _COINED_VERB.fullmatch(word):
+        return verb[1] + "e"
+    if noun := _COINED_NOUN.fullmatch(word):
+        return noun[1]
+    # "params" is the plural of a clipped "parameter".
+    is_clipped = len(word) > 3 and word[-1] == "s" and word[-2] not in "aeisu"
+    return word[:-1] if is_clipped and begins_a_word(word[:-1]) else word
+
+
+def _frequency(word: str) -> float:
+    return sum(readings(word).values())
+
+
+def _compound_lemma(word: str) -> str | None:
+    """Inflect a compound as its last part does: "webhooks" as "hooks"."""
+    for start in range(2, len(word) - 3):
+        first, last = word[:start], word[start:]
+        if readings(last):
+            base = lemma(last)
+            starts_well = first in _PREFIXES or (start > 2 and look_up(first).counts)
+            # A long noun is evidence enough; a verb may be chance, as in "Mer|cedes".
+            ends_well = len(base) > 3 and last.endswith("s") and NOUN in look_up(base).counts
+            if starts_well or ends_well:
+                return first + base
+    return None

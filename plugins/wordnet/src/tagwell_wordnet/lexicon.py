@@ -17,7 +17,9 @@ from typing import NamedTuple
 
 LEXICON_FILE = Path(__file__).with_name("lexicon.tsv.gz")
 
-NOUN, VERB, ADJECTIVE, ADVERB, NAME = "nvarN"
+NOUN, VERB, ADJECTIVE, ADVERB = "n", "v", "a", "r"
+NAME = "N"  # A noun that WordNet writes with a capital.
+KEPT = "K"  # An inflected form that has become a word of its own: "clothes", "pleased".
 
 
 class Entry(NamedTuple):
@@ -57,7 +59,6 @@ def look_up(word: str) -> Entry:
     )
 
 
-def words_beginning(prefix: str) -> list[str]:
+def begins_a_word(prefix: str) -> bool:
     lines = _lines()
-    found = lines[bisect_left(lines, prefix) : bisect_left(lines, prefix + "\x7f")]
-    return [line.partition("\t")[0] for line in found]
+    return lines[bisect_left(lines, prefix)].startswith(prefix)

@@ -26,4 +26,4 @@ def _inflected(word: str, base: str) -> list[str]:
     stems = (base, base.removesuffix("e"), base + base[-1], base.removesuffix("y") + "i")
     regular = [stem + ending for stem in stems for ending in ("s", "es", "ed", "ing")]
     forms = [form for form in regular if base in readings(form)] + look_up(base).irregulars
-    return [*readings(word), *map(lemma, forms)]
+    return [*readings(word), lemma(base), *map(lemma, forms)]
