@@ -1,0 +1,100 @@
+"""Runs a grammar over tokens: all alternatives at once, one step a token, with no backtracking.
+
+A step depends only on the token's shape (the kinds that it belongs to), never on its value. Steps
+are cached, so after "3 March 2027" has been read, "9 June 1984" costs three look-ups.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from tagwell_chrono import rules
+
+Shape = frozenset[str]
+
+
+class Take(NamedTuple):
+    """Fill `field` from the token at `offset`, with that `item` of its value as a `kind`."""
+
+    field: str
+    offset: int
+    kind: str
+    item: int
+
+
+# The rules still to match, as a linked list, and what was met on the way here.
+_Todo = tuple[rules.Rule, "_Todo"] | None
+_Trail = tuple[rules.Rule | Take, ...]
+_Thread = tuple[_Todo, _Trail]
+
+
+class Reading:
+    """One way to read `length` tokens: the recipe of each point, and the conditions to meet."""
+
+    def __init__(self, trail: _Trail, length: int) -> None:
+        self.length = length
+        self.is_range = rules.RANGE_TO in trail
+        self.conditions: list[Callable[[Any], bool]] = []
+        self.recipes: list[tuple[dict[str, Any], list[Take]]] = [({}, [])]
+        for entry in trail:
+            constants, takes = self.recipes[-1]
+            if isinstance(entry, Take):
+                takes.append(entry)
+            elif isinstance(entry, rules.Constants):
+                constants.update(entry.fields)
+            elif isinstance(entry, rules.Condition):
+                self.conditions.append(entry.holds)
+            else:
+                self.recipes.append(({}, []))
+
+
+class State:
+    """Every partial match after `length` tokens, and the readings so far, longest first."""
+
+    def __init__(self, threads: list[_Thread], length: int, shorter: list[Reading]) -> None:
+        self.threads = threads
+        self.length = length
+        complete = (trail for thread in threads for _, trail in _advance(*thread, None, length))
+        self.readings = [Reading(trail, length) for trail in dict.fromkeys(complete)] + shorter
+
+
+def start(grammar: rules.Rule) -> State:
+    return State([((grammar, None), ())], 0, [])
+
+
+@lru_cache(maxsize=8192)
+def step(state: State, shape: Shape) -> State | None:
+    """Return the state after one more token, or None if no rule can take it."""
+    threads = [new for old in state.threads for new in _advance(*old, shape, state.length)]
+    return State(threads, state.length + 1, state.readings) if threads else None
+
+
+def _advance(todo: _Todo, trail: _Trail, shape: Shape | None, offset: int) -> Iterator[_Thread]:
+    """Yield each way to take one token of `shape` or, given no shape, to finish here."""
+    stack = [(todo, trail)]
+    while stack:
+        todo, trail = stack.pop()
+        if todo is None:
+            if shape is None:
+                yield None, trail
+            continue
+        rule, rest = todo
+        kinds = rule.first & shape if shape else None
+        if not kinds and not rule.optional:
+            continue
+        if isinstance(rule, rules.Series):
+            for item in reversed(rule.items):
+                rest = (item, rest)
+            stack.append((rest, trail))
+        elif isinstance(rule, rules.Choice):
+            stack += [((item, rest), trail) for item in reversed(rule.items)]
+        elif isinstance(rule, rules.Terminal) and kinds:
+            takes = (Take(field, offset, min(kinds), n) for n, field in enumerate(rule.fields))
+            yield rest, (*trail, *takes)
+        elif isinstance(rule, rules.Repeat):
+            stack += [(rest, trail), ((rule.items[0], todo), trail)]
+        elif isinstance(rule, rules.Spacing):
+            if shape and rule.kind in shape:
+                stack.append((rest, trail))
+        else:
+            stack.append((rest, (*trail, rule)))

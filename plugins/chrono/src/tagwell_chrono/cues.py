@@ -1,0 +1,104 @@
+"""Words that tell a date from another number when they stand next to it."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _nouns(text: str) -> frozenset[str]:
+    return frozenset(noun + ending for noun in text.split() for ending in ("", "s"))
+
+
+# Before a number
+
+VERSION_LABELS = _nouns(
+    "v ver version build rev revision firmware kernel patch sdk ip host score ratio split odds "
+    "size section clause"
+)
+LABELS = VERSION_LABELS | _nouns(
+    "port pid uid gid process id uuid no nr num number code pin otp passcode password ref "
+    "reference serial sku isbn issn iso iec rfc ieee cve part item order invoice ticket issue bug "
+    "pr case claim account acct card policy batch lot job task run worker node thread error status "
+    "exit line row column col page p pp chapter figure fig table step phase stage level round "
+    "option room suite ste apt apartment flat unit floor building box gate seat desk flight route "
+    "bus train model form rule extension ext tel phone fax call dial mobile zip postcode offset "
+    "index count total amount price balance qty quantity seed epoch sprint tracking customer user "
+    "windows office excel server"
+)
+CURRENCIES = _words("$ € £ ¥ ₹ ₩ ₽ usd eur gbp chf jpy cad aud inr cny sek nok dkk rs")
+DATE_LABELS = _words(
+    "on dated date day since until till from before after by due born dob expires expiry deadline "
+    "effective signed created updated modified issued timestamp time at"
+)
+SURE_YEAR_LEADS = _words(
+    "year years yr since during circa ca copyright © born died founded established est estd "
+    "early late mid pre post vintage throughout dated ad anno published graduated married retired "
+    "joined due expires effective"
+)
+TIME_PREPOSITIONS = _words("in until till til before after by from between through thru")
+WEAK_YEAR_LEADS = _words("of for to than around with vs versus into towards toward beyond like")
+DETERMINERS = _words("the a an our my your his her their its s this that")
+PERIOD_PARTS = _words("end start beginning middle rest half most all much class as course part")
+# They make "by 2000" or "of 2000" an amount.
+QUANTITY_WORDS = _nouns(
+    "grew grow grown rose rise risen fell fall fallen increase increased decrease decreased drop "
+    "dropped reduce reduced cut raise raised lower lowered jumped climbed exceeded multiply "
+    "multiplied divide divided set bump bumped cap capped limit limited maximum max minimum min "
+    "total average sum count size length width height depth value score rating balance budget "
+    "price cost fee salary rent deposit paid pay sold sell bought buy charge charged timeout "
+    "capacity population batch out up down off short default threshold quota range ranging"
+)
+PAYING_WORDS = _words("paid pay sold sell sells bought buy rent rents rented charged")
+NUMBERED_THINGS = _nouns("card visa mastercard amex account number phone digit plate code")
+
+# After a number
+
+UNITS = (
+    CURRENCIES
+    | _words(
+        "% ° + × x k m mm cm km mi ft feet kg g mg lb lbs oz ml l ms ns µs s sec min h hr hrs hz khz "
+        "mhz ghz kb mb gb tb kib mib gib kbps mbps px dpi rpm rps qps fps w kw kwh mw mah v cc hp "
+        "psi kcal sq sqm sqft pcs percent yen million billion bc bce am pm utc gmt"
+    )
+    | _nouns(
+        "millisecond second minute hour day week month year metre meter kilometre kilometer mile "
+        "yard acre gram kilo pound ton tonne litre liter gallon calorie watt volt degree bit byte "
+        "pixel dollar euro cent buck rupee franc token"
+    )
+)
+COUNTED = _words("people men women children staff more fewer others times each per apiece") | {
+    noun + "s"
+    for noun in (
+        "user customer employee attendee item unit record row line file page word request "
+        "character member guest student ticket order point step message piece seat visitor vote"
+    ).split()
+}
+STREETS = _words("street st avenue ave road rd boulevard blvd drive dr lane ln way court ct parkway")
+# A year often names one of these, on either side: "the 2025 budget", "Olympics 2024".
+YEARLY_THINGS = _words("taxes census series earnings sales revenue olympics games finals") | _nouns(
+    "budget roadmap plan forecast report review result figure goal target election season edition "
+    "conference summit festival cup championship award audit tax survey vintage cohort intake "
+    "calendar outlook strategy expo campaign agreement act crisis pandemic"
+)
+# None of these is what a number counts.
+FUNCTION_WORDS = _words(
+    "a an the and or but nor so yet as at by for from in into of on onto to with without within "
+    "about after before since until when while where which who that than then though although "
+    "because if unless is was are were be been has had have does did do will would can could may "
+    "might should must i we you he she it they this these those his her its our their my your us "
+    "there here not no only alone also too onwards onward afterwards towards thus perhaps always "
+    "sometimes seems looks feels marks brings remains means says shows starts ends begins via plus "
+    "versus vs saw"
+)
+
+# Anywhere in the sentence
+
+PAST_WORDS = _words(
+    "was were did had went got took saw met made came gave left bought found began ran won lost "
+    "said told felt wrote spoke sent since"
+)
+FUTURE_WORDS = _words("will ll shall gonna going planning plan hope hoping due until till let soon")
+NOT_PAST = _words(
+    "need red bed wed feed speed excited thrilled stoked scheduled booked planned expected "
+    "supposed closed invited moved postponed"
+)

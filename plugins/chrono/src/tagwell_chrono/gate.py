@@ -1,0 +1,51 @@
+"""The cheap test that spares most text the grammar: where could a date be?
+
+An absolute date has a year, and few records hold one. A relative date has one of a few words.
+"""
+
+import re
+
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_HAS_TWO_DIGITS = re.compile("[0-9][0-9]").search
+
+# Each alternative follows one digit, which lets the regex engine skip all other text.
+_YEAR_IN_DIGITS = re.compile(
+    rf"""[0-9] (?: (?<=[12]) (?<![0-9].) [0-9]{{3}} (?: [0-9]{{4}} | [0-9]{{10}} )?  # 2027, 20270301
+                 | \\?[-/.] [0-9][0-9]? \\?[-/.] [0-9][0-9]                        # 1/3/27
+                 | [a-z]{{0,2}} [-/.\s]? {_MONTH} [a-z]{{0,6}} [-/.,\s]{{0,2}} [0-9][0-9]  # 1 Mar 27
+                 | (?<=[a-z][-/].) [0-9]? [-/] [0-9][0-9]                          # Mar-01-27
+                 | (?: (?<=['’‘].) | (?<=cy.) | (?<=[1-4]q.) ) [0-9]               # '27, 1Q27
+               ) (?![0-9])""",
+    re.VERBOSE,
+)
+_YEAR_IN_WORDS = re.compile(r"teen[\s-]|twenty[\s-]|thousand|century")
+
+_RELATIVE = re.compile(
+    r"""[^a-z] (?: to(?:day|night|morrow) | yesterday | tmrw? | ago | last | next | past | previous
+                 | (?:up)?coming | current | ytd | to[\s-]date | from\s+now
+                 | this\s+(?:morning|afternoon|evening|week(?:end)?|month|quarter|year|decade
+                            |spring|summer|autumn|fall|winter|mon|tues?|wed|thu|thurs?|fri|sat|sun)
+                 | (?:mon|tues|wednes|thurs|fri|satur|sun)day | weekend
+                 | jan(?:uary)? | feb(?:ruary)? | mar(?:ch)? | apr(?:il)? | may | june? | july?
+                 | aug(?:ust)? | sept?(?:ember)? | oct(?:ober)? | nov(?:ember)? | dec(?:ember)?
+                 | (?:minute|min|hour|hr|day|week|fortnight|month|year)s? | eve
+                 | christmas | xmas | easter | halloween | thanksgiving | juneteenth
+                 | [qh][1-4] | [0-9]0'?s | [0-9][0-9]?/[0-9][0-9]?
+               ) (?![a-z])""",
+    re.VERBOSE,
+)
+
+
+def clues(text: str, relative: bool) -> list[int]:
+    """Return, in order, at least one position inside each date that `text` may hold."""
+    # The dotted capital I is the one letter whose lower case would shift the positions.
+    lower = text.lower() if text.isascii() else text.replace("İ", "I").lower()
+    found = []
+    if _HAS_TWO_DIGITS(text):
+        found += [match.start() for match in _YEAR_IN_DIGITS.finditer(lower)]
+    if "teen" in lower or "twenty" in lower or "thousand" in lower or "century" in lower:
+        found += [match.start() for match in _YEAR_IN_WORDS.finditer(lower)]
+    if relative:
+        found += [match.start() for match in _RELATIVE.finditer(" " + lower)]
+    found.sort()
+    return found

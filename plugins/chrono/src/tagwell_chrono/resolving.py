@@ -1,0 +1,227 @@
+"""From the points of one mention to intervals: shared parts, the order of digits, and zones."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from itertools import pairwise
+from typing import NamedTuple
+
+import tagwell
+from tagwell_chrono import anchoring
+from tagwell_chrono.points import (
+    DAY,
+    ImpossibleError,
+    MisreadError,
+    Point,
+    Stretch,
+    full_year,
+    in_year,
+    time_of_day,
+)
+from tagwell_chrono.zones import zone_named
+
+_Bounds = tuple[datetime, datetime]
+# Past these, "12 - 9 April" and "2015-32" are more likely two numbers than a range.
+_LONGEST_WRAP = 14 * DAY
+_MOST_YEARS_ELIDED = 12
+
+
+class Setting(NamedTuple):
+    """What a mention leaves unsaid."""
+
+    zone: tzinfo
+    date_order: str | None
+    now: datetime | None
+    tense: int = 0
+
+
+def resolve(
+    points: list[Point], is_range: bool, text: str, setting: Setting
+) -> list[tagwell.Interval]:
+    """Return the intervals of a mention, or raise ImpossibleError or MisreadError."""
+    try:
+        if len(points) > 1:
+            _share_parts(points, is_range)
+        readings = _readings(points, is_range, setting)
+        relative = _needs_now(points)
+        return [
+            tagwell.Interval(start, end, text, len(readings) > 1, relative)
+            for reading in readings
+            for start, end in reading
+        ]
+    except (ImpossibleError, MisreadError):
+        raise
+    except (ValueError, OverflowError):
+        raise ImpossibleError("it is outside the years 1 to 9999") from None
+
+
+def _needs_now(points: list[Point]) -> bool:
+    dated = False
+    for point in points:
+        if point.direction is not None or point.guessed:
+            return True
+        dated = dated or point.year is not None
+    return not dated
+
+
+def _share_parts(points: list[Point], is_range: bool) -> None:
+    for before, point in pairwise(points):
+        if point.day is not None and point.month is None and point.unit is None and before.month:
+            if is_range and point.day < (before.day or 0):
+                raise MisreadError("it ends before it starts")
+            point.month = before.month
+        if point.year_ending is not None and before.year is not None:
+            years = (point.year_ending - before.year) % 100
+            if not 0 < years <= _MOST_YEARS_ELIDED:
+                raise MisreadError(f"there is no month {point.year_ending}")
+            point.year = before.year + years
+    first, last = points[0], points[-1]
+    for point, other in ((first, last), (last, first)):
+        if point.hour is not None and point.zone is None and point.offset is None:
+            point.zone, point.offset, point.west = other.zone, other.offset, other.west
+    if "day" in (first.recurs_every, last.recurs_every):
+        _share_meridiem(first, last)
+
+
+def _share_meridiem(first: Point, last: Point) -> None:
+    """Choose the half of the day that makes the shorter range: "11-1pm", "9:00-5:00"."""
+    open_ends = [end for end in (first, last) if end.meridiem is None and 0 < (end.hour or 0) <= 12]
+    if not open_ends or (len(open_ends) == 1 and first.meridiem is last.meridiem is None):
+        return
+    point = open_ends[-1]
+    point.meridiem = 0
+    if not timedelta(0) < (time_of_day(last) - time_of_day(first)) % DAY <= DAY / 2:
+        point.meridiem = 12
+
+
+def _readings(points: list[Point], is_range: bool, setting: Setting) -> list[list[_Bounds]]:
+    """Try each order of day and month. The profile's, or a weekday beside it, settles a tie."""
+    if not any(point.either_order for point in points):
+        return _place(points, is_range, setting)
+    orders = ["DMY", "MDY"]
+    if setting.date_order == "YMD" and all(point.short_year for point in points):
+        orders.append("YMD")
+    possible: dict[str, list[list[_Bounds]]] = {}
+    on_named_weekday, problems = [], []
+    for order in orders:
+        ordered = [_in_order(point, order) for point in points]
+        try:
+            possible[order] = _place(ordered, is_range, setting)
+        except (ImpossibleError, MisreadError) as problem:
+            problems.append(problem)
+        else:
+            if all(map(_weekday_fits, ordered)):
+                on_named_weekday.append(order)
+    if not possible:
+        # The order that has a real month gives the more telling reason.
+        raise min(problems, key=lambda problem: "no month" in str(problem))
+    if setting.date_order in possible:
+        return possible[setting.date_order]
+    readings = [reading for order in on_named_weekday or possible for reading in possible[order]]
+    return [reading for at, reading in enumerate(readings) if reading not in readings[:at]]
+
+
+def _in_order(point: Point, order: str) -> Point:
+    """The grammar reads digits as day, month, year."""
+    if not point.either_order or order == "DMY":
+        return point
+    if order == "MDY":
+        return replace(point, day=point.month, month=point.day)
+    return replace(point, year=full_year(point.day or 0), day=(point.year or 0) % 100)
+
+
+def _weekday_fits(point: Point) -> bool:
+    if point.weekday is None or point.year is None:
+        return True
+    return in_year(point, point.year).start.weekday() == point.weekday
+
+
+def _place(points: list[Point], is_range: bool, setting: Setting) -> list[list[_Bounds]]:
+    if is_range:
+        return [[_range(points[0], points[1], setting)]]
+    last = points[-1]
+    stretch = _stretch(last, setting)
+    if len(points) == 1:
+        return [[bounds] for bounds in _in_utc(stretch, last, setting)]
+    items = _in_utc(stretch, last, setting)
+    for point in reversed(points[:-1]):
+        if point.recurs_every:
+            stretch = anchoring.likeliest(point, stretch.start)
+        else:
+            stretch = _stretch(point, setting)
+        items += _in_utc(stretch, point, setting)
+    return [items[::-1]]
+
+
+def _range(first: Point, last: Point, setting: Setting) -> _Bounds:
+    """Place the end that says more, then find the other one next to it."""
+    if _vagueness(first) > _vagueness(last):
+        closing = _stretch(last, setting)
+        opening = anchoring.last_until(first, closing.start)
+        if first.recurs_every == "month" and opening.start.month != closing.start.month:
+            _require(closing.start - opening.start <= _LONGEST_WRAP)
+    else:
+        opening = _stretch(first, setting)
+        if _vagueness(last):
+            after = opening.start if last.hour is None else opening.end
+            closing = anchoring.first_from(last, after)
+        else:
+            closing = _stretch(last, setting)
+    start = _instant(opening.start, _zone(first, setting))
+    end = _instant(closing.end if last.hour is None else closing.start, _zone(last, setting))
+    _require(start < end)
+    return start, end
+
+
+def _require(is_forwards: bool) -> None:
+    if not is_forwards:
+        raise MisreadError("it ends before it starts")
+
+
+def _vagueness(point: Point) -> int:
+    if point.direction is not None:
+        return 0
+    return (None, "year", "month", "week", "day").index(point.recurs_every)
+
+
+def _stretch(point: Point, setting: Setting) -> Stretch:
+    if point.year is not None and not (point.guessed and setting.now is None):
+        return in_year(point, point.year)
+    if setting.now is None:
+        raise MisreadError("it has no year")
+    now = setting.now.astimezone(_zone(point, setting)).replace(tzinfo=None)
+    return anchoring.from_now(point, now, setting.tense)
+
+
+def _zone(point: Point, setting: Setting) -> tzinfo:
+    if point.offset is not None:
+        return timezone(timedelta(minutes=-point.offset if point.west else point.offset))
+    if point.zone is not None:
+        if (zone := zone_named(point.zone)) is None:
+            raise MisreadError(f"there is no time zone {point.zone}")
+        return zone
+    if point.unit in anchoring.SHORT_UNITS and setting.now is not None:
+        # Hours are counted as they pass, even across a change of the clocks.
+        return timezone(setting.now.astimezone(setting.zone).utcoffset() or timedelta(0))
+    return setting.zone
+
+
+def _in_utc(stretch: Stretch, point: Point, setting: Setting) -> list[_Bounds]:
+    """One pair of bounds, or two for a time that the clocks show twice as they go back."""
+    zone = _zone(point, setting)
+    if point.hour is None or isinstance(zone, timezone):
+        return [(_instant(stretch.start, zone), _instant(stretch.end, zone))]
+    from dateutil import tz
+
+    if not tz.datetime_exists(stretch.start, zone):
+        raise ImpossibleError("the clocks go forward then, and skip that time")
+    starts = {stretch.start.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1)}
+    return [(start, start + (stretch.end - stretch.start)) for start in sorted(starts)]
+
+
+def _instant(wall_time: datetime, zone: tzinfo) -> datetime:
+    moment = datetime.combine(wall_time, wall_time.time(), zone)
+    if isinstance(zone, timezone):
+        return moment
+    from dateutil import tz
+
+    return tz.resolve_imaginary(moment).astimezone(UTC)

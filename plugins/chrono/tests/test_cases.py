@@ -1,0 +1,61 @@
+"""Sentences with the intervals that they must give."""
+
+import json
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+CASES = Path(__file__).parent / "cases"
+
+
+def lines(name):
+    return (CASES / name).read_text(encoding="utf-8").splitlines()
+
+
+def table(name):
+    return [line.split(" =>") for line in lines(name) if line and not line.startswith("#")]
+
+
+@pytest.mark.parametrize("case", list(map(json.loads, lines("dates.jsonl"))), ids=lambda c: c["text"])
+def test_notes_logs_and_json(tagged, case):
+    expected = [tuple(map(datetime.fromisoformat, pair)) for pair in case["intervals"]]
+    assert tagged(case["text"]) == expected
+
+
+@pytest.mark.parametrize(("text", "expected"), table("absolute.txt"))
+def test_absolute_dates(tagged, bounds, text, expected):
+    assert tagged(text) == bounds(expected)
+
+
+@pytest.mark.parametrize(("text", "expected"), table("relative.txt"))
+def test_relative_dates_when_anchored(tagged, bounds, text, expected):
+    assert tagged(text, relative="anchor") == bounds(expected)
+
+
+def test_relative_dates_are_otherwise_untagged(tagged):
+    undated = [text for text, _ in table("relative.txt") if " 202" not in text]
+    assert len(undated) > 80
+    assert [text for text in undated if tagged(text)] == []
+
+
+def test_anchoring_keeps_every_absolute_date(tagged):
+    texts = [text for text, _ in table("absolute.txt") if "today" not in text]
+    lost = [text for text in texts if set(tagged(text)) - set(tagged(text, relative="anchor"))]
+    assert lost == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The lease ends on 1 March\n2027, sadly.", "2027-03-01"),
+        ("The lease ends on 1\r\nMarch 2027, sadly.", "2027-03-01"),
+        ("- 1 March 2027\n- 5 March 2027", "2027-03-01, 2027-03-05"),
+        ("1 March 2027\n10:30 stand-up", "2027-03-01"),
+        ("Total: 12\n\nMarch 2027", "2027-03"),
+        ("2027-03-01\t17\t2027-03-05", "2027-03-01, 2027-03-05"),
+        ("1\u00a0March\u00a02027 at 3:30\u202fPM", "2027-03-01T15:30"),
+    ],
+)
+def test_line_breaks_and_odd_spaces(tagged, bounds, text, expected):
+    assert tagged(text) == bounds(expected)
