@@ -1,0 +1,64 @@
+# Each target installs what it needs into $(VENV), so Python 3.11+ and make are enough.
+PYTHON ?= python3
+VENV ?= .venv
+PYTEST_ARGS ?= -n auto
+
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+PACKAGING := constraints.txt pyproject.toml core/pyproject.toml $(wildcard plugins/*/pyproject.toml)
+DEMO := --store build/demo/memory.db --profile default --namespace default
+
+.PHONY: help demo test lint docs bench mutate
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-7s %s\n", $$1, $$2}' Makefile
+
+demo: $(VENV)/.has-tagwell ## Import a small sample, then show a search, a timeline and tags
+	@rm -rf build/demo && mkdir -p build/demo
+	$(BIN)/tagwell import examples/notes.jsonl $(DEMO)
+	@echo
+	$(BIN)/tagwell search "renewing contract" --limit 3 $(DEMO)
+	@echo
+	$(BIN)/tagwell timeline --about "March 2027" $(DEMO)
+	@echo
+	$(BIN)/tagwell tags acme-renewal $(DEMO)
+
+test: $(VENV)/.has-dev ## Run the tests, on SQLite and on PostgreSQL if it is installed
+	$(BIN)/python -m pytest $(PYTEST_ARGS)
+
+lint: $(VENV)/.has-dev ## Check style, types and the direction of imports
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	@# One folder at a time, because plugins' scripts share names.
+	for folder in plugins/*/scripts; do $(BIN)/mypy $$folder || exit 1; done
+	$(BIN)/lint-imports
+
+docs: $(VENV)/.has-tagwell ## Generate the command reference
+	$(BIN)/python scripts/command_reference.py
+
+bench: $(VENV)/.has-bench ## Run the benchmarks; LOCOMO=path adds search quality
+	$(BIN)/python benchmarks/run.py $(if $(LOCOMO),--locomo "$(LOCOMO)") $(BENCH_ARGS)
+
+mutate: $(VENV)/.has-mutate ## Run mutation tests
+	$(BIN)/python scripts/mutate.py $(MUTATE_ARGS)
+
+$(VENV)/.has-pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "Tagwell needs Python 3.11 or later: try make PYTHON=python3.11" >&2; exit 1; }
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(INSTALL) 'pip>=25.1'
+	@touch $@
+
+$(VENV)/.has-tagwell: $(VENV)/.has-pip $(PACKAGING)
+	$(INSTALL) -e ./core -e ./plugins/wordnet -e ./plugins/chrono -e ./plugins/links
+	@touch $@
+
+$(VENV)/.has-dev: $(VENV)/.has-pip $(PACKAGING)
+	$(INSTALL) --group dev -e './core[dask,mcp,postgres]' -e './plugins/wordnet[nltk]' \
+		-e './plugins/chrono[recognizers]' -e ./plugins/links -e ./plugins/llm
+	@touch $@ $(VENV)/.has-tagwell
+
+$(VENV)/.has-bench $(VENV)/.has-mutate: $(VENV)/.has-%: $(VENV)/.has-dev
+	$(INSTALL) --group $*
+	@touch $@
