@@ -1,0 +1,1 @@
+"""Everything that is kept in a database. SQL lives here and nowhere else."""

@@ -1,0 +1,39 @@
+"""Creating a store, and recognising one."""
+
+import secrets
+from pathlib import Path
+
+from tagwell.contracts.errors import StoreError
+from tagwell.store import index
+from tagwell.store.database import Database, Session
+from tagwell.store.meta import read_meta, write_meta
+
+FORMAT = 1
+SCHEMA = Path(__file__).with_name("schema.sql")
+
+
+def identify(session: Session, label: str) -> dict[str, str] | None:
+    """The store's facts, or None for an empty database. Anything else is refused."""
+    tables = session.tables()
+    if not tables:
+        return None
+    meta = read_meta(session) if "tw_meta" in tables else {}
+    if not (meta.get("format", "").isdecimal() and meta.get("index", "").isdecimal()):
+        raise StoreError(f"{label} is not a Tagwell store")
+    for what, known in (("format", FORMAT), ("index", index.VERSION)):
+        if int(meta[what]) > known:
+            raise StoreError(
+                f"{label} has {what} {meta[what]}, newer than this Tagwell's {known}; "
+                "upgrade Tagwell to open it"
+            )
+    return meta
+
+
+def create_store(database: Database) -> dict[str, str]:
+    database.claim()
+    with database.writing() as session:
+        # Another process may have come first.
+        if not identify(session, database.label):
+            session.run_script(SCHEMA)
+            write_meta(session, format=FORMAT, index=index.VERSION, origin=secrets.token_hex(8))
+        return read_meta(session)

@@ -1,0 +1,96 @@
+"""Columns: the few numbers per record that ranking and filters need, stored 256 records a page."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from tagwell.store.database import Session
+from tagwell.store.namespaces import Namespace
+from tagwell.store.records import Live
+
+PAGE = 256
+CELL = np.dtype(
+    [
+        ("written_at", "<i8"),
+        ("first_origin", "<u8"),
+        ("first_sequence", "<i8"),
+        ("thread", "<i4"),
+        ("length", "<i4"),
+        ("asks", "?"),
+    ]
+)
+Cell = tuple[int, int, int, int, int, bool]
+# Content is never empty, so a length of zero marks a doc that is not live.
+NO_RECORD: Cell = (0, 0, 0, 0, 0, False)
+
+
+def cell_of(live: Live) -> Cell:
+    row = live.row
+    origin = int(row.first_origin, 16)
+    asks = row.content.rstrip().endswith("?")
+    return row.written_at, origin, row.first_sequence, live.thread_number, len(row.content), asks
+
+
+def write_cells(session: Session, namespace: Namespace, cells: Mapping[int, Cell]) -> None:
+    if not cells:
+        return
+    docs = np.fromiter(cells, np.int64)
+    numbers, page_of_doc = np.unique(docs // PAGE, return_inverse=True)
+    sql = "SELECT page, data FROM tw_columns WHERE ns = ? AND page IN (?*)"
+    stored = dict(session.execute(sql, namespace.ns, numbers.tolist()))
+    blank = bytes(PAGE * CELL.itemsize)
+    data = bytearray().join(stored.get(number, blank) for number in numbers.tolist())
+    pages = np.frombuffer(data, CELL).reshape(-1, PAGE)
+    pages[page_of_doc, docs % PAGE] = np.array(list(cells.values()), CELL)
+    session.execute_many(
+        "INSERT INTO tw_columns VALUES (?, ?, ?, ?) "
+        "ON CONFLICT (ns, page) DO UPDATE SET stamp = excluded.stamp, data = excluded.data",
+        [
+            (namespace.ns, number, namespace.stamp, page.tobytes())
+            for number, page in zip(numbers.tolist(), pages, strict=True)
+        ],
+    )
+
+
+class Columns:
+    """A reader's copy, one array per column, indexed by doc. Thread 0 means none."""
+
+    def __init__(self) -> None:
+        self.written_at = np.zeros(0, np.int64)
+        self.first_origin = np.zeros(0, np.uint64)
+        self.first_sequence = np.zeros(0, np.int64)
+        self.thread = np.zeros(0, np.int32)
+        self.length = np.zeros(0, np.int32)
+        self.asks = np.zeros(0, bool)
+
+    def __len__(self) -> int:
+        """The arrays' length, which is at least the number of docs ever given out."""
+        return len(self.length)
+
+    def load(self, session: Session, namespace: Namespace, after: int) -> np.ndarray:
+        """Read the pages written since a stamp. Returns the threads that may have changed."""
+        self._make_room(namespace.next_doc)
+        changed = np.zeros(namespace.last_thread + 1, bool)
+        sql = "SELECT page, data FROM tw_columns WHERE ns = ? AND stamp > ?"
+        read = session.stream if after < 0 else session.execute
+        for number, data in read(sql, namespace.ns, after):
+            page, docs = np.frombuffer(data, CELL), slice(number * PAGE, (number + 1) * PAGE)
+            if after >= 0:
+                changed[self.thread[docs]] = changed[page["thread"]] = True
+            for name in CELL.names or ():
+                getattr(self, name)[docs] = page[name]
+        return np.flatnonzero(changed)
+
+    def in_time_order(self, docs: np.ndarray) -> np.ndarray:
+        """`docs` sorted by time written, then by the order in which they were first written."""
+        keys = docs, self.first_sequence[docs], self.first_origin[docs], self.written_at[docs]
+        ordered: np.ndarray = docs[np.lexsort(keys)]
+        return ordered
+
+    def _make_room(self, docs: int) -> None:
+        if docs > len(self):
+            size = (docs + docs // 32) // PAGE * PAGE + PAGE
+            for name in CELL.names or ():
+                old = getattr(self, name)
+                setattr(self, name, np.zeros(size, old.dtype))
+                getattr(self, name)[: len(old)] = old

@@ -1,0 +1,14 @@
+"""Facts about the whole store: its format, index version, origin and profile."""
+
+from tagwell.store.database import Session
+
+
+def read_meta(session: Session) -> dict[str, str]:
+    return dict(session.rows("SELECT name, value FROM tw_meta"))
+
+
+def write_meta(session: Session, **values: object) -> None:
+    session.execute_many(
+        "INSERT INTO tw_meta VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+        [(name, str(value)) for name, value in values.items()],
+    )
