@@ -8,7 +8,6 @@ lemmas, empty where they equal the spelling. `tagwell_links.roles` explains the 
 """
 
 import argparse
-
 import gzip
 import re
 from collections import Counter, defaultdict

@@ -19,8 +19,8 @@ CHUNK = re.compile(
       | (?P<name> P{1,4} )""",
     re.VERBOSE,
 )
-# The roles after which a second verb speaks of the last phrase: "a dog chasing", "a plan that works".
-ANTECEDENT = re.compile("[NPs][^t]")
+# A second verb that speaks of the phrase just before it: "a dog chasing", "a plan that works".
+ATTACHED = re.compile("(?:(?<=P)|(?<=Ps))(?P<to_name>[^t])|(?<=[Ns])[^t]")
 # Subjects pass from clause to clause, so a list of them must not grow with the text.
 MAX_SUBJECTS = 4
 
@@ -57,9 +57,9 @@ def clauses(text: str, speaker: list[Phrase]) -> Iterator[Clause]:
             case "verbs":
                 if subjects:
                     yield clause
-                    if not ANTECEDENT.match(letters, start - 1):
+                    if not (attached := ATTACHED.match(letters, start)):
                         clause = subjects
-                    elif letters[start - 1] == "P" or letters[start - 2 : start] == "Ps":
+                    elif attached["to_name"]:
                         clause = Clause(names=clause.names[-1:])
                     else:
                         clause = Clause(topics=clause.topics[-1:])

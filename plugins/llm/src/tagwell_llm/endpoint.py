@@ -1,4 +1,4 @@
-"""One chat request, within bounds on time, size and concurrency, with errors that hold no secret."""
+"""One chat request, within bounds on time, size and concurrency, whose errors hold no secret."""
 
 import math
 import os

@@ -1,5 +1,6 @@
 """The plugin: two distillations of each record, joined into links."""
 
+import hashlib
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
@@ -41,7 +42,7 @@ class Llm(tagwell.Plugin):
         return self._endpoint.usage.copy()
 
     def fingerprint(self) -> str:
-        return prompts.SOURCE
+        return hashlib.sha256(repr(prompts.PROMPTS).encode()).hexdigest()
 
     @tagwell.hookimpl
     def extract(self, record: tagwell.Record) -> list[tagwell.Tag]:

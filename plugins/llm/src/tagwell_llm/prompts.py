@@ -7,8 +7,8 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
-SOURCE = Path(__file__).with_name("prompts.toml").read_text("utf-8")
-PROMPTS = tomllib.loads(SOURCE)
+PROMPTS = tomllib.loads(Path(__file__).with_name("prompts.toml").read_text("utf-8"))
+NEVER_CUES = frozenset(PROMPTS["never_cues"].split())
 MAX_CUES = 12
 SCHEMAS = {
     "tag": {"type": "string"},
@@ -79,7 +79,9 @@ def read_cues(reply: str, text: str) -> list[str]:
     kept = {
         folded: " ".join(cue.split())
         for cue in cues
-        if CUE.fullmatch(folded := _folded(cue)) and _starts_a_word(folded, source)
+        if cue not in NEVER_CUES
+        and CUE.fullmatch(folded := _folded(cue))
+        and _starts_a_word(folded, source)
     }
     return list(kept.values())[:MAX_CUES]
 

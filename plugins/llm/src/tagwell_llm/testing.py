@@ -55,9 +55,11 @@ class FakeServer:
         self.usage: Counter[str] = Counter()
         """`prompt_tokens` and `completion_tokens`, estimated at four characters a token."""
         self.most_at_once = 0
+        self.gather = 0
+        """Hold replies, for up to five seconds, until this many requests have been open at once."""
         self._delay = delay
         self._waiting = 0
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
         self._closing = threading.Event()
         respond = self._respond
 
@@ -88,6 +90,8 @@ class FakeServer:
             reply = self.script.popleft() if self.script else Reply()
             self._waiting += 1
             self.most_at_once = max(self.most_at_once, self._waiting)
+            self._lock.notify_all()
+            self._lock.wait_for(lambda: self.most_at_once >= self.gather, timeout=5)
         self._closing.wait(self._delay + reply.delay)
         with self._lock:
             self._waiting -= 1

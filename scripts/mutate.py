@@ -1,0 +1,149 @@
+"""Run mutmut on the targets of mutation.toml, and fail on any survivor that it does not list.
+
+python scripts/mutate.py [TARGET...] [--only 'tagwell_links.clauses.*']
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+from collections.abc import Iterator
+from contextlib import chdir
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import libcst as cst
+
+ROOT = Path(__file__).parents[1]
+TARGETS = Path(__file__).with_name("mutation.toml")
+CAUGHT = ("killed", "timeout")
+# mutmut handles the first two itself, and the rest mean something else as a plain call.
+KEPT_DECORATORS = ("staticmethod", "classmethod", "overload", ".setter", ".deleter")
+
+
+class Mutant(NamedTuple):
+    """Known by what it changes: mutmut's own numbers shift with every edit."""
+
+    function: str
+    change: str
+
+
+class Undecorate(cst.CSTTransformer):
+    """Rewrite `@cache def f` as `def f` and `f = cache(f)`: mutmut skips decorated functions."""
+
+    def leave_FunctionDef(
+        self, original_node: cst.FunctionDef, updated_node: cst.FunctionDef
+    ) -> Any:
+        code = cst.Module([]).code_for_node
+        decorators = [code(each.decorator) for each in updated_node.decorators]
+        if any(decorator.endswith(KEPT_DECORATORS) for decorator in decorators):
+            return updated_node
+        name = updated_node.name.value
+        calls = [cst.parse_statement(f"{name} = {each}({name})") for each in reversed(decorators)]
+        return cst.FlattenSentinel([updated_node.with_changes(decorators=[]), *calls])
+
+
+def lay_out(target: dict[str, Any], folder: Path) -> None:
+    """Copy what the tests need, with the project's code under `src`, where mutmut expects it."""
+    copied = ["tests", "profiles", target["project"]]
+    for source, name in [(f"{target['project']}/src", "src"), *zip(copied, copied, strict=True)]:
+        shutil.copytree(ROOT / source, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    sources = []
+    for pattern in target["sources"]:
+        matches = sorted((folder / "src").glob(pattern))
+        if not matches:
+            sys.exit(f"{TARGETS.name}: nothing in {target['project']}/src matches {pattern}")
+        sources += matches
+    for path in sources:
+        path.write_bytes(cst.parse_module(path.read_bytes()).visit(Undecorate()).bytes)
+    settings = {
+        "source_paths": ["src"],
+        "only_mutate": [path.relative_to(folder).as_posix() for path in sources],
+        "also_copy": copied,
+        "pytest_add_cli_args_test_selection": target["tests"],
+        "use_git_change_detection": False,
+    }
+    lines = [f"{key} = {json.dumps(value)}" for key, value in settings.items()]
+    project = (ROOT / "pyproject.toml").read_text("utf-8")
+    (folder / "pyproject.toml").write_text("\n".join([project, "[tool.mutmut]", *lines]), "utf-8")
+
+
+def verdicts(folder: Path, only: str) -> Iterator[tuple[str, str, Path]]:
+    """Yield each mutant's name, status and source file."""
+    from mutmut.stats import status_by_exit_code
+
+    for meta in sorted((folder / "mutants/src").rglob("*.py.meta")):
+        source = meta.relative_to(folder / "mutants").with_suffix("")
+        for name, code in json.loads(meta.read_bytes())["exit_code_by_key"].items():
+            if fnmatch(name, only):
+                yield name, status_by_exit_code[code], source
+
+
+def describe(name: str, source: Path, folder: Path) -> Mutant:
+    from mutmut.mutation.diff_apply import get_diff_for_mutant
+
+    with chdir(folder):
+        diff = get_diff_for_mutant(name, path=source).splitlines()[2:]
+    before, after = (
+        " ".join(line[1:].strip() for line in diff if line.startswith(sign)) for sign in "-+"
+    )
+    function = (
+        name.partition("__mutmut_")[0].replace(".x_", ".").replace("xǁ", "").replace("ǁ", ".")
+    )
+    return Mutant(function, f"{before} -> {after}")
+
+
+def passes(name: str, target: dict[str, Any], only: str) -> bool:
+    with tempfile.TemporaryDirectory(prefix="tagwell-mutants-") as temporary:
+        folder = Path(temporary)
+        lay_out(target, folder)
+        print(f"{name}: running mutmut", flush=True)
+        command = [sys.executable, "-m", "mutmut", "run", "--max-children", "1", only]
+        run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        results = list(verdicts(folder, only))
+        if run.returncode or not results:
+            sys.exit(f"{name}: mutmut failed\n{run.stdout[-4000:]}{run.stderr[-4000:]}")
+        survivors = [
+            (describe(mutant, source, folder), status)
+            for mutant, status, source in results
+            if status not in CAUGHT
+        ]
+    listed = {
+        Mutant(entry["function"], change)
+        for entry in target.get("equivalent", [])
+        if entry["reason"]
+        for change in entry["changes"]
+    }
+    unlisted = [each for each in survivors if each[0] not in listed or each[1] != "survived"]
+    outdated = listed - {mutant for mutant, _ in survivors} if only == "*" else set()
+    for mutant, status in unlisted:
+        print(f"{status}: {mutant.function}\n    {mutant.change}")
+    for mutant in sorted(outdated):
+        print(f"listed, but no longer a survivor: {mutant.function}\n    {mutant.change}")
+    timeouts = sum(status == "timeout" for _, status, _ in results)
+    print(
+        f"{name}: {len(results)} mutants, {len(results) - len(survivors)} caught "
+        f"({timeouts} by timeout), {len(survivors) - len(unlisted)} equivalent, "
+        f"{len(unlisted)} unlisted"
+    )
+    return not unlisted and not outdated
+
+
+def main() -> None:
+    targets = tomllib.loads(TARGETS.read_text("utf-8"))
+    parser = argparse.ArgumentParser(description="Run mutation tests.")
+    parser.add_argument("names", nargs="*", metavar="TARGET", help=f"{', '.join(targets)}, or all")
+    parser.add_argument("--only", default="*", help="a pattern of mutants' names")
+    arguments = parser.parse_args()
+    for name in set(arguments.names) - set(targets):
+        parser.error(f"no target named {name!r}; there are {', '.join(targets)}")
+    outcomes = [passes(name, targets[name], arguments.only) for name in arguments.names or targets]
+    sys.exit(not all(outcomes))
+
+
+if __name__ == "__main__":
+    main()
