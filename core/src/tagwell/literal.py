@@ -10,7 +10,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import chain
 from urllib.parse import unquote
 
 from tagwell.contracts.plugin import Plugin, hookimpl
@@ -19,8 +18,10 @@ from tagwell.contracts.tags import Term
 
 _SHORT_WORD = 2
 _TERM_LENGTH = 128  # A SHA-512 in hex. Queries are cut alike, so longer codes are still found.
+_IDENTIFIER_LENGTH = 40
 _LONG_TEXT = 20_000
-_CACHED_CHUNKS = 100_000
+_CACHE_SIZE = 100_000
+_CACHED_CHUNK_TERMS = 4
 _KEYWORD_QUERY_WORDS = 3
 _LONGEST_UNSPACED_WORD = 4
 _CHARACTER_WEIGHT = 0.3
@@ -29,8 +30,15 @@ _FUNCTION_WORDS = frozenset(
     "a i am an as at be by do he if in is it me my no of oh on or so to up us we".split()  # noqa: SIM905
 )
 _PLAIN_LETTERS = dict(zip("øØłŁđĐı’‘ʼ‐‑", "oOlLdDi'''--", strict=True)) | {
-    **{"ß": "ss", "ẞ": "SS", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE"},
-    **{"й": "й", "Й": "Й", "\u200b": " "},
+    "ß": "ss",
+    "ẞ": "SS",
+    "æ": "ae",
+    "Æ": "AE",
+    "œ": "oe",
+    "Œ": "OE",
+    "й": "й",
+    "Й": "Й",
+    "\u200b": " ",
 }
 
 _IDEOGRAPHS = "\u3005-\u3007\u3400-\u9fff\uac00-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff"
@@ -50,17 +58,21 @@ _PART = rf"{_ALNUM}++(?:(?<=\d)\.(?=\d){_ALNUM}++)*+"
 _TOKEN = re.compile(
     rf"""(?P<initials> [A-Za-z] (?:\.[A-Za-z](?!{_ALNUM}))++ )
        | (?P<language> [A-Za-z] (?:\+\+|\#) (?!{_ALNUM}) | [A-Z]{{1,2}} & [A-Z] (?!{_ALNUM}) )
+       | [A-Za-z]' (?=[A-Za-z]{{3}})  # The elided article of "l'hôtel".
        | (?P<code> {_PART} (?: (?:-|_++|(?<=\d):(?=\d)) {_PART} )*+ ) (?:'(?i:s|t|d|m|ll|re|ve)\b)*+
     """,
     re.VERBOSE,
 )
+_PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{2,}+[,.!?]?")
 _PARTS = re.compile("[^-_:]+")
 _DIGIT = re.compile(r"\d")
 _THOUSANDS = re.compile(r"(?<![\d,.])\d{1,3}(?:,\d{3})++(?!,?\d)")
 _AFFIXED_NUMBER = re.compile(r"[^\d.]++(\d[\d.]++)|(\d[\d.]++)[^\d.]++")
+# The "AI" of "OpenAI" and the "S3" of "getS3Bucket".
+_CAMEL_ACRONYM = re.compile(r"(?<![A-Z\d])[A-Z](?:[A-Z]\d*|\d+)(?=[A-Z][a-z]{2}|$)")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)++")
-_JSON_STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?')
-_WINDOWS_PATH = re.compile(r"\b[A-Z]:\\[^\\]")
+# A Windows path, to be left alone, or a JSON escape.
+_BACKSLASHED = re.compile(r'(\b[C-H]:\\[^"]*+)|(?:\\{1,4}u[0-9a-fA-F]{4})++|\\[nrt]')
 _CHUNK = re.compile(r"\S+")
 
 
@@ -71,18 +83,15 @@ class Literal(Plugin):
 
     @hookimpl
     def extract(self, record: Record) -> list[Term]:
-        text = _unescaped(record.content)
-        if len(text) > _LONG_TEXT:
-            terms = _counted(text)
-        else:
-            terms = list(chain.from_iterable(map(_TERMS.__getitem__, text.split())))
+        text = record.content
+        terms = _counted(text) if len(text) > _LONG_TEXT else _listed(text)
         if _is_shouted(text):
             return [term for term in terms if term.term not in _FUNCTION_WORDS]
         return terms
 
     @hookimpl
     def read_query(self, text: str, now: datetime) -> list[Term]:
-        chunks = _unescaped(text).split()
+        chunks = text.split()
         # People type keywords in lower case: "us visa" means the US, "tell us about it" does not.
         if len(chunks) <= _KEYWORD_QUERY_WORDS:
             chunks = [chunk.upper() if chunk in _FUNCTION_WORDS else chunk for chunk in chunks]
@@ -113,25 +122,32 @@ class _Spelling(dict[int, str]):
             plain = plain if len(plain) == 1 and category[0] != "N" and plain.isascii() else " "
         elif len(plain) > 4:  # A whole phrase in one character.
             plain = " "
-        if len(self) < _CACHED_CHUNKS:
+        if len(self) < _CACHE_SIZE:
             self[code] = plain
         return plain
 
 
-class _ChunkTerms(dict[str, tuple[Term, ...]]):
-    """The terms of each stretch between spaces. Most recur, so most cost one look-up."""
-
-    def __missing__(self, chunk: str) -> tuple[Term, ...]:
-        terms = tuple(map(Term, _terms(chunk)))
-        if len(chunk) <= _TERM_LENGTH and len(terms) <= 8:
-            if len(self) >= _CACHED_CHUNKS:
-                self.clear()
-            self[chunk] = terms
-        return terms
-
-
 _SPELLING = _Spelling()
-_TERMS = _ChunkTerms()
+_known_chunks: dict[str, tuple[Term, ...]] = {}
+
+
+def _listed(text: str) -> list[Term]:
+    terms: list[Term] = []
+    for chunk in text.split():  # Most recur, so most cost one look-up.
+        try:
+            terms += _known_chunks[chunk]
+        except KeyError:
+            terms += _learn(chunk)
+    return terms
+
+
+def _learn(chunk: str) -> tuple[Term, ...]:
+    terms = tuple(map(Term, _terms(chunk)))
+    if len(chunk) <= _TERM_LENGTH and len(terms) <= _CACHED_CHUNK_TERMS:
+        if len(_known_chunks) >= _CACHE_SIZE:
+            _known_chunks.clear()
+        _known_chunks[chunk] = terms
+    return terms
 
 
 def _counted(text: str) -> list[Term]:
@@ -147,25 +163,16 @@ def _is_shouted(text: str) -> bool:
     return text.isupper() and len(text.split(maxsplit=_KEYWORD_QUERY_WORDS)) > _KEYWORD_QUERY_WORDS
 
 
-def _unescaped(text: str) -> str:
-    for _ in range(2):  # Tool results often hold JSON within JSON.
-        if "\\" not in text:
-            break
-        text = _JSON_STRING.sub(_decoded, text)
-    return text
-
-
-def _decoded(string: re.Match[str]) -> str:
-    quoted = string[0]
-    if "\\" not in quoted or _WINDOWS_PATH.search(quoted):
-        return quoted
-    try:
-        return f" {json.loads(quoted, strict=False)} "
-    except ValueError:
-        return quoted
+def _unescaped(escape: re.Match[str]) -> str:
+    if path := escape[1]:
+        return path
+    code_units = re.findall("u....", escape[0])
+    return str(json.loads('"\\' + "\\".join(code_units) + '"')) if code_units else " "
 
 
 def _respelled(chunk: str) -> str:
+    if "\\" in chunk:
+        chunk = _BACKSLASHED.sub(_unescaped, chunk)
     if "://" in chunk:
         chunk = unquote(chunk)
     if chunk.isascii():
@@ -175,6 +182,8 @@ def _respelled(chunk: str) -> str:
 
 
 def _terms(chunk: str) -> Iterator[str]:
+    if _PLAIN_WORD.fullmatch(chunk):  # Most text, and none of this plugin's business.
+        return
     chunk = _respelled(chunk)
     yield from _spaced_terms(chunk)
     for match in _UNSPACED_RUN.finditer(chunk):
@@ -197,7 +206,7 @@ def _spaced_terms(chunk: str) -> Iterator[str]:
             yield from _code_terms(token["code"])
         elif token["language"]:
             yield _folded(token["language"])
-        else:
+        elif token["initials"]:
             yield _folded(token["initials"].replace(".", ""))
 
 
@@ -215,6 +224,8 @@ def _code_terms(code: str) -> Iterator[str]:
             is_acronym = len(part) > 1 and part.isupper()
             if is_acronym or part.casefold() not in _FUNCTION_WORDS:
                 yield _folded(part)
+        if _SHORT_WORD < len(part) <= _IDENTIFIER_LENGTH and not part.isupper():
+            yield from map(_folded, _CAMEL_ACRONYM.findall(part))
 
 
 def _folded(term: str) -> str:

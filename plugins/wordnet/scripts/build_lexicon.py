@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from tagwell_wordnet.database import open_database
-from tagwell_wordnet.lexicon import ADJECTIVE, KEPT, LEXICON_FILE, NAME, NOUN, VERB
+from tagwell_wordnet.lexicon import ADJECTIVE, ADVERB, KEPT, LEXICON_FILE, NAME, NOUN, VERB
 
 ADDITIONS = Path(__file__).with_name("additions.txt")
 UNINFLECTED = "="
-EXCEPTION_FILES = {"n": "noun.exc", "v": "verb.exc", "a": "adj.exc", "r": "adv.exc"}
+EXCEPTION_FILES = {NOUN: "noun.exc", VERB: "verb.exc", ADJECTIVE: "adj.exc", ADVERB: "adv.exc"}
 SHARED_LETTERS = 3
 EMOTION_VERB_KEY = "%2:37:"
 SOMETHING_MOVES_SOMEBODY = 10  # The number of WordNet's frame "Something ----s somebody".
@@ -52,8 +52,8 @@ def read_senses(
             if not is_word(sense.name()):
                 continue
             word = sense.name().lower()
-            part = synset.pos().replace("s", "a")
-            if part == "n" and not sense.name().islower():
+            part = synset.pos().replace("s", ADJECTIVE)
+            if part == NOUN and not sense.name().islower():
                 part = NAME
             counts[word][part] += sense_counts.get(sense.key(), 0)
             for other in sense.derivationally_related_forms() + sense.pertainyms():
@@ -86,6 +86,8 @@ def read_irregulars(folder: Path) -> list[tuple[str, str, str]]:
     for part, name in EXCEPTION_FILES.items():
         for line in (folder / name).read_text("ascii").splitlines():
             form, *bases = line.split()
+            # The adverbs' list would make "deeper" a form of "deeply".
+            bases = [base for base in bases if not (part == ADVERB and base.endswith("ly"))]
             irregulars += [(form, part, base) for base in bases if is_word(form + base)]
     return irregulars
 
@@ -117,7 +119,7 @@ def build(folder: Path) -> str:
     for form, part, base in read_irregulars(folder):
         if form == base or part in counts.get(base, ()):
             bases[form].add(part + base)
-            if form != base and form in counts:
+            if form != base:
                 irregulars[base].add(form)
     lines = []
     for word in sorted(counts.keys() | bases.keys()):

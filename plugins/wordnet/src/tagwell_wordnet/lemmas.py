@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from tagwell_wordnet.lexicon import (
     ADJECTIVE,
     ADVERB,
+    KEPT,
     NAME,
     NOUN,
-    KEPT,
     VERB,
     begins_a_word,
     look_up,
@@ -48,18 +48,18 @@ _MUST_DOUBLE = re.compile(r"(?:qu|[^aeiou])*[aeiou][^aeiouwxy]")
 
 _STRETCHED = re.compile(r"([a-z])\1{2,}")
 _PREFIXES = frozenset({"auto", "co", "de", "dis", "mis", "multi", "non", "pre", "re", "un"})
-_COINED_NOUN = re.compile(r"(.{3,}(?:ist|ism|ian|tion|ment|izer|able|up))s")
+_COINED_NOUN = re.compile(r".{3,}(?:ist|ism|ian|tion|ment|izer|able|up)s")
 _COINED_VERB = re.compile(r"(.{4,}iz)(?:es|ed|ing)")
 
 
 def lemma(word: str) -> str:
     """Return the likeliest dictionary form of a lower-case word."""
-    scores = readings(word)
-    if not scores:
-        return _guess(word)
-    if KEPT in look_up(word).counts:
+    entry = look_up(word)
+    is_plain = entry.counts and not entry.bases and not word.endswith(_ENDINGS)
+    if is_plain or KEPT in entry.counts:
         return word
-    return max(scores, key=scores.__getitem__)
+    scores = readings(word)
+    return max(scores, key=scores.__getitem__) if scores else _guess(word)
 
 
 def readings(word: str) -> dict[str, float]:
@@ -137,11 +137,15 @@ def _guess(word: str) -> str:
         return compound
     if verb := _COINED_VERB.fullmatch(word):
         return verb[1] + "e"
-    if noun := _COINED_NOUN.fullmatch(word):
-        return noun[1]
+    if _COINED_NOUN.fullmatch(word) or (word.endswith("ers") and _is_verb(word[:-3] + "ed")):
+        return word[:-1]
     # "params" is the plural of a clipped "parameter".
     is_clipped = len(word) > 3 and word[-1] == "s" and word[-2] not in "aeisu"
     return word[:-1] if is_clipped and begins_a_word(word[:-1]) else word
+
+
+def _is_verb(form: str) -> bool:
+    return any(VERB in look_up(base).counts for base in readings(form))
 
 
 def _frequency(word: str) -> float:
@@ -156,7 +160,8 @@ def _compound_lemma(word: str) -> str | None:
             base = lemma(last)
             starts_well = first in _PREFIXES or (start > 2 and look_up(first).counts)
             # A long noun is evidence enough; a verb may be chance, as in "Mer|cedes".
-            ends_well = len(base) > 3 and last.endswith("s") and NOUN in look_up(base).counts
+            is_plural = last.endswith("s") and not last.endswith(("as", "is", "us"))
+            ends_well = is_plural and len(base) > 3 and NOUN in look_up(base).counts
             if starts_well or ends_well:
                 return first + base
     return None

@@ -5,7 +5,7 @@ A line holds a spelling, then four tab-separated lists, with empty ones left off
     parts of speech, each with its count in WordNet's tagged corpus    n12 v3 a
     bases that it is an irregular form of, each with its part          vleave
     words derived from it, or it from them                             renewal
-    its irregular forms that are also words in their own right         left
+    its own irregular forms                                            left
 """
 
 import gzip

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
+from functools import lru_cache
 from importlib.util import find_spec
-from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,13 +16,13 @@ from tagwell import Term
 from tagwell_wordnet import lexicon
 from tagwell_wordnet.lemmas import lemma
 from tagwell_wordnet.related import INFLECTED, SYNONYM, related_forms
-from tagwell_wordnet.spelling import simplify, unescape
+from tagwell_wordnet.spelling import simplify
 from tagwell_wordnet.stop_words import NAMES, STOP_WORDS
 from tagwell_wordnet.synonyms import Synonyms
 from tagwell_wordnet.tokens import WORD_LENGTH, words
 
 _LONG_TEXT = 20_000
-_CACHED_CHUNKS = 100_000
+_CACHE_SIZE = 100_000
 _KEYWORD_QUERY_WORDS = 3
 _CHUNK = re.compile(r"\S+")
 _ACRONYM_PLURAL = re.compile(r"[A-Z]{2,}s")
@@ -44,9 +44,10 @@ class WordNet(tagwell.Plugin):
         """Words to leave untagged in any of their forms, besides those."""
         min_length: int = pydantic.Field(default=3, ge=1, le=WORD_LENGTH)
         """The fewest letters that a word needs, as it is written."""
-        synonyms: bool = False
+        # These two are excluded from the plugin's version: they change no record's tags.
+        synonyms: bool = pydantic.Field(default=False, exclude=True)
         """Whether a query also reaches synonyms. Needs nltk and `wordnet_folder`."""
-        wordnet_folder: Path = Path("/usr/share/wordnet")
+        wordnet_folder: Path = pydantic.Field(default=Path("/usr/share/wordnet"), exclude=True)
 
         @pydantic.model_validator(mode="after")
         def _synonyms_can_be_read(self) -> Self:
@@ -65,7 +66,9 @@ class WordNet(tagwell.Plugin):
         self._stop_words = STOP_WORDS if chosen is None else frozenset(map(_fold, chosen))
         self._names = NAMES if chosen is None else frozenset()
         self._stop_lemmas = {lemma(_fold(word)) for word in self.settings.extra_stop_words}
-        self._terms = _ChunkTerms(self._lemmas)
+        self._term = lru_cache(maxsize=_CACHE_SIZE)(self._term_of)
+        self._related = lru_cache(maxsize=_CACHE_SIZE)(self._related_to)
+        self._chunks: dict[str, tuple[Term, ...]] = {}
         folder = self.settings.wordnet_folder.expanduser()
         self._synonyms = Synonyms(folder) if self.settings.synonyms else None
 
@@ -74,38 +77,56 @@ class WordNet(tagwell.Plugin):
 
     @tagwell.hookimpl
     def extract(self, record: tagwell.Record) -> list[Term]:
-        text = _prepared(record.content)
-        if len(text) <= _LONG_TEXT:
-            return list(chain.from_iterable(map(self._terms.__getitem__, text.split())))
-        # Repeats are summed on the way, so that memory follows the vocabulary and not the length.
-        chunks = Counter(match[0] for match in _CHUNK.finditer(text))
-        counts: Counter[str] = Counter()
-        for chunk, repeats in chunks.items():
-            for term in self._lemmas(chunk):
-                counts[term] += repeats
-        return [Term(term, count) for term, count in counts.items()]
+        text = record.content
+        if "Will " in text or "May " in text:
+            text = _without_questions(text)
+        if len(text) > _LONG_TEXT:
+            return self._counted(text)
+        terms: list[Term] = []
+        known = self._chunks
+        for chunk in text.split():  # Most recur, so most cost one look-up.
+            try:
+                terms += known[chunk]
+            except KeyError:
+                terms += self._learn(chunk)
+        return terms
 
     @tagwell.hookimpl
     def read_query(self, text: str, now: datetime) -> list[Term]:
-        text = _prepared(text)
+        chunks = _without_questions(text).split()
         # People type keywords in lower case: "will smith" names someone.
-        is_keywords = len(text.split()) <= _KEYWORD_QUERY_WORDS
-        asked: dict[str, str] = {}
-        for word in words(text):
-            term = self._lemma(_NAMES_IN_LOWER_CASE.get(word, word) if is_keywords else word)
-            if term:
-                asked.setdefault(term, word.casefold())
+        names = _NAMES_IN_LOWER_CASE if len(chunks) <= _KEYWORD_QUERY_WORDS else {}
+        asked: dict[Term, str] = {}
+        for chunk in chunks:
+            for word in words(chunk):
+                if term := self._term(names.get(word, word)):
+                    asked.setdefault(term, word.casefold())
         terms = []
         for term, word in asked.items():
-            terms.append(Term(term))
-            related = self._related(word, term).items()
-            terms += [Term(form, weight=weight) for form, weight in related if form not in asked]
+            related = self._related(word, term.term)
+            terms += [term, *(form for form in related if Term(form.term) not in asked)]
         return terms
 
-    def _lemmas(self, chunk: str) -> Iterator[str]:
-        return filter(None, map(self._lemma, words(chunk)))
+    def _learn(self, chunk: str) -> tuple[Term, ...]:
+        terms = tuple(self._terms(chunk))
+        if len(chunk) <= WORD_LENGTH:
+            if len(self._chunks) >= _CACHE_SIZE:
+                self._chunks.clear()
+            self._chunks[chunk] = terms
+        return terms
 
-    def _lemma(self, word: str) -> str | None:
+    def _counted(self, text: str) -> list[Term]:
+        """Sum repeats on the way, so that memory follows the vocabulary and not the length."""
+        counts: Counter[str] = Counter()
+        for chunk, repeats in Counter(match[0] for match in _CHUNK.finditer(text)).items():
+            for term in self._terms(chunk):
+                counts[term.term] += repeats
+        return [Term(term, count) for term, count in counts.items()]
+
+    def _terms(self, chunk: str) -> Iterator[Term]:
+        return filter(None, map(self._term, words(chunk)))
+
+    def _term_of(self, word: str) -> Term | None:
         if len(word) < self.settings.min_length:
             return None
         folded = word.casefold()
@@ -115,38 +136,24 @@ class WordNet(tagwell.Plugin):
             return None
         else:
             term = lemma(folded)
-        return None if term in self._stop_lemmas else term
+        return None if term in self._stop_lemmas else Term(term)
 
-    def _related(self, word: str, term: str) -> dict[str, float]:
-        weights = related_forms(word if lemma(word) == term else term)
-        weights.setdefault(lemma(word), INFLECTED)
+    def _related_to(self, word: str, term: str) -> tuple[Term, ...]:
+        # Only capitals tell "PRs" from "prs", which is tagged as it stands.
+        weights = related_forms(word) if lemma(word) == term else {lemma(word): INFLECTED}
         if self._synonyms:
             for synonym in self._synonyms.of(term):
                 weights.setdefault(lemma(synonym), SYNONYM)
-        return {form: weight for form, weight in weights.items() if form not in self._stop_words}
+        return tuple(
+            Term(form, weight=weight)
+            for form, weight in weights.items()
+            if form not in self._stop_words
+        )
 
 
-class _ChunkTerms(dict[str, tuple[Term, ...]]):
-    """The terms of each stretch between spaces. Most recur, so most cost one look-up."""
-
-    def __init__(self, read: Callable[[str], Iterator[str]]) -> None:
-        self._read = read
-
-    def __missing__(self, chunk: str) -> tuple[Term, ...]:
-        if len(self) >= _CACHED_CHUNKS:
-            self.clear()
-        terms = tuple(map(Term, self._read(chunk)))
-        if len(chunk) <= WORD_LENGTH:
-            self[chunk] = terms
-        return terms
-
-
-def _prepared(text: str) -> str:
-    """Decode escapes, and keep the "Will" of "Will you" from being read as a name."""
-    text = unescape(text)
-    if "Will " in text or "May " in text:
-        return _ASKING.sub(lambda modal: modal[0].lower(), text)
-    return text
+def _without_questions(text: str) -> str:
+    """Keep the "Will" of "Will you" from being read as a name."""
+    return _ASKING.sub(lambda modal: modal[0].lower(), text)
 
 
 def _fold(word: str) -> str:

@@ -23,7 +23,8 @@ def _inflected(word: str, base: str) -> list[str]:
     if not readings(word):
         # No dictionary says whether "grafanas" is a plural, so each number reaches the other.
         return [base[:-1] if base.endswith("s") and len(base) > 2 else lemma(base + "s")]
-    stems = (base, base.removesuffix("e"), base + base[-1], base.removesuffix("y") + "i")
-    regular = [stem + ending for stem in stems for ending in ("s", "es", "ed", "ing")]
+    stem = base[:-1] + "i" if base.endswith("y") else base.removesuffix("e")
+    regular = [base + "s", stem + "es", stem + "ed", base.removesuffix("e") + "ing"]
+    regular += [base + suffix for suffix in ("ed", "ing", base[-1] + "ed", base[-1] + "ing")]
     forms = [form for form in regular if base in readings(form)] + look_up(base).irregulars
     return [*readings(word), lemma(base), *map(lemma, forms)]

@@ -1,11 +1,8 @@
-"""Undo what hides a word's letters: JSON escapes, accents, ligatures and typographic marks."""
+"""Undo what hides a word's letters: accents, ligatures and typographic marks."""
 
-import json
 import re
 import unicodedata
 
-_QUOTED = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?')
-_DRIVE = re.compile(r"\b[A-Z]:\\[^\\]")
 # Accents, Hebrew and Arabic vowel points, and variation selectors. Indic vowel signs are letters.
 _OPTIONAL_MARK = re.compile(
     "[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u20d0-\u20ff\ufe00-\ufe0f]"
@@ -20,22 +17,6 @@ _WITHOUT_DECOMPOSITION = str.maketrans("øØłŁđĐı’‘ʼ‐‑\u200bйЙ",
 )
 _LONGEST_LIGATURE = 4
 _CACHED_CHARACTERS = 100_000
-
-
-def unescape(text: str) -> str:
-    """Decode each JSON string in `text`, and JSON within those. Other backslashes stay."""
-    if "\\" in text:
-        return _QUOTED.sub(_decode, _QUOTED.sub(_decode, text))
-    return text
-
-
-def _decode(match: re.Match[str]) -> str:
-    if "\\" in match[0] and not _DRIVE.search(match[0]):
-        try:
-            return f" {json.loads(match[0], strict=False)} "
-        except ValueError:
-            pass  # Quoted, but not JSON.
-    return match[0]
 
 
 def simplify(text: str) -> str:

@@ -1,5 +1,6 @@
-"""Find the words in a stretch of text: in compounds, identifiers, contractions and addresses."""
+"""Find the words between two spaces: in compounds, identifiers, contractions, URLs and JSON."""
 
+import json
 import re
 from collections.abc import Iterator
 from urllib.parse import unquote
@@ -10,22 +11,37 @@ from tagwell_wordnet.spelling import simplify
 # Queries are cut alike, so a longer word is still found.
 WORD_LENGTH = 64
 
-_LETTER = "A-Za-z\x80-\U0010ffff"
-_COMPOUND = re.compile(f"[0-9{_LETTER}]++(?:['-][0-9{_LETTER}]++)*+")
-_RUN = re.compile(f"[0-9{_LETTER}]+")
-_LETTERS = re.compile(f"[{_LETTER}]+")
-_NUMBERED_WORD = re.compile(f"[0-9]*+([{_LETTER}]++)[0-9]*+")
-_URL_PREFIX = re.compile(r"\b(?:(?:https?|ftp)://|www\.|mailto:)", re.IGNORECASE)
+# After `simplify`, whatever is not ASCII is a letter. Negated classes compile far quicker.
+_LETTER = r"[^\0-@\[-`{-\x7f]"
+_ALNUM = r"[^\0-/:-@\[-`{-\x7f]"
+_PLAIN_WORD = re.compile(rf'["(]?([A-Za-z][a-z]{{0,{WORD_LENGTH - 1}}}+)[,!?;)"]*+\.?')
+_COMPOUND = re.compile(f"{_ALNUM}++(?:['-]{_ALNUM}++)*+")
+_RUN = re.compile(f"{_ALNUM}+")
+_LETTERS = re.compile(f"{_LETTER}+")
+_NUMBERED_WORD = re.compile(f"[0-9]*+({_LETTER}++)[0-9]*+")
+_BACKSLASHED = re.compile(
+    r"""(?P<path> \b[C-H]:\\ [^"]*+ )
+      | (?P<units> (?: \\{1,4} u[0-9a-fA-F]{4} )++ )  # JSON within JSON doubles each backslash.
+      | \\ (?P<letter> [nrt] ) (?= (?P<rest> [a-z]{0,30} ) )
+    """,
+    re.VERBOSE,
+)
+_URL_PREFIX = re.compile(r"\b(?:(?:https?|ftp)://|www\.(?=\w)|mailto:)", re.IGNORECASE)
 # Only auxiliaries take "n't", so the whole word goes.
 _CONTRACTION = re.compile(r"\b[a-z]{1,6}n't\b|(?<=\w)'(?:s|d|m|ll|re|ve)\b", re.IGNORECASE)
 # Before a capital that starts a word: max|Retries, HTTP|Server, but not AP|Is.
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z](?!s(?![a-z]))[a-z])")
-_PREFIXED = re.compile(rf"(?:[{_LETTER}]{{1,2}}-|[A-Z]'(?=[A-Z]))[{_LETTER}]++")
-_PAIR = re.compile(rf"[{_LETTER}]++['-][{_LETTER}]++")
+_PREFIXED = re.compile(rf"(?:{_LETTER}{{1,2}}-|[A-Z]'(?=[A-Z])){_LETTER}++")
+_PAIR = re.compile(rf"{_LETTER}++['-]{_LETTER}++")
 
 
 def words(text: str) -> Iterator[str]:
-    """Yield the words of `text` in their own case. A compound also yields its closed spelling."""
+    """Yield the words of `text` as cased. A compound also yields its closed spelling."""
+    if plain := _PLAIN_WORD.fullmatch(text):  # Most text is, and skips the rules below.
+        yield plain[1]
+        return
+    if "\\" in text:
+        text = _BACKSLASHED.sub(_unescaped, text)
     if "://" in text:
         text = unquote(text)
     text = _CONTRACTION.sub("", _URL_PREFIX.sub(" ", simplify(text)))
@@ -37,6 +53,17 @@ def words(text: str) -> Iterator[str]:
                 yield closed
         for run in _RUN.finditer(compound):
             yield from _run_words(run[0])
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    if escape["path"]:
+        return escape["path"]
+    if escape["units"]:
+        return str(json.loads('"' + escape["units"].replace("\\", "").replace("u", "\\u") + '"'))
+    # The dictionary tells "one\nrenewal", a line break, from "src\tests", a path.
+    letter, rest = escape["letter"], escape["rest"]
+    is_path = len(rest) > 2 and readings(letter + rest) and not readings(rest)
+    return " " + letter if is_path else " "
 
 
 def _run_words(run: str) -> Iterator[str]:
