@@ -17,7 +17,9 @@ def table(name):
     return [line.split(" =>") for line in lines(name) if line and not line.startswith("#")]
 
 
-@pytest.mark.parametrize("case", list(map(json.loads, lines("dates.jsonl"))), ids=lambda c: c["text"])
+@pytest.mark.parametrize(
+    "case", list(map(json.loads, lines("dates.jsonl"))), ids=lambda c: c["text"]
+)
 def test_notes_logs_and_json(tagged, case):
     expected = [tuple(map(datetime.fromisoformat, pair)) for pair in case["intervals"]]
     assert tagged(case["text"]) == expected

@@ -48,21 +48,24 @@ def last_until(point: Point, moment: datetime) -> Stretch:
     return next(found for found in _around(point, moment, (0, -1)) if found.start <= moment)
 
 
-def likeliest(point: Point, near: datetime) -> Stretch:
+def listed_with(point: Point, neighbour: datetime, side: int) -> Stretch:
+    """In the neighbour's cycle, unless it lies just over the edge: "December and January 2027"."""
+    found = occurrence(point, neighbour)
+    is_far_off = (neighbour - found.start) * side > _CYCLES[point.recurs_every or "day"] * 3 / 4
+    return occurrence(point, neighbour, side) if is_far_off else found
+
+
+def likeliest(point: Point, now: datetime) -> Stretch:
     """This cycle's occurrence, unless a neighbour's is close: on 2 January, "28 December"."""
-    close = _CYCLES[point.recurs_every or "day"] / 4
-    found = occurrence(point, near)
-    if found.start - near > 3 * close:
-        return occurrence(point, near, -1)
-    if near - found.end > 3 * close:
-        return occurrence(point, near, 1)
-    return found
+    return listed_with(point, now, -1 if occurrence(point, now).start > now else 1)
 
 
 def from_now(point: Point, now: datetime, tense: int) -> Stretch:
     """Place any point with no year. `tense` is -1 in a sentence about the past, 1 for the future."""
     if point.unit is not None:
-        return _rolling(point, point.unit, now) if point.rolling else _counted(point, point.unit, now)
+        return (
+            _rolling(point, point.unit, now) if point.rolling else _counted(point, point.unit, now)
+        )
     today = _unit_start("day", now, 0)
     if point.direction == -1:
         latest = last_until(point, today)
@@ -86,7 +89,7 @@ def _around(point: Point, near: datetime, cycles: tuple[int, ...]) -> Iterator[S
         try:
             yield occurrence(point, near, cycle)
         except ImpossibleError:
-            if cycle == 0:
+            if cycle == 0 and point.recurs_every != "month":
                 raise
     raise ImpossibleError("there is no such date nearby")
 

@@ -46,6 +46,10 @@ class Reading:
                 self.conditions.append(entry.holds)
             else:
                 self.recipes.append(({}, []))
+        self.has_year = [
+            any(field.startswith("year") for field in (*constants, *(take.field for take in takes)))
+            for constants, takes in self.recipes
+        ]
 
 
 class State:

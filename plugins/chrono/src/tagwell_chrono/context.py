@@ -12,12 +12,13 @@ _FILE_ENDING = re.compile(r"[\w-]*\.[a-z]{2,5}\b")
 _ALSO_VERBS = ("may", "march", "mar")
 _ALSO_NAMES = ("april", "may", "june", "august", "march")
 _PREPOSITIONS = cues.TIME_PREPOSITIONS | {"during", "since", "early", "mid", "late", "on", "over"}
-_SENTENCE_ENDS = frozenset(".!?;")
+_BETWEEN_LABEL_AND_VALUE = frozenset([":", "=", "[", "#", "is", "was"])
+_UNPADDED_VERSION = re.compile(r"\b[0-9]\.")
 
 
-def stands_apart(site: Site) -> bool:
+def stands_apart(text: str, start: int, end: int) -> bool:
     """Every mention must: it is no piece of a longer word, number, amount or code."""
-    before, words, after = site.before, site.words, site.after
+    before, words, after = text[max(start - 6, 0) : start], text[start:end], text[end : end + 2]
     if _is_alphanumeric(before[-1:]) and not _ENDS_IN_ESCAPE.search(before):
         return False
     if _is_alphanumeric(after[:1]):
@@ -27,7 +28,7 @@ def stands_apart(site: Site) -> bool:
             return False
         if before.rstrip()[-1:] in cues.CURRENCIES:
             return False
-    return not (words[-1].isdigit() and after[1:2].isdigit() and _joins(after[0], words))
+    return not (words[-1].isdigit() and after[1:].isdigit() and _joins(after[0], words))
 
 
 def _is_alphanumeric(character: str) -> bool:
@@ -43,11 +44,10 @@ def _joins(mark: str, words: str) -> bool:
 
 def label(site: Site) -> str:
     """The word that introduces it, as in "port 2022", "PIN is 1975" or '"port": 2022'."""
-    for word in site.preceding[:4]:
-        if word not in (":", "=", "[", "#", "is", "was"):
-            abbreviated = word == "." and site.preceding[1] in ("no", "nr", "ext", "p", "pp", "tel")
-            return site.preceding[1] if abbreviated else word
-    return ""
+    word, earlier = site.preceding[:2]
+    if word == "." and earlier in cues.ABBREVIATIONS:
+        return earlier
+    return next((word for word in site.preceding if word not in _BETWEEN_LABEL_AND_VALUE), "")
 
 
 def is_plural(word: str) -> bool:
@@ -155,9 +155,8 @@ def spans_dates(site: Site) -> bool:
             return False
         if undated is last and last.unit is None and (first.day is None) != (last.day is None):
             return False
-    if "." in site.words and site.words.replace(" ", "").strip("0123456789.-–fromt") == "":
-        return _has_date_label(site) or all(len(part) != 1 for part in re.findall(r"\d+", site.words))
-    return label(site) not in cues.VERSION_LABELS
+    is_version = first.short_year and _UNPADDED_VERSION.search(site.words)
+    return not is_version and label(site) not in cues.VERSION_LABELS
 
 
 def follows_preposition(site: Site) -> bool:
@@ -184,33 +183,11 @@ def is_one_weekday(site: Site) -> bool:
 def counts_from_now(site: Site) -> bool:
     """Not "my last year at school", "the next week", "will last two hours" or "this may fail"."""
     words = site.words.lower().split()
-    if words[-1] in ("may", "sat", "sun", "march") and site.words.islower():
-        return words[0] != "this" and words[-1] != "sun"
+    if site.words.endswith((" may", " sat", " sun", " march")) and words[0] == "this":
+        return False
     if "last" not in words[:2] and "next" not in words[:2]:
         return True
     if site.following[0] == "of" or site.preceding[0] in cues.DETERMINERS - {"this", "that", "s"}:
         return False
     is_verb = site.points[0].rolling and words[0] == "last"
     return not is_verb or site.is_query or site.preceding[0] in ("in", "over", "for", "during")
-
-
-def looks_ahead(site: Site) -> bool:
-    """Not the duration of "she wrote it in two weeks"."""
-    return site.is_whole_text or tense(site) > 0
-
-
-def is_habit(site: Site) -> bool:
-    return site.preceding[0] in ("every", "each") or site.preceding[:2] == ["other", "every"]
-
-
-def tense(site: Site) -> int:
-    """-1 if the nearest telling word of its sentence is about the past, 1 for the future, else 0."""
-    for words in (site.preceding, site.following):
-        for word in words:
-            if word in _SENTENCE_ENDS:
-                break
-            if word in cues.FUTURE_WORDS:
-                return 1
-            if word in cues.PAST_WORDS or (word.endswith("ed") and word not in cues.NOT_PAST):
-                return -1
-    return 0

@@ -25,13 +25,14 @@ LABELS = VERSION_LABELS | _nouns(
     "index count total amount price balance qty quantity seed epoch sprint tracking customer user "
     "windows office excel server"
 )
+ABBREVIATIONS = _words("no nr ext p pp tel ref fig ver v rev apt ste est estd ca c")
 CURRENCIES = _words("$ € £ ¥ ₹ ₩ ₽ usd eur gbp chf jpy cad aud inr cny sek nok dkk rs")
 DATE_LABELS = _words(
     "on dated date day since until till from before after by due born dob expires expiry deadline "
     "effective signed created updated modified issued timestamp time at"
 )
 SURE_YEAR_LEADS = _words(
-    "year years yr since during circa ca copyright © born died founded established est estd "
+    "year years yr since during circa ca c copyright © born died founded established est estd "
     "early late mid pre post vintage throughout dated ad anno published graduated married retired "
     "joined due expires effective"
 )
@@ -73,7 +74,9 @@ COUNTED = _words("people men women children staff more fewer others times each p
         "character member guest student ticket order point step message piece seat visitor vote"
     ).split()
 }
-STREETS = _words("street st avenue ave road rd boulevard blvd drive dr lane ln way court ct parkway")
+STREETS = _words(
+    "street st avenue ave road rd boulevard blvd drive dr lane ln way court ct parkway"
+)
 # A year often names one of these, on either side: "the 2025 budget", "Olympics 2024".
 YEARLY_THINGS = _words("taxes census series earnings sales revenue olympics games finals") | _nouns(
     "budget roadmap plan forecast report review result figure goal target election season edition "
@@ -100,5 +103,5 @@ PAST_WORDS = _words(
 FUTURE_WORDS = _words("will ll shall gonna going planning plan hope hoping due until till let soon")
 NOT_PAST = _words(
     "need red bed wed feed speed excited thrilled stoked scheduled booked planned expected "
-    "supposed closed invited moved postponed"
+    "supposed closed invited"
 )

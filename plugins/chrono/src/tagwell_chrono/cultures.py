@@ -18,7 +18,9 @@ from tagwell_chrono.site import Found
 
 _REACH = 48
 _YEAR = r"(?P<year>(?:1[0-9]|2[01])[0-9]{2})(?![0-9])"
-_PHRASE_ENDS = r"(?![.,]?[0-9]|\s*[%€$]|\s+(?!(?:les|des|los|las|nous|vous|ils|elles|dans)\b)\w{3,}s\b)"
+_PHRASE_ENDS = (
+    r"(?![.,]?[0-9]|\s*[%€$]|\s+(?!(?:les|des|los|las|nous|vous|ils|elles|dans)\b)\w{3,}s\b)"
+)
 _CHINESE_DIGITS = str.maketrans("〇零一二三四五六七八九", "00123456789")
 
 

@@ -1,6 +1,6 @@
 """The cheap test that spares most text the grammar: where could a date be?
 
-An absolute date has a year, and few records hold one. A relative date has one of a few words.
+An absolute date has a year, and few records hold one. A relative one names a unit or a day.
 """
 
 import re
@@ -20,18 +20,16 @@ _YEAR_IN_DIGITS = re.compile(
 )
 _YEAR_IN_WORDS = re.compile(r"teen[\s-]|twenty[\s-]|thousand|century")
 
+_UNIT = "(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|week|wk|fortnight|month|quarter|year|yr|decade)"
 _RELATIVE = re.compile(
-    r"""[^a-z] (?: to(?:day|night|morrow) | yesterday | tmrw? | ago | last | next | past | previous
-                 | (?:up)?coming | current | ytd | to[\s-]date | from\s+now
-                 | this\s+(?:morning|afternoon|evening|week(?:end)?|month|quarter|year|decade
-                            |spring|summer|autumn|fall|winter|mon|tues?|wed|thu|thurs?|fri|sat|sun)
-                 | (?:mon|tues|wednes|thurs|fri|satur|sun)day | weekend
-                 | jan(?:uary)? | feb(?:ruary)? | mar(?:ch)? | apr(?:il)? | may | june? | july?
-                 | aug(?:ust)? | sept?(?:ember)? | oct(?:ober)? | nov(?:ember)? | dec(?:ember)?
-                 | (?:minute|min|hour|hr|day|week|fortnight|month|year)s? | eve
-                 | christmas | xmas | easter | halloween | thanksgiving | juneteenth
-                 | [qh][1-4] | [0-9]0'?s | [0-9][0-9]?/[0-9][0-9]?
-               ) (?![a-z])""",
+    rf"""[^a-z] (?: to(?:day|night|morrow) | yesterday | tmrw? | ytd | {_UNIT}s? | weekends?
+                  | morning | afternoon | evening | night | spring | summer | autumn | fall | winter
+                  | (?:mon|tues?|wed(?:nes|s)?|thu(?:rs?)?|fri|sat(?:ur)?|sun) (?:day)?
+                  | jan(?:uary)? | feb(?:ruary)? | mar(?:ch)? | apr(?:il)? | may | june? | july?
+                  | aug(?:ust)? | sept?(?:ember)? | oct(?:ober)? | nov(?:ember)? | dec(?:ember)?
+                  | eve | christmas | xmas | easter | halloween | thanksgiving | juneteenth
+                  | [qh][1-4] | [0-9]0'?s | [0-9][0-9]?/[0-9][0-9]?
+                ) (?![a-z])""",
     re.VERBOSE,
 )
 

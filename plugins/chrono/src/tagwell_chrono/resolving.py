@@ -78,7 +78,7 @@ def _share_parts(points: list[Point], is_range: bool) -> None:
     for point, other in ((first, last), (last, first)):
         if point.hour is not None and point.zone is None and point.offset is None:
             point.zone, point.offset, point.west = other.zone, other.offset, other.west
-    if "day" in (first.recurs_every, last.recurs_every):
+    if is_range and "day" in (first.recurs_every, last.recurs_every):
         _share_meridiem(first, last)
 
 
@@ -136,36 +136,49 @@ def _weekday_fits(point: Point) -> bool:
 
 
 def _place(points: list[Point], is_range: bool, setting: Setting) -> list[list[_Bounds]]:
+    """Return the bounds that each reading of the points gives."""
     if is_range:
         return [[_range(points[0], points[1], setting)]]
-    last = points[-1]
-    stretch = _stretch(last, setting)
-    if len(points) == 1:
-        return [[bounds] for bounds in _in_utc(stretch, last, setting)]
-    items = _in_utc(stretch, last, setting)
-    for point in reversed(points[:-1]):
-        if point.recurs_every:
-            stretch = anchoring.likeliest(point, stretch.start)
+    if len(points) > 1:
+        return [_list(points, setting)]
+    return [[bounds] for bounds in _in_utc(_stretch(points[0], setting), points[0], setting)]
+
+
+def _list(points: list[Point], setting: Setting) -> list[_Bounds]:
+    """Start at the end that says more, and place each item next to its neighbour."""
+    step = -1 if _vagueness(points[-1]) <= _vagueness(points[0]) else 1
+    items: list[_Bounds] = []
+    neighbour = None
+    for point in points[::step]:
+        if neighbour is None or not point.recurs_every:
+            neighbour = _stretch(point, setting)
         else:
-            stretch = _stretch(point, setting)
-        items += _in_utc(stretch, point, setting)
-    return [items[::-1]]
+            neighbour = anchoring.listed_with(point, neighbour.start, step)
+        items.append(_in_utc(neighbour, point, setting)[0])
+    return items[::step]
 
 
 def _range(first: Point, last: Point, setting: Setting) -> _Bounds:
     """Place the end that says more, then find the other one next to it."""
-    if _vagueness(first) > _vagueness(last):
-        closing = _stretch(last, setting)
-        opening = anchoring.last_until(first, closing.start)
-        if first.recurs_every == "month" and opening.start.month != closing.start.month:
-            _require(closing.start - opening.start <= _LONGEST_WRAP)
-    else:
+    if _vagueness(first) <= _vagueness(last):
         opening = _stretch(first, setting)
         if _vagueness(last):
             after = opening.start if last.hour is None else opening.end
             closing = anchoring.first_from(last, after)
         else:
             closing = _stretch(last, setting)
+    elif first.recurs_every == "day":
+        # In "10pm to 6am on 1 March" the day is that of the start.
+        opening = anchoring.occurrence(first, _stretch(last, setting).start)
+        clock = Point(
+            hour=last.hour, minute=last.minute, second=last.second, meridiem=last.meridiem
+        )
+        closing = anchoring.first_from(clock, opening.end)
+    else:
+        closing = _stretch(last, setting)
+        opening = anchoring.last_until(first, closing.start)
+        if first.recurs_every == "month" and opening.start.month != closing.start.month:
+            _require(closing.start - opening.start <= _LONGEST_WRAP)
     start = _instant(opening.start, _zone(first, setting))
     end = _instant(closing.end if last.hour is None else closing.start, _zone(last, setting))
     _require(start < end)

@@ -21,9 +21,10 @@ class Found(NamedTuple):
 
 
 class Site:
-    __slots__ = ("_following", "_preceding", "after", "before", "is_query", "points", "words")
-
-    def __init__(self, text: str, start: int, end: int, points: list[Point], is_query: bool) -> None:
+    def __init__(
+        self, text: str, start: int, end: int, points: list[Point], is_query: bool
+    ) -> None:
+        self.start, self.end = start, end
         self.before = text[max(start - _CONTEXT, 0) : start]
         self.words = text[start:end]
         self.after = text[end : end + _CONTEXT]

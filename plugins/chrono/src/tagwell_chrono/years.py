@@ -12,11 +12,12 @@ from tagwell_chrono.site import Site
 
 _POSSIBLE = range(1000, 2200)
 _LIKELY = range(1800, 2061)
+_LIFETIME = 110
 _FAVOURITE_AMOUNTS = (1024, 1080, 1280, 1440, 1536, 2048)
 
 _TIED_BEFORE = re.compile(r"(?:[#+@/.\\_~^]|[^\s\d]-|\s-|[a-z]:|\d,|[<>=]=)\Z")
 _TIED_AFTER = re.compile(r"[/@_]\w|[.:][a-z]|,\d{3}\b|-(?!era\b|present\b|now\b)[A-Za-z]")
-_YEAR_PREFIX = re.compile(r"\b(?:mid|pre|post|early|late)-\Z", re.IGNORECASE)
+_YEAR_PREFIX = re.compile(r"\b(?:mid|pre|post|early|late)-\Z|\(c\) ?\Z", re.IGNORECASE)
 _STREET = re.compile(r"(?: [A-Z0-9][\w.]*){1,3}")
 _CLAUSE_STARTS = frozenset(["", ".", "!", "?", ":", ";", ",", "-", "•", "(", "and", "but", "then"])
 _SAID_OF_A_YEAR = frozenset(["is", "was", "will", "has", "saw", "marked", "brought", "s"])
@@ -31,7 +32,7 @@ def are_years(site: Site) -> bool:
         return True
     if _is_part_of_code(site) or _is_fiscal(site):
         return False
-    if introduced_by in cues.SURE_YEAR_LEADS or _is_compared_year(site):
+    if introduced_by in cues.SURE_YEAR_LEADS or _is_compared_year(site) or _has_prefix(site):
         return True
     if introduced_by in cues.LABELS or _is_address(site):
         return False
@@ -45,6 +46,8 @@ def are_years(site: Site) -> bool:
     if lead == "of" and site.preceding[1] in cues.PERIOD_PARTS:
         return is_likely
     if not is_likely:
+        if len(years) == 2 and (lead, site.following[0]) == ("(", ")"):
+            return not is_round and 0 < years[1] - years[0] <= _LIFETIME
         return lead in cues.TIME_PREPOSITIONS and not is_round and not _follows_quantity(site, 4)
     if lead in cues.TIME_PREPOSITIONS:
         return not _follows_quantity(site, 4 if is_round else lead == "by")
@@ -71,7 +74,7 @@ def ends_with_year(site: Site) -> bool:
 def is_decade(site: Site) -> bool:
     """Not "a timeout of 1800s" or "1000s of users"."""
     year = site.points[0].year or 0
-    if year not in _POSSIBLE or (_is_part_of_code(site) and not _YEAR_PREFIX.search(site.before)):
+    if year not in _POSSIBLE or _is_part_of_code(site):
         return False
     if site.preceding[0] in ("the", "early", "mid", "late", "-") or site.is_whole_text:
         return year > 1000
@@ -98,7 +101,11 @@ def _is_key(site: Site) -> bool:
 def _is_part_of_code(site: Site) -> bool:
     if _TIED_AFTER.match(site.after):
         return True
-    return bool(_TIED_BEFORE.search(site.before[-3:])) and not _YEAR_PREFIX.search(site.before)
+    return bool(_TIED_BEFORE.search(site.before[-3:])) and not _has_prefix(site)
+
+
+def _has_prefix(site: Site) -> bool:
+    return site.preceding[0] in ("-", ")") and bool(_YEAR_PREFIX.search(site.before))
 
 
 def _is_fiscal(site: Site) -> bool:
@@ -111,12 +118,17 @@ def _is_fiscal(site: Site) -> bool:
 def _is_compared_year(site: Site) -> bool:
     """As in "the year of 2008", "year >= 2015" and "year is greater than 2015"."""
     lead = site.preceding[0]
-    return lead in ("of", "than", ">", "<", "=") and "year" in site.preceding[: 2 if lead == "of" else 5]
+    return (
+        lead in ("of", "than", ">", "<", "=")
+        and "year" in site.preceding[: 2 if lead == "of" else 5]
+    )
 
 
 def _is_address(site: Site) -> bool:
     street = _STREET.match(site.after)
-    return street is not None and not cues.STREETS.isdisjoint(street[0].lower().replace(".", "").split())
+    return street is not None and not cues.STREETS.isdisjoint(
+        street[0].lower().replace(".", "").split()
+    )
 
 
 def _are_last_digits(site: Site) -> bool:
@@ -162,7 +174,10 @@ def _has_weak_evidence(site: Site, lead: str) -> bool:
         return not re.search(r"\w\(\Z|\d, ?\Z", site.before)  # a citation, and no function call
     if following in ("and", "or") and site.following[1] in ("after", "later", "earlier", "before"):
         return True
-    if following in ("onwards", "onward") or site.following[:2] in (["-", "present"], ["–", "present"]):
+    if following in ("onwards", "onward") or site.following[:2] in (
+        ["-", "present"],
+        ["–", "present"],
+    ):
         return True
     return lead in _CLAUSE_STARTS - {":", ",", "("} and following in _SAID_OF_A_YEAR | {":"}
 

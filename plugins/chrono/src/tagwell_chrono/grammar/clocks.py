@@ -107,4 +107,4 @@ ISO_CLOCK = seq(
     either(_WITH_SECONDS, _HOUR_MINUTE, seq(_PACKED, opt(GLUED, _FRACTION)), _FILE_SAFE, _HOUR),
     opt(either(ZONE, seq(_STAMP_OFFSET, _ECHOED))),
 )
-FILE_CLOCK = either(token("hhmmss", "hour", "minute", "second"), _FILE_SAFE)
+FILE_CLOCK = either(token("hhmmss", "hour", "minute", "second"), seq(_FILE_SAFE, opt(_MERIDIEM)))

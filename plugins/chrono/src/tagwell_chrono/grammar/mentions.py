@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from tagwell_chrono import context, years
+from tagwell_chrono import context, tense, years
 from tagwell_chrono.grammar import dates, relative
 from tagwell_chrono.grammar.clocks import CLOCK, FILE_CLOCK, ISO_CLOCK, LOOSE_CLOCK, ZONE
 from tagwell_chrono.grammar.numbers import DASH, FULL_YEAR, YEAR_IN_DIGITS
@@ -44,6 +44,7 @@ _ON = seq(opt(","), opt("on|of"))
 _MOMENT = either(
     tight(either(dates.ISO_DAY, dates.PACKED_DAY), "t", ISO_CLOCK),
     tight(either(dates.ISO_DAY, dates.PACKED_DAY), "_|-", FILE_CLOCK),
+    seq(dates.ISO_DAY, "at", FILE_CLOCK),
     seq(_DAY, opt("morning|afternoon|evening|night"), _AT, CLOCK),
     tight(_DATED_DAY, ":|_", CLOCK),  # 27/Mar/2026:13:55:36
     seq(CLOCK, either(_ON, seq(SPACED, DASH, SPACED), "·"), _DAY),
@@ -61,17 +62,28 @@ _WEEK_OF = seq(
 )
 _SURE_PERIOD = either(dates.PART_OF_YEAR, dates.CENTURY, dates.CALENDAR_YEAR, _WEEK_OF)
 _PERIOD = either(
-    _SURE_PERIOD, dates.MONTH_IN_DIGITS, dates.DECADE, dates.PART_OF_ANY_YEAR, relative.PERIOD
+    _SURE_PERIOD,
+    dates.MONTH_IN_DIGITS,
+    seq(opt("the"), dates.DECADE),
+    dates.PART_OF_ANY_YEAR,
+    relative.PERIOD,
 )
 
 # Ranges
 
-_TO = seq(either("to|until|till|til|through|thru|~|→", DASH, "- -|>", ". .", "up to|until"), RANGE_TO)
+_TO = seq(
+    either("to|until|till|til|through|thru|~|→", DASH, "- -|>", ". .", "up to|until"), RANGE_TO
+)
 _AND = seq("and|&", RANGE_TO)
 _BARE_DAY = seq(dates.WEEKDAY_FIRST, dates.DAY_NUMBER)
 _DAY_FIRST = seq(dates.WEEKDAY_FIRST, dates.DAY_MONTH, opt(opt("."), dates.OF_YEAR))
 _MONTH_FIRST = seq(dates.WEEKDAY_FIRST, dates.MONTH_DAY)
-_EDGE = opt(either(seq("early|mid|late", opt("-")), seq(opt("the"), "start|beginning|middle|end of")))
+_EDGE = opt(
+    either(
+        seq(opt("the"), "early|mid|late", opt("-")),
+        seq(opt("the"), "start|beginning|middle|end of"),
+    )
+)
 _NAMED = either(_MOMENT, _DAY, seq(_EDGE, _PERIOD), dates.SEASON)
 _YEAR = seq(_EDGE, FULL_YEAR)
 
@@ -79,7 +91,13 @@ _YEAR = seq(_EDGE, FULL_YEAR)
 def _days(to: Rule) -> Rule:
     """From one day, month or quarter to another."""
     return either(
-        seq(_NAMED, opt(GLUED, ".", SPACED), to, either(_NAMED, relative.NOW), only_if(context.spans_dates)),
+        seq(
+            _NAMED,
+            opt(GLUED, ".", SPACED),
+            to,
+            either(_NAMED, relative.NOW),
+            only_if(context.spans_dates),
+        ),
         seq(_BARE_DAY, to, _DAY_FIRST, only_if(context.starts_unlabelled)),  # 3 to 7 June
         seq(_MONTH_FIRST, to, _BARE_DAY, opt(dates.OF_YEAR)),  # August 10-21
         seq(_YEAR, to, either(_SURE_DAY, _SURE_PERIOD), only_if(years.starts_with_year)),
@@ -103,7 +121,13 @@ _RANGE = either(
     seq(_DAY, opt(":"), _AT, _HOURS),  # 8 October, 1-3pm
     seq(_HOURS, _ON, _DAY),
     tight(either(_MOMENT, dates.ISO_DAY), "/", RANGE_TO, either(_MOMENT, dates.ISO_DAY)),
-    seq("week|weeks", token("small number", "week"), _TO, token("small number", "week"), dates.OF_YEAR),
+    seq(
+        "week|weeks",
+        token("small number", "week"),
+        _TO,
+        token("small number", "week"),
+        dates.OF_YEAR,
+    ),
 )
 
 # Lists
@@ -127,13 +151,17 @@ _LIST = either(
     seq(_list(_DAY_FIRST_ITEM, _DAY_FIRST_ITEM, _DAY_FIRST), only_if(context.starts_unlabelled)),
     seq(_list(_MONTH_FIRST, _MONTH_FIRST_ITEM, _MONTH_FIRST_ITEM), opt(dates.OF_YEAR)),
     _list(_PART, _PART, dates.PART_OF_YEAR),
+    seq(_DAY, _AT, _list(CLOCK, CLOCK, CLOCK)),
     tight(dates.PERIOD_CODE, "/", LIST_NEXT, dates.PART_OF_YEAR),  # Q1/Q2 2027
 )
 
 # Years that stand alone look like any other number.
 
 _YEARS = either(
-    seq(FULL_YEAR, many(either(_COMMA, _LAST_COMMA, seq("vs|versus", opt("."), LIST_NEXT)), FULL_YEAR)),
+    seq(
+        FULL_YEAR,
+        many(either(_COMMA, _LAST_COMMA, seq("vs|versus", opt("."), LIST_NEXT)), FULL_YEAR),
+    ),
     seq(FULL_YEAR, _TO, either(_YEAR, relative.NOW)),
     seq("between", _YEAR, _AND, either(_YEAR, relative.NOW)),
     tight(YEAR_IN_DIGITS, "/", RANGE_TO, YEAR_IN_DIGITS),
@@ -157,7 +185,7 @@ MENTION = either(
     # The rest need a "now".
     seq(dates.DAY_OF_ANY_YEAR, only_if(context.is_no_verb)),
     seq(either(relative.DAY, relative.PERIOD, relative.ROLLING), only_if(context.counts_from_now)),
-    seq(relative.IN_A_WHILE, only_if(context.looks_ahead)),
+    seq(relative.IN_A_WHILE, only_if(tense.looks_ahead)),
     seq(dates.WEEKDAY, only_if(context.is_one_weekday)),
     seq(
         either(dates.MONTH_NAME, dates.PERIOD_CODE, dates.HOLIDAY, relative.THE_WEEKEND),

@@ -1,0 +1,141 @@
+"""Finds the mentions in a text, looking only at windows around the gate's clues."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+
+import tagwell
+from tagwell_chrono import automaton, context, tense
+from tagwell_chrono.automaton import Reading, State
+from tagwell_chrono.grammar.mentions import MENTION, WHEN
+from tagwell_chrono.points import ImpossibleError, MisreadError, Point
+from tagwell_chrono.resolving import Setting, resolve
+from tagwell_chrono.site import Found, Site
+from tagwell_chrono.tokens import Lexer, Token
+
+# A mention is sought this many characters each side of a clue, and has at most so many tokens.
+# Both bounds keep the time linear, and the window's bound keeps the memory flat.
+_REACH = 120
+_LONGEST_MENTION = 64
+_LONGEST_WINDOW = 20_000
+
+_LEXER = Lexer(WHEN)
+_MENTION = automaton.start(MENTION)
+_WHEN = automaton.start(WHEN)
+
+
+def scan(text: str, clues: list[int], setting: Setting, is_query: bool) -> Iterator[Found]:
+    """Take the longest mention that starts at each token, and go on after it."""
+    done = 0
+    for first_clue, last_clue in _clusters(clues):
+        window = _Window(
+            text, max(done, first_clue - _REACH), last_clue + _REACH, setting, is_query
+        )
+        tokens, edges = window.tokens, window.edges
+        at, stop = 0, min(bisect_right(edges, last_clue), len(tokens))
+        while at < stop:
+            if tokens[at].shape and (found := window.mention_at(at)):
+                yield found
+                at = bisect_right(edges, found.end, at) - 1
+            else:
+                at += 1
+        done = edges[at]
+
+
+def read_whole(text: str, setting: Setting) -> list[tagwell.Interval]:
+    """Read all of `text` as one mention, with no regard to context: it is known to be a time."""
+    tokens, _ = _LEXER.split(text, 0, _LONGEST_WINDOW)
+    problem = None
+    for reading in _readings(_WHEN, tokens, 0):
+        if reading.length < len(tokens):
+            break
+        try:
+            return resolve(_points(reading, tokens, 0), reading.is_range, text, setting)
+        except (ImpossibleError, MisreadError) as error:
+            problem = problem or error
+    if problem:
+        raise problem
+    return []
+
+
+class _Window:
+    def __init__(self, text: str, start: int, end: int, setting: Setting, is_query: bool) -> None:
+        self.tokens, self.edges = _LEXER.split(text, start, end)
+        self._text = text
+        self._setting = setting
+        self._is_query = is_query
+
+    def mention_at(self, at: int) -> Found | None:
+        for reading in _readings(_MENTION, self.tokens, at):
+            if not any(reading.has_year) and self._setting.now is None:
+                continue
+            site = self._site(reading, at)
+            if site is None or (not reading.has_year[-1] and self._cuts_a_date(reading, at)):
+                continue
+            try:
+                intervals = self._resolve(reading, site)
+            except MisreadError:
+                continue
+            except ImpossibleError:
+                intervals = []  # Its words are passed over, so that no part of it is tagged.
+            return Found(site.start, site.end, intervals)
+        return None
+
+    def _site(self, reading: Reading, at: int) -> Site | None:
+        """Return the reading in its context, unless that rules it out."""
+        start, end = self.edges[at] + self.tokens[at].indent, self.edges[at + reading.length]
+        if not context.stands_apart(self._text, start, end):
+            return None
+        site = Site(self._text, start, end, _points(reading, self.tokens, at), self._is_query)
+        return site if all(holds(site) for holds in reading.conditions) else None
+
+    def _cuts_a_date(self, reading: Reading, at: int) -> bool:
+        """Whether it ends inside a date with a year, as "last March" does in "last March 3, 2025"."""
+        end = at + reading.length
+        return any(
+            inner + other.length > end and any(other.has_year) and self._site(other, inner)
+            for inner in range(at + 1, end)
+            for other in _readings(_MENTION, self.tokens, inner)
+        )
+
+    def _resolve(self, reading: Reading, site: Site) -> list[tagwell.Interval]:
+        setting = self._setting
+        if not any(reading.has_year):
+            if tense.is_not_from_now(site):
+                return []
+            setting = setting._replace(tense=tense.of(site))
+        return resolve(site.points, reading.is_range, site.words, setting)
+
+
+def _clusters(clues: list[int]) -> Iterator[tuple[int, int]]:
+    """Yield the first and last of each run of clues that can share a window."""
+    if not clues:
+        return
+    first = last = clues[0]
+    for clue in clues:
+        if clue - last > 2 * _REACH or clue - first > _LONGEST_WINDOW:
+            yield first, last
+            first = clue
+        last = clue
+    yield first, last
+
+
+def _readings(state: State, tokens: list[Token], at: int) -> list[Reading]:
+    """Every reading of the tokens from `at` on, longest first."""
+    for position in range(at, min(at + _LONGEST_MENTION, len(tokens))):
+        token = tokens[position]
+        after = automaton.step(state, token.shape) if token.continues or position == at else None
+        if after is None:
+            break
+        state = after
+    return state.readings
+
+
+def _points(reading: Reading, tokens: list[Token], at: int) -> list[Point]:
+    points = []
+    for constants, takes in reading.recipes:
+        fields = constants.copy()
+        for field, offset, kind, item in takes:
+            value = tokens[at + offset].values[kind][item]
+            fields[field] = fields[field] + value if field in fields else value
+        points.append(Point(**fields))
+    return points
