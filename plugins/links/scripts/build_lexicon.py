@@ -30,16 +30,17 @@ Readings = dict[str, tuple[float, str]]
 def sense_counts(folder: Path) -> dict[str, dict[str, float]]:
     """Count each lemma's uses by part of speech. Senses written with a capital count as names."""
     written = {}
-    for line in (folder / "data.noun").read_text().splitlines():
-        if not line.startswith(" "):
-            offset, _, _, size, *rest = line.split()
-            written[offset] = rest[: 2 * int(size, 16) : 2]
+    for part in ("noun", "adj"):
+        for line in (folder / f"data.{part}").read_text().splitlines():
+            if not line.startswith(" "):
+                offset, _, _, size, *rest = re.sub(r"\(i?[ap]\)", "", line).split()
+                written[part, offset] = rest[: 2 * int(size, 16) : 2]
     counts: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for line in (folder / "index.sense").read_text().splitlines():
         key, offset, _, count = line.split()
         lemma, _, sense = key.partition("%")
         part = PARTS_OF_SPEECH[sense[0]]
-        if part == "noun" and lemma not in written[offset]:
+        if lemma not in written.get((part, offset), [lemma]):
             part = "name"
         counts[part][lemma] += int(count) + UNSEEN
     return counts

@@ -20,7 +20,11 @@ CHUNK = re.compile(
     re.VERBOSE,
 )
 # A second verb that speaks of the phrase just before it: "a dog chasing", "a plan that works".
-ATTACHED = re.compile("(?:(?<=P)|(?<=Ps))(?P<to_name>[^t])|(?<=[Ns])[^t]")
+ATTACHED = re.compile(
+    r"""(?P<to_name> (?<=P)[^t] | (?<=Ps). | (?<=VP)t )    # "asked Priya to sign"
+      | (?<=[Ns])[^t]""",
+    re.VERBOSE,
+)
 # Subjects pass from clause to clause, so a list of them must not grow with the text.
 MAX_SUBJECTS = 4
 

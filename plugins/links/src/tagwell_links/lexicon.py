@@ -29,9 +29,10 @@ SHAPES = {
     r"[a-z]{3,}ing": "g",
     r".+": "U",
 }
-AUXILIARIES = frozenset("bhx!")
-NOMINALS = frozenset("NZUAnvzyaG")
-OPEN_CLASSES = NOMINALS | frozenset("Veg")
+# The class letters are explained in roles.py.
+VERBS = frozenset("Veg")
+MAY_BE_VERBS = VERBS | frozenset("nvzyaGL")
+OPEN_CLASSES = VERBS | frozenset("nvzyaGNZUA")
 
 
 class Word(NamedTuple):
@@ -68,11 +69,12 @@ class Lexicon:
         spelling = written.lower()
         kind, noun, verb = self._entry(written)
         kind = self._classes.get(written) or self._classes.get(spelling, kind)
-        if verb in self._vague_verbs or kind in AUXILIARIES:
-            verb = ""
-        if noun in self._vague_nouns or (not verb and kind not in NOMINALS):
+        is_vague_verb = verb in self._vague_verbs
+        if noun in self._vague_nouns or (is_vague_verb and kind in VERBS):
             noun = ""
-        # At the start of a sentence a capital marks a name only on a rare word, or beside others.
+        if is_vague_verb or kind not in MAY_BE_VERBS:
+            verb = ""
+        # At the start of a sentence a capital marks a name only on a rare word, or as in NATO.
         marked = not opens_sentence or kind == "U" or written != written.capitalize()
         if written != spelling and kind in OPEN_CLASSES and marked:
             kind = "P"

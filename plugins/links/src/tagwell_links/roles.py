@@ -29,6 +29,8 @@ TOKEN = re.compile(
 )
 # A line break ends a sentence, unless the next line goes on in lower case.
 LINE_END = re.compile(r"\n(?![ \t]{0,8}[a-z])")
+FULL_STOP = " . "
+PARAPHRASES = {"’": "'", "n't wait": " want", "n't agree more": " agree", "n't": " not"}
 
 NOUN = "[NZUPnvzyG]"
 NOUN_OR_VERB = "[nvzyG]"
@@ -42,16 +44,17 @@ RULES = [
     ("[uwpks;]", "q", "", "b"),  # it's
     ("", "q", "[dmgtrl!e]", "b"),  # Acme's signing
     ("", "q", "", "d"),  # Acme's contract
-    ("[NZUPnz]", "w", FINITE_VERB, "s"),  # a plan that works
+    (NOUN, "w", f"{FINITE_VERB}|z", "s"),  # a plan that works
     ("", "[wH]", "[AaTNZUnzG]", "d"),  # that invoice, her idea
-    ("", "[uw]", f"{FINITE_VERB}|L", "p"),  # it failed
+    ("", "[uw]", FINITE_VERB, "p"),  # it failed
     ("[.;x]", "u", "", "p"),  # did you
     ("", "[uH]", "", "o"),
     ("", "w", "", ";"),  # said that
-    ("", "[dDA]", "[dDA]?T", "_"),  # this week, a few days
+    ("", "[dDAa]", "[dDAa]?T", "_"),  # this week, a few days
     ("[ikpx!ZP]", "L", "[^ikp]", "V"),  # we like
     ("", "L", "", "r"),
     ("[NZUPnz]", "l", "[dmDANZUPnz]", "r"),  # tea over coffee
+    (f"{NOUN}b", "l", "[.;,c]", "A"),  # the server is down
     # Verbs, by the word before.
     ("[ikpxs!]", "[nvzyaG]", "", "V"),  # we support, will ship
     ("[ikp]d", "[nve]", "", "V"),  # we both love
@@ -71,9 +74,10 @@ RULES = [
     ("", NOUN_OR_VERB, OBJECT, "V"),  # ships the order
     ("[^NUnP]", "G", "[AP]", "V"),  # reading Dune
     ("[.;c]", "a", OBJECT, "V"),  # Open the box
-    (OPENING, "[nvN]", "P{1,3}[bhxeVyz!]", "P"),  # Victoria Chen signed
-    (OPENING, "n", "[Pl]", "V"),  # Text Priya
-    ("P", "z", "[ANZUPnzrt]", "V"),  # Acme ships parts
+    (OPENING, "[nvN]", "P{1,3}[bhxeVyz!]", "P"),  # Page Chen signed
+    (OPENING, "A", "[bhxeVy]", "P"),  # Rusty signed
+    (OPENING, "n", "[Pl]", "V"),  # Phone Priya
+    ("P", "z", "[ANZUPnzrt]", "V"),  # Acme ships bolts
     ("[Zz]", "n", "[rt]", "V"),  # orders ship on
     ("[NUn]", "v", "", "N"),  # code review
     # What is left takes its likelier reading.
@@ -93,11 +97,12 @@ def read(text: str) -> tuple[list[Word], str]:
     """Return the words that matter, between two full stops, and a role letter for each."""
     # Where every letter is a capital, none marks a name.
     text = text.lower() if text.isupper() else text
-    text = LINE_END.sub(" . ", text.replace("’", "'").replace("n't", " not"))
+    for written, meant in PARAPHRASES.items():
+        text = text.replace(written, meant)
     look_up = lexicon.load().word
     words = []
     kind = "."
-    for token in TOKEN.findall(f". {text} ."):
+    for token in TOKEN.findall(f". {LINE_END.sub(FULL_STOP, text)} ."):
         word = look_up(token[: LONGEST_WORD + 1], kind == ".")
         kind = word.kind
         if kind != "_":
