@@ -51,7 +51,8 @@ RULES = [
     ("", "[uH]", "", "o"),
     ("", "w", "", ";"),  # said that
     ("", "[dDAa]", "[dDAa]?T", "_"),  # this week, a few days
-    ("[ikpx!ZP]", "L", "[^ikp]", "V"),  # we like
+    ("[ikpx!P]", "L", "[^ikp]", "V"),  # we like
+    ("[.;d][Zz]", "L", "", "V"),  # customers like
     ("", "L", "", "r"),
     ("[NZUPnz]", "l", "[dmDANZUPnz]", "r"),  # tea over coffee
     (f"{NOUN}b", "l", "[.;,c]", "A"),  # the server is down
