@@ -1,5 +1,7 @@
 """Tagwell: a memory store that derives its own tags. This module is the whole public API."""
 
+from typing import TYPE_CHECKING, Any
+
 from tagwell.contracts.errors import (
     InputError,
     NotFoundError,
@@ -9,25 +11,55 @@ from tagwell.contracts.errors import (
     TagwellError,
     TagwellWarning,
 )
+from tagwell.contracts.hits import Contribution, Hit, PropertyCount, Snippet
+from tagwell.contracts.pages import Page
 from tagwell.contracts.plugin import Plugin, hookimpl
 from tagwell.contracts.records import Record, Version
+from tagwell.contracts.reports import Checked, Exported, Imported, Retagged, Status
 from tagwell.contracts.tags import DerivedTag, Interval, Link, Tag, Term
+from tagwell.contracts.timeline import Bucket, TimelineEntry
+
+if TYPE_CHECKING:
+    from tagwell.memory import Memory, open
 
 __all__ = [
+    "Bucket",
+    "Checked",
+    "Contribution",
     "DerivedTag",
+    "Exported",
+    "Hit",
+    "Imported",
     "InputError",
     "Interval",
     "Link",
+    "Memory",
     "NotFoundError",
+    "Page",
     "Plugin",
     "PluginError",
     "ProfileError",
+    "PropertyCount",
     "Record",
+    "Retagged",
+    "Snippet",
+    "Status",
     "StoreError",
     "Tag",
     "TagwellError",
     "TagwellWarning",
     "Term",
+    "TimelineEntry",
     "Version",
     "hookimpl",
+    "open",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    # A plugin, or a worker that only runs plugins, need not load the store and numpy.
+    if name in ("Memory", "open"):
+        from tagwell import memory
+
+        return getattr(memory, name)
+    raise AttributeError(f"module 'tagwell' has no attribute {name!r}")

@@ -44,6 +44,8 @@ def checked_properties(properties: Iterable[str]) -> list[str]:
 
 
 def checked_content(content: str) -> str:
+    if not isinstance(content, str):
+        raise InputError(f"content must be text, not {type(content).__name__}")
     if len(content) > limits.CONTENT_BYTES or (
         len(storable(content, "content")) > limits.CONTENT_BYTES
     ):

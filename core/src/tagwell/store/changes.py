@@ -30,18 +30,20 @@ class Revision(NamedTuple):
 
 
 class Changes:
-    """Give it the docs that already exist and may change. Each is to be changed once."""
+    """Give it the existing docs that may change, and the plugins if only their tags will."""
 
-    def __init__(self, tables: Tables, docs: Sequence[int]) -> None:
+    def __init__(
+        self, tables: Tables, docs: Sequence[int], plugins: list[int] | None = None
+    ) -> None:
         self._tables = tables
         self._indexer = Indexer(tables)
         self._first_new_doc = tables.namespace.next_doc
         self._threads: dict[str | None, int] = {None: 0}
-        self._purge = False
+        self.purges = False
         self._held: dict[int, dict[int, Derivation]] = {}
         self._failed: dict[int, dict[int, Failure]] = {}
         if docs:
-            for derivation in tables.derivations.of(docs):
+            for derivation in tables.derivations.of(docs, plugins):
                 self._held.setdefault(derivation.doc, {})[derivation.plugin] = derivation
             for failure in tables.derivations.failures_of(docs):
                 self._failed.setdefault(failure.doc, {})[failure.plugin] = failure
@@ -97,9 +99,9 @@ class Changes:
         if failed := self._failed.get(live.doc, {}).pop(plugin, None):
             self._failures[0].append(failed)
 
-    def holds(self, doc: int, maker: Maker) -> bool:
-        held = self._held.get(doc, {}).get(maker.plugin)
-        return held is not None and held.maker == maker.number
+    def tags_of(self, doc: int, plugin: int) -> bytes:
+        held = self._held.get(doc, {}).get(plugin)
+        return held.tags if held else NO_TAGS
 
     def save(self) -> None:
         tables = self._tables
@@ -107,7 +109,7 @@ class Changes:
         tables.records.replace_history(*self._history)
         tables.derivations.replace(*self._derivations)
         tables.derivations.replace_failures(*self._failures)
-        self._indexer.save(purge=self._purge)
+        self._indexer.save(purge=self.purges)
         docs = tables.namespace.next_doc
         doubled = docs.bit_length() > self._first_new_doc.bit_length()
         if doubled and docs >= DOCS_WORTH_NEW_STATISTICS:
@@ -131,7 +133,7 @@ class Changes:
         self._history[0].extend(before - after)
         self._history[1].extend(after - before)
         if revision.before and any(row.action == PURGED for row in after - before):
-            self._purge = True
+            self.purges = True
 
     def _drop_outdated(self, old: Live, row: Row | None) -> None:
         """No tag outlives what it was made from, even if its plugin is not here to run again."""

@@ -70,6 +70,30 @@ class Derivations:
             *(self._ns, docs.start, docs.stop, *values, limit),
         )
 
+    def settled(self, docs: list[int], due_at: int) -> set[tuple[int, int]]:
+        """The (doc, maker) pairs that have tags, or a failure whose retry is not yet due."""
+        chosen = "WHERE ns = ? AND doc IN (?*)"
+        return set(
+            self._session.execute(
+                f"SELECT doc, maker FROM tw_derivations {chosen} UNION ALL "
+                f"SELECT doc, maker FROM tw_failures {chosen} AND retry_at > ?",
+                *(self._ns, docs, self._ns, docs, due_at),
+            )
+        )
+
+    def docs_touched_by(self, plugins: list[int], after: int, limit: int) -> list[int]:
+        """The first docs past `after` that have tags or a failure from one of `plugins`."""
+        docs = {
+            doc
+            for table in ("tw_derivations", "tw_failures")
+            for doc in self._session.column(
+                f"SELECT DISTINCT doc FROM {table} "
+                "WHERE ns = ? AND doc > ? AND plugin + 0 IN (?*) ORDER BY doc LIMIT ?",
+                *(self._ns, after, plugins, limit),
+            )
+        }
+        return sorted(docs)[:limit]
+
     def replace(self, removed: Sequence[Derivation], added: Sequence[Derivation]) -> None:
         self._delete("tw_derivations", removed)
         ns = self._ns

@@ -15,6 +15,8 @@ BATCH_CHARACTERS = 8_000_000
 
 # A record's values for TIME_ORDER.
 Position = tuple[int, str, int, int]
+FIRST: Position = (-(2**62), "", 0, 0)
+LAST: Position = (2**62, "", 0, 0)
 
 
 class Live(NamedTuple):
@@ -82,7 +84,7 @@ class Records:
         return self._live(
             f"{'thread = ? AND' if in_thread else ''} ({columns}) > (?, ?, ?, ?) "
             f"AND ({columns}) < (?, ?, ?, ?) ORDER BY {order} LIMIT ?",
-            *(*in_thread, *after, *before, min(limit, 1 << 62)),
+            *(*in_thread, *after, *before, limit),
         )
 
     def thread_number(self, thread: str) -> int | None:
@@ -124,11 +126,15 @@ class Records:
         )
         return Row._make(rows[0]) if rows else None
 
-    def all_history(self) -> Iterator[Row]:
-        """An id's versions together, newest first."""
-        order = "id DESC, changed_at DESC, origin DESC, sequence DESC"
-        sql = f"{HISTORY} WHERE ns = ? ORDER BY {order}"
-        return map(Row._make, self._session.stream(sql, self._ns))
+    def history_of_the_gone(self) -> Iterator[Row]:
+        """The versions of deleted and purged records: an id's together, newest first."""
+        rows = self._session.stream(
+            f"{HISTORY} h WHERE ns = ? "
+            "AND NOT EXISTS (SELECT 1 FROM tw_records r WHERE r.ns = h.ns AND r.id = h.id) "
+            "ORDER BY id DESC, changed_at DESC, origin DESC, sequence DESC",
+            self._ns,
+        )
+        return map(Row._make, rows)
 
     def replace_live(self, removed: Sequence[Live], added: Sequence[Live]) -> None:
         if removed:

@@ -49,10 +49,11 @@ class Store:
     def scrub(self) -> None:
         self._database.scrub()
 
-    def namespaces(self) -> dict[str, int]:
-        """Each namespace's name and its number of live records."""
+    @contextmanager
+    def surveying(self) -> Iterator[Session]:
+        """A read that belongs to no namespace."""
         with self._database.reading() as session:
-            return {namespace.name: namespace.records for namespace in all_namespaces(session)}
+            yield session
 
     @contextmanager
     def reading(self, name: str) -> Iterator[Tables]:

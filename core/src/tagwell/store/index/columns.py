@@ -6,7 +6,7 @@ import numpy as np
 
 from tagwell.store.database import Session
 from tagwell.store.namespaces import Namespace
-from tagwell.store.records import Live
+from tagwell.store.records import FIRST, LAST, Live, Position
 
 PAGE = 256
 CELL = np.dtype(
@@ -86,6 +86,21 @@ class Columns:
         keys = docs, self.first_sequence[docs], self.first_origin[docs], self.written_at[docs]
         ordered: np.ndarray = docs[np.lexsort(keys)]
         return ordered
+
+    def compare(self, docs: np.ndarray, position: Position) -> np.ndarray:
+        """For each of `docs`, a number whose sign says on which side of `position` it lies."""
+        written_at, origin, sequence, doc = position
+        signs: np.ndarray = np.sign(self.written_at[docs] - np.clip(written_at, FIRST[0], LAST[0]))
+        tied = np.flatnonzero(signs == 0)
+        # Least significant first, so that each overrules the one before.
+        for values, own in (
+            (docs[tied], doc),
+            (self.first_sequence[docs[tied]], sequence),
+            (self.first_origin[docs[tied]], np.uint64(int(origin or "0", 16))),
+        ):
+            signs[tied[values > own]] = 1
+            signs[tied[values < own]] = -1
+        return signs
 
     def _make_room(self, docs: int) -> None:
         if docs > len(self):

@@ -1,0 +1,1 @@
+"""The archive: records and their history as JSON Lines, with no tags."""

@@ -1,0 +1,65 @@
+"""The archive's lines: a header, then each namespace's name and versions, then a footer."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+import orjson
+
+from tagwell.contracts.drafts import Draft
+from tagwell.contracts.errors import InputError
+from tagwell.contracts.rows import DELETED, PURGED, WRITTEN, Row, pack_properties
+from tagwell.contracts.text import checked_name
+from tagwell.contracts.times import as_utc, from_micros, iso, to_micros
+from tagwell.writing.edits import purge_marker
+
+FORMAT = 1
+HEADER, NAMESPACE, FOOTER = "tagwell_archive", "namespace", "end_of_archive"
+ORIGIN = re.compile(r"[0-9a-f]{16}")
+
+
+def is_archive(first_line: bytes) -> bool:
+    try:
+        header = orjson.loads(first_line.decode("utf-8-sig"))
+    except ValueError:
+        # A header that was cut off still shows what it was.
+        return first_line.startswith(f'{{"{HEADER}"'.encode())
+    return isinstance(header, dict) and HEADER in header
+
+
+def to_line(row: Row) -> dict[str, Any]:
+    if row.action == PURGED:
+        return {"id": row.id, "purged_at": iso(from_micros(row.changed_at))}
+    return {**row.to_version().to_json(), "born_at": iso(from_micros(row.born_at))}
+
+
+def from_line(line: Mapping[str, Any]) -> Row:
+    try:
+        record_id = checked_name(line["id"], "id")
+        if "purged_at" in line:
+            return purge_marker(record_id, _micros(line, "purged_at"))
+        changed_at, origin, sequence = _micros(line, "changed_at"), line["origin"], line["sequence"]
+        if not (isinstance(origin, str) and ORIGIN.fullmatch(origin)):
+            raise InputError("origin must be 16 hexadecimal digits")
+        if type(sequence) is not int or not 0 <= sequence < 2**62:
+            raise InputError("sequence must be a whole number")
+        row = Row(
+            *(changed_at, origin, sequence, record_id, DELETED if line["deleted"] else WRITTEN),
+            born_at=min(_micros(line, "born_at"), changed_at),
+            thread=None if line["thread"] is None else checked_name(line["thread"], "thread"),
+            written_at=_micros(line, "written_at"),
+        )
+        if row.action == DELETED:
+            return row
+        draft = Draft.of({key: line[key] for key in ("content", "properties")})
+        return row._replace(content=draft.content, properties=pack_properties(draft.properties))
+    except KeyError as absent:
+        raise InputError(f"the key {absent} is missing") from None
+
+
+def _micros(line: Mapping[str, Any], key: str) -> int:
+    try:
+        return to_micros(as_utc(datetime.fromisoformat(line[key])))
+    except (ValueError, TypeError):
+        raise InputError(f"{key} is not an ISO 8601 time") from None

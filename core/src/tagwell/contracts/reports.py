@@ -1,0 +1,105 @@
+"""What bulk writes and upkeep tell their caller."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+
+@dataclass
+class Report:
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass
+class Imported(Report):
+    """Counts of records, by what a bulk write did to them."""
+
+    added: int = 0
+    updated: int = 0
+    deleted: int = 0
+    unchanged: int = 0
+
+
+@dataclass
+class Exported(Report):
+    records: int = 0
+    versions: int = 0
+
+
+@dataclass
+class TagsHeld(Report):
+    """How many records carry the tags of one version and configuration of a plugin."""
+
+    name: str
+    version: str
+    fingerprint: str
+    records: int
+
+
+@dataclass
+class Failed(Report):
+    id: str
+    error: str
+    attempts: int
+
+
+@dataclass
+class PluginStatus(Report):
+    """Every record is current, stale or failed for each plugin of the profile."""
+
+    name: str
+    version: str
+    current: int
+    stale: int
+    failed: int
+    deferred: bool
+    versions: list[TagsHeld]
+    failures: list[Failed]
+    """A few of the latest."""
+
+
+@dataclass
+class Status(Report):
+    store: str
+    format: int
+    namespace: str
+    profile: str
+    records: int
+    plugins: list[PluginStatus]
+    retired: list[TagsHeld]
+    """Tags of plugins that have left the profile. They match nothing, and can be pruned."""
+
+
+@dataclass
+class TagChange(Report):
+    id: str
+    plugin: str
+    added: list[dict[str, Any]]
+    removed: list[dict[str, Any]]
+
+
+@dataclass
+class Retagged(Report):
+    """Counts of records."""
+
+    derived: int = 0
+    changed: int = 0
+    failed: int = 0
+    pruned: int = 0
+    left: int = 0
+    """Still stale or failed, for the plugin that has most left in each namespace."""
+    samples: list[TagChange] = field(default_factory=list)
+
+
+@dataclass
+class Checked(Report):
+    records: int = 0
+    problems: list[str] = field(default_factory=list)
+    repaired: bool = False
+
+    @property
+    def ok(self) -> bool:
+        return self.repaired or not self.problems
+
+    def to_json(self) -> dict[str, Any]:
+        return {"ok": self.ok, **asdict(self)}

@@ -1,0 +1,31 @@
+"""What the timeline gives out."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from tagwell.contracts.records import Record
+from tagwell.contracts.tags import Interval
+from tagwell.contracts.times import iso
+
+
+@dataclass(frozen=True, slots=True)
+class TimelineEntry:
+    record: Record
+    mention: Interval | None = None
+    """The record's first interval in the window, with its words, where one was looked for."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {**self.record.to_json(), "mention": self.mention and self.mention.to_json()}
+
+
+@dataclass(frozen=True, slots=True)
+class Bucket:
+    """One bar of a histogram."""
+
+    start: datetime
+    end: datetime
+    records: int
+
+    def to_json(self) -> dict[str, Any]:
+        return {"start": iso(self.start), "end": iso(self.end), "records": self.records}

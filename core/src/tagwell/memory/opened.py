@@ -1,0 +1,70 @@
+"""What every part of a `Memory` shares: the store, the plugins, and their lifetime."""
+
+import os
+from datetime import datetime
+from typing import Self
+
+from tagwell.contracts.tags import Interval
+from tagwell.contracts.text import checked_name
+from tagwell.pipeline.pipeline import Pipeline
+from tagwell.pipeline.profile import DEFAULT, load_profile
+from tagwell.pipeline.remembered import recall
+from tagwell.pipeline.when import When, read_moment, read_when
+from tagwell.store.database import Location
+from tagwell.store.store import IndexReader, Store
+from tagwell.upkeep import adoption
+from tagwell.upkeep.background import Background
+
+
+class Opened:
+    def __init__(
+        self,
+        location: Location,
+        *,
+        profile: str | os.PathLike[str] | None,
+        namespace: str,
+        create: bool,
+        read_only: bool,
+        adopt: bool,
+        background: bool,
+    ) -> None:
+        self.namespace = checked_name(namespace, "namespace")
+        self._chose_profile = profile is not None
+        # A bad profile is refused before it can cause a store to be created.
+        chosen = None if profile is None else Pipeline(load_profile(profile))
+        self._store = store = Store(location, read_only=read_only, create=create)
+        try:
+            self._pipeline = chosen or Pipeline(
+                recall(store.profile) if store.profile else load_profile(DEFAULT)
+            )
+            if adopt:
+                adoption.adopt(store, self._pipeline, chosen=self._chose_profile)
+        except BaseException:
+            store.close()
+            raise
+        self._plugin_names = [plugin.name for plugin in self._pipeline.plugins]
+        self._searching = IndexReader(store, namespace, self._plugin_names)
+        self._background = Background(store, self._pipeline, namespace)
+        if background:
+            self._background.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Memory {self.namespace!r} in {self._store.label}>"
+
+    def close(self) -> None:
+        """Stop background work and let go of the store. Unfinished tags are made next time."""
+        self._background.stop()
+        self._store.close()
+
+    def when(self, when: When) -> Interval:
+        """The interval that this memory's profile takes a time such as "March 2027" for."""
+        return read_when(when, self._pipeline.reader)
+
+    def _moment(self, when: When) -> datetime:
+        return read_moment(when, self._pipeline.reader)

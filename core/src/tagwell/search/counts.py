@@ -1,0 +1,33 @@
+"""Counting records by property."""
+
+from collections import Counter
+
+import numpy as np
+import orjson
+
+from tagwell.contracts.hits import PropertyCount
+from tagwell.contracts.text import fold
+from tagwell.store.index.postings import Mask
+from tagwell.store.tables import Tables
+
+DOCS_PER_READ = 20_000
+
+
+def count_properties(tables: Tables, chosen: Mask, label: str | None) -> list[PropertyCount]:
+    """Commonest first. Like filters, counts ignore case; each shows its commonest spelling."""
+    docs = np.flatnonzero(chosen)
+    prefix = "" if label is None else f"{fold(label).strip().removesuffix(':')}:"
+    records: Counter[str] = Counter()
+    spellings: dict[str, Counter[str]] = {}
+    for start in range(0, len(docs), DOCS_PER_READ):
+        lists = tables.records.properties(docs[start : start + DOCS_PER_READ].tolist())
+        for packed, count in Counter(lists).items():
+            for key, text in {fold(text): text for text in orjson.loads(packed)}.items():
+                if key.startswith(prefix):
+                    records[key] += count
+                    spellings.setdefault(key, Counter())[text] += count
+    return [PropertyCount(_by_count(spellings[key])[0], records[key]) for key in _by_count(records)]
+
+
+def _by_count(counter: Counter[str]) -> list[str]:
+    return sorted(counter, key=lambda text: (-counter[text], text))

@@ -1,0 +1,138 @@
+"""Pages of the timeline. A cursor is a position in time, so writes between pages shift nothing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from tagwell.contracts.derivations import Tags, to_interval
+from tagwell.contracts.pages import Page, from_cursor, to_cursor
+from tagwell.contracts.tags import Interval
+from tagwell.contracts.timeline import TimelineEntry
+from tagwell.contracts.times import EARLIEST, LATEST
+from tagwell.pipeline.reader import Query
+from tagwell.search.engine import matching
+from tagwell.search.filters import Filters, bounds
+from tagwell.store.index.postings import Mask
+from tagwell.store.index.view import IndexView
+from tagwell.store.intervals import Mention
+from tagwell.store.records import FIRST, LAST, Live, Position
+from tagwell.store.tables import Tables
+
+ALL_TIME = Interval(EARLIEST, LATEST)
+# With no more records than this left by the filters, sorting their mentions beats scanning all.
+FEW_RECORDS = 2000
+MENTIONS_PER_READ = 32
+
+
+@dataclass(frozen=True)
+class Selection:
+    filters: Filters
+    query: Query | None
+    by_mention: bool
+
+    @property
+    def needs_view(self) -> bool:
+        """False where the database's own order and ranges answer it, at any size of store."""
+        filters = self.filters
+        if self.by_mention:
+            return bool(self.query or filters.where or filters.written or filters.thread)
+        return bool(self.query or filters.where or filters.about)
+
+    def mask(self, tables: Tables, view: IndexView) -> Mask:
+        """What passes, leaving the window of mentions to whoever reads the mentions."""
+        filters = replace(self.filters, about=None) if self.by_mention else self.filters
+        allowed = filters.allowed(tables, view)
+        return allowed & matching(tables, view, self.query) if self.query else allowed
+
+
+class Listing:
+    def __init__(
+        self, tables: Tables, view: IndexView | None, plugins: list[int], selection: Selection
+    ) -> None:
+        self._tables = tables
+        self._view = view
+        self._plugins = plugins
+        self._selection = selection
+        self._mask = selection.mask(tables, view) if view else None
+        self._window = bounds(selection.filters.about or ALL_TIME)
+
+    def page(self, limit: int, cursor: str | None, *, reverse: bool) -> Page[TimelineEntry]:
+        filters = self._selection.filters
+        positions: list[Mention] | list[Position]
+        if self._selection.by_mention:
+            after = Mention(*from_cursor(cursor, (int, int, str, int, int))) if cursor else None
+            positions = list(islice(self._first_mentions(after, reverse), limit + 1))
+            found = self._tables.records.by_doc(mention.doc for mention in positions[:limit])
+            records = [found[mention.doc] for mention in positions[:limit]]
+        else:
+            start = from_cursor(cursor, (int, str, int, int)) if cursor else None
+            records = self._by_time_written(start, limit + 1, reverse)
+            positions, records = [live.position for live in records], records[:limit]
+        mentions = self._words(records) if self._selection.by_mention or filters.about else {}
+        return Page(
+            (TimelineEntry(live.row.to_record(), mentions.get(live.doc)) for live in records),
+            next_cursor=to_cursor(positions[limit - 1]) if len(positions) > limit else None,
+            about=filters.about,
+            written=filters.written,
+        )
+
+    def _by_time_written(self, after: Position | None, limit: int, reverse: bool) -> list[Live]:
+        filters, low, high = self._selection.filters, FIRST, LAST
+        if filters.written:
+            low, high = ((moment, "", 0, 0) for moment in bounds(filters.written))
+        if after:
+            low, high = (low, min(high, after)) if reverse else (max(low, after), high)
+        if self._view is None or self._mask is None:
+            records = self._tables.records
+            return records.in_time_order(low, high, filters.thread, limit, reverse=reverse)
+        columns, docs = self._view.columns, np.flatnonzero(self._mask)
+        docs = docs[columns.compare(docs, low) > 0]
+        docs = docs[columns.compare(docs, high) < 0]
+        if len(docs) > limit:
+            times = columns.written_at[docs] * (-1 if reverse else 1)
+            docs = docs[times <= np.partition(times, limit - 1)[limit - 1]]
+        ordered = columns.in_time_order(docs)[:: -1 if reverse else 1][:limit].tolist()
+        found = self._tables.records.by_doc(ordered)
+        return [found[doc] for doc in ordered]
+
+    def _first_mentions(self, after: Mention | None, reverse: bool) -> Iterator[Mention]:
+        """Each record once, at the earliest of its mentions that overlap the window."""
+        mask = self._mask
+        if mask is not None and np.count_nonzero(mask) <= FEW_RECORDS:
+            firsts = sorted(
+                self._firsts_of(np.flatnonzero(mask).tolist()).values(), reverse=reverse
+            )
+            yield from (m for m in firsts if not after or (m < after if reverse else m > after))
+            return
+        mentions = self._tables.intervals.in_order(
+            *self._window, self._plugins, after, reverse=reverse
+        )
+        allowed = (mention for mention in mentions if mask is None or mask[mention.doc])
+        first_of: dict[int, Mention | None] = {}
+        while read := list(islice(allowed, MENTIONS_PER_READ)):
+            if new := list({mention.doc for mention in read} - first_of.keys()):
+                first_of.update(self._firsts_of(new))
+            for mention in read:
+                if first_of[mention.doc] == mention:
+                    first_of[mention.doc] = None
+                    yield mention
+
+    def _firsts_of(self, docs: list[int]) -> dict[int, Mention]:
+        start, end = self._window
+        mentions = sorted(self._tables.intervals.of(docs, self._plugins), reverse=True)
+        return {each.doc: each for each in mentions if each.starts < end and each.ends > start}
+
+    def _words(self, records: list[Live]) -> dict[int, Interval]:
+        start, end = self._window
+        spans = []
+        for derivation in self._tables.derivations.of((r.doc for r in records), self._plugins):
+            tags = Tags.unpack(derivation.tags)
+            spans += [
+                (span, derivation.doc)
+                for span in tags.spans + tags.property_spans
+                if span[0] < end and span[1] > start
+            ]
+        firsts = {doc: span for span, doc in reversed(sorted(spans, key=lambda s: s[0][:2]))}
+        return {doc: to_interval(span) for doc, span in firsts.items()}

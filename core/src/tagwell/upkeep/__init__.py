@@ -1,0 +1,1 @@
+"""Keeping tags current, and saying how current they are."""

@@ -1,0 +1,62 @@
+"""Making a process's profile and plugin versions the ones that the store wants its tags from."""
+
+import warnings
+
+from packaging.version import InvalidVersion, Version
+
+from tagwell.contracts.errors import TagwellWarning
+from tagwell.contracts.plugin import PluginVersion
+from tagwell.pipeline.pipeline import Pipeline
+from tagwell.pipeline.remembered import remember
+from tagwell.store.meta import read_meta, write_meta
+from tagwell.store.registry import Registry
+from tagwell.store.store import Store
+
+
+def adopt(store: Store, pipeline: Pipeline, *, chosen: bool, force: bool = False) -> None:
+    """`chosen` says that the caller named the profile, rather than took the store's own."""
+    profile = remember(pipeline) if chosen or not store.profile else store.profile
+    versions = [plugin.version for plugin in pipeline.plugins]
+    names = {version.name for version in versions}
+    with store.surveying() as session:
+        registry = Registry(session)
+        settled = read_meta(session).get("profile") == profile and registry.active == names
+    if not settled or _to_promote(registry, versions, force):
+        with store.administering() as session:
+            registry = Registry(session)
+            if chosen or force or read_meta(session).get("profile") == store.profile:
+                write_meta(session, profile=profile)
+                for version in _to_promote(registry, versions, force):
+                    registry.promote(version)
+                registry.activate(names)
+    warn_if_outranked(registry, versions)
+
+
+def warn_if_outranked(registry: Registry, versions: list[PluginVersion]) -> None:
+    for version in versions:
+        if outranked(registry, version):
+            warnings.warn(
+                f"the store's tags are from {version.name} "
+                f"{registry.leads[version.name].version.version}, newer than the {version.version} "
+                "installed here, so they are left alone; upgrade it, or go back with "
+                "'tagwell retag --force'",
+                TagwellWarning,
+                stacklevel=2,
+            )
+
+
+def outranked(registry: Registry, version: PluginVersion) -> bool:
+    lead = registry.leads.get(version.name)
+    if lead is None or lead.version.version == version.version:
+        return False
+    try:
+        return Version(version.version) < Version(lead.version.version)
+    except InvalidVersion:
+        return False
+
+
+def _to_promote(
+    registry: Registry, versions: list[PluginVersion], force: bool
+) -> list[PluginVersion]:
+    leads = {lead.version for lead in registry.leads.values()}
+    return [v for v in versions if v not in leads and (force or not outranked(registry, v))]

@@ -1,0 +1,130 @@
+"""Re-tagging now, at the caller's request."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from tagwell.contracts.derivations import Tags
+from tagwell.contracts.reports import Retagged, TagChange
+from tagwell.contracts.times import now, to_micros
+from tagwell.pipeline.executors import Executor
+from tagwell.pipeline.pipeline import Pipeline
+from tagwell.store.changes import Changes
+from tagwell.store.store import Store
+from tagwell.upkeep.sweep import ANY_TIME, Redone, Sweep, count_wanting, groups
+from tagwell.writing.writer import warn_of_failures
+
+SAMPLES = 5
+TAGS_PER_SAMPLE = 10
+PRUNE_BATCH = 500
+
+
+@dataclass
+class Retag:
+    store: Store
+    pipeline: Pipeline
+    namespaces: Sequence[str]
+    force: bool = False
+    dry_run: bool = False
+
+    def run(
+        self,
+        executor: Executor,
+        progress: Callable[[int, int], None] | None = None,
+        *,
+        deferred: bool = True,
+    ) -> Retagged:
+        """Everything stale or failed, inline plugins first."""
+        sweeps = [
+            Sweep(self.store, name, group, 1.0, ANY_TIME, self.force, self.dry_run)
+            for group in (groups(self.pipeline) if deferred else [self.pipeline.inline])
+            for name in self.namespaces
+        ]
+        total = sum(map(self._size, sweeps))
+        report = Retagged()
+        for _ in self._steps(sweeps, executor, report):
+            if progress:
+                progress(report.derived, max(total, report.derived))
+        report.left = self._count_left()
+        return report
+
+    def run_briefly(self, seconds: float) -> Retagged:
+        """Inline plugins only, and failures only when due."""
+        deadline, due_at = time.monotonic() + seconds, to_micros(now())
+        inline = self.pipeline.inline
+        sweeps = [Sweep(self.store, name, inline, seconds / 10, due_at) for name in self.namespaces]
+        report = Retagged()
+        steps = self._steps(sweeps, Executor(self.pipeline), report)
+        while time.monotonic() < deadline and next(steps, False):
+            pass
+        report.left = self._count_left()
+        return report
+
+    def prune(self) -> int:
+        """Drop the tags of plugins that are not in the profile. Returns how many records had any."""
+        return sum(map(self._prune, self.namespaces))
+
+    def _steps(self, sweeps: list[Sweep], executor: Executor, report: Retagged) -> Iterator[bool]:
+        warned = set()
+        for sweep in sweeps:
+            for step in sweep.steps(executor):
+                _count(step, report)
+                for record_id, plugin, _, new in step:
+                    if isinstance(new, str) and plugin not in warned:
+                        warned.add(plugin)
+                        warn_of_failures(plugin, [(record_id, new)])
+                yield True
+
+    def _size(self, sweep: Sweep) -> int:
+        with self.store.reading(sweep.namespace) as tables:
+            return sweep.size(tables)
+
+    def _count_left(self) -> int:
+        versions = [plugin.version for plugin in self.pipeline.plugins]
+        with self.store.reading_all() as namespaces:
+            return sum(
+                count_wanting(tables, versions, ANY_TIME)
+                for tables in namespaces
+                if tables.namespace.name in self.namespaces
+            )
+
+    def _prune(self, namespace: str) -> int:
+        transaction = self.store.reading if self.dry_run else self.store.writing
+        own = {plugin.name for plugin in self.pipeline.plugins}
+        pruned, last = 0, -1
+        while True:
+            with transaction(namespace) as tables:
+                registry = tables.registry
+                # A process whose profile was replaced must not prune the new profile's tags.
+                kept = own if self.dry_run else own | registry.active
+                retired = registry.numbers(registry.leads.keys() - kept)
+                docs = (
+                    tables.derivations.docs_touched_by(retired, last, PRUNE_BATCH)
+                    if retired
+                    else []
+                )
+                if not docs:
+                    return pruned
+                if not self.dry_run:
+                    changes = Changes(tables, docs, retired)
+                    for live in tables.records.by_doc(docs).values():
+                        for plugin in retired:
+                            changes.drop(live, plugin)
+                    changes.save()
+            pruned, last = pruned + len(docs), docs[-1]
+
+
+def _count(step: list[Redone], report: Retagged) -> None:
+    changed = [each for each in step if isinstance(each.new, bytes) and each.new != each.old]
+    report.derived += len({each.record_id for each in step})
+    report.failed += len({each.record_id for each in step if isinstance(each.new, str)})
+    report.changed += len({each.record_id for each in changed})
+    for record_id, plugin, old, new in changed[: SAMPLES - len(report.samples)]:
+        before, after = (
+            dict.fromkeys(Tags.unpack(tags).of_content())
+            for tags in (old, new)
+            if isinstance(tags, bytes)
+        )
+        added = [tag.to_json() for tag in after if tag not in before][:TAGS_PER_SAMPLE]
+        removed = [tag.to_json() for tag in before if tag not in after][:TAGS_PER_SAMPLE]
+        report.samples.append(TagChange(record_id, plugin, added, removed))

@@ -1,0 +1,70 @@
+"""How current a namespace's tags are, and whether its indexes are sound."""
+
+from collections.abc import Sequence
+
+from tagwell.contracts.reports import Checked, Failed, PluginStatus, Status, TagsHeld
+from tagwell.pipeline.host import LoadedPlugin
+from tagwell.pipeline.pipeline import Pipeline
+from tagwell.store.formats import FORMAT
+from tagwell.store.store import Store
+from tagwell.store.tables import Tables
+from tagwell.store.verify import find_problems, rebuild
+
+FAILURES_SHOWN = 3
+
+
+def status(store: Store, namespace: str, pipeline: Pipeline) -> Status:
+    with store.reading(namespace) as tables:
+        held = []
+        for number, records in sorted(tables.derivations.tallies().items()):
+            version = tables.registry.makers[number].version
+            held.append(TagsHeld(version.name, version.version, version.fingerprint, records))
+        plugins = [_of_plugin(tables, plugin, held) for plugin in pipeline.plugins]
+    names = {plugin.name for plugin in plugins}
+    return Status(
+        store=store.label,
+        format=FORMAT,
+        namespace=namespace,
+        profile=pipeline.profile.source,
+        records=tables.namespace.records,
+        plugins=plugins,
+        retired=[tags for tags in held if tags.name not in names],
+    )
+
+
+def _of_plugin(tables: Tables, plugin: LoadedPlugin, held: list[TagsHeld]) -> PluginStatus:
+    current = failed = 0
+    latest = []
+    if maker := tables.registry.find(plugin.version):
+        current = tables.derivations.tallies()[maker.number]
+        failed = tables.derivations.count_failed(maker)
+        failures = tables.derivations.some_failures(maker, FAILURES_SHOWN)
+        records = tables.records.by_doc(failure.doc for failure in failures)
+        latest = [
+            Failed(records[failure.doc].row.id, failure.error, failure.attempts)
+            for failure in failures
+            if failure.doc in records
+        ]
+    return PluginStatus(
+        name=plugin.name,
+        version=plugin.version.version,
+        current=current,
+        stale=tables.namespace.records - current - failed,
+        failed=failed,
+        deferred=plugin.deferred,
+        versions=[tags for tags in held if tags.name == plugin.name],
+        failures=latest,
+    )
+
+
+def check(store: Store, namespaces: Sequence[str], *, repair: bool) -> Checked:
+    report = Checked()
+    for name in namespaces:
+        with store.reading(name) as tables:
+            report.problems += [f"namespace {name!r}: {each}" for each in find_problems(tables)]
+        if repair and tables.namespace.next_doc:
+            with store.writing(name) as tables:
+                rebuild(tables)
+        report.records += tables.namespace.records
+    report.repaired = repair
+    return report
