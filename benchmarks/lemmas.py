@@ -64,6 +64,11 @@ def load_nltk(folder: Path) -> Tagger:
     return around(lambda word: lemmatise(word.lower()))
 
 
+def load_plain_nltk(folder: Path) -> Tagger:
+    lemmatise = nltk_lemmatiser(folder)
+    return lambda record: [lemmatise(word) for word in record.content.lower().split()]
+
+
 def load_tuned_nltk(folder: Path) -> Tagger:
     lemmatise = nltk_lemmatiser(folder)
 
@@ -89,8 +94,9 @@ def load_wordnet(folder: Path) -> Tagger:
 
 TAGGERS = {
     "Tagwell `wordnet`": load_wordnet,
-    "nltk, default": load_nltk,
-    "nltk, verb else noun, cached": load_tuned_nltk,
+    "nltk, on every word": load_plain_nltk,
+    "nltk, on content words": load_nltk,
+    "nltk, on content words, verb else noun, cached": load_tuned_nltk,
     "simplemma": load_simplemma,
 }
 

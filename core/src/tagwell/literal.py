@@ -112,6 +112,7 @@ class _Spelling(dict[int, str]):
         character = chr(code)
         category = unicodedata.category(character)
         plain = _ACCENT.sub("", unicodedata.normalize("NFKD", character))
+        plain = _PLAIN_LETTERS.get(plain, plain)
         if character in _PLAIN_LETTERS:
             plain = _PLAIN_LETTERS[character]
         elif category == "Nd":

@@ -6,7 +6,6 @@ python plugins/wordnet/scripts/build_lexicon.py /usr/share/wordnet
 import argparse
 import gzip
 from collections import Counter, defaultdict
-from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from tagwell_wordnet.lexicon import ADJECTIVE, ADVERB, KEPT, LEXICON_FILE, NAME,
 
 ADDITIONS = Path(__file__).with_name("additions.txt")
 UNINFLECTED = "="
+ADDED_COUNT = 2  # Enough to outweigh a rare name: "apis" is seldom the genus of bees.
 EXCEPTION_FILES = {NOUN: "noun.exc", VERB: "verb.exc", ADJECTIVE: "adj.exc", ADVERB: "adv.exc"}
 SHARED_LETTERS = 3
 EMOTION_VERB_KEY = "%2:37:"
@@ -59,16 +59,15 @@ def read_senses(
             for other in sense.derivationally_related_forms() + sense.pertainyms():
                 form = other.name().lower()
                 # Pointers also join words of different stems, such as "dental" and "tooth".
-                shared = len(commonprefix([word, form]))
-                needed = min(SHARED_LETTERS, len(word) - 1, len(form) - 1)
-                if is_word(form) and form != word and shared >= needed:
+                stem = min(SHARED_LETTERS, len(word) - 1, len(form) - 1)
+                if is_word(form) and form != word and form[:stem] == word[:stem]:
                     derived[word].add(form)
                     derived[form].add(word)
     return counts, derived
 
 
 def participles_of_feeling(database: Any) -> list[str]:
-    """Return "pleased", "amazing" and their like, which are adjectives far more often than verbs."""
+    """Return "pleased", "amazing" and their like, which are seldom verbs."""
     participles = []
     for word in database.all_lemma_names(ADJECTIVE):
         verb = is_word(word) and word.endswith(("ed", "ing")) and database.morphy(word, VERB)
@@ -114,7 +113,7 @@ def build(folder: Path) -> str:
             counts[word][NOUN] += 1
             bases[word] |= {inflecting + word for inflecting in (NOUN, VERB, ADJECTIVE, NAME)}
         else:
-            counts[word][part] += 1
+            counts[word][part] += ADDED_COUNT
     irregulars: dict[str, set[str]] = defaultdict(set)
     for form, part, base in read_irregulars(folder):
         if form == base or part in counts.get(base, ()):

@@ -5,7 +5,8 @@ CASES = {
     "painted:paint copied:copy arriving:arrive larger:large happiest:happy firemen:fireman",
     "irregular": "went:go children:child mice:mouse criteria:criterion indices:index "
     "analyses:analysis bought:buy best:good worst:bad deeper:deep lying:lie",
-    "doubling": "rated:rate hoping:hope hopping:hop stared:stare starred:star blogged:blog",
+    "doubling": "rated:rate hoping:hope hopping:hop stared:stare starred:star "
+    "blogged:blog putted:putt",
     "-es only after a hiss": "doses:dose cares:care planes:plane uses:use passes:pass",
     "plurals that WordNet lists": "eggs:egg words:word services:service States:state",
     "only look inflected": "boss discuss pass data news species series physics status bias lens "
@@ -16,7 +17,7 @@ CASES = {
     "datasets:dataset resubmitted:resubmit",
     "clippings": "repos:repo configs:config params:param args:arg",
     "coinages": "dockerized:dockerize influencers:influencer iterables:iterable",
-    "acronyms": "APIs:api apis:api URLs:url KMSs:kms IDs:id PRs:pr AWS DNS IEEE",
+    "acronyms": "APIs:api apis:api URLs:url LLMs:llm CMS SaaS IDs:id PRs:pr AWS DNS IEEE",
     "stretched": "cooool:cool loooong:long",
 }
 

@@ -23,7 +23,7 @@ seeded = settings(derandomize=True, deadline=None, database=None, max_examples=3
         ("e-mail Wi-Fi co-founders", "email mail wifi cofounder founder"),
         ("max_upload_retries __init__", "max upload retry init"),
         ("maxRetries GitHub", "maxretry max retry github git hub"),
-        ("parseHTTPResponse listAPIs", "parsehttpresponse parse http response listapis list api"),
+        ("parseHTTPResponse listAPIs", "parsehttpresponse parse http response listapi list api"),
         ("python3 INV88412 base64Decoder a3f9bcd2e", "python inv base decoder"),
         ("https://www.acme.example/annual%20reports/caf%C3%A9", "acme example annual report cafe"),
         ("HTTP errors", "http error"),

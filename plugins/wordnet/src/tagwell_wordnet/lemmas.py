@@ -42,6 +42,7 @@ _RULES = (
     ("iest", "y", ADJECTIVE, _DEGREE_SHARE),
 )
 _ENDINGS = tuple(rule[0] for rule in _RULES)
+_VOWELS = frozenset("aeiouy")
 _TAKES_ES = ("s", "x", "z", "ch", "sh", "o")
 # One syllable that ends in a vowel and a consonant doubles it: "rated" cannot be from "rat".
 _MUST_DOUBLE = re.compile(r"(?:qu|[^aeiou])*[aeiou][^aeiouwxy]")
@@ -68,8 +69,8 @@ def readings(word: str) -> dict[str, float]:
     base_counts: dict[str, int] = {}
     for base, part, share in _analyses(word):
         count = look_up(base).counts.get(part)
-        # Nearly any two letters are some abbreviation: "Les" is no plural of "LE".
-        if count or (count == 0 and len(base) > 2):
+        # Nearly any two letters are some abbreviation: "Les" and "CMS" are no plurals.
+        if count is not None and (len(base) > 2 or (count and not _VOWELS.isdisjoint(base))):
             scores[base] = scores.get(base, 0) + (count + 1) * share
             base_counts[part] = max(count, base_counts.get(part, 0))
     own_counts = look_up(word).counts
@@ -80,12 +81,17 @@ def readings(word: str) -> dict[str, float]:
     return {word: own} | scores
 
 
+def frequency(word: str) -> float:
+    """Return how common a spelling is: zero if the dictionary cannot read it."""
+    return sum(readings(word).values())
+
+
 def _own_weights(word: str, base_counts: dict[str, int]) -> dict[str, float]:
     """Say how far to trust each part of speech under which WordNet lists the spelling itself."""
     if word.endswith("ics"):  # Most are fields of study: "physics" is not several of "physic".
         return {}
     if word.endswith("s"):  # WordNet lists many plain plurals: "eggs", "words".
-        plain = dict.fromkeys((NOUN, ADJECTIVE, ADVERB), 0.01)
+        plain = dict.fromkeys((NOUN, ADJECTIVE, ADVERB), 0.01 if base_counts.keys() - {NAME} else 1)
         is_common = base_counts.get(NOUN, 0) > 1  # "States" is a plural, "Wales" is not.
         return plain | {NAME: 0.01 if is_common else 100}
     if ADJECTIVE in base_counts or ADVERB in base_counts:  # And comparatives: "larger".
@@ -121,15 +127,16 @@ def _bases(stem: str, ending: str, replaced: str) -> list[str]:
         return [stem] if stem.endswith(_TAKES_ES) else []
     if _MUST_DOUBLE.fullmatch(stem):
         return []
-    return [stem, stem[:-1]] if stem[-1] == stem[-2] else [stem]
+    is_doubled = stem[-1] == stem[-2] and VERB not in look_up(stem).counts
+    return [stem, stem[:-1]] if is_doubled else [stem]
 
 
 def _guess(word: str) -> str:
     """Shorten a word that the dictionary lacks, but only on evidence: most such are names."""
     if _STRETCHED.search(word):  # "cooool", "veryyy"
         relaxed = _STRETCHED.sub(r"\1\1", word), _STRETCHED.sub(r"\1", word)
-        likeliest = max(relaxed, key=_frequency)
-        if _frequency(likeliest) > 2 and len(word) > 3 and len(likeliest) > 1:
+        likeliest = max(relaxed, key=frequency)
+        if frequency(likeliest) > 2 and len(word) > 3 and len(likeliest) > 1:
             return lemma(likeliest)
     if not word.endswith(("s", "ed", "ing")):
         return word
@@ -146,10 +153,6 @@ def _guess(word: str) -> str:
 
 def _is_verb(form: str) -> bool:
     return any(VERB in look_up(base).counts for base in readings(form))
-
-
-def _frequency(word: str) -> float:
-    return sum(readings(word).values())
 
 
 def _compound_lemma(word: str) -> str | None:

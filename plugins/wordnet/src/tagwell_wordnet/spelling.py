@@ -39,6 +39,7 @@ class _PlainCharacters(dict[int, str | int | None]):
 
 def _plain(character: str) -> str:
     decomposed = _OPTIONAL_MARK.sub("", unicodedata.normalize("NFKD", character))
+    decomposed = decomposed.translate(_WITHOUT_DECOMPOSITION)
     match unicodedata.category(character):
         case "Cf":
             return ""

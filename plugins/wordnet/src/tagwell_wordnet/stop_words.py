@@ -16,7 +16,8 @@ _BY_KIND = {
         between by down during for from in into of off on onto out over per since through to toward
         towards under until up upon via with within without""",
     "conjunctions": "although and because but if nor or so than though unless whether while yet",
-    "adverbs": "again also else even ever here however just no not now once only then there too very",
+    "adverbs": """again also else even ever here however just no not now once only then there too
+        very""",
 }
 STOP_WORDS = frozenset(" ".join(_BY_KIND.values()).split())
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from tagwell_wordnet.lemmas import readings
+from tagwell_wordnet.lemmas import frequency, readings
 from tagwell_wordnet.spelling import simplify
 
 # Queries are cut alike, so a longer word is still found.
@@ -29,8 +29,8 @@ _BACKSLASHED = re.compile(
 _URL_PREFIX = re.compile(r"\b(?:(?:https?|ftp)://|www\.(?=\w)|mailto:)", re.IGNORECASE)
 # Only auxiliaries take "n't", so the whole word goes.
 _CONTRACTION = re.compile(r"\b[a-z]{1,6}n't\b|(?<=\w)'(?:s|d|m|ll|re|ve)\b", re.IGNORECASE)
-# Before a capital that starts a word: max|Retries, HTTP|Server, but not AP|Is.
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z](?!s(?![a-z]))[a-z])")
+# Before a capital that starts a word: max|Retries, HTTP|Server, but not AP|Is or Saa|S.
+_HUMP = re.compile(r"(?<=[a-z])(?!S$)(?=[A-Z])|(?<=[A-Z])(?=[A-Z](?!s(?![a-z]))[a-z])")
 _PREFIXED = re.compile(rf"(?:{_LETTER}{{1,2}}-|[A-Z]'(?=[A-Z])){_LETTER}++")
 _PAIR = re.compile(rf"{_LETTER}++['-]{_LETTER}++")
 
@@ -62,7 +62,7 @@ def _unescaped(escape: re.Match[str]) -> str:
         return str(json.loads('"' + escape["units"].replace("\\", "").replace("u", "\\u") + '"'))
     # The dictionary tells "one\nrenewal", a line break, from "src\tests", a path.
     letter, rest = escape["letter"], escape["rest"]
-    is_path = len(rest) > 2 and readings(letter + rest) and not readings(rest)
+    is_path = len(rest) > 2 and frequency(letter + rest) > 10 * frequency(rest)
     return " " + letter if is_path else " "
 
 
