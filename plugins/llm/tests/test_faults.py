@@ -110,9 +110,14 @@ def test_nothing_listens(monkeypatch, failure):
         assert failure(retries=0) == "the connection to OPENAI_BASE_URL failed (ConnectError)"
 
 
-@pytest.mark.parametrize("slow", [Reply(delay=2), Reply(drip=0.01)])
-def test_a_slow_reply_is_given_up(server, failure, slow):
-    server.script.append(slow)
+def test_a_silent_server_is_given_up_before_it_answers(server, failure):
+    server.script.append(Reply(delay=10))
+    assert failure(timeout=0.1, retries=0) == "the endpoint gave no full reply in 0.1 s"
+    assert not server.usage
+
+
+def test_a_reply_that_trickles_is_given_up(server, failure):
+    server.script.append(Reply(drip=0.01))
     assert failure(timeout=0.1, retries=0) == "the endpoint gave no full reply in 0.1 s"
 
 
