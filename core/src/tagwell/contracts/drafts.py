@@ -89,7 +89,7 @@ class Draft(pydantic.BaseModel):
             return cls.model_validate(clean)
         except pydantic.ValidationError as error:
             problem = error.errors()[0]
-            name = problem["loc"][0]
+            name = str(problem["loc"][0])
             if problem["type"] == "extra_forbidden":
                 raise InputError(
                     f"unknown field {name!r}; a record has {', '.join(cls.model_fields)}"

@@ -8,7 +8,7 @@ from tagwell.contracts.records import Record
 
 @dataclass(frozen=True, slots=True)
 class Snippet:
-    """A short stretch of a record's content. `marks` are the (start, end) of matched words in it."""
+    """A short stretch of content. `marks` are the (start, end) of matched words in it."""
 
     text: str
     marks: list[tuple[int, int]]

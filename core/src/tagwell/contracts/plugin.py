@@ -55,7 +55,7 @@ class Hooks:
     def extract_batch(
         self, records: Sequence[Record]
     ) -> Sequence[Sequence[Tag] | Exception] | None:
-        """Derive many records' tags at once, in order. An exception in a place fails that record."""
+        """Derive many records' tags, in order. An exception in a place fails that record."""
 
     @hookspec(firstresult=True)
     def read_query(self, text: str, now: datetime) -> Iterable[Tag] | None:

@@ -52,7 +52,7 @@ class Deriver:
         except (Exception, SystemExit):
             # A plugin is written for content: one that cannot read a bare value still tags that.
             return [], []
-        spans = [
+        spans: list[Span] = [
             (start, end, text[: limits.TAG_LENGTH], ambiguous, relative)
             for start, end, _, ambiguous, relative in tags.spans
             if not relative

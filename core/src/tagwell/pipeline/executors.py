@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from typing import Any, Protocol, Self, TypeVar
 
 from tagwell.contracts.errors import InputError, PluginError, ProfileError
@@ -52,9 +53,10 @@ class Executor:
     def _start(self, job: Job) -> Callable[[], Results]:
         return lambda: self._pipeline.run(job)
 
-    def _remote_call(self, job: Job) -> tuple[Any, ...]:
+    def _remote_call(self, job: Job) -> Callable[[], Results]:
+        """One opaque callable, so that Dask does not search every row for tasks of its own."""
         versions = [plugin.version for plugin in self._pipeline.plugins]
-        return run_in_worker, self._pipeline.profile, versions, job
+        return partial(run_in_worker, self._pipeline.profile, versions, job)
 
 
 class ProcessExecutor(Executor):
@@ -80,7 +82,7 @@ class ProcessExecutor(Executor):
             self.depth = self._processes + 2
         died = PluginError("a worker process died; what was stored so far is kept")
         try:
-            pending = self._pool.submit(*self._remote_call(job))
+            pending = self._pool.submit(self._remote_call(job))
         except BrokenExecutor:
             raise died from None
         return lambda: _wait(pending, BrokenExecutor, died)
@@ -95,12 +97,13 @@ class DaskExecutor(Executor):
             import distributed
         except ImportError:
             raise PluginError("Dask is not installed; install Tagwell's 'dask' extra") from None
+        connect: Any = distributed.Client
         self._lost = (distributed.KilledWorker, distributed.CancelledError, OSError)
         try:
-            self._client: Any = distributed.Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+            self._client = connect(address, timeout=10, set_as_default=False)
             self._resources.callback(self._client.close)
             self._client.wait_for_workers(1, timeout=30)
-            refusals = self._client.run(*self._remote_call(Job([], {})), on_error="return")
+            refusals = self._client.run(self._remote_call(Job([], {})), on_error="return")
             for worker, refusal in refusals.items():
                 if isinstance(refusal, Exception):
                     raise PluginError(f"the Dask worker at {worker} is refused: {refusal}")
@@ -113,10 +116,7 @@ class DaskExecutor(Executor):
         self.depth = 2 * sum(self._client.nthreads().values()) + 1
 
     def _start(self, job: Job) -> Callable[[], Results]:
-        from functools import partial
-
-        # As one opaque callable, so that Dask does not search every row for tasks of its own.
-        pending = self._client.submit(partial(*self._remote_call(job)), pure=False)
+        pending = self._client.submit(self._remote_call(job), pure=False)
         lost = PluginError("the Dask cluster lost a job; what was stored so far is kept")
         return lambda: _wait(pending, self._lost, lost)
 

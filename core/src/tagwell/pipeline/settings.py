@@ -1,4 +1,4 @@
-"""Validating what a profile says against a pydantic model, and keeping its secrets out of stores."""
+"""Validating a profile against a pydantic model, and keeping its secrets out of stores."""
 
 import json
 import re

@@ -49,7 +49,7 @@ def find_problems(tables: Tables) -> list[str]:
 
 
 def rebuild(tables: Tables) -> None:
-    """Derivations that do not match their record are dropped, which queues them to be made again."""
+    """A derivation that does not match its record is dropped, which queues it to be redone."""
     namespace = tables.namespace
     for table in (*index.TABLES, "tw_intervals"):
         tables.session.execute(f"DELETE FROM {table} WHERE ns = ?", namespace.ns)

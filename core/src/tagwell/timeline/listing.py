@@ -134,5 +134,5 @@ class Listing:
                 for span in tags.spans + tags.property_spans
                 if span[0] < end and span[1] > start
             ]
-        firsts = {doc: span for span, doc in reversed(sorted(spans, key=lambda s: s[0][:2]))}
+        firsts = {doc: span for span, doc in sorted(spans, key=lambda s: s[0][:2])[::-1]}
         return {doc: to_interval(span) for doc, span in firsts.items()}

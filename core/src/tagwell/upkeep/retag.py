@@ -61,7 +61,7 @@ class Retag:
         return report
 
     def prune(self) -> int:
-        """Drop the tags of plugins that are not in the profile. Returns how many records had any."""
+        """Drop the tags of plugins that are not in the profile. Counts the records that had any."""
         return sum(map(self._prune, self.namespaces))
 
     def _steps(self, sweeps: list[Sweep], executor: Executor, report: Retagged) -> Iterator[bool]:

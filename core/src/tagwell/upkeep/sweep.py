@@ -37,7 +37,7 @@ class Redone(NamedTuple):
 
 
 def groups(pipeline: Pipeline) -> list[list[LoadedPlugin]]:
-    """The inline plugins are swept together; each deferred one alone, so that it delays no other."""
+    """Inline plugins are swept together; each deferred one alone, so that it delays no other."""
     return [pipeline.inline, *([plugin] for plugin in pipeline.plugins if plugin.deferred)]
 
 

@@ -80,7 +80,10 @@ class Segments:
             "WHERE ns = ? ORDER BY first_block",
             self._ns,
         )
-        return [Segment(*row[:3], np.frombuffer(row[3], KEY)) for row in rows]
+        return [
+            Segment(first, stamp, size, np.frombuffer(keys, KEY))
+            for first, stamp, size, keys in rows
+        ]
 
     def blocks(self, numbers: list[int]) -> dict[int, bytes]:
         sql = "SELECT block, data FROM tw_blocks WHERE ns = ? AND block IN (?*)"
