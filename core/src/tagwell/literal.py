@@ -213,6 +213,9 @@ def _spaced_terms(chunk: str) -> Iterator[str]:
 
 def _code_terms(code: str) -> Iterator[str]:
     """Yield a joined code whole, then each part that a dictionary would pass over."""
+    if code.isdigit():
+        yield code[:_TERM_LENGTH]
+        return
     if not _PARTS.fullmatch(code) and ("_" in code or _DIGIT.search(code)):
         yield _folded(code)
     for match in _PARTS.finditer(code):

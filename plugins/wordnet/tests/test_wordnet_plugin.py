@@ -112,3 +112,12 @@ def test_nltk_is_not_imported_by_default():
         "sys.exit('nltk' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_rare_derived_form_ranks_below_the_common_word_itself(tmp_path):
+    with tagwell.open(tmp_path / "memory.db") as memory:
+        derived = memory.add("Acme renewals")
+        for _ in range(20):
+            memory.add("Acme renews")
+        ranked = [hit.record.id for hit in memory.search("renew", limit=30)]
+        assert ranked.index(derived.id) == 20

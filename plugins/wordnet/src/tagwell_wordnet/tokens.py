@@ -47,6 +47,8 @@ def words(text: str) -> Iterator[str]:
     text = _CONTRACTION.sub("", _URL_PREFIX.sub(" ", simplify(text)))
     for match in _COMPOUND.finditer(text):
         compound = match[0]
+        if compound.isdigit():
+            continue
         if len(compound) <= WORD_LENGTH and _PAIR.fullmatch(compound):
             closed = compound.replace("-", "").replace("'", "")
             if _PREFIXED.fullmatch(compound) or readings(closed.casefold()):
