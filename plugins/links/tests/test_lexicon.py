@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 
 from tagwell_links import Links, lexicon
@@ -18,8 +20,7 @@ from tagwell_links.lexicon import Word
         Word("A", "awesome", "", ""),
         Word("U", "aardvark", "aardvark", ""),
         Word("U", "zzzz", "zzzz", ""),
-        Word("U", "y" * 40, "y" * 40, ""),
-        Word("_", "y" * 41, "y" * 41, ""),
+        Word("A", "excited", "", ""),
         Word("P", "Pottery", "pottery", ""),
         Word("T", "March", "march", ""),
         Word("x", "may", "may", ""),
@@ -36,8 +37,16 @@ def test_a_capital_at_the_start_of_a_sentence(word, kind):
     assert lexicon.load().word(word, True).kind == kind
 
 
-def test_the_last_row_is_found():
-    assert lexicon.load().word("zymurgy").kind == "U"
+def test_the_first_and_last_rows_are_found(monkeypatch, tmp_path):
+    monkeypatch.setattr(lexicon, "TABLE", tmp_path / "table")
+    lexicon.TABLE.write_bytes(gzip.compress(b"bb\tN\t\t\ncc\tA\t\t\ndd\tV\t\t"))
+    kinds = [lexicon.load().word(word).kind for word in ("aa", "bb", "cc", "dd", "ee")]
+    assert kinds == ["U", "N", "A", "V", "U"]
+
+
+def test_the_caches_are_bounded():
+    for cached in (lexicon.load().word, lexicon.load().predicate):
+        assert cached.cache_info().maxsize == lexicon.CACHE_SIZE
 
 
 @pytest.mark.parametrize("name", ["TABLE", "WORDS"])

@@ -54,6 +54,11 @@ def test_lines_and_turns(content, expected):
 
 def test_a_link_is_given_once_whatever_its_case():
     assert links("Tom paid. TOM paid. Tom paid.") == "Tom: pay"
+    assert links("Weiß paid. Weiss paid.") == "Weiß: pay; Weiss: pay"
+
+
+def test_a_word_has_at_most_forty_characters():
+    assert links(f"{'X' * 41} and {'Y' * 40} paid.") == f"{'Y' * 40}: pay"
 
 
 def test_a_sentence_is_not_cut_where_a_passage_ends():

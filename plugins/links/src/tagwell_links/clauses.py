@@ -80,7 +80,7 @@ def clauses(text: str, speaker: list[Phrase]) -> Iterator[Clause]:
                 if subjects:
                     yield clause
                     clause, subjects = Clause(), None
-                if chunk[0] in "ik":
+                if chunk[0] in ("i", "k"):
                     clause.names += speaker if chunk[0] == "i" else person
             case "speaker":
                 clause.names += speaker

@@ -14,11 +14,10 @@ DATA = Path(__file__).with_name("data")
 TABLE = DATA / "lexicon.tsv.gz"
 WORDS = DATA / "words.toml"
 CACHE_SIZE = 20_000
-LONGEST_WORD = 40
 
 # The class of a word that no list has, by its shape. The first to match the whole word wins.
 SHAPES = {
-    rf".{{{LONGEST_WORD}}}.+|https?://.*|.*\.": "_",  # hashes, URLs, "Dr."
+    r"https?://.*|.*\.": "_",  # URLs, "Dr."
     r"\d{5,}(?<!000)": "P",  # an order number, not an amount
     r"\d.*": "D",  # 40, 3pm, 10th
     r"[^a-zA-Z]+|.": "_",  # other scripts, initials

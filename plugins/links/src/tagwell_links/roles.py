@@ -17,7 +17,7 @@ These have several readings, which the rules choose among:
 import re
 
 from tagwell_links import lexicon
-from tagwell_links.lexicon import LONGEST_WORD, Word
+from tagwell_links.lexicon import Word
 
 TOKEN = re.compile(
     r"""https?://\S*[\w/]
@@ -29,6 +29,8 @@ TOKEN = re.compile(
 )
 # A line break ends a sentence, unless the next line goes on in lower case.
 LINE_END = re.compile(r"\n(?![ \t]{0,8}[a-z])")
+# Anything longer is a hash or a blob.
+LONGEST_WORD = 40
 FULL_STOP = " . "
 PARAPHRASES = {"’": "'", "n't wait": " want", "n't agree more": " agree", "n't": " not"}
 
@@ -104,7 +106,9 @@ def read(text: str) -> tuple[list[Word], str]:
     words = []
     kind = "."
     for token in TOKEN.findall(f". {LINE_END.sub(FULL_STOP, text)} ."):
-        word = look_up(token[: LONGEST_WORD + 1], kind == ".")
+        if len(token) > LONGEST_WORD:
+            continue
+        word = look_up(token, kind == ".")
         kind = word.kind
         if kind != "_":
             words.append(word)
