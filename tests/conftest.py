@@ -7,6 +7,8 @@ import pytest
 from support.distributions import Distributions
 from support.postgres import PostgresServer, find_binaries
 
+import tagwell
+
 NO_POSTGRES = "no PostgreSQL binaries: put initdb on the PATH, or `apt-get install postgresql`"
 
 
@@ -51,6 +53,13 @@ def new_location(database, request, tmp_path):
 def location(new_location):
     """The path of a file that does not exist yet, or the URL of an empty database."""
     return new_location()
+
+
+@pytest.fixture
+def memory(location):
+    """A new store under the default profile, with no background work."""
+    with tagwell.open(location, background=False) as opened:
+        yield opened
 
 
 @pytest.fixture

@@ -77,9 +77,21 @@ def _looks_secret(key: object, value: object) -> bool:
 
 
 def canonical(settings: pydantic.BaseModel | None) -> str:
-    """The settings as text that is the same in every process. Secrets show as a mask."""
+    """The settings as text that is the same in every process. Secrets are left out."""
     values = settings.model_dump() if settings else {}
-    return json.dumps(values, sort_keys=True, default=_plain)
+    secrets = secret_keys(type(settings) if settings else None, values)
+    masked = {key: _mask(value) if key in secrets else value for key, value in values.items()}
+    return json.dumps(masked, sort_keys=True, default=_plain)
+
+
+def _mask(value: object) -> object:
+    """Keep what is not secret in a setting that holds one, such as the host in a URL."""
+    if isinstance(value, Mapping):
+        return {
+            key: _mask(item) if _looks_secret(key, item) else item for key, item in value.items()
+        }
+    is_url = isinstance(value, str) and URL_WITH_PASSWORD.search(value)
+    return URL_WITH_PASSWORD.sub("://", str(value)) if is_url else None
 
 
 def _plain(value: object) -> object:

@@ -1,0 +1,45 @@
+"""`check` finds each kind of damage, and `repair` mends it."""
+
+import pytest
+from support.stores import ids, quiet, sql
+
+from tagwell.store.index import writer
+
+
+@pytest.mark.parametrize(
+    ("damage", "problem"),
+    [
+        ("DELETE FROM tw_tail", "term index does not match"),
+        ("DELETE FROM tw_segments", "term index does not match"),
+        ("DELETE FROM tw_tombstones", "term index does not match"),
+        ("DELETE FROM tw_blocks", "cannot be read"),
+        ("UPDATE tw_blocks SET data = substr(data, 1, 40)", "cannot be read"),
+        ("DELETE FROM tw_columns", "ranking columns"),
+        ("UPDATE tw_intervals SET ends = ends + 1", "interval index"),
+        ("UPDATE tw_tallies SET records = 1", "counts of tagged records"),
+        ("UPDATE tw_namespaces SET records = 1", "count of records"),
+        ("DELETE FROM tw_derivations WHERE doc = 3", "term index does not match"),
+        ("UPDATE tw_derivations SET tags = substr(tags, 2) WHERE doc = 3", "3 derivations do not"),
+        ("UPDATE tw_records SET content = content || '!' WHERE doc = 3", "3 derivations do not"),
+        ("UPDATE tw_derivations SET doc = 999 WHERE doc = 3", "3 derivations belong to no record"),
+    ],
+)
+def test_damage_is_found_and_repaired(memory, location, monkeypatch, damage, problem):
+    monkeypatch.setattr(writer, "TAIL_SIZE", 200)
+    memory.add_many({"id": f"r{n}", "content": f"apple {n} on 1 May 2027"} for n in range(50))
+    memory.add_many({"id": f"r{n}", "content": f"pear {n} on 2 May 2027"} for n in range(25))
+    memory.add("plum", id="last")
+    answers = ids(memory.search("apple plum", limit=99)), ids(memory.timeline(about="2027-05-02"))
+    assert memory.check().ok
+    sql(location, damage)
+    with quiet(location) as mender:
+        report = mender.check()
+        assert not report.ok
+        assert problem in " ".join(report.problems)
+        assert mender.check(repair=True).ok
+        assert mender.check().problems == []
+        assert [plugin.stale for plugin in mender.status().plugins] == [0, 0, 0]
+    assert answers == (
+        ids(memory.search("apple plum", limit=99)),
+        ids(memory.timeline(about="2027-05-02")),
+    )

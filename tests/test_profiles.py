@@ -1,0 +1,139 @@
+"""Profiles, and loading the plugins that they name."""
+
+import sys
+
+import pytest
+from support.stores import all_rows, counts, quiet, words_plugin, write_profile
+
+import tagwell
+from tagwell.pipeline.pipeline import Pipeline
+from tagwell.pipeline.profile import load_profile, shipped_names
+
+LAUGHS = "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
+    f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 10)}]\n" for n in range(1, 12)
+)
+CONFIGURED = """
+import pydantic, tagwell
+
+class Configured(tagwell.Plugin):
+    class Settings(pydantic.BaseModel):
+        login: pydantic.SecretStr
+        api_key: str
+        colour: str = "red"
+
+    @tagwell.hookimpl
+    def extract(self, record):
+        return [tagwell.Term(f"{len(self.settings.login.get_secret_value())}-{self.settings.colour}")]
+"""
+
+
+def load(path):
+    return Pipeline(load_profile(path))
+
+
+@pytest.mark.parametrize("name", shipped_names())
+def test_every_shipped_profile_loads(name):
+    assert {"wordnet", "chrono", "literal"} <= {plugin.name for plugin in load(name).plugins}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("plugins: [wordnett]", "'wordnett'.*installed: .*wordnet"),
+        ("plugin: [wordnet]", "'plugin'.*plugins, search"),
+        ("plugins: [{name: chrono, setings: {}}]", "'plugins.0.setings'.*name, settings, deferred"),
+        ("plugins: [{name: chrono, settings: {zone: UTC}}]", "'settings.zone'.*timezone"),
+        ("plugins: [{name: chrono, settings: {date_order: X}}]", "settings.date_order.*DMY"),
+        ("plugins: [{name: literal, settings: {x: 1}}]", "'settings.x'"),
+        ("plugins: []\nsearch: {kay: 1}", "'search.kay'.*valid keys"),
+        ("plugins: [wordnet, chrono, wordnet]", "'wordnet' is listed twice"),
+        ("plugins: [wordnet]\nplugins: [chrono]", "'plugins' appears twice"),
+        ("plugins:\n\t- wordnet", "line 2.*tabs"),
+        ("plugins: [7]", "plugins.0"),
+        ("plugins: !!python/name:os.getcwd ''", "not valid YAML"),
+        ("", "expected the key 'plugins'"),
+        (LAUGHS, "limit of 100,000 values"),
+        ("plugins: &self [*self]", "inside its own anchor"),
+        ("plugins: " + "[" * 100_000, "limit of 64 levels"),
+        ("#" * 300_000, "limit of 256 KiB"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_bad_profile_is_refused_with_its_file_and_key(tmp_path, text, message):
+    with pytest.raises(tagwell.ProfileError, match=rf"profile\.yaml: .*{message}"):
+        load(write_profile(tmp_path, text))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_profile_is_read_as_editors_save_it(tmp_path, encoding):
+    path = tmp_path / "saved.yaml"
+    text = "# Zoë's\r\n\r\nplugins:\r\n- wordnet\r\n- name: chrono\r\n  settings:\r\nsearch:\r\n"
+    path.write_bytes(text.encode(encoding))
+    assert [plugin.name for plugin in load(path).plugins] == ["wordnet", "chrono"]
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("import not_installed\nclass P: pass", "cannot be imported.*not_installed"),
+        ("class P: pass", "not a subclass"),
+        ("import tagwell\nclass P(tagwell.Plugin): pass", "no 'extract' hook"),
+        (words_plugin("").replace("read_query", "read_querry"), "read_querry.*valid hooks"),
+        (words_plugin("").replace("self, record", "self, note"), "note.*valid hooks"),
+    ],
+    ids=["import", "class", "no hook", "hook name", "hook argument"],
+)
+def test_a_broken_plugin_stops_start_up(tmp_path, distributions, source, message):
+    distributions.install("broken", source)
+    with pytest.raises(tagwell.ProfileError, match=rf"profile\.yaml: .*'broken'.*{message}"):
+        load(write_profile(tmp_path, "plugins: [broken]"))
+
+
+def test_two_packages_with_one_plugin_name_are_refused(distributions):
+    distributions.install("rival", words_plugin(""), entry_points={"wordnet": "Words"})
+    with pytest.raises(tagwell.ProfileError, match="both provide .wordnet."):
+        load("default")
+
+
+def test_only_the_plugins_named_are_imported(distributions):
+    distributions.install("bystander", words_plugin(""))
+    load("default")
+    assert "tagwell_bystander" not in sys.modules
+
+
+def test_the_store_remembers_its_profile_even_without_the_file(location, tmp_path):
+    path = write_profile(tmp_path, "plugins: [{name: chrono, settings: {timezone: Asia/Tokyo}}]")
+    quiet(location, profile=path).close()
+    path.unlink()
+    with quiet(location) as memory:
+        assert memory.when("2027-03-01").start.hour == 15
+    quiet(location, profile="chat").close()
+    with quiet(location) as memory:
+        assert memory.status().profile == "chat"
+
+
+def test_a_profile_that_is_not_adopted_changes_nothing(memory, location):
+    memory.add("apples")
+    before = all_rows(location)
+    with tagwell.open(location, profile="chat", adopt=False) as visitor:
+        assert len(visitor.search("apples")) == 1
+        assert visitor.retag().derived == 0
+    assert all_rows(location) == before
+
+
+def test_secrets_are_read_from_the_file_and_never_stored(location, tmp_path, distributions):
+    distributions.install("configured", CONFIGURED)
+    text = "plugins: [{name: configured, settings: {login: hunter2, api_key: sk-9, colour: blue}}]"
+    path = write_profile(tmp_path, text)
+    with quiet(location, profile=path) as memory:
+        memory.add("x", id="a")
+    write_profile(tmp_path, text.replace("hunter2", "hunter22").replace("sk-9", "sk-10"))
+    with quiet(location) as memory:
+        assert counts(memory, "configured") == (1, 0, 0), "a new secret is no reason to re-tag"
+        assert memory.tags(memory.add("y").id)[0].term == "8-blue"
+    stored = repr(all_rows(location))
+    assert "hunter2" not in stored
+    assert "sk-" not in stored
+    path.unlink()
+    with pytest.raises(tagwell.ProfileError, match="secret settings for configured"):
+        quiet(location)

@@ -1,0 +1,174 @@
+"""Adding, changing and deleting records, and their history."""
+
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+from support.stores import all_rows, ids, is_postgres, quiet
+
+import tagwell
+from tagwell.contracts import limits
+from tagwell.store.index.postings import keys_of
+
+MAY = datetime(2023, 5, 8, 13, 56, tzinfo=UTC)
+
+
+def terms(memory, record_id):
+    return {tag.term for tag in memory.tags(record_id) if tag.kind == "term"}
+
+
+def test_a_record_comes_back_as_it_was_given(memory):
+    content = "  Zoë's 100% \\N ? %s 'quoted'; --\t\r\n😀 \\x00"
+    added = memory.add(content, id="a?b", properties=["url:x://y"], thread="t", written_at=MAY)
+    assert added == tagwell.Record(
+        id="a?b", content=content, properties=["url:x://y"], thread="t", written_at=MAY
+    )
+    assert memory.get("a?b") == added
+    many = memory.add_many({"content": content, "id": f"\\N\t{n}"} for n in range(40))
+    assert [memory.get(record.id) for record in many] == many
+
+
+def test_each_tag_names_the_plugin_version_that_made_it(memory):
+    record = memory.add("Contracts for PROJ-2021 renew on 1 March 2027.")
+    versions = {plugin.name: plugin.version for plugin in memory.status().plugins}
+    tags = memory.tags(record.id)
+    assert {(tag.plugin, tag.plugin_version) for tag in tags} == set(versions.items())
+    assert {"contract", "renew", "proj-2021"} <= terms(memory, record.id)
+    assert [tag.text for tag in tags if tag.kind == "interval"] == ["1 March 2027"]
+
+
+def test_adding_the_same_state_again_changes_nothing(memory, location):
+    first = memory.add("apples", id="a", properties=["x:1", "y:2"])
+    before = all_rows(location)
+    assert memory.add("apples", id="a", properties=["y:2", "x:1"]) == first
+    assert all_rows(location) == before
+
+
+def test_a_changed_state_is_a_new_version_and_keeps_the_time_written(memory):
+    memory.add("apples", id="a", written_at=MAY)
+    second = memory.add("pears", id="a")
+    assert (second.version, second.written_at) == (2, MAY)
+    assert terms(memory, "a") == {"pear"}
+    assert ids(memory.search("apples")) == []
+
+
+def test_one_id_twice_in_a_batch_makes_two_versions(memory):
+    memory.add_many([{"id": "a", "content": "apples"}, {"id": "a", "content": "pears"}])
+    assert [version.content for version in memory.history("a")] == ["apples", "pears"]
+    assert terms(memory, "a") == {"pear"}
+
+
+def test_update_replaces_the_labels_named_and_keeps_the_rest(memory):
+    memory.add("note", id="a", properties=["org:Acme", "org:Bolt", "k:1", "k:2", "due:soon"])
+    updated = memory.update("a", properties=["Org:Cogs"], unset=["due", "k:1"])
+    assert (updated.content, updated.properties) == ("note", ["k:2", "Org:Cogs"])
+    assert ids(memory.search("Acme")) == []
+    assert ids(memory.search("Cogs")) == ["a"]
+
+
+def test_as_of_reads_the_version_that_was_current_then(memory):
+    memory.add("first", id="a", written_at=MAY)
+    memory.update("a", "second")
+    memory.delete("a")
+    memory.add("third", id="a")
+    first, second, deletion, third = memory.history("a")
+    assert [version.version for version in memory.history("a")] == [1, 2, 3, 4]
+    assert deletion.deleted
+    for version in (first, second, third):
+        assert memory.get("a", as_of=version.changed_at).content == version.content
+    for moment in (first.changed_at - timedelta(microseconds=1), deletion.changed_at):
+        with pytest.raises(tagwell.NotFoundError):
+            memory.get("a", as_of=moment)
+
+
+def test_a_deleted_record_is_in_no_lookup(memory):
+    memory.add("apples on 1 March 2027", id="a", properties=["org:Acme"])
+    assert memory.delete("a") == 1
+    assert memory.search("apples Acme") == memory.timeline() == memory.timeline(about="2027") == []
+    for call in (memory.get, memory.tags, memory.delete, memory.update):
+        with pytest.raises(tagwell.NotFoundError, match="'a'"):
+            call("a")
+    assert memory.check().problems == []
+
+
+def test_a_thread_is_deleted_or_purged_whole(memory):
+    memory.add_many({"id": f"{t}{n}", "content": "turn", "thread": t} for t in "ab" for n in (1, 2))
+    assert memory.delete(thread="a") == 2
+    assert ids(memory.timeline()) == ["b1", "b2"]
+    assert memory.delete(thread="a", purge=True) == 2
+    with pytest.raises(tagwell.NotFoundError):
+        memory.history("a1")
+
+
+def test_a_purge_leaves_no_trace_of_the_text(memory, location):
+    memory.add("xylophone", id="a", properties=["who:zanzibar"], thread="quokka")
+    memory.add_many(f"filler number {n} " * 20 for n in range(9000))
+    memory.update("a", "xylophone wombat")
+    memory.delete("a", purge=True)
+    cells = [cell for rows in all_rows(location).values() for row in rows for cell in row]
+    stored = b"".join(cell if isinstance(cell, bytes) else str(cell).encode() for cell in cells)
+    if not is_postgres(location):
+        stored += b"".join(path.read_bytes() for path in Path(location).parent.glob("*.db*"))
+    words = ["xylophone", "wombat", "zanzibar", "quokka"]
+    assert [word for word in words if word.encode() in stored] == []
+    assert [word for word in words if keys_of([word]).tobytes() in stored] == []
+    assert keys_of(["filler"]).tobytes() in stored
+    assert memory.check().problems == []
+
+
+def test_namespaces_share_nothing(memory, location):
+    memory.add_many([{"id": "a", "content": "apples"}, "pears"])
+    score = memory.search("apples")[0].score
+    with quiet(location, namespace="other") as other:
+        assert other.search("apples") == []
+        other.add_many([{"id": "a", "content": "plums"}, *["apples"] * 20])
+        assert other.namespaces() == {"default": 2, "other": 21}
+    assert memory.get("a").content == "apples"
+    assert [hit.score for hit in memory.search("apples")] == [score]
+
+
+def test_around_follows_time_then_the_order_of_first_writing(memory):
+    memory.add_many(
+        {"id": f"D1:{n}", "content": "x", "thread": "t", "written_at": MAY} for n in (2, 10, 3)
+    )
+    memory.add("x", id="early", thread="t", written_at="2020")
+    memory.update("D1:2", "edited")
+    before, after = memory.around("D1:10", 5)
+    assert (ids(before), ids(after)) == (["early", "D1:2"], ["D1:3"])
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"content": " \n"}, "empty"),
+        ({"content": 7}, "content"),
+        ({"content": "a\0b"}, "NUL"),
+        ({"content": "a\ud800"}, "surrogate"),
+        ({"content": "é" * (limits.CONTENT_BYTES // 2 + 1)}, "16 MiB"),
+        ({"content": "x", "id": "i" * (limits.NAME_LENGTH + 1)}, "limit"),
+        ({"content": "x", "thread": "a\0"}, "NUL"),
+        ({"content": "x", "properties": ["plain"]}, "label:value"),
+        ({"content": "x", "properties": [f"n:{n}" for n in range(1001)]}, "limit"),
+        ({"content": "x", "written_at": "whenever"}, "whenever"),
+        ({"content": "x", "tags": ["urgent"]}, "derived"),
+        ({"content": "x", "colour": "red"}, "colour"),
+    ],
+)
+def test_one_bad_record_refuses_the_whole_call(memory, fields, cause):
+    with pytest.raises(tagwell.InputError, match=f"record 2: .*{cause}"):
+        memory.add_many(["good", fields])
+    assert memory.status().records == 0
+
+
+def test_a_stream_keeps_what_came_before_a_bad_record(memory):
+    with pytest.raises(tagwell.InputError, match="record 3"):
+        memory.ingest(iter(["one", "two", "", "four"]))
+    assert memory.status().records == 2
+
+
+def test_names_at_their_limit_fit_both_databases(location):
+    name = "".join(chr(0x20000 + n * 37) for n in range(limits.NAME_LENGTH))
+    with quiet(location, namespace=name) as memory:
+        memory.add("first", id=name, thread=name, properties=[f"{name}:{name * 10}"])
+        memory.update(name, "second")
+        assert ids(memory.search("second", where=[f"{name}:{name * 10}"], thread=name)) == [name]

@@ -1,0 +1,262 @@
+"""Tags that keep themselves current, with really installed versions of a plugin."""
+
+import subprocess
+import sys
+import threading
+
+import pytest
+from support.stores import all_rows, counts, ids, quiet, wait_until, words_plugin, write_profile
+
+import tagwell
+
+RECORDS = [{"id": f"r{n}", "content": f"apple number{n}"} for n in range(30)]
+
+# Its module's `gate`, `entered` and `seen` let a test hold it up and watch it.
+GATED = """
+import threading, tagwell
+gate, entered, seen = threading.Event(), threading.Event(), []
+
+class Gated(tagwell.Plugin):
+    @tagwell.hookimpl
+    def extract(self, record):
+        seen.append(record.content)
+        entered.set()
+        assert gate.wait(60)
+        return [tagwell.Term("gated-" + record.content)]
+"""
+FLAKY = """
+import tagwell
+trouble = {"raise": lambda: 1 / 0, "none": lambda: None, "text": lambda: "tag", "ints": lambda: [1]}
+
+class Flaky(tagwell.Plugin):
+    @tagwell.hookimpl
+    def extract(self, record):
+        return trouble.get(record.content.split()[0], lambda: [tagwell.Term("fine")])()
+"""
+
+
+@pytest.fixture
+def version_one(location, tmp_path, distributions):
+    """A store that version 1 of `words` has tagged."""
+    distributions.install("words", words_plugin("v1:"), "1.0")
+    with quiet(location, profile=write_profile(tmp_path, "plugins: [wordnet, words]")) as memory:
+        memory.add_many(RECORDS)
+    return location
+
+
+def found(memory, query):
+    return len(memory.search(query, limit=100))
+
+
+def versions_on(memory, record_id):
+    return {tag.plugin_version for tag in memory.tags(record_id) if tag.plugin == "words"}
+
+
+def test_an_open_store_redoes_an_upgraded_plugin_by_itself(version_one, distributions):
+    distributions.upgrade("words", words_plugin("v2:"), "2.0")
+    with tagwell.open(version_one) as memory:
+        wait_until(lambda: counts(memory, "words") == (30, 0, 0))
+        assert (found(memory, "v1:number7"), found(memory, "v2:number7")) == (0, 1)
+        assert versions_on(memory, "r7") == {"2.0"}
+        assert memory.check().problems == []
+
+
+def test_old_tags_answer_until_new_ones_replace_them(version_one, distributions):
+    distributions.upgrade("words", words_plugin("v2:"), "2.0")
+    with quiet(version_one) as memory:
+        assert (counts(memory, "words"), counts(memory, "wordnet")) == ((0, 30, 0), (30, 0, 0))
+        answers = []
+
+        def look(done, total):
+            hits = [memory.search(f"{v}:number{n}") for n in range(30) for v in ("v1", "v2")]
+            answers.append((total, sum(map(len, hits))))
+
+        report = memory.retag(progress=look)
+    assert (report.derived, report.changed, report.left) == (30, 30, 0)
+    assert len(answers) > 1
+    assert set(answers) == {(30, 30)}
+
+
+def test_only_the_changed_plugin_runs_again(location, tmp_path, distributions):
+    distributions.install("gated", GATED)
+    with quiet(location, profile=write_profile(tmp_path, "plugins: [gated]")) as memory:
+        plugin = sys.modules["tagwell_gated"]
+        plugin.gate.set()
+        memory.add("apples", id="a")
+    with quiet(location, profile=write_profile(tmp_path, "plugins: [gated, wordnet]")) as memory:
+        assert memory.retag().derived == 1
+        memory.update("a", thread="moved")
+    assert plugin.seen == ["apples"]
+
+
+def test_a_changed_setting_makes_tags_stale(memory, location, tmp_path):
+    memory.add("Due on 1 March 2027", id="a")
+    tokyo = "plugins: [wordnet, {name: chrono, settings: {timezone: Asia/Tokyo}}]"
+    with quiet(location, profile=write_profile(tmp_path, tokyo)) as moved:
+        assert (counts(moved, "chrono"), counts(moved, "wordnet")) == ((0, 1, 0), (1, 0, 0))
+        moved.retag()
+        assert ids(moved.timeline(about="2027-02-28T16:00Z")) == ["a"]
+
+
+def test_anchored_dates_follow_the_time_written(location):
+    with quiet(location, profile="chat") as memory:
+        memory.add("I ran yesterday", id="a", written_at="2023-05-08")
+        memory.update("a", written_at="2024-01-02")
+        assert memory.timeline(about="2023") == []
+        assert ids(memory.timeline(about="2024-01-01")) == ["a"]
+
+
+def test_a_dry_run_shows_samples_and_changes_nothing(version_one, distributions):
+    distributions.upgrade("words", words_plugin("v2:"), "2.0")
+    before = all_rows(version_one)
+    with quiet(version_one, adopt=False) as memory:
+        report = memory.retag(dry_run=True)
+    sample = report.samples[0]
+    assert (report.changed, sample.plugin) == (30, "words")
+    assert (sample.removed[0]["term"], sample.added[0]["term"]) == ("v1:apple", "v2:apple")
+    assert all_rows(version_one) == before
+
+
+def test_a_plugin_that_leaves_stops_matching_but_keeps_its_tags(
+    version_one, tmp_path, distributions
+):
+    distributions.install("asker", words_plugin("asker:"))
+    without = write_profile(tmp_path, "plugins: [asker]", "without.yaml")
+    with quiet(version_one, profile=without) as memory:
+        assert found(memory, "v1:apple") == 0
+        assert {tags.name: tags.records for tags in memory.status().retired}["words"] == 30
+        memory.update("r0", "pear")
+    with quiet(version_one, profile=tmp_path / "profile.yaml") as memory:
+        assert counts(memory, "words") == (29, 1, 0)
+    with quiet(version_one, profile=without) as memory:
+        assert memory.retag(prune=True, dry_run=True).pruned == 29
+        assert memory.retag(prune=True).pruned == 29
+        assert memory.status().retired == memory.check().problems == []
+
+
+def test_an_older_plugin_leaves_newer_tags_alone_unless_forced(version_one, distributions):
+    distributions.install("words", words_plugin("v0:"), "0.9")
+    with pytest.warns(tagwell.TagwellWarning, match=r"1\.0.*retag --force"):
+        memory = quiet(version_one)
+    with memory:
+        assert memory.retag().derived == 0
+        assert versions_on(memory, "r0") == {"1.0"}
+        memory.retag(force=True)
+        assert versions_on(memory, "r0") == {"0.9"}
+
+
+def test_a_process_whose_profile_was_replaced_stops(version_one, distributions):
+    distributions.upgrade("words", words_plugin("v2:"), "2.0")
+    with quiet(version_one) as first, quiet(version_one, profile="default") as second:
+        second.retag()
+        assert first.retag(prune=True).derived == 0
+        assert counts(second, "literal") == (30, 0, 0)
+
+
+def test_a_running_process_keeps_the_version_that_it_imported(version_one, distributions):
+    running = sys.modules["tagwell_words"]
+    distributions.upgrade("words", words_plugin("v2:"), "2.0")
+    sys.modules["tagwell_words"] = running
+    with quiet(version_one) as memory:
+        assert versions_on(memory, memory.add("pear").id) == {"1.0"}
+
+
+def test_a_killed_retag_resumes_where_it_was(version_one, distributions):
+    distributions.upgrade("words", words_plugin("v2:"), "2.0")
+    dying = (
+        "import os, sys, tagwell\n"
+        "memory = tagwell.open(sys.argv[1], background=False)\n"
+        "memory.retag(progress=lambda done, total: os.kill(os.getpid(), 9))"
+    )
+    assert subprocess.run([sys.executable, "-c", dying, version_one]).returncode == -9
+    with quiet(version_one) as memory:
+        current, stale, _ = counts(memory, "words")
+        assert current > 0
+        assert memory.retag().derived == stale > 0
+
+
+def test_tags_of_old_content_never_land_on_new_content(location, tmp_path, distributions):
+    distributions.install("gated", GATED)
+    profile = write_profile(tmp_path, "plugins: [{name: gated, deferred: true}]")
+    with quiet(location, profile=profile) as memory:
+        plugin = sys.modules["tagwell_gated"]
+        memory.add("old", id="a")
+        retag = threading.Thread(target=memory.retag)
+        retag.start()
+        assert plugin.entered.wait(60)
+        memory.update("a", "new")
+        plugin.gate.set()
+        retag.join()
+        assert memory.tags("a") == []
+        memory.retag()
+        assert [tag.term for tag in memory.tags("a")] == ["gated-new"]
+
+
+def test_a_write_that_is_overtaken_derives_again(location, tmp_path, distributions):
+    distributions.install("gated", GATED)
+    with quiet(location) as other:
+        other.add("old", id="a")
+        with quiet(location, profile=write_profile(tmp_path, "plugins: [gated]")) as memory:
+            plugin = sys.modules["tagwell_gated"]
+            slow = threading.Thread(
+                target=memory.update, args=["a"], kwargs={"properties": ["k:v"]}
+            )
+            slow.start()
+            assert plugin.entered.wait(60)
+            other.update("a", "new")
+            plugin.gate.set()
+            slow.join()
+            assert (memory.get("a").content, memory.get("a").properties) == ("new", ["k:v"])
+            assert [tag.term for tag in memory.tags("a")] == ["gated-new"]
+
+
+def test_a_hung_deferred_plugin_blocks_nothing(version_one, tmp_path, distributions):
+    distributions.install("gated", GATED)
+    distributions.install("other", words_plugin("other:"))
+    distributions.upgrade("words", words_plugin("v2:"), "2.0")
+    text = "plugins: [{name: gated, deferred: true}, {name: other, deferred: true}, words]"
+    with tagwell.open(version_one, profile=write_profile(tmp_path, text)) as memory:
+        plugin = sys.modules["tagwell_gated"]
+        assert plugin.entered.wait(60)
+        memory.add("written meanwhile")
+        wait_until(lambda: counts(memory, "words") == counts(memory, "other") == (31, 0, 0))
+        assert found(memory, "other:meanwhile") == 1
+        assert counts(memory, "gated") == (0, 31, 0)
+    before = all_rows(version_one)
+    plugin.gate.set()
+    wait_until(lambda: "tagwell-retag" not in [thread.name for thread in threading.enumerate()])
+    assert all_rows(version_one) == before
+
+
+@pytest.mark.parametrize("trouble", ["raise", "none", "text", "ints"])
+def test_a_failing_plugin_costs_only_its_own_tags(location, tmp_path, distributions, trouble):
+    distributions.install("flaky", FLAKY)
+    with quiet(location, profile=write_profile(tmp_path, "plugins: [flaky, wordnet]")) as memory:
+        with pytest.warns(tagwell.TagwellWarning, match="'flaky' failed on the record 'a'"):
+            memory.add_many([{"id": "a", "content": f"{trouble} apples"}, "good"])
+        assert ids(memory.search("apples"))[0] == "a"
+        assert counts(memory, "flaky") == (1, 0, 1)
+        assert "Error" in memory.status().plugins[0].failures[0].error
+
+
+@pytest.mark.filterwarnings("ignore::tagwell.TagwellWarning")
+def test_a_failure_is_retried_with_back_off(location, tmp_path, distributions):
+    distributions.install("flaky", FLAKY)
+    with quiet(location, profile=write_profile(tmp_path, "plugins: [flaky]")) as memory:
+        memory.add("raise")
+        for _ in range(8):
+            memory.retag()
+        assert memory.status().plugins[0].failures[0].attempts == 9
+        assert memory.catch_up().derived == 0, "not due for minutes"
+        memory.add("none")
+    sys.modules["tagwell_flaky"].trouble.clear()
+    with tagwell.open(location) as memory:
+        wait_until(lambda: counts(memory, "flaky") == (1, 0, 1))
+
+
+def test_a_plugin_that_fails_on_a_query_is_skipped(location, tmp_path, distributions):
+    distributions.install("flaky", FLAKY)
+    with quiet(location, profile=write_profile(tmp_path, "plugins: [flaky, wordnet]")) as memory:
+        memory.add("apples", id="a")
+        with pytest.warns(tagwell.TagwellWarning, match="'flaky' failed on the query"):
+            assert ids(memory.search("raise apples")) == ["a"]

@@ -1,0 +1,88 @@
+"""The timeline, and the WHEN arguments that it takes."""
+
+from datetime import UTC, date, datetime
+
+import pytest
+from support.stores import ids, quiet, write_profile
+
+import tagwell
+
+
+def at(text):
+    return datetime.fromisoformat(text).replace(tzinfo=UTC)
+
+
+@pytest.fixture(params=["plugins: []", "plugins: [chrono]"])
+def when(request, tmp_path):
+    with quiet(tmp_path / "m.db", profile=write_profile(tmp_path, request.param)) as memory:
+        yield memory.when
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "end"),
+    [
+        ("2024", "2024-01-01", "2025-01-01"),
+        ("2023", "2023-01-01", "2024-01-01"),
+        ("2027-02", "2027-02-01", "2027-03-01"),
+        ("2027-12", "2027-12-01", "2028-01-01"),
+        ("2027-W09", "2027-03-01", "2027-03-08"),
+        (" 2027-03-01 ", "2027-03-01", "2027-03-02"),
+        (date(2027, 3, 1), "2027-03-01", "2027-03-02"),
+        ("2027-03-01T14", "2027-03-01T14", "2027-03-01T15"),
+        ("2027-03-01 14:30", "2027-03-01T14:30", "2027-03-01T14:31"),
+        ("2027-03-01T14:30:05+02:00", "2027-03-01T12:30:05", "2027-03-01T12:30:06"),
+        ("2027-03-01T14:30:05.25Z", "2027-03-01T14:30:05.25", "2027-03-01T14:30:05.26"),
+        ("2026-01-01..2026-06-30", "2026-01-01", "2026-07-01"),
+        ("2026..", "2026-01-01", "9999-12-31T23:59:59.999999"),
+        ("..2026-02", "0001-01-01", "2026-03-01"),
+    ],
+)
+def test_iso_times_cover_their_last_unit_with_or_without_a_plugin(when, text, start, end):
+    interval = when(text)
+    assert (interval.start, interval.end) == (at(start), at(end))
+
+
+@pytest.mark.parametrize(
+    "text", ["", "..", "soon", "2027-13", "2027-02-30", "2027..2026", "9" * 600]
+)
+def test_a_time_that_cannot_be_read_is_refused(when, text):
+    with pytest.raises(tagwell.InputError):
+        when(text)
+
+
+def test_mentions_match_by_overlap_and_each_record_comes_once(memory):
+    memory.add("Renews on 20 March 2027, after a review on 5 March 2027.", id="twice")
+    memory.add("The plan for 2027.", id="year")
+    memory.add("No date in the text.", id="due", properties=["due:2027-03-09"])
+    memory.add("Due on 1 April 2027.", id="later")
+    page = memory.timeline(about="March 2027")
+    assert [(entry.record.id, entry.mention.text) for entry in page] == [
+        ("year", "2027"),
+        ("twice", "5 March 2027"),
+        ("due", "due:2027-03-09"),
+    ]
+    assert (page.about.start, page.about.end) == (at("2027-03-01"), at("2027-04-01"))
+    assert ids(memory.timeline(about="March 2027", reverse=True)) == ["due", "twice", "year"]
+
+
+@pytest.mark.parametrize("by", ["written", "mentioned"])
+@pytest.mark.parametrize("where", [[], ["k:v"]])
+def test_writes_between_pages_repeat_and_skip_nothing(memory, by, where):
+    def add(key, day):
+        memory.add(f"on {day}", id=key, written_at=day, properties=["k:v"])
+
+    for n in range(6):
+        add(f"r{n}", "2027-03-05")
+    first = memory.timeline(by=by, where=where, limit=3)
+    add("earlier", "2027-03-01")
+    memory.delete("r2")
+    second = memory.timeline(by=by, where=where, limit=3, cursor=first.next_cursor)
+    assert ids(first + second) == [f"r{n}" for n in range(6)]
+    assert second.next_cursor is None
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+@pytest.mark.parametrize("cursor", ["nonsense", "W10", "é", "WzEsIngiLDEsMV0"])
+def test_a_made_up_cursor_is_refused(memory, cursor):
+    with pytest.raises(tagwell.InputError, match="cursor"):
+        memory.timeline(cursor=cursor)
