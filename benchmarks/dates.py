@@ -194,7 +194,8 @@ def f1(library: Library, path: Path) -> float:
 def records_per_second(library: Library, sentences: list[str]) -> float:
     """The best of up to five passes. A slow library gets through part of one, in shuffled order."""
     inputs = [library.prepare(text) for text in random.Random(0).sample(sentences, len(sentences))]
-    deadline, rates = time.process_time() + SECONDS_PER_PEER, []
+    deadline = time.process_time() + SECONDS_PER_PEER
+    rates: list[float] = []
     while len(rates) < 5 and time.process_time() < deadline:
         started, count = time.process_time(), 0
         while count < len(inputs) and time.process_time() < deadline:

@@ -61,7 +61,7 @@ def likeliest(point: Point, now: datetime) -> Stretch:
 
 
 def from_now(point: Point, now: datetime, tense: int) -> Stretch:
-    """Place any point with no year. `tense` is -1 in a sentence about the past, 1 for the future."""
+    """Place any point with no year. `tense` is -1 for the past, 1 for the future, or 0."""
     if point.unit is not None:
         return (
             _rolling(point, point.unit, now) if point.rolling else _counted(point, point.unit, now)

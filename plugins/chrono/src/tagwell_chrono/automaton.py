@@ -1,16 +1,18 @@
 """Runs a grammar over tokens: all alternatives at once, one step a token, with no backtracking.
 
 A step depends only on the token's shape (the kinds that it belongs to), never on its value. Steps
-are cached, so after "3 March 2027" has been read, "9 June 1984" costs three look-ups.
+are kept, so after "3 March 2027" has been read, "9 June 1984" costs three look-ups.
 """
 
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from tagwell_chrono import rules
+from tagwell_chrono.tokens import Shape, Token
 
-Shape = frozenset[str]
+# In tokens. It bounds the work that can start at any one token, so the time is linear.
+_LONGEST_MENTION = 64
+_MOST_STATES = 10_000
 
 
 class Take(NamedTuple):
@@ -52,25 +54,55 @@ class Reading:
         ]
 
 
-class State:
-    """Every partial match after `length` tokens, and the readings so far, longest first."""
+class _State:
+    """Every partial match after `length` tokens, and those of them that are complete."""
 
-    def __init__(self, threads: list[_Thread], length: int, shorter: list[Reading]) -> None:
+    def __init__(self, threads: tuple[_Thread, ...], length: int) -> None:
         self.threads = threads
         self.length = length
         complete = (trail for thread in threads for _, trail in _advance(*thread, None, length))
-        self.readings = [Reading(trail, length) for trail in dict.fromkeys(complete)] + shorter
+        self.readings = [Reading(trail, length) for trail in dict.fromkeys(complete)]
+        self.next: dict[Shape, _State | None] = {}
 
 
-def start(grammar: rules.Rule) -> State:
-    return State([((grammar, None), ())], 0, [])
+class Automaton:
+    """Built as it is used. Threads may share it: at worst, two of them work out the same step."""
 
+    def __init__(self, grammar: rules.Rule) -> None:
+        self._grammar = grammar
+        self._forget()
 
-@lru_cache(maxsize=8192)
-def step(state: State, shape: Shape) -> State | None:
-    """Return the state after one more token, or None if no rule can take it."""
-    threads = [new for old in state.threads for new in _advance(*old, shape, state.length)]
-    return State(threads, state.length + 1, state.readings) if threads else None
+    def readings(self, tokens: Sequence[Token], at: int) -> list[Reading]:
+        """Every reading of the tokens from `at` on, longest first."""
+        state = self._start
+        found: list[Reading] = []
+        for position in range(at, len(tokens)):
+            shape, _, _, continues = tokens[position]
+            try:
+                after = state.next[shape]
+            except KeyError:
+                after = self._learn(state, shape)
+            if after is None or not (continues or position == at):
+                break
+            state = after
+            if state.readings:
+                found = state.readings + found
+        return found
+
+    def _learn(self, state: _State, shape: Shape) -> _State | None:
+        moved = (new for old in state.threads for new in _advance(*old, shape, state.length))
+        threads, after = tuple(dict.fromkeys(moved)), None
+        if threads and state.length < _LONGEST_MENTION:
+            key = (threads, state.length + 1)
+            after = self._states.get(key) or self._states.setdefault(key, _State(*key))
+        state.next[shape] = after
+        if len(self._states) > _MOST_STATES:
+            self._forget()
+        return after
+
+    def _forget(self) -> None:
+        self._states: dict[tuple[tuple[_Thread, ...], int], _State] = {}
+        self._start = _State((((self._grammar, None), ()),), 0)
 
 
 def _advance(todo: _Todo, trail: _Trail, shape: Shape | None, offset: int) -> Iterator[_Thread]:

@@ -13,7 +13,6 @@ _ALSO_VERBS = ("may", "march", "mar")
 _ALSO_NAMES = ("april", "may", "june", "august", "march")
 _PREPOSITIONS = cues.TIME_PREPOSITIONS | {"during", "since", "early", "mid", "late", "on", "over"}
 _BETWEEN_LABEL_AND_VALUE = frozenset([":", "=", "[", "#", "is", "was"])
-_UNPADDED_VERSION = re.compile(r"\b[0-9]\.")
 
 
 def stands_apart(text: str, start: int, end: int) -> bool:
@@ -46,7 +45,7 @@ def label(site: Site) -> str:
     """The word that introduces it, as in "port 2022", "PIN is 1975" or '"port": 2022'."""
     word, earlier = site.preceding[:2]
     if word == "." and earlier in cues.ABBREVIATIONS:
-        return earlier
+        return cues.ABBREVIATIONS[earlier]
     return next((word for word in site.preceding if word not in _BETWEEN_LABEL_AND_VALUE), "")
 
 
@@ -83,7 +82,7 @@ def is_no_serial(site: Site) -> bool:
         return True
     if _CODE_PREFIX.search(site.before) or _CODE_SUFFIX.match(site.after):
         return _has_date_label(site)
-    if len(site.words) < len("2027-03"):
+    if "/" in site.words and len(site.words) < len("03/2027"):
         return is_announced(site) or site.preceding[0] in ("in", "for")
     introduced_by = label(site)
     return introduced_by not in cues.LABELS and not introduced_by.endswith(("id", "number"))
@@ -155,8 +154,7 @@ def spans_dates(site: Site) -> bool:
             return False
         if undated is last and last.unit is None and (first.day is None) != (last.day is None):
             return False
-    is_version = first.short_year and _UNPADDED_VERSION.search(site.words)
-    return not is_version and label(site) not in cues.VERSION_LABELS
+    return label(site) not in cues.VERSION_LABELS
 
 
 def follows_preposition(site: Site) -> bool:
@@ -172,6 +170,10 @@ def follows_preposition(site: Site) -> bool:
     if word in vocabulary.MONTHS and lead in ("on", "over", "by", "from", "after", "before"):
         return lead not in ("on", "over") and word not in _ALSO_NAMES
     return lead in _PREPOSITIONS or (lead == "of" and site.preceding[1] in cues.PERIOD_PARTS)
+
+
+def is_western_holiday(site: Site) -> bool:
+    return site.preceding[0] not in ("chinese", "lunar", "orthodox", "jewish", "persian", "islamic")
 
 
 def is_one_weekday(site: Site) -> bool:

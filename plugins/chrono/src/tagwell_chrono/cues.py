@@ -5,8 +5,12 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+def _plurals(text: str) -> frozenset[str]:
+    return frozenset(f"{noun}s" for noun in _words(text))
+
+
 def _nouns(text: str) -> frozenset[str]:
-    return frozenset(noun + ending for noun in text.split() for ending in ("", "s"))
+    return _words(text) | _plurals(text)
 
 
 # Before a number
@@ -23,21 +27,26 @@ LABELS = VERSION_LABELS | _nouns(
     "option room suite ste apt apartment flat unit floor building box gate seat desk flight route "
     "bus train model form rule extension ext tel phone fax call dial mobile zip postcode offset "
     "index count total amount price balance qty quantity seed epoch sprint tracking customer user "
-    "windows office excel server"
+    "po windows office excel server"
 )
-ABBREVIATIONS = _words("no nr ext p pp tel ref fig ver v rev apt ste est estd ca c")
+# What a word stands for when a full stop follows it.
+ABBREVIATIONS = {"c": "circa", "ca": "circa", "est": "established", "estd": "established"} | {
+    label: label for label in _words("no nr ext p pp tel ref fig ver v rev apt ste")
+}
 CURRENCIES = _words("$ € £ ¥ ₹ ₩ ₽ usd eur gbp chf jpy cad aud inr cny sek nok dkk rs")
 DATE_LABELS = _words(
     "on dated date day since until till from before after by due born dob expires expiry deadline "
     "effective signed created updated modified issued timestamp time at"
 )
 SURE_YEAR_LEADS = _words(
-    "year years yr since during circa ca c copyright © born died founded established est estd "
-    "early late mid pre post vintage throughout dated ad anno published graduated married retired "
-    "joined due expires effective"
+    "year years yr since during circa copyright © early late mid vintage throughout anno"
+)
+DATED_EVENTS = _words(
+    "born died founded established dated published released graduated married retired joined "
+    "expires effective"
 )
 TIME_PREPOSITIONS = _words("in until till til before after by from between through thru")
-WEAK_YEAR_LEADS = _words("of for to than around with vs versus into towards toward beyond like")
+WEAK_YEAR_LEADS = _words("of for to than around with vs versus into towards toward beyond due")
 DETERMINERS = _words("the a an our my your his her their its s this that")
 PERIOD_PARTS = _words("end start beginning middle rest half most all much class as course part")
 # They make "by 2000" or "of 2000" an amount.
@@ -47,19 +56,20 @@ QUANTITY_WORDS = _nouns(
     "multiplied divide divided set bump bumped cap capped limit limited maximum max minimum min "
     "total average sum count size length width height depth value score rating balance budget "
     "price cost fee salary rent deposit paid pay sold sell bought buy charge charged timeout "
-    "capacity population batch out up down off short default threshold quota range ranging"
+    "capacity population batch out up down off short default threshold quota range ranging "
+    "divisible resolution amount"
 )
 PAYING_WORDS = _words("paid pay sold sell sells bought buy rent rents rented charged")
-NUMBERED_THINGS = _nouns("card visa mastercard amex account number phone digit plate code")
+NUMBERED_THINGS = _nouns("card visa mastercard amex account number phone digit iban plate code")
 
 # After a number
 
 UNITS = (
     CURRENCIES
     | _words(
-        "% ° + × x k m mm cm km mi ft feet kg g mg lb lbs oz ml l ms ns µs s sec min h hr hrs hz khz "
-        "mhz ghz kb mb gb tb kib mib gib kbps mbps px dpi rpm rps qps fps w kw kwh mw mah v cc hp "
-        "psi kcal sq sqm sqft pcs percent yen million billion bc bce am pm utc gmt"
+        "% ° + × x k m mm cm km mi ft feet kg g mg lb lbs oz ml l ms ns µs s sec min h hr hrs hz "
+        "khz mhz ghz kb mb gb tb kib mib gib kbps mbps px dpi rpm rps qps fps w kw kwh mw mah v cc "
+        "hp psi kcal sq sqm sqft pcs percent yen million billion bc bce am pm utc gmt"
     )
     | _nouns(
         "millisecond second minute hour day week month year metre meter kilometre kilometer mile "
@@ -67,13 +77,10 @@ UNITS = (
         "pixel dollar euro cent buck rupee franc token"
     )
 )
-COUNTED = _words("people men women children staff more fewer others times each per apiece") | {
-    noun + "s"
-    for noun in (
-        "user customer employee attendee item unit record row line file page word request "
-        "character member guest student ticket order point step message piece seat visitor vote"
-    ).split()
-}
+COUNTED = _words("people men women children staff more fewer each per apiece") | _plurals(
+    "user customer employee attendee item unit record row line file page word request other time "
+    "character member guest student ticket order point step message piece seat visitor vote"
+)
 STREETS = _words(
     "street st avenue ave road rd boulevard blvd drive dr lane ln way court ct parkway"
 )
@@ -83,6 +90,7 @@ YEARLY_THINGS = _words("taxes census series earnings sales revenue olympics game
     "conference summit festival cup championship award audit tax survey vintage cohort intake "
     "calendar outlook strategy expo campaign agreement act crisis pandemic"
 )
+SAID_OF_A_YEAR = _words("is was will has saw marked brought s :")
 # None of these is what a number counts.
 FUNCTION_WORDS = _words(
     "a an the and or but nor so yet as at by for from in into of on onto to with without within "
@@ -91,14 +99,14 @@ FUNCTION_WORDS = _words(
     "might should must i we you he she it they this these those his her its our their my your us "
     "there here not no only alone also too onwards onward afterwards towards thus perhaps always "
     "sometimes seems looks feels marks brings remains means says shows starts ends begins via plus "
-    "versus vs saw"
+    "versus vs saw thanks regardless besides afterwards nowadays"
 )
 
 # Anywhere in the sentence
 
 PAST_WORDS = _words(
     "was were did had went got took saw met made came gave left bought found began ran won lost "
-    "said told felt wrote spoke sent since"
+    "said told felt wrote spoke sent since paid grew rose fell"
 )
 FUTURE_WORDS = _words("will ll shall gonna going planning plan hope hoping due until till let soon")
 NOT_PAST = _words(

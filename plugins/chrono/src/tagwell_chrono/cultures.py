@@ -18,9 +18,10 @@ from tagwell_chrono.site import Found
 
 _REACH = 48
 _YEAR = r"(?P<year>(?:1[0-9]|2[01])[0-9]{2})(?![0-9])"
-_PHRASE_ENDS = (
-    r"(?![.,]?[0-9]|\s*[%€$]|\s+(?!(?:les|des|los|las|nous|vous|ils|elles|dans)\b)\w{3,}s\b)"
-)
+_PLURAL_NOUN = r"(?!(?:nous|vous|elles|dans|tras|nosotros|ellos|ellas|\w+mos)\b)\w{3,}s\b"
+_COUNTS_NOTHING = rf"(?![.,]?[0-9]|\s*[%€$]|\s+{_PLURAL_NOUN})"
+_SPANISH_MONTH = r"\b(?:ene|feb|mar|abr|may|jun|jul|ago|sep|set|oct|nov|dic)[a-z]{0,7}[.,]?"
+_FRENCH_MONTH = r"\b(?:jan|f[ée]v|mar|avr|mai|jui|ao[uû]|sep|oct|nov|d[ée]c)[a-z]{0,6}[.,]?"
 _CHINESE_DIGITS = str.maketrans("〇零一二三四五六七八九", "00123456789")
 
 
@@ -31,12 +32,12 @@ class _Culture(NamedTuple):
 
 _CULTURES = {
     "es-es": _Culture(
-        rf"\b(?:ene|feb|mar|abr|may|jun|jul|ago|sep|set|oct|nov|dic)[a-z]{{0,7}}[.,]? (?:del? )?{_YEAR}",
-        rf"\b(?:en|desde|hasta|durante|año) {_YEAR}{_PHRASE_ENDS}",
+        rf"{_SPANISH_MONTH}\s(?:del?\s)?{_YEAR}",
+        rf"\b(?:en|desde|hasta|durante|año) {_YEAR}{_COUNTS_NOTHING}",
     ),
     "fr-fr": _Culture(
-        rf"\b(?:jan|f[ée]v|mar|avr|mai|jui|ao[uû]|sep|oct|nov|d[ée]c)[a-z]{{0,6}}[.,]? {_YEAR}",
-        rf"\b(?:en|depuis|dès|avant|après|année) {_YEAR}{_PHRASE_ENDS}",
+        rf"{_FRENCH_MONTH}\s{_YEAR}",
+        rf"\b(?:en|depuis|dès|avant|après|année) {_YEAR}{_COUNTS_NOTHING}",
     ),
     "zh-cn": _Culture(
         r"(?<![0-9])(?P<year>[12一二][0-9〇零一二三四五六七八九]{3}) ?年",
@@ -47,6 +48,8 @@ _TIMEX = re.compile(
     r"(?P<year>\d{4})(?:-(?P<month>\d\d)(?:-(?P<day>\d\d))?|-W(?P<week>\d\d))?"
     r"(?:T(?P<hour>\d\d)(?::(?P<minute>\d\d)(?::(?P<second>\d\d))?)?)?"
 )
+# A window stops at what cannot be part of a date: other numbers near one mislead the library.
+_NOISE = re.compile(r"[;!?|\n。，；]|[0-9]{5,}|[0-9]{3,}[-/.][0-9]+|[0-9]+/[0-9/]+")
 _ARTICLES = ("", "el", "del", "de", "en", "le", "du")
 _LOCK = threading.Lock()
 
@@ -82,9 +85,11 @@ def _mentions(text: str, culture: str) -> Iterator[tuple[int, int, str]]:
     for clue in re.finditer(patterns.month_and_year, text, re.IGNORECASE):
         if clue.start() < done:
             continue
-        offset = max(done, clue.start() - _REACH)
+        before = _NOISE.split(text[max(done, clue.start() - _REACH) : clue.start()])[-1]
+        after = _NOISE.split(text[clue.end() : clue.end() + _REACH])[0]
+        offset = clue.start() - len(before)
         year = int(clue["year"].translate(_CHINESE_DIGITS))
-        for start, end, timex in _recognize(text[offset : clue.end() + _REACH], culture, year):
+        for start, end, timex in _recognize(before + clue[0] + after, culture, year):
             if start <= clue.start("year") - offset < end:
                 done = offset + end
                 yield offset + start, done, timex
@@ -107,7 +112,7 @@ def _recognize(window: str, culture: str, year: int) -> list[tuple[int, int, str
 @cache
 def _model(culture: str) -> Any:
     with warnings.catch_warnings(action="ignore"):  # Its source warns as it is compiled.
-        from recognizers_date_time import DateTimeRecognizer  # type: ignore
+        from recognizers_date_time import DateTimeRecognizer
 
     return DateTimeRecognizer(culture).get_datetime_model()
 

@@ -10,12 +10,13 @@ _HAS_TWO_DIGITS = re.compile("[0-9][0-9]").search
 
 # Each alternative follows one digit, which lets the regex engine skip all other text.
 _YEAR_IN_DIGITS = re.compile(
-    rf"""[0-9] (?: (?<=[12]) (?<![0-9].) [0-9]{{3}} (?: [0-9]{{4}} | [0-9]{{10}} )?  # 2027, 20270301
-                 | \\?[-/.] [0-9][0-9]? \\?[-/.] [0-9][0-9]                        # 1/3/27
-                 | [a-z]{{0,2}} [-/.\s]? {_MONTH} [a-z]{{0,6}} [-/.,\s]{{0,2}} [0-9][0-9]  # 1 Mar 27
-                 | (?<=[a-z][-/].) [0-9]? [-/] [0-9][0-9]                          # Mar-01-27
-                 | (?: (?<=['’‘].) | (?<=cy.) | (?<=[1-4]q.) ) [0-9]               # '27, 1Q27
-               ) (?![0-9])""",
+    rf"""[0-9]
+    (?: (?<=[12]) (?<![0-9].) [0-9]{{3}} (?: [0-9]{{4}} | [0-9]{{10}} )?         # 2027, 20270301
+      | \\?[-/.] [0-9][0-9]? \\?[-/.] [0-9][0-9]                                 # 1/3/27
+      | [a-z]{{0,2}} [-/.\s]? {_MONTH} [a-z]{{0,6}} [-/.,\s]{{0,2}} [0-9][0-9]   # 1 Mar 27
+      | (?<=[a-z][-/].) [0-9]? [-/] [0-9][0-9]                                   # Mar-01-27
+      | (?: (?<=['’‘].) | (?<=cy.) | (?<=[1-4][qh].) ) [0-9]                     # '27, 1Q27
+    ) (?![0-9])""",
     re.VERBOSE,
 )
 _YEAR_IN_WORDS = re.compile(r"teen[\s-]|twenty[\s-]|thousand|century")
@@ -40,10 +41,9 @@ def clues(text: str, relative: bool) -> list[int]:
     lower = text.lower() if text.isascii() else text.replace("İ", "I").lower()
     found = []
     if _HAS_TWO_DIGITS(text):
-        found += [match.start() for match in _YEAR_IN_DIGITS.finditer(lower)]
+        found = [match.start() for match in _YEAR_IN_DIGITS.finditer(lower)]
     if "teen" in lower or "twenty" in lower or "thousand" in lower or "century" in lower:
         found += [match.start() for match in _YEAR_IN_WORDS.finditer(lower)]
     if relative:
         found += [match.start() for match in _RELATIVE.finditer(" " + lower)]
-    found.sort()
-    return found
+    return sorted(found) if found else found

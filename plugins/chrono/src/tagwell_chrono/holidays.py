@@ -16,7 +16,7 @@ class Holiday(NamedTuple):
 
 # Each word in brackets may be left out, and so may any possessive ending.
 HOLIDAYS = {
-    "new year|years day": Holiday(1, 1),
+    "new year|years [day]": Holiday(1, 1),
     "new year|years eve": Holiday(12, 31),
     "martin luther king [jr] [.] day": Holiday(1, weekday=MONDAY, nth=3),
     "mlk day": Holiday(1, weekday=MONDAY, nth=3),

@@ -73,22 +73,23 @@ class Chrono(tagwell.Plugin):
 
     @tagwell.hookimpl
     def extract(self, record: tagwell.Record) -> list[tagwell.Interval]:
-        now = record.written_at if self.settings.relative == "anchor" else None
-        return self._find(record.content, now, is_query=False)
+        anchored = self.settings.relative == "anchor"
+        clues = gate.clues(record.content, anchored)
+        if not clues and self.settings.culture == "en-us":
+            return []
+        now = record.written_at if anchored else None
+        return self._reader.find(record.content, clues, now, is_query=False)
 
     @tagwell.hookimpl
     def read_query(self, text: str, now: datetime) -> list[tagwell.Interval]:
-        return self._find(text, now, is_query=True)
+        clues = gate.clues(text, relative=True)
+        if not clues and self.settings.culture == "en-us":
+            return []
+        return self._reader.find(text, clues, now, is_query=True)
 
     @tagwell.hookimpl
     def read_when(self, text: str, now: datetime) -> tagwell.Interval | None:
         return self._reader.read_whole(text, now)
-
-    def _find(self, text: str, now: datetime | None, is_query: bool) -> list[tagwell.Interval]:
-        clues = gate.clues(text, relative=now is not None)
-        if clues or self.settings.culture != "en-us":
-            return self._reader.find(text, clues, now, is_query)
-        return []
 
     @cached_property
     def _reader(self) -> "Reader":

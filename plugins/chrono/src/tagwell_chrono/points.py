@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from tagwell_chrono.vocabulary import month_name
+
 DAY = timedelta(days=1)
 WEEK = timedelta(weeks=1)
 
@@ -83,7 +85,7 @@ def midnight(year: int, month: int, day: int) -> datetime:
     try:
         return datetime(year, month, day)  # noqa: DTZ001 (the zone is applied last)
     except ValueError:
-        raise ImpossibleError(f"month {month} of {year} has no day {day}") from None
+        raise ImpossibleError(f"{month_name(month)} {year} has no day {day}") from None
 
 
 def add_months(first_of_month: datetime, months: int) -> datetime:

@@ -4,23 +4,22 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 import tagwell
-from tagwell_chrono import automaton, context, tense
-from tagwell_chrono.automaton import Reading, State
+from tagwell_chrono import context, tense
+from tagwell_chrono.automaton import Automaton, Reading
 from tagwell_chrono.grammar.mentions import MENTION, WHEN
 from tagwell_chrono.points import ImpossibleError, MisreadError, Point
 from tagwell_chrono.resolving import Setting, resolve
 from tagwell_chrono.site import Found, Site
 from tagwell_chrono.tokens import Lexer, Token
 
-# A mention is sought this many characters each side of a clue, and has at most so many tokens.
-# Both bounds keep the time linear, and the window's bound keeps the memory flat.
+# In characters: how far each side of a clue a mention is sought, and how much is cut up at once.
 _REACH = 120
-_LONGEST_MENTION = 64
 _LONGEST_WINDOW = 20_000
+_LONG_LIST = 6
 
 _LEXER = Lexer(WHEN)
-_MENTION = automaton.start(MENTION)
-_WHEN = automaton.start(WHEN)
+_MENTION = Automaton(MENTION)
+_WHEN = Automaton(WHEN)
 
 
 def scan(text: str, clues: list[int], setting: Setting, is_query: bool) -> Iterator[Found]:
@@ -31,11 +30,14 @@ def scan(text: str, clues: list[int], setting: Setting, is_query: bool) -> Itera
             text, max(done, first_clue - _REACH), last_clue + _REACH, setting, is_query
         )
         tokens, edges = window.tokens, window.edges
-        at, stop = 0, min(bisect_right(edges, last_clue), len(tokens))
+        at, stop = window.run_start(first_clue), min(bisect_right(edges, last_clue), len(tokens))
         while at < stop:
-            if tokens[at].shape and (found := window.mention_at(at)):
+            readings = tokens[at].shape and _MENTION.readings(tokens, at)
+            if readings and (found := window.choose(readings, at)):
                 yield found
                 at = bisect_right(edges, found.end, at) - 1
+            elif readings and len(readings[0].recipes) > _LONG_LIST:
+                at += readings[0].length - _LONG_LIST  # A row of data: its tail is no better.
             else:
                 at += 1
         done = edges[at]
@@ -45,7 +47,7 @@ def read_whole(text: str, setting: Setting) -> list[tagwell.Interval]:
     """Read all of `text` as one mention, with no regard to context: it is known to be a time."""
     tokens, _ = _LEXER.split(text, 0, _LONGEST_WINDOW)
     problem = None
-    for reading in _readings(_WHEN, tokens, 0):
+    for reading in _WHEN.readings(tokens, 0):
         if reading.length < len(tokens):
             break
         try:
@@ -64,8 +66,19 @@ class _Window:
         self._setting = setting
         self._is_query = is_query
 
-    def mention_at(self, at: int) -> Found | None:
-        for reading in _readings(_MENTION, self.tokens, at):
+    def run_start(self, position: int) -> int:
+        """The first token that could be in a mention with the one at `position`."""
+        at = max(bisect_right(self.edges, position) - 1, 0)
+        while at and self.tokens[at - 1].shape:
+            at -= 1
+        return at
+
+    def choose(self, readings: list[Reading], at: int) -> Found | None:
+        """Take the first reading that its context allows and that makes sense."""
+        items = len(readings[0].recipes)
+        for reading in readings:
+            if 2 < len(reading.recipes) < items - 1:
+                continue  # Only a list's last item can be wrong, as in "2019, 2020, 2000 users".
             if not any(reading.has_year) and self._setting.now is None:
                 continue
             site = self._site(reading, at)
@@ -89,12 +102,12 @@ class _Window:
         return site if all(holds(site) for holds in reading.conditions) else None
 
     def _cuts_a_date(self, reading: Reading, at: int) -> bool:
-        """Whether it ends inside a date with a year, as "last March" does in "last March 3, 2025"."""
+        """Whether it ends inside a date with a year, as "last March" in "last March 3, 2025"."""
         end = at + reading.length
         return any(
             inner + other.length > end and any(other.has_year) and self._site(other, inner)
             for inner in range(at + 1, end)
-            for other in _readings(_MENTION, self.tokens, inner)
+            for other in _MENTION.readings(self.tokens, inner)
         )
 
     def _resolve(self, reading: Reading, site: Site) -> list[tagwell.Interval]:
@@ -117,17 +130,6 @@ def _clusters(clues: list[int]) -> Iterator[tuple[int, int]]:
             first = clue
         last = clue
     yield first, last
-
-
-def _readings(state: State, tokens: list[Token], at: int) -> list[Reading]:
-    """Every reading of the tokens from `at` on, longest first."""
-    for position in range(at, min(at + _LONGEST_MENTION, len(tokens))):
-        token = tokens[position]
-        after = automaton.step(state, token.shape) if token.continues or position == at else None
-        if after is None:
-            break
-        state = after
-    return state.readings
 
 
 def _points(reading: Reading, tokens: list[Token], at: int) -> list[Point]:

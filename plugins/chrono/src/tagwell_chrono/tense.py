@@ -1,12 +1,9 @@
 """Whether a sentence looks back or ahead, which decides what "on Friday" means in it."""
 
-import re
-
 from tagwell_chrono import cues
 from tagwell_chrono.site import Site
 from tagwell_chrono.vocabulary import MONTHS
 
-_CLOCK_LIMIT = re.compile(r" \w+ [0-9]+(?:[:.,]| ?[ap]\.?m|\Z)")  # "tomorrow before 5pm"
 _SENTENCE_ENDS = frozenset(".!?;")
 
 
@@ -20,10 +17,13 @@ def of(site: Site) -> int:
                 break
             if word in cues.FUTURE_WORDS:
                 return 1
-            is_regular_past = word.endswith("ed") and word not in cues.NOT_PAST
-            if word in cues.PAST_WORDS or (is_regular_past and not is_plan):
+            if word in cues.PAST_WORDS or (is_past_verb(word) and not is_plan):
                 return -1
     return 0
+
+
+def is_past_verb(word: str) -> bool:
+    return word in cues.PAST_WORDS or (word.endswith("ed") and word not in cues.NOT_PAST)
 
 
 def looks_ahead(site: Site) -> bool:
@@ -37,4 +37,4 @@ def is_not_from_now(site: Site) -> bool:
     word, anchor = site.following[:2]
     is_anchored = word in ("before", "after") and (anchor.isdigit() or anchor in MONTHS)
     is_the_weekday = site.preceding[0] == "the" and word in ("before", "after")
-    return is_habit or is_the_weekday or (is_anchored and not _CLOCK_LIMIT.match(site.after))
+    return is_habit or is_the_weekday or is_anchored

@@ -7,7 +7,6 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from tagwell_chrono import vocabulary, zones
-from tagwell_chrono.automaton import Shape
 from tagwell_chrono.points import full_year
 from tagwell_chrono.rules import GLUED, SPACED, Rule, terminals
 
@@ -21,6 +20,7 @@ _LEADING_SPACE = re.compile(_SPACE)
 _LINE_BREAK = re.compile(r"\r\n?|[\n\t\f]|(?:\\r)?\\n|\\t")
 _PLAIN_MARKS = str.maketrans("’‘‐‑−‒—", "''---––")
 
+Shape = frozenset[str]
 _Values = Iterator[tuple[str, tuple[Any, ...]]]
 
 
@@ -111,6 +111,7 @@ def _word_values(word: str, as_written: str) -> _Values:
         ("<month>", vocabulary.MONTHS),
         ("<weekday>", vocabulary.WEEKDAYS),
         ("<season>", vocabulary.SEASONS),
+        ("<decade word>", vocabulary.DECADES),
         ("<unit>", vocabulary.UNITS),
     ):
         if word in names:

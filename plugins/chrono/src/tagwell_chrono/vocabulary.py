@@ -31,6 +31,10 @@ ORDINALS = _numbered(
     "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
 ) | {"thirtieth": 30}
 
+DECADES = _numbered(
+    "twenties thirties forties fifties sixties seventies eighties nineties", first=20, step=10
+)
+
 _UNITS = "second|sec minute|min hour|hr day week|wk fortnight month quarter year|yr decade"
 UNITS = {
     spelling + plural: name.partition("|")[0]
@@ -38,3 +42,7 @@ UNITS = {
     for spelling in name.split("|")
     for plural in ("", "s")
 }
+
+
+def month_name(month: int) -> str:
+    return next(name for name, number in MONTHS.items() if number == month).title()

@@ -6,7 +6,7 @@ the present, or round, as amounts are), the stronger the word that introduces it
 
 import re
 
-from tagwell_chrono import cues
+from tagwell_chrono import cues, tense
 from tagwell_chrono.context import is_measure, is_plural, label
 from tagwell_chrono.site import Site
 
@@ -18,51 +18,54 @@ _FAVOURITE_AMOUNTS = (1024, 1080, 1280, 1440, 1536, 2048)
 _TIED_BEFORE = re.compile(r"(?:[#+@/.\\_~^]|[^\s\d]-|\s-|[a-z]:|\d,|[<>=]=)\Z")
 _TIED_AFTER = re.compile(r"[/@_]\w|[.:][a-z]|,\d{3}\b|-(?!era\b|present\b|now\b)[A-Za-z]")
 _YEAR_PREFIX = re.compile(r"\b(?:mid|pre|post|early|late)-\Z|\(c\) ?\Z", re.IGNORECASE)
-_STREET = re.compile(r"(?: [A-Z0-9][\w.]*){1,3}")
-_CLAUSE_STARTS = frozenset(["", ".", "!", "?", ":", ";", ",", "-", "•", "(", "and", "but", "then"])
-_SAID_OF_A_YEAR = frozenset(["is", "was", "will", "has", "saw", "marked", "brought", "s"])
+_OPEN_END = re.compile(
+    r" ?(?:(?:and|or) (?:after|later|earlier|before|beyond)|onwards?|(?:[-–—]|to) ?present)\b",
+    re.IGNORECASE,
+)
+_ARGUMENT = re.compile(r"(?:\w\(|\d, ?)\Z")
+_PROPER_NAME = re.compile(r"(?: [A-Z0-9][\w.]*){1,3}")
+_JOINERS = ("and", "or", "to", "-", "–")
+_LINE_STARTS = frozenset(["", ".", "!", "?", ";", "-", "•", "and", "but", "then"])
+_CLAUSE_STARTS = _LINE_STARTS | {":", ",", "("}
+
+
+# The conditions that the grammar names
 
 
 def are_years(site: Site) -> bool:
+    """For a year, or a range or list of years, with no month or day to speak for it."""
     years = [point.year for point in site.points if point.year is not None]
     if not all(year in _POSSIBLE for year in years) or _is_amount(site):
         return False
     introduced_by = label(site)
-    if introduced_by.endswith(("year", "years")) and _is_key(site):
+    if introduced_by.endswith(("year", "years")) and _is_value(site):
         return True
     if _is_part_of_code(site) or _is_fiscal(site):
         return False
     if introduced_by in cues.SURE_YEAR_LEADS or _is_compared_year(site) or _has_prefix(site):
         return True
-    if introduced_by in cues.LABELS or _is_address(site):
+    is_round = all(year % 50 == 0 or year in _FAVOURITE_AMOUNTS for year in years)
+    if introduced_by in cues.LABELS or _is_address(site) or _counts_something(site, is_round):
         return False
-    is_round = all(map(_is_round, years))
-    is_likely = all(year in _LIKELY for year in years)
-    lead = "between" if site.words[:7].lower() == "between" else site.preceding[0]
-    if _counts_something(site, lead, is_round or not site.words[-1].isdigit()):
-        return False
-    if lead == "in":
-        return not _are_last_digits(site) and (is_likely or not is_round or _ends_phrase(site))
-    if lead == "of" and site.preceding[1] in cues.PERIOD_PARTS:
-        return is_likely
-    if not is_likely:
-        if len(years) == 2 and (lead, site.following[0]) == ("(", ")"):
-            return not is_round and 0 < years[1] - years[0] <= _LIFETIME
-        return lead in cues.TIME_PREPOSITIONS and not is_round and not _follows_quantity(site, 4)
-    if lead in cues.TIME_PREPOSITIONS:
-        return not _follows_quantity(site, 4 if is_round else lead == "by")
-    if site.is_whole_text or site.following[0] in cues.YEARLY_THINGS:
+    if introduced_by in cues.DATED_EVENTS:
         return True
-    return not is_round and _has_weak_evidence(site, lead)
+    if all(year in _LIKELY for year in years):
+        return _has_strong_evidence(site, is_round) or (not is_round and _has_weak_evidence(site))
+    if _lead(site)[0] in cues.TIME_PREPOSITIONS:
+        return _has_strong_evidence(site, is_round=True) and (not is_round or _is_in_year(site))
+    is_bracketed = (site.preceding[0], site.following[0]) == ("(", ")")
+    return is_bracketed and not is_round and 0 < years[-1] - years[0] <= _LIFETIME
 
 
 def starts_with_year(site: Site) -> bool:
     """For "2014 to May 2018" and "2019 March", where the month speaks for the number."""
-    year = site.points[0].year or 0
-    is_verb = site.words.endswith((" may", " march"))
-    is_labelled = label(site) in cues.LABELS or _is_part_of_code(site)
-    is_count = site.words[-1].isdigit() and site.following[0] in cues.COUNTED
-    return year in _LIKELY and not (is_verb or is_labelled or is_count)
+    if site.words.endswith((" may", " march")) or label(site) in cues.LABELS:
+        return False
+    word, next_word = site.following[:2]
+    has_other_year = _is_four_digits(next_word if word == "," else word)
+    is_count = word in cues.COUNTED if site.words[-1].isdigit() else word.isdigit()
+    is_likely = (site.points[0].year or 0) in _LIKELY
+    return is_likely and not (has_other_year or is_count or _is_part_of_code(site))
 
 
 def ends_with_year(site: Site) -> bool:
@@ -82,20 +85,82 @@ def is_decade(site: Site) -> bool:
     return year > 1800 and year in _LIKELY and not is_seconds and site.following[0] != "of"
 
 
-def _is_round(number: int) -> bool:
-    return number % 50 == 0 or number in _FAVOURITE_AMOUNTS
+# Evidence for
+
+
+def _has_strong_evidence(site: Site, is_round: bool) -> bool:
+    lead, earlier = _lead(site)
+    if lead == "in":
+        return not _are_last_digits(site) and not (is_round and earlier in ("1", "one"))
+    if lead in cues.TIME_PREPOSITIONS:
+        return not _follows_quantity(site, 4 if is_round else 1 if lead == "by" else 0)
+    if lead == "of" and earlier in cues.PERIOD_PARTS:
+        return True
+    return site.is_whole_text or site.following[0] in cues.YEARLY_THINGS
+
+
+def _has_weak_evidence(site: Site) -> bool:
+    lead, word = site.preceding[0], site.following[0]
+    if lead in cues.WEAK_YEAR_LEADS:
+        is_price = lead == "for" and not cues.PAYING_WORDS.isdisjoint(site.preceding[:5])
+        reach = {"of": 1, "due": 1, "to": 4, "around": 3}.get(lead, 0)
+        return not (is_price or _follows_quantity(site, reach) or _are_last_digits(site))
+    if len(site.points) > 1:
+        # Years in a row speak for each other, unless they are a row of data or a value in JSON.
+        return bool(site.words.strip("0123456789, ")) and '"' not in site.before[-4:]
+    if lead in cues.DETERMINERS:
+        return word.isalpha()
+    if word == ")" and lead in ("(", ","):
+        return not _ARGUMENT.search(site.before)
+    if lead in _LINE_STARTS and word in cues.SAID_OF_A_YEAR:
+        return True
+    return lead in cues.YEARLY_THINGS or site.is_query or bool(_OPEN_END.match(site.after))
+
+
+def _has_prefix(site: Site) -> bool:
+    return site.preceding[0] in ("-", ")") and bool(_YEAR_PREFIX.search(site.before))
+
+
+def _is_compared_year(site: Site) -> bool:
+    """As in "the year of 2008", "year >= 2015" and "year is greater than 2015"."""
+    reach = {"of": 2, "than": 5, ">": 3, "<": 3, "=": 3}.get(site.preceding[0], 0)
+    return "year" in site.preceding[:reach]
+
+
+def _is_in_year(site: Site) -> bool:
+    """The one place where a round number far from the present is a year: "built in 1700."."""
+    return site.preceding[0] == "in" and _ends_phrase(site)
+
+
+# Evidence against
 
 
 def _is_amount(site: Site) -> bool:
-    """It is a price or a measure, or the lower end of one: "1950 to 2050 metres"."""
+    """It is a price or a measure, or one end of a range that was refused as years."""
+    if site.preceding[0] in cues.CURRENCIES or is_measure(site):
+        return True
+    if site.preceding[0] in _JOINERS and _is_four_digits(site.preceding[1]):
+        return True
     joiner, upper_end, noun = site.following[:3]
-    if joiner in ("and", "or", "to", "-", "–") and upper_end.isdigit() and len(upper_end) > 3:
-        return noun in cues.UNITS or (is_plural(noun) and noun not in cues.YEARLY_THINGS)
-    return is_measure(site) or site.preceding[0] in cues.CURRENCIES
+    is_counted = noun in cues.UNITS or (is_plural(noun) and noun not in cues.YEARLY_THINGS)
+    return joiner in _JOINERS and _is_four_digits(upper_end) and is_counted
 
 
-def _is_key(site: Site) -> bool:
-    return site.preceding[0] in (":", "=", "[")
+def _counts_something(site: Site, is_round: bool) -> bool:
+    """A plural follows, and is not the subject of "In 2019 prices rose"."""
+    noun, next_word = site.following[:2]
+    if _ends_phrase(site) or noun in cues.YEARLY_THINGS or site.after[1:2].isupper():
+        return False
+    lead, earlier = _lead(site)
+    if lead in cues.TIME_PREPOSITIONS and earlier in _CLAUSE_STARTS:
+        has_verb = (
+            tense.is_past_verb(next_word) and lead not in ("after", "before") and not is_round
+        )
+        if lead == "in" or has_verb:
+            return False
+    if lead in cues.DETERMINERS and not is_round:
+        return noun in cues.COUNTED
+    return is_plural(noun) or next_word in cues.COUNTED or (is_round and is_plural(next_word))
 
 
 def _is_part_of_code(site: Site) -> bool:
@@ -104,31 +169,15 @@ def _is_part_of_code(site: Site) -> bool:
     return bool(_TIED_BEFORE.search(site.before[-3:])) and not _has_prefix(site)
 
 
-def _has_prefix(site: Site) -> bool:
-    return site.preceding[0] in ("-", ")") and bool(_YEAR_PREFIX.search(site.before))
-
-
 def _is_fiscal(site: Site) -> bool:
     """A fiscal or school year starts in a month that the text does not give."""
-    return len(site.points) == 1 and not {"fiscal", "financial", "school", "fy", "sy"}.isdisjoint(
-        site.preceding[: 1 + (site.preceding[0] == "year")]
-    )
-
-
-def _is_compared_year(site: Site) -> bool:
-    """As in "the year of 2008", "year >= 2015" and "year is greater than 2015"."""
-    lead = site.preceding[0]
-    return (
-        lead in ("of", "than", ">", "<", "=")
-        and "year" in site.preceding[: 2 if lead == "of" else 5]
-    )
+    kind = site.preceding[1] if site.preceding[0] == "year" else site.preceding[0]
+    return len(site.points) == 1 and kind in ("fiscal", "financial", "school", "fy", "sy")
 
 
 def _is_address(site: Site) -> bool:
-    street = _STREET.match(site.after)
-    return street is not None and not cues.STREETS.isdisjoint(
-        street[0].lower().replace(".", "").split()
-    )
+    name = _PROPER_NAME.match(site.after)
+    return name is not None and not cues.STREETS.isdisjoint(re.split("[ .]", name[0].lower()))
 
 
 def _are_last_digits(site: Site) -> bool:
@@ -137,51 +186,27 @@ def _are_last_digits(site: Site) -> bool:
     return ends and not cues.NUMBERED_THINGS.isdisjoint(site.preceding)
 
 
-def _ends_phrase(site: Site) -> bool:
-    return not site.following[0].isalpha() or site.following[0] in cues.FUNCTION_WORDS
-
-
 def _follows_quantity(site: Site, reach: int) -> bool:
     return not cues.QUANTITY_WORDS.isdisjoint(site.preceding[1 : 1 + reach])
 
 
-def _counts_something(site: Site, lead: str, is_round: bool) -> bool:
-    """A plural follows, and is not the subject of "In 2019 prices rose"."""
-    noun, second = site.following[:2]
-    if _ends_phrase(site) or noun in cues.YEARLY_THINGS or site.after[1:2].isupper():
-        return False
-    if lead == "in" and site.preceding[1] in _CLAUSE_STARTS:
-        return False
-    if lead in cues.DETERMINERS and not is_round:
-        return noun in cues.COUNTED
-    return is_plural(noun) or second in cues.COUNTED or (is_round and is_plural(second))
+# The words around
 
 
-def _has_weak_evidence(site: Site, lead: str) -> bool:
-    following = site.following[0]
-    if lead in cues.WEAK_YEAR_LEADS:
-        return not _follows_quantity(site, {"of": 1, "to": 4}.get(lead, 0)) and not (
-            lead == "for" and not cues.PAYING_WORDS.isdisjoint(site.preceding[:5])
-        )
-    if len(site.points) > 1:
-        # Years in a row speak for each other, but a bare row of digits and commas is data.
-        return site.words.strip("0123456789, ") != "" and not _is_key(site) or _is_prose_key(site)
-    if lead in cues.DETERMINERS:
-        return following.isalpha()
-    if lead in cues.YEARLY_THINGS or site.is_query:
-        return True
-    if following == ")" and lead in ("(", ","):
-        return not re.search(r"\w\(\Z|\d, ?\Z", site.before)  # a citation, and no function call
-    if following in ("and", "or") and site.following[1] in ("after", "later", "earlier", "before"):
-        return True
-    if following in ("onwards", "onward") or site.following[:2] in (
-        ["-", "present"],
-        ["–", "present"],
-    ):
-        return True
-    return lead in _CLAUSE_STARTS - {":", ",", "("} and following in _SAID_OF_A_YEAR | {":"}
+def _lead(site: Site) -> tuple[str, str]:
+    """The word before the first number, and the word before that."""
+    if site.words[:7].lower() == "between":
+        return "between", site.preceding[0]
+    return site.preceding[0], site.preceding[1]
 
 
-def _is_prose_key(site: Site) -> bool:
-    """A range after a heading, as in "Acme Ltd: 2015-2019", and not a value in JSON."""
-    return site.preceding[0] == ":" and '"' not in site.before[-4:] and "," not in site.words
+def _is_value(site: Site) -> bool:
+    return site.preceding[0] in (":", "=", "[")
+
+
+def _is_four_digits(word: str) -> bool:
+    return len(word) == 4 and word.isdigit()
+
+
+def _ends_phrase(site: Site) -> bool:
+    return not site.following[0].isalpha() or site.following[0] in cues.FUNCTION_WORDS

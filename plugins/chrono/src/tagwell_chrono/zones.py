@@ -9,6 +9,7 @@ IANA_NAME = rf"(?:(?:{_AREAS})(?:/[A-Z][A-Za-z_-]{{1,30}}){{1,2}}|Etc/[A-Z]{{3}}
 
 # Hours east of UTC. BST is British, CST American and IST Indian, their most common senses.
 _ABBREVIATIONS = {
+    -12: "AOE",
     -10: "HST",
     -9: "AKST",
     -8: "PST AKDT",

@@ -36,8 +36,7 @@ _IANA_NAME = token("zone name", "zone")
 _ZONE_NAME = either(
     token("zone abbreviation", "offset"),
     _IANA_NAME,
-    table("zone", zones.INITIALS),
-    seq(table("zone", zones.PLACES), "time"),
+    seq(opt("us"), either(table("zone", zones.INITIALS), seq(table("zone", zones.PLACES), "time"))),
     seq(table("offset", zones.FIXED_NAMES), "time"),
     seq("z|zulu", means(offset=0)),
 )
@@ -45,7 +44,7 @@ _ZONE_NAME = either(
 _ECHO = either(
     token("zone abbreviation"),
     token("zone name"),
-    seq(either(table("zone", zones.FIXED_NAMES), table("zone", zones.PLACES)), "time"),
+    seq(either(*zones.FIXED_NAMES, *zones.PLACES), "time"),
 )
 _ECHOED = opt(either(_ECHO, seq("(|[", _ECHO, ")|]")))
 ZONE = either(
@@ -57,10 +56,13 @@ ZONE = either(
 # Clocks
 
 _AM, _PM = means(meridiem=0), means(meridiem=12)
+_PART_OF_DAY = either(
+    seq("in the morning", _AM), seq(either("in the afternoon|evening", "at night"), _PM)
+)
 _MERIDIEM = either(
-    seq(either("am", seq("a", opt("."), "m", opt(GLUED, ".")), "in the morning"), _AM),
-    seq(either("pm", seq("p", opt("."), "m", opt(GLUED, ".")), "in the afternoon|evening"), _PM),
-    seq("at night", _PM),
+    table("meridiem", {"am": 0, "pm": 12}),
+    seq(table("meridiem", {"a": 0, "p": 12}), opt("."), "m", opt(GLUED, ".")),
+    _PART_OF_DAY,
 )
 _O_CLOCK = either("o ' clock", "oclock")
 
@@ -96,7 +98,19 @@ _TIME = either(
     seq(opt("12|twelve", opt(":", _MINUTE)), _NOON, means(hour=12)),
     tight(_HOUR, "h", _MINUTE),  # 15h30
 )
-CLOCK = seq(_TIME, opt(ZONE))
+CLOCK = either(
+    seq(_TIME, opt(ZONE)),
+    seq(token("hmm", "hour", "minute"), token("zone abbreviation", "offset")),  # 1400 UTC
+)
+# A clock only after "at".
+AT_CLOCK = seq(
+    either(
+        seq("at", tight(_HOUR, ".", _MINUTE), only_if(context.counts_nothing)),
+        seq("at", _ON_THE_DIAL, GLUED, table("meridiem", {"a": 0, "p": 12})),
+        seq(_PART_OF_DAY, "at", _ON_THE_DIAL),
+    ),
+    opt(ZONE),
+)
 # A clock only next to another one, as the 1 in "1-3pm".
 LOOSE_CLOCK = either(CLOCK, seq(_ON_THE_DIAL, opt(ZONE)))
 

@@ -1,5 +1,6 @@
 """Days and longer periods of the calendar, with their year or without."""
 
+from tagwell_chrono import context
 from tagwell_chrono.grammar.numbers import (
     DASH,
     FULL_YEAR,
@@ -11,7 +12,19 @@ from tagwell_chrono.grammar.numbers import (
     spelled,
 )
 from tagwell_chrono.holidays import HOLIDAYS
-from tagwell_chrono.rules import GLUED, SPACED, Rule, either, means, opt, seq, table, tight, token
+from tagwell_chrono.rules import (
+    GLUED,
+    SPACED,
+    Rule,
+    either,
+    means,
+    only_if,
+    opt,
+    seq,
+    table,
+    tight,
+    token,
+)
 
 _STOP = opt(GLUED, ".")
 _SEPARATOR = seq("-|–|/|.|_")
@@ -19,7 +32,7 @@ MONTH_NAME = token("month", "month")
 MONTH = seq(MONTH_NAME, _STOP)
 WEEKDAY = token("weekday", "weekday")
 WEEKDAY_FIRST = opt(WEEKDAY, _STOP, opt(","))
-WEEKDAY_LAST = opt("(", WEEKDAY, ")")
+WEEKDAY_LAST = opt("(", token("weekday"), ")")
 OF_YEAR = seq(opt(either(",", "of|in", "of|in the year")), YEAR)
 
 # Days in digits. Any two digits pass for a day or a month: an impossible date must be read whole,
@@ -54,13 +67,16 @@ DAY_OR_VERSION = either(
     _joined(".", YEAR_IN_DIGITS, _MM, _DD),
     seq(_joined(".", _DAY, _MONTH, YEAR_IN_DIGITS), _EITHER_ORDER),
     seq(_joined("/", _DAY, _MONTH, SHORT_YEAR), _ANY_ORDER),
+    *(seq(_DAY, mark, SPACED, _MONTH, mark, YEAR_IN_DIGITS, _EITHER_ORDER) for mark in "./"),
 )
 DAY_OR_SERIAL = either(PACKED_DAY, seq(_joined("-", _DD, _MM, SHORT_YEAR), _ANY_ORDER))
 SELDOM_A_DAY = either(
     _joined(".", YEAR_IN_DIGITS, _MONTH, _DAY),
     seq(_joined(".-", _DAY, _MONTH, SHORT_YEAR), _ANY_ORDER),
     seq(YEAR_IN_DIGITS, _MM, _DD),
+    seq(_DD, _MM, YEAR_IN_DIGITS, _EITHER_ORDER),
 )
+DOTTED_DAY = seq(_joined(".", _DD, _MM, SHORT_YEAR), _ANY_ORDER)
 DAY_OR_FRACTION = seq(tight(_DAY, "/", _MONTH), _EITHER_ORDER)
 
 # Days in words
@@ -84,7 +100,7 @@ _PUNCTUATED_DAY = either(
     tight(_DAY, _SEPARATOR, YEAR_IN_DIGITS, _SEPARATOR, MONTH_NAME),
 )
 DAY_WITH_SHORT_YEAR = seq(DAY_MONTH, _STOP, SPACED, SHORT_YEAR)  # 19 Oct 25
-YEAR_MONTH_DAY = seq(YEAR_IN_DIGITS, MONTH, either(_DAY, ordinal("day")))
+YEAR_MONTH_DAY = seq(YEAR_IN_DIGITS, opt(","), MONTH, either(_DAY, ordinal("day")))
 
 
 def _holiday(name: str) -> Rule:
@@ -93,7 +109,7 @@ def _holiday(name: str) -> Rule:
     return seq(*words, means(**HOLIDAYS[name]._asdict(), holiday=True))
 
 
-HOLIDAY = either(*map(_holiday, HOLIDAYS))
+HOLIDAY = seq(either(*map(_holiday, HOLIDAYS)), only_if(context.is_western_holiday))
 _NTH = seq(opt("the"), either(ordinal("nth"), seq("last|final", means(nth=-1))))
 _NTH_DAY = seq(  # the first Monday of March
     either(seq(_NTH, WEEKDAY), seq(opt("the"), "last|final day", means(nth=-1))),
@@ -134,9 +150,9 @@ _OPENING = seq(  # the first nine months
     means(month=1),
 )
 SEASON = seq(token("season", "month"), means(months=3))
-_WEEK_NUMBER = token("small number", "week")
+WEEK_NUMBER = token("small number", "week")
 _WEEK = either(
-    seq(opt("iso|calendar"), "week|wk|cw", _WEEK_NUMBER),
+    seq(opt("iso|calendar"), "week|wk|cw", WEEK_NUMBER),
     tight("w", token("two digits", "week")),
     seq(_NTH, "week", opt("of|in", MONTH_NAME), means(whole_week=True)),
 )
@@ -145,21 +161,26 @@ PART_OF_ANY_YEAR = either(
 )
 PART_OF_YEAR = either(
     seq(either(PART_OF_ANY_YEAR, SEASON), OF_YEAR),
-    seq(MONTH_NAME, GLUED, ".", YEAR),
+    seq(MONTH_NAME, GLUED, ".", opt(","), YEAR),
     tight(either(MONTH_NAME, PERIOD_CODE), _SEPARATOR, YEAR_IN_DIGITS),
     seq(_CODE_REVERSED, either(YEAR, seq(GLUED, SHORT_YEAR))),
     seq(YEAR_IN_DIGITS, opt(GLUED, _SEPARATOR, GLUED), either(PERIOD_CODE, _QUARTER)),
-    seq(YEAR_IN_DIGITS, opt(either(DASH, ",")), "w|week", _WEEK_NUMBER),
+    seq(YEAR_IN_DIGITS, opt(either(DASH, ",")), "w|week", WEEK_NUMBER),
     tight(YEAR_IN_DIGITS, _SEPARATOR, MONTH_NAME),
 )
-YEAR_THEN_MONTH = seq(YEAR_IN_DIGITS, MONTH_NAME)
+YEAR_FIRST = seq(YEAR_IN_DIGITS, either(MONTH_NAME, HOLIDAY))
+QUARTER_BY_RANK = seq(opt("the"), rank("quarter", "month"), means(months=3))
 _MONTH_NUMBER = token("one to twelve", "month")
 MONTH_IN_DIGITS = either(
     tight(YEAR_IN_DIGITS, "-|/", _MONTH_NUMBER), tight(_MONTH_NUMBER, "-|/", YEAR_IN_DIGITS)
 )
 
 _PLURAL = seq(opt(GLUED, "'"), GLUED, "s", means(months=120))
-DECADE = seq(token("decade", "year"), _PLURAL)
+_DECADE_IN_WORDS = either(
+    seq(token("hundreds", "year"), opt("-"), token("decade word", "year")),
+    seq("two thousands", means(year=2000)),
+)
+DECADE = either(seq(token("decade", "year"), _PLURAL), seq(_DECADE_IN_WORDS, means(months=120)))
 DECADE_OF_LAST_CENTURY = seq(  # the '90s
     "the", opt("'"), token("short decade", "year"), _PLURAL, means(guessed=True)
 )
