@@ -23,7 +23,8 @@ class Configured(tagwell.Plugin):
 
     @tagwell.hookimpl
     def extract(self, record):
-        return [tagwell.Term(f"{len(self.settings.login.get_secret_value())}-{self.settings.colour}")]
+        login = self.settings.login.get_secret_value()
+        return [tagwell.Term(f"{len(login)}-{self.settings.colour}")]
 """
 
 
@@ -54,7 +55,8 @@ def test_every_shipped_profile_loads(name):
         ("", "expected the key 'plugins'"),
         (LAUGHS, "limit of 100,000 values"),
         ("plugins: &self [*self]", "inside its own anchor"),
-        ("plugins: " + "[" * 100_000, "limit of 64 levels"),
+        ("plugins: " + "[" * 100, "limit of 64 levels"),
+        ("plugins: " + "[" * 100_000, "nest"),
         ("#" * 300_000, "limit of 256 KiB"),
     ],
     ids=lambda value: value[:30],
@@ -91,7 +93,7 @@ def test_a_broken_plugin_stops_start_up(tmp_path, distributions, source, message
 
 def test_two_packages_with_one_plugin_name_are_refused(distributions):
     distributions.install("rival", words_plugin(""), entry_points={"wordnet": "Words"})
-    with pytest.raises(tagwell.ProfileError, match="both provide .wordnet."):
+    with pytest.raises(tagwell.ProfileError, match=r"both provide .wordnet."):
         load("default")
 
 

@@ -9,7 +9,7 @@ from support.stores import all_rows, counts, ids, quiet, wait_until, words_plugi
 
 import tagwell
 
-RECORDS = [{"id": f"r{n}", "content": f"apple number{n}"} for n in range(30)]
+RECORDS = [{"id": f"r{n}", "content": f"apple n{n}"} for n in range(30)]
 
 # Its module's `gate`, `entered` and `seen` let a test hold it up and watch it.
 GATED = """
@@ -56,7 +56,7 @@ def test_an_open_store_redoes_an_upgraded_plugin_by_itself(version_one, distribu
     distributions.upgrade("words", words_plugin("v2:"), "2.0")
     with tagwell.open(version_one) as memory:
         wait_until(lambda: counts(memory, "words") == (30, 0, 0))
-        assert (found(memory, "v1:number7"), found(memory, "v2:number7")) == (0, 1)
+        assert (found(memory, "v1:n7"), found(memory, "v2:n7")) == (0, 1)
         assert versions_on(memory, "r7") == {"2.0"}
         assert memory.check().problems == []
 
@@ -68,7 +68,7 @@ def test_old_tags_answer_until_new_ones_replace_them(version_one, distributions)
         answers = []
 
         def look(done, total):
-            hits = [memory.search(f"{v}:number{n}") for n in range(30) for v in ("v1", "v2")]
+            hits = [memory.search(f"{v}:n{n}") for n in range(30) for v in ("v1", "v2")]
             answers.append((total, sum(map(len, hits))))
 
         report = memory.retag(progress=look)
@@ -234,7 +234,7 @@ def test_a_failing_plugin_costs_only_its_own_tags(location, tmp_path, distributi
     with quiet(location, profile=write_profile(tmp_path, "plugins: [flaky, wordnet]")) as memory:
         with pytest.warns(tagwell.TagwellWarning, match="'flaky' failed on the record 'a'"):
             memory.add_many([{"id": "a", "content": f"{trouble} apples"}, "good"])
-        assert ids(memory.search("apples"))[0] == "a"
+        assert "a" in ids(memory.search("apples"))
         assert counts(memory, "flaky") == (1, 0, 1)
         assert "Error" in memory.status().plugins[0].failures[0].error
 

@@ -9,7 +9,6 @@ import psycopg
 
 import tagwell
 
-
 WORDS = """
 import tagwell
 
