@@ -35,7 +35,7 @@ OWN_CASES = Path(__file__).parents[1] / "plugins/chrono/tests/cases/dates.jsonl"
 REFERENCES = (datetime(2031, 5, 14, tzinfo=UTC), datetime(2043, 10, 27, tzinfo=UTC))
 UNITS = ("year", "month", "day", "hour", "minute", "second")
 RANGE_JOINER = re.compile(r"\s*(?:to|until|till|through|[-–~/])?\s*")
-SECONDS_PER_PEER = 5.0
+SECONDS_PER_LIBRARY = 3.0
 
 
 class Hit(NamedTuple):
@@ -143,6 +143,8 @@ def from_timex(value: dict[str, str]) -> Bounds | None:
                 ):
                     return first[0], last[0]  # a quarter or a decade, already half-open
             return span(first, widen(last[0], unit), unit)
+        if value["type"] == "date":  # a holiday
+            return point(value["value"])[0]
         return point(value["start"])[0][0], point(value["end"])[0][0]
     except (KeyError, ValueError, IndexError):
         return None
@@ -192,17 +194,18 @@ def f1(library: Library, path: Path) -> float:
 
 
 def records_per_second(library: Library, sentences: list[str]) -> float:
-    """The best of up to five passes. A slow library gets through part of one, in shuffled order."""
+    """The best of its passes. A slow library gets through part of one, in shuffled order."""
     inputs = [library.prepare(text) for text in random.Random(0).sample(sentences, len(sentences))]
-    deadline = time.process_time() + SECONDS_PER_PEER
+    deadline = time.process_time() + SECONDS_PER_LIBRARY
     rates: list[float] = []
-    while len(rates) < 5 and time.process_time() < deadline:
+    while time.process_time() < deadline:
         started, count = time.process_time(), 0
         while count < len(inputs) and time.process_time() < deadline:
             for each in (batch := inputs[count : count + 100]):
                 library.call(each)
             count += len(batch)
-        rates.append(count / (time.process_time() - started))
+        if count == len(inputs) or not rates:
+            rates.append(count / (time.process_time() - started))
     return max(rates)
 
 

@@ -6,7 +6,6 @@ An absolute date has a year, and few records hold one. A relative one names a un
 import re
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-_HAS_TWO_DIGITS = re.compile("[0-9][0-9]").search
 
 # Each alternative follows one digit, which lets the regex engine skip all other text.
 _YEAR_IN_DIGITS = re.compile(
@@ -40,8 +39,11 @@ def clues(text: str, relative: bool) -> list[int]:
     # The dotted capital I is the one letter whose lower case would shift the positions.
     lower = text.lower() if text.isascii() else text.replace("İ", "I").lower()
     found = []
-    if _HAS_TWO_DIGITS(text):
-        found = [match.start() for match in _YEAR_IN_DIGITS.finditer(lower)]
+    # Substring tests are several times faster than any regular expression.
+    for digit in "0123456789":
+        if digit in lower:
+            found = [match.start() for match in _YEAR_IN_DIGITS.finditer(lower)]
+            break
     if "teen" in lower or "twenty" in lower or "thousand" in lower or "century" in lower:
         found += [match.start() for match in _YEAR_IN_WORDS.finditer(lower)]
     if relative:

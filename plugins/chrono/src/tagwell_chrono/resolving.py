@@ -97,9 +97,7 @@ def _readings(points: list[Point], is_range: bool, setting: Setting) -> list[lis
     """Try each order of day and month. The profile's, or a weekday beside it, settles a tie."""
     if not any(point.either_order for point in points):
         return _place(points, is_range, setting)
-    orders = ["DMY", "MDY"]
-    if setting.date_order == "YMD" and all(point.short_year for point in points):
-        orders.append("YMD")
+    orders = _possible_orders(points, setting.date_order)
     possible: dict[str, list[list[_Bounds]]] = {}
     on_named_weekday, problems = [], []
     for order in orders:
@@ -112,12 +110,24 @@ def _readings(points: list[Point], is_range: bool, setting: Setting) -> list[lis
             if all(map(_weekday_fits, ordered)):
                 on_named_weekday.append(order)
     if not possible:
-        # The order that has a real month gives the more telling reason.
-        raise min(problems, key=lambda problem: "no month" in str(problem))
+        raise problems[0]
     if setting.date_order in possible:
         return possible[setting.date_order]
     readings = [reading for order in on_named_weekday or possible for reading in possible[order]]
     return [reading for at, reading in enumerate(readings) if reading not in readings[:at]]
+
+
+def _possible_orders(points: list[Point], preferred: str | None) -> list[str]:
+    """Leave out an order that makes a month of more than 12, unless both do."""
+    unordered = [point for point in points if point.either_order]
+    orders = []
+    if all((point.month or 0) <= 12 for point in unordered):
+        orders.append("DMY")
+    if all((point.day or 0) <= 12 for point in unordered):
+        orders.append("MDY")
+    if preferred == "YMD" and all(point.short_year for point in unordered):
+        orders.append("YMD")
+    return orders or ["DMY"]
 
 
 def _in_order(point: Point, order: str) -> Point:
