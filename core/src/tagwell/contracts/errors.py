@@ -25,5 +25,12 @@ class StoreError(TagwellError):
     """The store cannot be opened, read or written."""
 
 
+class NoStoreError(StoreError):
+    """There is no store at that place yet."""
+
+    def __str__(self) -> str:
+        return f"there is no store at {self.args[0]}; adding a record creates one"
+
+
 class TagwellWarning(UserWarning):
     """The call did its job, but something in it needs attention."""

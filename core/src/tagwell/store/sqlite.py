@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import orjson
 
-from tagwell.contracts.errors import StoreError
+from tagwell.contracts.errors import NoStoreError, StoreError
 from tagwell.store.database import Database, Session
 
 LOCK_WAIT_SECONDS = 600
@@ -66,7 +66,7 @@ class Sqlite(Database):
                     path.touch(mode=0o600, exist_ok=False)
             size = path.stat().st_size
         except FileNotFoundError:
-            raise StoreError(f"there is no store at {path}; adding a record creates one") from None
+            raise NoStoreError(self.label) from None
         except OSError as error:
             raise StoreError(f"cannot open the store at {path}: {error.strerror}") from None
         # SQLite would take a one-byte file for an empty database, and overwrite it.

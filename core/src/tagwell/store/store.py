@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from tagwell.contracts.errors import StoreError
+from tagwell.contracts.errors import NoStoreError, StoreError
 from tagwell.store import index
 from tagwell.store.database import Location, Session, connect
 from tagwell.store.formats import FORMAT, create_store, identify
@@ -30,7 +30,7 @@ class Store:
             with self._database.reading() as session:
                 meta = identify(session, self.label)
             if meta is None and not create:
-                raise StoreError(f"there is no store at {self.label}; adding a record creates one")
+                raise NoStoreError(self.label)
             meta = meta or create_store(self._database)
             if not read_only:
                 self._database.claim()
