@@ -26,10 +26,13 @@ log = logging.getLogger("tagwell")
 
 
 class Background:
-    def __init__(self, store: Store, pipeline: Pipeline, first_namespace: str) -> None:
+    def __init__(
+        self, store: Store, pipeline: Pipeline, first_namespace: str, *, others: bool = True
+    ) -> None:
         self._store = store
         self._pipeline = pipeline
         self._first_namespace = first_namespace
+        self._others = others
         self._stopped = threading.Event()
         self._threads: list[threading.Thread] = []
         self._wakers: list[threading.Event] = []
@@ -90,6 +93,8 @@ class Background:
             registry = Registry(session)
             versions = [plugin.version for plugin in plugins if registry.leading(plugin.version)]
             namespaces = all_namespaces(session) if versions else []
+        if not self._others:
+            namespaces = [each for each in namespaces if each.name == self._first_namespace]
         namespaces.sort(key=lambda namespace: namespace.name != self._first_namespace)
         for namespace in namespaces:
             state = namespace.stamp, versions
