@@ -1,6 +1,7 @@
 """Loading YAML within the stated limits, however its aliases multiply."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import yaml
 
@@ -67,14 +68,14 @@ class _Meter:
             raise ProfileError(f"nested deeper than the limit of {limits.NESTING_DEPTH} levels")
 
 
-def load_yaml(data: bytes) -> object:
+def load_yaml(data: bytes, loader: Any = yaml.CSafeLoader) -> object:
     if len(data) > limits.PROFILE_BYTES:
         raise ProfileError(f"larger than the limit of {limits.PROFILE_BYTES >> 10} KiB")
     try:
         meter = _Meter()
         for event in yaml.parse(data, yaml.CSafeLoader):
             meter.feed(event)
-        return yaml.load(data, yaml.CSafeLoader)
+        return yaml.load(data, loader)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line = data.splitlines()[mark.line : mark.line + 1] if mark else []
