@@ -1,0 +1,16 @@
+"""The command line. Exit status: 0 done, 1 refused or failed, 2 wrong usage."""
+
+import sys
+from collections.abc import Sequence
+
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        # Imported here because each process that `--jobs` starts imports this module again.
+        from tagwell.cli.app import run
+
+        return run(list(sys.argv[1:] if arguments is None else arguments))
+    except KeyboardInterrupt:
+        return INTERRUPTED

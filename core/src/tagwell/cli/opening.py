@@ -1,0 +1,94 @@
+"""Opening the store as each kind of command needs it, and what a short one does afterwards."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from tagwell import memory as api
+from tagwell.cli import terminal
+from tagwell.cli.options import Common
+from tagwell.contracts.errors import NoStoreError, StoreError
+from tagwell.contracts.reports import Status
+from tagwell.memory import DEFAULT_NAMESPACE, Memory, default_store
+from tagwell.pipeline.profile import DEFAULT, Profile, load_profile
+from tagwell.pipeline.remembered import recall
+from tagwell.store.database import Location
+from tagwell.store.store import Store
+
+CATCH_UP_SECONDS = 1.0
+
+
+def opened(common: Common, *, adopt: bool, create: bool = False) -> Memory:
+    return api.open(
+        common.store,
+        profile=common.profile,
+        namespace=namespace_of(common),
+        create=create,
+        adopt=adopt,
+        background=False,
+    )
+
+
+@contextmanager
+def reading(common: Common) -> Iterator[Memory]:
+    """Nothing is written until the answer is out, so a store that is locked still gives one."""
+    with opened(common, adopt=False) as memory:
+        yield memory
+        terminal.flush()
+        status = memory.status()
+    if common.profile is None and _inline_work(status):
+        try:
+            with opened(common, adopt=True) as memory:
+                memory.catch_up(CATCH_UP_SECONDS)
+                status = memory.status()
+        except StoreError as error:
+            terminal.warn(f"cannot bring tags up to date: {error}")
+    say_what_is_left(status)
+
+
+@contextmanager
+def writing(common: Common, *, create: bool = False) -> Iterator[Memory]:
+    with opened(common, adopt=True, create=create) as memory:
+        yield memory
+        terminal.flush()
+        # The write is done and acknowledged: trouble from here on must not look like its failure.
+        try:
+            if _inline_work(status := memory.status()):
+                memory.catch_up(CATCH_UP_SECONDS)
+                status = memory.status()
+            say_what_is_left(status)
+        except StoreError as error:
+            terminal.warn(f"cannot bring tags up to date: {error}")
+
+
+def say_what_is_left(status: Status) -> None:
+    left = [
+        f"{plugin.name} has {terminal.counted(number, f'{state} record')}"
+        for plugin in status.plugins
+        for state, number in [("stale", plugin.stale), ("failed", plugin.failed)]
+        if number
+    ]
+    if left:
+        terminal.note(f"left to tag: {', '.join(left)}; run 'tagwell retag' or 'tagwell worker'")
+
+
+def profile_of(common: Common) -> Profile:
+    """The profile that the store would be opened with, whether or not there is a store yet."""
+    if common.profile is not None:
+        return load_profile(common.profile)
+    try:
+        with closing(Store(location_of(common), read_only=False, create=False)) as store:
+            return recall(store.profile) if store.profile else load_profile(DEFAULT)
+    except NoStoreError:
+        return load_profile(DEFAULT)
+
+
+def location_of(common: Common) -> Location:
+    return default_store() if common.store is None else common.store
+
+
+def namespace_of(common: Common) -> str:
+    return DEFAULT_NAMESPACE if common.namespace is None else common.namespace
+
+
+def _inline_work(status: Status) -> bool:
+    return any(each.stale + each.failed for each in status.plugins if not each.deferred)

@@ -1,0 +1,163 @@
+"""All printing. Results go to standard output and the rest to standard error, both as text."""
+
+import io
+import json
+import logging
+import os
+import re
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, Protocol, TypeVar
+
+from tagwell.contracts.errors import TagwellWarning
+
+# What a terminal would obey rather than show: controls, line separators and direction marks.
+OBEYED = re.compile(
+    "[\0-\x08\n-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+PASSWORD = re.compile(
+    r"(postgres[\w+]{0,20}:/{1,3}[^:/@]{0,200}:).{0,1000}(?=@)"
+    r"|(://[^:/@\s]{0,200}:)\S{0,1000}(?=@)"
+    r"|(password ?= ?)(?:'[^']*'|[^\s&]+)",
+    re.IGNORECASE,
+)
+STYLES = {"name": "1;36", "faint": "2", "match": "1;33"}
+
+
+class Jsonable(Protocol):
+    def to_json(self) -> dict[str, Any]: ...
+
+
+Result = TypeVar("Result", bound=Jsonable | Mapping[str, Any])
+
+
+class PipeClosed(Exception):
+    """Whoever was reading the output has stopped."""
+
+
+def plain(text: str) -> str:
+    """`text` on one line, with whatever a terminal would obey written out as an escape."""
+    return OBEYED.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def styled(text: str, style: str) -> str:
+    """`plain(text)`, in colour if a person is watching."""
+    coloured = sys.stdout.isatty() and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"
+    return f"\x1b[{STYLES[style]}m{plain(text)}\x1b[0m" if coloured and text else plain(text)
+
+
+def show(*lines: str) -> None:
+    """Print lines whose users' text has already been through `plain` or `styled`."""
+    with writing():
+        sys.stdout.writelines(f"{line}\n" for line in lines)
+
+
+def show_json(row: Jsonable | Mapping[str, Any]) -> None:
+    text = json.dumps(row if isinstance(row, Mapping) else row.to_json(), ensure_ascii=False)
+    text = OBEYED.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    with writing():
+        sys.stdout.buffer.write(f"{text}\n".encode())
+
+
+def show_each(
+    results: Iterable[Result], view: Callable[[Result], Iterable[str]], as_json: bool
+) -> None:
+    """Each result as a line of JSON, or as the lines that `view` makes of it."""
+    for result in results:
+        if as_json:
+            show_json(result)
+        else:
+            show(*view(result))
+
+
+def show_table(
+    results: Sequence[Result], columns: Mapping[str, Callable[[Result], object]], as_json: bool
+) -> None:
+    """Each result as a line of JSON, or as a row under the names of `columns`."""
+    if as_json:
+        show_each(results, lambda _: (), as_json)
+    elif results:
+        show(*table(list(columns), [[cell(each) for cell in columns.values()] for each in results]))
+
+
+def table(heading: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
+    """Aligned lines, with whole numbers to the right."""
+    columns = []
+    for name, *values in zip(heading, *rows, strict=True):
+        numeric = all(type(value) is int for value in values)
+        cells = [name, *(f"{value:,}" if numeric else plain(str(value)) for value in values)]
+        width = min(max(map(len, cells)), 60)
+        columns.append([cell.rjust(width) if numeric else cell.ljust(width) for cell in cells])
+    first, *rest = ("  ".join(cells).rstrip() for cells in zip(*columns, strict=True))
+    return [styled(first, "faint"), *rest]
+
+
+def note(message: str) -> None:
+    """One line on standard error, after the results so far."""
+    flush()
+    with writing():
+        print(_without_passwords(message), file=sys.stderr, flush=True)
+
+
+def warn(message: str) -> None:
+    note(f"warning: {message}")
+
+
+def last_words(*messages: str) -> None:
+    """Notes that need neither stream to be working."""
+    with suppress(OSError):
+        for message in messages:
+            print(_without_passwords(message), file=sys.stderr, flush=True)
+
+
+def flush() -> None:
+    with writing():
+        sys.stdout.flush()
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise PipeClosed from None
+
+
+@contextmanager
+def attached() -> Iterator[None]:
+    """Make the standard streams safe to use, and send warnings and the log to standard error."""
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if (stream := getattr(sys, name)) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
+        elif mode == "w" and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    log, handler = logging.getLogger("tagwell"), _Warner()
+    log.addHandler(handler)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", TagwellWarning)
+            warnings.showwarning = lambda message, *_, **__: last_words(f"warning: {message}")
+            yield
+    finally:
+        log.removeHandler(handler)
+        for stream in sys.stdout, sys.stderr:
+            try:
+                stream.flush()
+            except OSError:
+                # Python would try again on its way out, and complain.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+class _Warner(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        last_words(f"{record.levelname.lower()}: {record.getMessage()}")
+
+
+def _without_passwords(message: str) -> str:
+    return PASSWORD.sub(r"\1\2\3***", plain(message))

@@ -1,0 +1,1 @@
+"""Files as people have them, read as a stream of validated drafts."""

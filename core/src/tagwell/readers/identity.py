@@ -1,0 +1,36 @@
+"""Ids for rows that have none, made so that importing them again adds nothing."""
+
+from collections import defaultdict
+
+from xxhash import xxh3_64_digest, xxh3_128_hexdigest
+
+KEY_BYTES, COUNT_BYTES = 6, 4
+ONCE = (1).to_bytes(COUNT_BYTES)
+
+
+class Tally:
+    """Counts how often each id has come, in ten bytes an id where a dict would take a hundred."""
+
+    def __init__(self) -> None:
+        self._buckets: defaultdict[int, bytearray] = defaultdict(bytearray)
+
+    def add(self, name: str) -> int:
+        digest = xxh3_64_digest(name.encode(errors="surrogatepass"))
+        bucket, key = self._buckets[digest[0] << 5 | digest[1] >> 3], digest[-KEY_BYTES:]
+        if (place := bucket.find(key)) < 0:
+            bucket += key + ONCE
+            return 1
+        counter = slice(place + KEY_BYTES, place + KEY_BYTES + COUNT_BYTES)
+        count = int.from_bytes(bucket[counter]) + 1
+        bucket[counter] = count.to_bytes(COUNT_BYTES)
+        return count
+
+
+def id_from(state: list[str], tally: Tally) -> str:
+    """A hash of all that the row says, numbered from the second row that says the same.
+
+    Stores hold these ids: a change to how they are made would duplicate rows on the next import.
+    """
+    digest = xxh3_128_hexdigest("\0".join(state).encode(errors="surrogatepass"))[:20]
+    count = tally.add(digest)
+    return digest if count == 1 else f"{digest}-{count}"
