@@ -11,11 +11,12 @@ from tagwell.contracts.errors import (
     TagwellError,
     TagwellWarning,
 )
+from tagwell.contracts.graph import AssociativeTag, TagNode, Walk
 from tagwell.contracts.hits import Contribution, Hit, PropertyCount, Snippet
 from tagwell.contracts.pages import Page
 from tagwell.contracts.plugin import Plugin, hookimpl
 from tagwell.contracts.records import Record, Version
-from tagwell.contracts.reports import Checked, Exported, Imported, Retagged, Status
+from tagwell.contracts.reports import Checked, Exported, Imported, Migrated, Retagged, Status
 from tagwell.contracts.tags import DerivedTag, Interval, Link, Tag, Term
 from tagwell.contracts.timeline import Bucket, TimelineEntry
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from tagwell.memory import Memory, open
 
 __all__ = [
+    "AssociativeTag",
     "Bucket",
     "Checked",
     "Contribution",
@@ -34,6 +36,7 @@ __all__ = [
     "Interval",
     "Link",
     "Memory",
+    "Migrated",
     "NotFoundError",
     "Page",
     "Plugin",
@@ -46,11 +49,13 @@ __all__ = [
     "Status",
     "StoreError",
     "Tag",
+    "TagNode",
     "TagwellError",
     "TagwellWarning",
     "Term",
     "TimelineEntry",
     "Version",
+    "Walk",
     "hookimpl",
     "open",
 ]

@@ -22,6 +22,7 @@ COMMANDS = {
     "search": "finding:search",
     "timeline": "finding:timeline",
     "counts": "finding:counts",
+    "graph": "graph:app",
     "import": "transfer:import_files",
     "export": "transfer:export",
     "status": "upkeep:status",
@@ -29,6 +30,7 @@ COMMANDS = {
     "retag": "upkeep:retag",
     "worker": "worker:worker",
     "check": "upkeep:check",
+    "migrate": "migrate:migrate",
     "plugins": "plugins:app",
 }
 

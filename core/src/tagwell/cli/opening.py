@@ -18,7 +18,7 @@ CATCH_UP_SECONDS = 1.0
 
 
 def opened(common: Common, *, adopt: bool, create: bool = False) -> Memory:
-    return api.open(
+    memory = api.open(
         common.store,
         profile=common.profile,
         namespace=namespace_of(common),
@@ -26,6 +26,13 @@ def opened(common: Common, *, adopt: bool, create: bool = False) -> Memory:
         adopt=adopt,
         background=False,
     )
+    if report := memory.migrated:
+        kept = ", ".join(f"{each.table} {each.after}" for each in report.tables if each.before)
+        terminal.note(
+            f"migrated from format {report.from_format} to {report.to_format}; "
+            f"rows, the same before and after: {kept}"
+        )
+    return memory
 
 
 @contextmanager

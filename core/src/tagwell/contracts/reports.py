@@ -103,3 +103,18 @@ class Checked(Report):
 
     def to_json(self) -> dict[str, Any]:
         return {"ok": self.ok, **asdict(self)}
+
+
+@dataclass
+class TableCount(Report):
+    table: str
+    before: int | None
+    """None for a table that the migration added."""
+    after: int
+
+
+@dataclass
+class Migrated(Report):
+    from_format: int
+    to_format: int
+    tables: list[TableCount]

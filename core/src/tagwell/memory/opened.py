@@ -6,6 +6,8 @@ from typing import Self
 
 from tagwell.contracts.tags import Interval
 from tagwell.contracts.text import checked_name
+from tagwell.graph.operators import Graph
+from tagwell.pipeline.cues import cue_naming
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.profile import DEFAULT, load_profile
 from tagwell.pipeline.remembered import recall
@@ -37,13 +39,19 @@ class Opened:
             self._pipeline = chosen or Pipeline(
                 recall(store.profile) if store.profile else load_profile(DEFAULT)
             )
+            store.cues = cue_naming(self._pipeline.reader)
             if adopt:
                 adoption.adopt(store, self._pipeline, chosen=self._chose_profile)
+            elif store.migrated:
+                adoption.fill_graph(store)
         except BaseException:
             store.close()
             raise
         self._plugin_names = [plugin.name for plugin in self._pipeline.plugins]
         self._searching = IndexReader(store, namespace, self._plugin_names)
+        self.graph = Graph(store, namespace, self._pipeline)
+        self.migrated = store.migrated
+        """What opening did to a store of an older format, if it was one."""
         self._background = Background(store, self._pipeline, namespace)
         if background:
             self._background.start()

@@ -4,11 +4,11 @@ import secrets
 from pathlib import Path
 
 from tagwell.contracts.errors import StoreError
-from tagwell.store import index
+from tagwell.store import graph, index
 from tagwell.store.database import Database, Session
 from tagwell.store.meta import read_meta, write_meta
 
-FORMAT = 1
+FORMAT = 2
 SCHEMA = Path(__file__).with_name("schema.sql")
 
 
@@ -35,5 +35,6 @@ def create_store(database: Database) -> dict[str, str]:
         # Another process may have come first.
         if not identify(session, database.label):
             session.run_script(SCHEMA)
+            session.run_script(graph.SCHEMA)
             write_meta(session, format=FORMAT, index=index.VERSION, origin=secrets.token_hex(8))
         return read_meta(session)

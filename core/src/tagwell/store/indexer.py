@@ -3,6 +3,7 @@
 import numpy as np
 
 from tagwell.contracts.derivations import NO_TAGS, Tags
+from tagwell.store.graph.writing import link, note_linking
 from tagwell.store.index.columns import NO_RECORD, Cell, cell_of, write_cells
 from tagwell.store.index.postings import (
     INT,
@@ -26,6 +27,7 @@ class Indexer:
         self._tombstones: list[int] = []
         self._had_intervals: list[tuple[int, int]] = []
         self._reordered: list[Live] = []
+        self._linked: list[tuple[int, int]] = []
         self._property_terms: dict[str, dict[str, int]] = {}
 
     def replace_record(self, old: Live | None, new: Live | None) -> None:
@@ -57,8 +59,13 @@ class Indexer:
         )
         tables.intervals.replace(self._had_intervals, self.intervals)
         tables.intervals.reorder(self._reordered)
+        if self._linked:
+            note_linking(tables, {plugin for _, plugin in self._linked})
+            link(tables, [doc for doc, _ in self._linked])
 
     def _add(self, live: Live, plugin: int, tags: Tags) -> None:
+        if tags.links:
+            self._linked.append((live.doc, plugin))
         if tags.terms:
             self.postings.add(live.doc, plugin, tags.terms)
         if tags.property_terms:
@@ -69,6 +76,8 @@ class Indexer:
                 self.intervals.append(self._tables.intervals.row(live, plugin, starts, ends))
 
     def _remove(self, doc: int, plugin: int, tags: Tags) -> None:
+        if tags.links:
+            self._linked.append((doc, plugin))
         has_intervals = tags.spans or tags.property_spans
         if tags.terms or tags.property_terms or has_intervals:
             self._tombstones.append(slot(doc, plugin))

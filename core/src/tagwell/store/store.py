@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from tagwell.contracts.errors import NoStoreError, StoreError
+from tagwell.contracts.graph import CueNaming, node_number
+from tagwell.contracts.reports import Migrated
 from tagwell.store import index
 from tagwell.store.database import Location, Session, connect
 from tagwell.store.formats import FORMAT, create_store, identify
 from tagwell.store.index.view import IndexView
 from tagwell.store.meta import read_meta, write_meta
+from tagwell.store.migration import migrate
 from tagwell.store.namespaces import (
     all_namespaces,
     ensure_namespace,
@@ -26,6 +29,9 @@ class Store:
         self.read_only = read_only
         self._database = connect(location, read_only=read_only, create=create)
         self.label = self._database.label
+        self.cues = CueNaming("none yet", node_number)
+        """Whoever opened the store sets this, once the profile's plugins are loaded."""
+        self.migrated: Migrated | None = None
         try:
             with self._database.reading() as session:
                 meta = identify(session, self.label)
@@ -34,6 +40,9 @@ class Store:
             meta = meta or create_store(self._database)
             if not read_only:
                 self._database.claim()
+            if int(meta["format"]) != FORMAT:
+                self._refuse_if_read_only(f"format {meta['format']}")
+                self.migrated = migrate(self._database)
             if int(meta["index"]) != index.VERSION:
                 self._rebuild_every_index()
         except BaseException:
@@ -58,18 +67,18 @@ class Store:
     @contextmanager
     def reading(self, name: str) -> Iterator[Tables]:
         with self._database.reading() as session:
-            yield Tables(session, find_namespace(session, name))
+            yield Tables(session, find_namespace(session, name), self.cues)
 
     @contextmanager
     def reading_all(self) -> Iterator[list[Tables]]:
         with self._database.reading() as session:
-            yield [Tables(session, namespace) for namespace in all_namespaces(session)]
+            yield [Tables(session, namespace, self.cues) for namespace in all_namespaces(session)]
 
     @contextmanager
     def writing(self, name: str) -> Iterator[Tables]:
         with self.administering() as session:
             namespace = ensure_namespace(session, name)
-            yield Tables(session, namespace)
+            yield Tables(session, namespace, self.cues)
             save_namespace(session, namespace)
 
     @contextmanager
@@ -86,15 +95,18 @@ class Store:
         if self.read_only:
             raise StoreError(f"the store at {self.label} is open read-only")
 
-    def _rebuild_every_index(self) -> None:
+    def _refuse_if_read_only(self, outdated: str) -> None:
         if self.read_only:
             raise StoreError(
-                f"{self.label} has an older index; run 'tagwell migrate' to rebuild it"
+                f"{self.label} has {outdated} and is open read-only; run 'tagwell migrate' first"
             )
+
+    def _rebuild_every_index(self) -> None:
+        self._refuse_if_read_only("an older index")
         with self._database.writing() as session:
             if int(read_meta(session)["index"]) < index.VERSION:
                 for namespace in all_namespaces(session):
-                    rebuild(Tables(session, namespace))
+                    rebuild(Tables(session, namespace, self.cues))
                     save_namespace(session, namespace)
                 write_meta(session, index=index.VERSION)
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from tagwell.contracts.derivations import NO_TAGS, Tags
-from tagwell.store import index
+from tagwell.store import graph, index
 from tagwell.store.derivations import Derivation
+from tagwell.store.graph.upkeep import GraphCheck
 from tagwell.store.index.columns import CELL
 from tagwell.store.index.postings import KEY, Entries
 from tagwell.store.index.view import IndexView
@@ -23,11 +24,13 @@ def find_problems(tables: Tables) -> list[str]:
     """Work out what the indexes should hold and compare sums, so that memory stays small."""
     view, postings = _read_term_index(tables)
     intervals = -_sum_of_rows(tables.intervals.all_rows())
+    graph_check = GraphCheck(tables)
     tallies: Counter[int] = Counter()
     records = unsound = misplaced = 0
     for batch, expected, sound, bad in _expected_index(tables):
         records += len(batch)
         unsound += len(bad)
+        graph_check.visit(list({live.doc for live in batch} - {each.doc for each in bad}))
         tallies.update(derivation.maker for derivation in sound + bad)
         postings += _sum_of_entries(expected.postings.build())
         intervals += _sum_of_rows(expected.intervals)
@@ -41,6 +44,7 @@ def find_problems(tables: Tables) -> list[str]:
         f"{orphans:,} derivations belong to no record": orphans,
         "the term index does not match the records' tags": view and postings % 2**64,
         "the interval index does not match the records' tags": intervals,
+        "the graph does not match the records' links": not graph_check.passes(),
         "the ranking columns do not match the records": misplaced,
         "the count of records is wrong": records != tables.namespace.records,
         "the counts of tagged records are wrong": tallies != tables.derivations.tallies(),
@@ -51,7 +55,7 @@ def find_problems(tables: Tables) -> list[str]:
 def rebuild(tables: Tables) -> None:
     """A derivation that does not match its record is dropped, which queues it to be redone."""
     namespace = tables.namespace
-    for table in (*index.TABLES, "tw_intervals"):
+    for table in (*index.TABLES, *graph.TABLES, "tw_intervals"):
         tables.session.execute(f"DELETE FROM {table} WHERE ns = ?", namespace.ns)
     namespace.epoch = new_epoch()
     namespace.tail_size = namespace.records = 0

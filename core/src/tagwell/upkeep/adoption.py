@@ -8,6 +8,7 @@ from tagwell.contracts.errors import TagwellWarning
 from tagwell.contracts.plugin import PluginVersion
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.remembered import remember
+from tagwell.store.graph.upkeep import follow_profile
 from tagwell.store.meta import read_meta, write_meta
 from tagwell.store.registry import Registry
 from tagwell.store.store import Store
@@ -20,16 +21,25 @@ def adopt(store: Store, pipeline: Pipeline, *, chosen: bool, force: bool = False
     names = {version.name for version in versions}
     with store.surveying() as session:
         registry = Registry(session)
-        settled = read_meta(session).get("profile") == profile and registry.active == names
-    if not settled or _to_promote(registry, versions, force):
+        meta = read_meta(session)
+    held = meta.get("profile"), meta.get("cue_naming"), registry.active
+    if held != (profile, store.cues.signature, names) or _to_promote(registry, versions, force):
         with store.administering() as session:
             registry = Registry(session)
             if chosen or force or read_meta(session).get("profile") == store.profile:
                 write_meta(session, profile=profile)
                 for version in _to_promote(registry, versions, force):
                     registry.promote(version)
+                toggled = registry.active ^ names
                 registry.activate(names)
+                follow_profile(session, store.cues, toggled)
     warn_if_outranked(registry, versions)
+
+
+def fill_graph(store: Store) -> None:
+    """Index the links that a store held before it had a graph, leaving its profile alone."""
+    with store.administering() as session:
+        follow_profile(session, store.cues, toggled=())
 
 
 def warn_if_outranked(registry: Registry, versions: list[PluginVersion]) -> None:

@@ -1,0 +1,118 @@
+"""The graph's commands."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, BadParameter, Option
+
+from tagwell.cli import terminal, views
+from tagwell.cli.opening import reading
+from tagwell.cli.options import Common, Cursor, Limit, RecordId
+from tagwell.cli.parsing import TextCommand, grouped
+from tagwell.graph.drawing import as_mermaid, as_tree
+
+NO_LINKS = "links need a profile that makes them, such as 'graph'"
+
+Cue = Annotated[str, Argument(metavar="CUE", help="A name or a noun, in any case or form.")]
+Tag = Annotated[str, Argument(metavar="TAG", help="An associative tag's label or id.")]
+
+
+def tags(common: Common, cue: Cue, limit: Limit = 20, cursor: Cursor = None) -> None:
+    """List a cue's associative tags, commonest first."""
+    with reading(common) as memory:
+        page = memory.graph.tags(cue, limit=limit, cursor=cursor)
+        terminal.show_table(
+            page,
+            {"records": lambda t: t.records, "tag": lambda t: t.tag, "id": lambda t: t.id},
+            common.json,
+        )
+        views.note_page(page, f"no record has that cue ({NO_LINKS})")
+
+
+def contents(common: Common, cue: Cue, tag: Tag, limit: Limit = 20, cursor: Cursor = None) -> None:
+    """List the records that join a cue to a tag, latest first."""
+    with reading(common) as memory:
+        page = memory.graph.contents(cue, tag, limit=limit, cursor=cursor)
+        terminal.show_each(page, views.brief, common.json)
+        views.note_page(page, "no record joins that cue to that tag")
+
+
+def links(common: Common, record_id: RecordId, limit: Limit = 50, cursor: Cursor = None) -> None:
+    """List a record's cues, each with its tag."""
+    with reading(common) as memory:
+        page = memory.graph.links(record_id, limit=limit, cursor=cursor)
+        terminal.show_table(
+            page,
+            {
+                "cue": lambda link: link.cue,
+                "tag": lambda link: link.tag,
+                "made by": lambda link: f"{link.plugin} {link.plugin_version}",
+            },
+            common.json,
+        )
+        views.note_page(page, f"the record has no links ({NO_LINKS})")
+
+
+def tag(common: Common, tag: Tag, limit: Limit = 20, cursor: Cursor = None) -> None:
+    """Show an associative tag, with its cues."""
+    with reading(common) as memory:
+        node = memory.graph.tag(tag, limit=limit, cursor=cursor)
+        title = f"{terminal.plain(node.tag)}  {node.id}  {terminal.counted(node.records, 'record')}"
+        cues = terminal.table(["records", "cue"], [[cue.records, cue.cue] for cue in node.cues])
+        terminal.show_each([node], lambda _: [title, *cues], common.json)
+        views.note_page(node.cues, "no more cues")
+
+
+def walk(
+    common: Common,
+    cues: Annotated[
+        list[str] | None, Argument(metavar="CUE...", help="Cues to start from, or a question.")
+    ] = None,
+    question: Annotated[
+        str, Option(metavar="TEXT", help="Prefer the tags that fit this question.")
+    ] = "",
+    depth: Annotated[int, Option(metavar="N", min=1, help="At most this many hops.")] = 2,
+    cues_per_hop: Annotated[
+        int, Option(metavar="N", min=1, help="Follow at most this many cues in a hop.")
+    ] = 8,
+    tags_per_cue: Annotated[
+        int, Option(metavar="N", min=1, help="Follow at most this many of a cue's tags.")
+    ] = 3,
+    records_per_tag: Annotated[
+        int, Option(metavar="N", min=1, help="Take at most this many records through a tag.")
+    ] = 3,
+    limit: Limit = 20,
+    mermaid: Annotated[
+        bool, Option("--mermaid", help="Print a Mermaid diagram instead of a tree.")
+    ] = False,
+) -> None:
+    """Go from cues through tags to records, and on through their cues, within bounds."""
+    if not (cues or question):
+        raise BadParameter("give a cue, or --question")
+    if mermaid and common.json:
+        raise BadParameter("give --mermaid or --json, not both")
+    with reading(common) as memory:
+        walked = memory.graph.walk(
+            cues or (),
+            question=question,
+            depth=depth,
+            cues_per_hop=cues_per_hop,
+            tags_per_cue=tags_per_cue,
+            records_per_tag=records_per_tag,
+            limit=limit,
+        )
+        if common.json:
+            for reached in walked.reached:
+                terminal.show_json(reached)
+        else:
+            terminal.show(*map(terminal.plain, (as_mermaid if mermaid else as_tree)(walked)))
+        cut = [terminal.counted(n, kind[:-1]) for kind, n in walked.cut.to_json().items() if n]
+        if cut:
+            terminal.note(f"not followed: {', '.join(cut)}")
+        if not walked.cues:
+            terminal.note(f"no record has any of those cues ({NO_LINKS})")
+
+
+app = typer.Typer(no_args_is_help=True, help="Move between cues, associative tags and records.")
+for command in (tags, contents, links, tag, walk):
+    app.command(cls=TextCommand)(grouped(command))

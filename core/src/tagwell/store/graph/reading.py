@@ -1,0 +1,75 @@
+"""Lookups in the graph. Each costs the size of its page, however busy the node."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from tagwell.store.database import Session
+
+BEYOND = 2**63 - 1
+SPELLING = "SELECT {} FROM tw_links l WHERE l.ns = p.ns AND l.pair = p.pair ORDER BY doc LIMIT 1"
+PAIRS = (
+    f"SELECT records, cue, tag, pair, ({SPELLING.format('cue_text')}), "
+    f"({SPELLING.format('tag_text')}) FROM tw_pairs p WHERE ns = ?"
+)
+
+
+class Node(NamedTuple):
+    records: int
+    pairs: int
+
+
+class Pair(NamedTuple):
+    """A cue and a tag that some records join, spelt as in the earliest of them."""
+
+    records: int
+    cue: int
+    tag: int
+    pair: int
+    cue_text: str
+    tag_text: str
+
+
+class GraphReader:
+    def __init__(self, session: Session, ns: int) -> None:
+        self._session = session
+        self._ns = ns
+
+    def nodes(self, numbers: Iterable[int]) -> dict[int, Node]:
+        sql = "SELECT node, records, pairs FROM tw_nodes WHERE ns = ? AND node IN (?*)"
+        rows = self._session.execute(sql, self._ns, list(numbers))
+        return {node: Node(records, pairs) for node, records, pairs in rows}
+
+    def pairs(self, numbers: Iterable[int]) -> list[Pair]:
+        rows = self._session.execute(f"{PAIRS} AND pair IN (?*)", self._ns, list(numbers))
+        return sorted(map(Pair._make, rows), reverse=True)
+
+    def pairs_of(
+        self,
+        side: Literal["cue", "tag"],
+        node: int,
+        limit: int,
+        after: tuple[int, ...] = (BEYOND, BEYOND),
+    ) -> list[Pair]:
+        """Commonest first, after a (records, other node) position."""
+        other = "tag" if side == "cue" else "cue"
+        rows = self._session.execute(
+            f"{PAIRS} AND {side} = ? AND (records, {other}) < (?, ?) "
+            f"ORDER BY records DESC, {other} DESC LIMIT ?",
+            *(self._ns, node, *after, limit),
+        )
+        return list(map(Pair._make, rows))
+
+    def docs(self, pair: int, limit: int, below: int = BEYOND) -> list[int]:
+        """Latest to arrive first."""
+        return self._session.column(
+            "SELECT DISTINCT doc FROM tw_links WHERE ns = ? AND pair = ? AND doc < ? "
+            "ORDER BY doc DESC LIMIT ?",
+            *(self._ns, pair, below, limit),
+        )
+
+    def cues_of(self, doc: int, limit: int) -> list[str]:
+        return self._session.column(
+            "SELECT DISTINCT cue_text FROM tw_links WHERE ns = ? AND doc = ? "
+            "ORDER BY cue_text LIMIT ?",
+            *(self._ns, doc, limit),
+        )

@@ -1,0 +1,84 @@
+"""Keeping the graph right when the profile changes, and checking it. No plugin derives again."""
+
+from collections.abc import Iterable
+
+from tagwell.contracts.derivations import Tags
+from tagwell.contracts.graph import CueNaming
+from tagwell.store.database import Session
+from tagwell.store.graph.writing import link, link_plugins, note_linking, stored_edges, wanted_edges
+from tagwell.store.meta import read_meta, write_meta
+from tagwell.store.namespaces import all_namespaces
+from tagwell.store.records import BATCH_RECORDS
+from tagwell.store.registry import Registry
+from tagwell.store.tables import Tables
+
+COUNTED = "count(DISTINCT doc), count(DISTINCT pair) FROM tw_links WHERE ns = ? GROUP BY"
+
+
+def follow_profile(session: Session, cues: CueNaming, toggled: Iterable[str]) -> None:
+    """Call it once the registry holds the new profile, with the plugins that joined or left."""
+    meta, registry = read_meta(session), Registry(session)
+    plugins = link_plugins(meta).intersection(registry.numbers(toggled))
+    if "cue_naming" not in meta:
+        # No graph has been kept yet, so any plugin's derivations may hold links.
+        plugins = set(registry.numbers(registry.leads))
+    write_meta(session, cue_naming=cues.signature)
+    for namespace in all_namespaces(session):
+        tables = Tables(session, namespace, cues)
+        if plugins:
+            _link_again(tables, sorted(plugins))
+        if meta.get("cue_naming") != cues.signature:
+            _renumber_cues(tables)
+
+
+def _link_again(tables: Tables, plugins: list[int]) -> None:
+    last = -1
+    while docs := tables.derivations.docs_touched_by(plugins, last, BATCH_RECORDS):
+        linking = [d for d in tables.derivations.of(docs, plugins) if Tags.unpack(d.tags).links]
+        note_linking(tables, {derivation.plugin for derivation in linking})
+        link(tables, [derivation.doc for derivation in linking])
+        last = docs[-1]
+
+
+def _renumber_cues(tables: Tables) -> None:
+    sql = "SELECT doc, cue_text, cue FROM tw_links WHERE ns = ?"
+    edges = tables.session.stream(sql, tables.namespace.ns)
+    docs = sorted({doc for doc, text, cue in edges if tables.cues.number(text) != cue})
+    for start in range(0, len(docs), BATCH_RECORDS):
+        link(tables, docs[start : start + BATCH_RECORDS])
+
+
+class GraphCheck:
+    """Is shown every live doc whose derivations can be read, then says if the graph matches."""
+
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
+        self._naming = read_meta(tables.session).get("cue_naming")
+        self._edges = 0
+        self._edges_match = True
+
+    def visit(self, docs: list[int]) -> None:
+        wanted, stored = wanted_edges(self._tables, docs), stored_edges(self._tables, docs)
+        self._edges += len(stored)
+        # Another naming's numbers cannot be worked out here, so then only the texts are compared.
+        fields = None if self._naming == self._tables.cues.signature else 3
+        if {edge[:fields] for edge in wanted} != {edge[:fields] for edge in stored}:
+            self._edges_match = False
+
+    def passes(self) -> bool:
+        session, ns = self._tables.session, self._tables.namespace.ns
+
+        def checksum(*queries: str) -> int:
+            return sum(hash(repr(row)) for sql in queries for row in session.stream(sql, ns))
+
+        counted = checksum(
+            f"SELECT pair, cue, tag, {COUNTED} pair, cue, tag",
+            f"SELECT cue, {COUNTED} cue",
+            f"SELECT tag, {COUNTED} tag",
+        )
+        kept = checksum(
+            "SELECT pair, cue, tag, records, 1 FROM tw_pairs WHERE ns = ?",
+            "SELECT node, records, pairs FROM tw_nodes WHERE ns = ?",
+        )
+        edges = session.value("SELECT count(*) FROM tw_links WHERE ns = ?", ns)
+        return self._edges_match and edges == self._edges and counted == kept

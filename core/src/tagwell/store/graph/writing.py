@@ -1,0 +1,105 @@
+"""Bringing the graph into line with some records' derivations."""
+
+import json
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from tagwell.contracts.derivations import Tags
+from tagwell.contracts.graph import pair_number, tag_number
+from tagwell.store.meta import read_meta, write_meta
+from tagwell.store.tables import Tables
+
+# Noted when a process has numbered cues with other plugins than the store's.
+MIXED = "mixed"
+
+
+class Edge(NamedTuple):
+    doc: int
+    cue_text: str
+    tag_text: str
+    cue: int
+    tag: int
+    pair: int
+
+
+def wanted_edges(tables: Tables, docs: list[int]) -> set[Edge]:
+    edges = set()
+    for derivation in tables.derivations.of(docs, tables.registry.numbers(tables.registry.active)):
+        for cue_text, tag_text in Tags.unpack(derivation.tags).links:
+            cue, tag = tables.cues.number(cue_text), tag_number(tag_text)
+            edges.add(Edge(derivation.doc, cue_text, tag_text, cue, tag, pair_number(cue, tag)))
+    return edges
+
+
+def stored_edges(tables: Tables, docs: list[int]) -> set[Edge]:
+    sql = f"SELECT {', '.join(Edge._fields)} FROM tw_links WHERE ns = ? AND doc IN (?*)"
+    return set(map(Edge._make, tables.session.execute(sql, tables.namespace.ns, docs)))
+
+
+def link(tables: Tables, docs: list[int]) -> None:
+    """Call it once the derivations of `docs` are saved."""
+    before, after = stored_edges(tables, docs), wanted_edges(tables, docs)
+    ns = tables.namespace.ns
+    tables.session.execute_many(
+        "DELETE FROM tw_links WHERE ns = ? AND doc = ? AND cue_text = ? AND tag_text = ?",
+        [(ns, edge.doc, edge.cue_text, edge.tag_text) for edge in before - after],
+    )
+    tables.session.insert("tw_links", [(ns, *edge) for edge in sorted(after - before)])
+    _count(tables, before, after)
+
+
+def note_linking(tables: Tables, plugins: Collection[int]) -> None:
+    """Record who has made links, and with which cue numbers, for `follow_profile` to act on."""
+    meta = read_meta(tables.session)
+    known = link_plugins(meta)
+    if not known.issuperset(plugins):
+        write_meta(tables.session, link_plugins=sorted(known.union(plugins)))
+    if meta.get("cue_naming") not in (tables.cues.signature, MIXED, None):
+        write_meta(tables.session, cue_naming=MIXED)
+
+
+def link_plugins(meta: dict[str, str]) -> set[int]:
+    return set(json.loads(meta.get("link_plugins", "[]")))
+
+
+def _count(tables: Tables, before: set[Edge], after: set[Edge]) -> None:
+    session, ns = tables.session, tables.namespace.ns
+    pair_gain = _records_by_pair(after)
+    pair_gain.subtract(_records_by_pair(before))
+    record_gain = _records_by_node(after)
+    record_gain.subtract(_records_by_node(before))
+    changed = {pair: gain for pair, gain in pair_gain.items() if gain}
+    sql = "SELECT pair, records FROM tw_pairs WHERE ns = ? AND pair IN (?*)"
+    held = dict(session.execute(sql, ns, [pair for pair, _, _ in changed]))
+    degree_gain: Counter[int] = Counter()
+    emptied = []
+    for (pair, cue, tag), gain in changed.items():
+        if pair not in held:
+            degree_gain.update((cue, tag))
+        elif held[pair] + gain == 0:
+            degree_gain.subtract((cue, tag))
+            emptied.append((pair, cue, tag))
+    session.execute_many(
+        "INSERT INTO tw_pairs VALUES (?, ?, ?, ?, ?) "
+        "ON CONFLICT (ns, pair) DO UPDATE SET records = tw_pairs.records + excluded.records",
+        [(ns, *pair, gain) for pair, gain in changed.items()],
+    )
+    session.execute_many(
+        "INSERT INTO tw_nodes VALUES (?, ?, ?, ?) ON CONFLICT (ns, node) DO UPDATE SET "
+        "records = tw_nodes.records + excluded.records, pairs = tw_nodes.pairs + excluded.pairs",
+        [(ns, node, gain, degree_gain[node]) for node, gain in record_gain.items()],
+    )
+    if emptied:
+        sql = "DELETE FROM tw_pairs WHERE ns = ? AND pair IN (?*)"
+        session.execute(sql, ns, [pair for pair, _, _ in emptied])
+        sql = "DELETE FROM tw_nodes WHERE ns = ? AND node IN (?*) AND records = 0"
+        session.execute(sql, ns, list(degree_gain))
+
+
+def _records_by_pair(edges: Iterable[Edge]) -> Counter[tuple[int, int, int]]:
+    return Counter(pair for _, pair in {(e.doc, (e.pair, e.cue, e.tag)) for e in edges})
+
+
+def _records_by_node(edges: Iterable[Edge]) -> Counter[int]:
+    return Counter(node for _, node in {(e.doc, node) for e in edges for node in (e.cue, e.tag)})

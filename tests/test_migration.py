@@ -1,0 +1,141 @@
+"""Stores and archives of format 1, as the last commit of that format wrote them."""
+
+import json
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import psycopg
+import pytest
+from support.stores import all_rows, ids, is_postgres, quiet, sql
+
+import tagwell
+from tagwell.store import graph, migration
+from tagwell.store.database import connect
+
+DUMPS = Path(__file__).parent / "fixtures" / "format1"
+COUNTS = json.loads((DUMPS / "counts.json").read_text())
+OPENER = "import sys, tagwell; input(); print(bool(tagwell.open(sys.argv[1]).migrated))"
+
+
+@pytest.fixture
+def old(location, database):
+    dump = (DUMPS / f"{database}.sql").read_text(encoding="utf-8")
+    if database == "postgres":
+        with psycopg.connect(location) as connection:
+            connection.execute(dump)
+    else:
+        with closing(sqlite3.connect(location)) as connection:
+            connection.executescript(dump)
+    assert sql(location, "SELECT value FROM tw_meta WHERE name = 'format'") == [("1",)]
+    return location
+
+
+def schema(location):
+    if not is_postgres(location):
+        return sorted(sql(location, "SELECT name, sql FROM sqlite_master"), key=repr)
+    columns = (
+        "SELECT table_name, column_name, ordinal_position, data_type, is_nullable, collation_name "
+        "FROM information_schema.columns WHERE table_schema = 'public'"
+    )
+    indexes = "SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'"
+    return sorted(sql(location, columns) + sql(location, indexes), key=repr)
+
+
+def test_opening_migrates_once_and_counts_every_table(old):
+    with quiet(old) as memory:
+        report = memory.migrated
+        assert memory.status().format == 2
+    assert (report.from_format, report.to_format) == (1, 2)
+    assert {count.table: (count.before, count.after) for count in report.tables} == {
+        **{table: (rows, rows) for table, rows in COUNTS.items()},
+        **dict.fromkeys(graph.TABLES, (None, 0)),
+    }
+    with quiet(old) as memory:
+        assert memory.migrated is None
+
+
+def test_old_data_reads_whole_and_gains_links(old, database, tmp_path):
+    with quiet(old, profile="graph") as memory:
+        memory.export(tmp_path / "now.jsonl", all_namespaces=True)
+        then = (DUMPS / f"{database}.archive.jsonl").read_bytes()
+        assert (tmp_path / "now.jsonl").read_bytes() == then
+        assert ids(memory.search("cancelling", exact=True)) == ["turn1"]
+        assert ids(memory.timeline(about="April 2027")) == ["last"]
+        assert memory.check(all_namespaces=True).problems == []
+        assert memory.graph.tags("Acme") == []
+        memory.retag()
+        assert sum(tag.records for tag in memory.graph.tags("Acme")) >= 11
+        assert memory.check(all_namespaces=True).problems == []
+
+
+@pytest.mark.parametrize("adopt", [True, False])
+def test_links_that_an_old_store_held_enter_the_graph(old, adopt):
+    links = b'[{},[],[["Acme","hiring"]],{},[]]'.hex()
+    blob = f"decode('{links}', 'hex')" if is_postgres(old) else f"x'{links}'"
+    sql(old, f"UPDATE tw_derivations SET tags = {blob} WHERE ns = 1 AND doc = 0 AND plugin = 2")
+    with quiet(old, adopt=adopt) as memory:
+        assert ids(memory.graph.contents("Acme", "hiring")) == ["turn1"]
+
+
+def test_an_old_archive_restores(memory, database):
+    memory.restore(DUMPS / f"{database}.archive.jsonl", all_namespaces=True)
+    assert memory.namespaces() == {"default": 31, "other": 1}
+    assert len(memory.history("turn1")) == 2
+
+
+def test_a_migrated_schema_equals_a_new_one(old, new_location):
+    new = new_location()
+    for location in (old, new):
+        quiet(location).close()
+    assert schema(old) == schema(new)
+
+
+def test_a_read_only_store_is_not_migrated(old):
+    before = all_rows(old)
+    with pytest.raises(tagwell.StoreError, match=r"format 1 .*tagwell migrate"):
+        tagwell.open(old, read_only=True)
+    assert all_rows(old) == before
+
+
+def test_a_count_that_differs_undoes_the_migration(old, tmp_path, monkeypatch):
+    lossy = tmp_path / "lossy.sql"
+    lossy.write_text(graph.SCHEMA.read_text() + "DELETE FROM tw_history;")
+    monkeypatch.setattr(graph, "SCHEMA", lossy)
+    before = all_rows(old)
+    rows = COUNTS["tw_history"]
+    with pytest.raises(
+        tagwell.StoreError, match=f"undone, because tw_history had {rows} rows.* 0 after"
+    ):
+        tagwell.open(old)
+    assert all_rows(old) == before
+
+
+def test_a_killed_migration_leaves_format_one(old):
+    dying = (
+        "import os, sys, tagwell\n"
+        "from tagwell.store import migration\n"
+        "migration.write_meta = lambda *_, **__: os.kill(os.getpid(), 9)\n"
+        "tagwell.open(sys.argv[1])"
+    )
+    before = all_rows(old)
+    assert subprocess.run([sys.executable, "-c", dying, old]).returncode == -9
+    assert all_rows(old) == before
+    with quiet(old) as memory:
+        assert memory.migrated
+
+
+def test_of_two_processes_that_open_at_once_one_migrates(old):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    openers = [subprocess.Popen([sys.executable, "-c", OPENER, old], **pipes) for _ in range(2)]
+    for opener in openers:
+        print(file=opener.stdin, flush=True)
+    assert sorted(opener.communicate()[0] for opener in openers) == ["False\n", "True\n"]
+
+
+def test_the_loser_of_a_race_finds_nothing_to_do(old):
+    with closing(connect(old, read_only=False, create=False)) as database:
+        assert migration.migrate(database)
+        assert migration.migrate(database) is None
