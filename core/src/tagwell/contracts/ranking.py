@@ -1,10 +1,72 @@
-"""The `search` section of a profile."""
+"""The `search` section of a profile. A weight of 0 switches its signal off."""
+
+from typing import Annotated
 
 import pydantic
+
+Weight = Annotated[float, pydantic.Field(ge=0, le=100)]
+Share = Annotated[float, pydantic.Field(ge=0, le=1)]
+Shares = Annotated[tuple[Share, ...], pydantic.Field(max_length=8)]
+Phrases = Annotated[tuple[str, ...], pydantic.Field(max_length=100)]
+
+_UNITS = ("year", "month", "week", "day", "date")
 
 
 class Ranking(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    k1: float = pydantic.Field(default=1.2, ge=0)
-    b: float = pydantic.Field(default=0.75, ge=0, le=1)
+    # Terms.
+    k1: Weight = 1.2
+    """How slowly repeats of a term stop counting."""
+    b: Share = 0.75
+    """How much length counts against a record that has no thread."""
+    thread_b: Share = 0.2
+    """The same for a record in a thread."""
+    thread_rarity: Share = 0.7
+    """How far a term's rarity is counted in threads, and not in records."""
+    related: Share = 1.0
+    """Scales the weights that plugins give to related forms."""
+
+    # Property values that the query names.
+    first_property: Weight = 0.9
+    other_properties: Weight = 0.2
+
+    # Dates in the query.
+    mentioned: Weight = 0.5
+    written: Weight = 0.2
+    near_date: Weight = 1.3
+    near_days: float = pydantic.Field(default=7, ge=0, le=3660)
+    """For how long after a date a record is likely to tell of it."""
+    date_words: Share = 0.5
+    """What a date's own words still count as terms."""
+
+    # Context.
+    before: Shares = (0.25, 0.3)
+    after: Shares = (0.22, 0.18)
+    """The share of its terms that each neighbour lends to a record, nearest first."""
+    question: Share = 0.6
+    """A further share from the record before, if that asks something."""
+    thread: Share = 0.25
+    """How far a record is drawn towards the best score in its thread."""
+
+    # The kind of answer that the query asks for, among records in threads.
+    time_answer: Weight = 0.8
+    time_questions: Phrases = (
+        "when",
+        "how long",
+        *(f"{word} {unit}" for word in ("what", "which") for unit in _UNITS),
+    )
+    time_words: Phrases = (
+        *("yesterday", "today", "tonight", "tomorrow", "ago", "last", "next", "recently"),
+        *("week", "weekend", "month", "year"),
+        *("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"),
+    )
+    name_answer: Weight = 0.5
+    name_questions: Phrases = ("where", "who", "which")
+
+    # Priors that suit dialogue.
+    opening: Weight = 0.0
+    asking: Share = 0.0
+    replying: Weight = 0.0
+    naming: Weight = 0.0
+    dating: Weight = 0.0

@@ -5,12 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagwell.contracts.hits import Hit, Snippet
-from tagwell.contracts.pages import Page, from_cursor, to_cursor
+from tagwell.contracts.pages import Page
 from tagwell.pipeline.pipeline import Pipeline
-from tagwell.pipeline.reader import Query
-from tagwell.search.filters import Filters
-from tagwell.store.index.postings import Mask, counts_of, docs_of
+from tagwell.pipeline.reader import Query, Reader
+from tagwell.search.around import records_around
+from tagwell.search.best import best
+from tagwell.search.boosts import holding
+from tagwell.search.cursors import cursor_after, shown_before
+from tagwell.search.dates import dates_in
+from tagwell.search.explain import derived_tags, explanations, overlapping
+from tagwell.search.filters import Filters, mentioning, written_in
+from tagwell.search.scoring import Scorer
+from tagwell.search.snippets import snippet
+from tagwell.store.index.postings import Ints, Mask
 from tagwell.store.index.view import IndexView
+from tagwell.store.records import Live
 from tagwell.store.tables import Tables
 
 
@@ -27,35 +36,60 @@ class Request:
 
 def matching(tables: Tables, view: IndexView, query: Query) -> Mask:
     """By doc, the records that match the query themselves, without their thread's help."""
-    mask = np.zeros(len(view.columns), bool)
-    for postings in view.postings([term.term for term in query.terms]):
-        mask[docs_of(postings)] = True
-    return mask
+    mask = holding(view, tuple(dict.fromkeys(term.term for term in query.terms)))
+    for date in dates_in(query):
+        mask = mask | mentioning(tables, view, date) | written_in(view, date)
+    return mask & (view.columns.length > 0)
 
 
 def search(tables: Tables, view: IndexView, pipeline: Pipeline, request: Request) -> Page[Hit]:
-    ranking, terms = pipeline.profile.search, request.query.terms
-    scores = np.zeros(len(view.columns))
-    for term, postings in zip(terms, view.postings([term.term for term in terms]), strict=True):
-        docs, places = np.unique(docs_of(postings), return_inverse=True)
-        counts = np.bincount(places, counts_of(postings))
-        rarity = np.log1p((view.records - len(docs) + 0.5) / (len(docs) + 0.5))
-        length = 1 - ranking.b + ranking.b * view.columns.length[docs] / view.mean_length
-        scores[docs] += term.weight * rarity * counts / (counts + ranking.k1 * length)
-    docs = np.flatnonzero((scores > 0) & request.filters.allowed(tables, view))
-    docs = view.columns.in_time_order(docs)[::-1]
-    (offset,) = from_cursor(request.cursor, [int]) if request.cursor else (0,)
-    end = offset + request.limit
-    best = docs[np.argsort(-scores[docs], kind="stable")][offset:end].tolist()
-    found = tables.records.by_doc(best)
-    records = [found[doc].row.to_record() for doc in best]
+    filters, shown = request.filters, np.zeros(0, np.int64)
+    if request.cursor:
+        shown = shown_before(request.cursor, tables.namespace.next_doc)
+    scorer = Scorer(tables, view, pipeline.profile.search, pipeline.reader, request.query)
+    allowed = filters.allowed(tables, view)
+    matches = (scorer.own > 0) & allowed
+    wanted = (matches if request.exact else allowed).copy()
+    wanted[shown] = False
+    scores = best(scorer, wanted, request.limit + 1)
+    docs = np.array(list(scores)[: request.limit], np.int64)
+    found = tables.records.by_doc(docs.tolist())
+    snippets = _snippets(tables, scorer, pipeline.reader, docs, found)
+    explained = explanations(tables, scorer, docs) if request.explain else {}
     return Page(
         (
-            Hit(record, float(scores[doc]), True, Snippet(record.content[:200], []))
-            for doc, record in zip(best, records, strict=True)
+            Hit(
+                found[doc].row.to_record(),
+                scores[doc],
+                bool(matches[doc]),
+                snippets[doc],
+                explained.get(doc, []),
+                *records_around(tables, found[doc], request.around),
+            )
+            for doc in docs.tolist()
         ),
-        total=len(docs),
-        next_cursor=to_cursor([end]) if end < len(docs) else None,
-        about=request.filters.about,
-        written=request.filters.written,
+        total=int(np.count_nonzero(matches)),
+        next_cursor=cursor_after(np.append(shown, docs)) if len(scores) > len(docs) else None,
+        about=filters.about,
+        written=filters.written,
     )
+
+
+def _snippets(
+    tables: Tables, scorer: Scorer, reader: Reader, docs: Ints, found: dict[int, Live]
+) -> dict[int, Snippet]:
+    weights: dict[int, dict[str, float]] = {doc: {} for doc in found}
+    dated = set()
+    for clue in scorer.clues:
+        for doc in docs[clue.holders.strengths_of(docs) > 0].tolist():
+            for place, form in enumerate(clue.forms):
+                weights[doc].setdefault(form, clue.weight / 2 if place else clue.weight)
+            if clue.signal == "mentioned":
+                dated.add(doc)
+    derived = derived_tags(tables, scorer.view.plugins, dated) if dated else {}
+    snippets = {}
+    for doc, live in found.items():
+        spans = [span for _, tags in derived.get(doc, ()) for span in tags.spans]
+        phrases = [words for date in scorer.dates for words in overlapping(spans, date)]
+        snippets[doc] = snippet(live.row.content, reader.terms_of, weights[doc], phrases)
+    return snippets

@@ -7,11 +7,14 @@ from tagwell.store.graph.writing import link, note_linking
 from tagwell.store.index.columns import NO_RECORD, Cell, cell_of, write_cells
 from tagwell.store.index.postings import (
     INT,
+    LONGEST_VALUE_WORDS,
     MENTIONS_A_TIME,
     STORE,
     EntryBuilder,
     property_term,
     slot,
+    value_term,
+    words_of,
 )
 from tagwell.store.index.writer import IndexWriter
 from tagwell.store.records import Live
@@ -87,6 +90,10 @@ class Indexer:
     def _terms_of_properties(self, live: Live) -> dict[str, int]:
         packed = live.row.properties
         if packed not in self._property_terms:
-            terms = map(property_term, live.row.property_list())
+            terms = []
+            for text in live.row.property_list():
+                terms.append(property_term(text))
+                if 0 < len(words := words_of(text.partition(":")[2])) <= LONGEST_VALUE_WORDS:
+                    terms.append(value_term(words))
             self._property_terms[packed] = dict.fromkeys(terms, 1)
         return self._property_terms[packed]

@@ -3,6 +3,7 @@
 Terms are known by a 64-bit hash, so the index holds no text and its keys have one size.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -24,10 +25,21 @@ MAX_COUNT = 0xFFFF
 STORE = 0
 # No tag can hold a NUL, so these terms are the index's own.
 MENTIONS_A_TIME = "\0time"
+LONGEST_VALUE_WORDS = 4
+_WORD = re.compile(r"[^\W_]+")
 
 
 def property_term(text: str) -> str:
     return f"\0:{fold(text)}"
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+def value_term(words: Iterable[str]) -> str:
+    """Stands for a short property value, whatever its label, so that a query can name it."""
+    return f"\0={' '.join(words)}"
 
 
 def keys_of(terms: Iterable[str]) -> Keys:

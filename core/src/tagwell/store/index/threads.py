@@ -1,54 +1,54 @@
-"""Each record's neighbours in its thread, worked out by readers so that writes never touch them."""
+"""Each thread's records in order, worked out by readers so that a write touches no neighbour."""
 
 import numpy as np
 
 from tagwell.store.index.columns import Columns
+from tagwell.store.index.postings import Ints
 
-NOBODY = -1
+# A process that searches once sorts only the threads it needs; one that stays sorts them all.
+PARTIAL_SORTS = 8
+UNSORTED = -1
 
 
 class Threads:
-    """`before`, `after` and `place` are indexed by doc, and hold for docs given to `link`."""
-
     def __init__(self, columns: Columns) -> None:
         self._columns = columns
-        self._linked = np.zeros(1, bool)
-        self._warm = False
-        self.before = np.zeros(0, np.int32)
-        self.after = np.zeros(0, np.int32)
-        self.place = np.zeros(0, np.int32)
+        self._sorts = 0
+        # Sorted threads lie end to end in `_docs`. One that changes is appended again.
+        self._docs = np.zeros(0, np.int32)
+        self._starts = np.zeros(1, np.int64)
+        self.sizes = np.zeros(1, np.int64)
+        """Live records by thread number. Number 0 counts those that have no thread."""
 
-    def forget(self, changed: np.ndarray, last_thread: int) -> None:
-        self._linked = np.pad(self._linked, (0, last_thread + 1 - len(self._linked)))
-        self._linked[changed] = False
-        self._linked[0] = True
-        if missing := len(self._columns) - len(self.before):
-            self.before, self.after, self.place = (
-                np.pad(array, (0, missing)) for array in (self.before, self.after, self.place)
-            )
+    def __len__(self) -> int:
+        return len(self.sizes)
 
-    def link(self, docs: np.ndarray) -> None:
-        """Make the arrays right for `docs`, and for every other record of their threads."""
-        threads = self._columns.thread[docs]
-        alone = docs[threads == 0]
-        self.before[alone] = self.after[alone] = NOBODY
-        self.place[alone] = 0
-        if self._linked[threads].all():
-            return
-        # A process that searches once sorts only the threads it needs; one that stays sorts all.
-        wanted = np.full(len(self._linked), self._warm)
+    def refresh(self, changed: Ints, last_thread: int, records: int) -> None:
+        self.sizes = np.bincount(self._columns.thread, minlength=last_thread + 1)
+        self.sizes[0] = records - self.sizes[1:].sum()
+        new = len(self) - len(self._starts)
+        self._starts = np.append(self._starts, np.full(new, UNSORTED))
+        self._starts[changed] = UNSORTED
+        if len(self._docs) > 2 * records:
+            self._docs = self._docs[:0]
+            self._starts[:] = UNSORTED
+
+    def members(self, threads: Ints) -> tuple[Ints, Ints]:
+        """The docs of `threads`, one thread after another, and each doc's place in its thread."""
+        if (self._starts[threads] == UNSORTED).any():
+            self._sort(threads)
+        sizes = self.sizes[threads]
+        places = np.arange(sizes.sum()) - np.repeat(sizes.cumsum() - sizes, sizes)
+        return self._docs[np.repeat(self._starts[threads], sizes) + places].astype(np.int64), places
+
+    def _sort(self, threads: Ints) -> None:
+        self._sorts += 1
+        wanted = np.full(len(self), self._sorts > PARTIAL_SORTS)
         wanted[threads] = True
-        wanted &= ~self._linked
-        self._link_members(np.flatnonzero(wanted.take(self._columns.thread)))
-        self._linked |= wanted
-        self._warm = True
-
-    def _link_members(self, members: np.ndarray) -> None:
-        members = self._columns.in_time_order(members)
-        members = members[np.argsort(self._columns.thread[members], kind="stable")]
-        threads = self._columns.thread[members]
-        opens = np.append(True, threads[1:] != threads[:-1])
-        self.before[members] = np.where(opens, NOBODY, np.roll(members, 1))
-        self.after[members] = np.where(np.roll(opens, -1), NOBODY, np.roll(members, -1))
-        counted = np.arange(len(members))
-        self.place[members] = counted - np.maximum.accumulate(counted * opens)
+        wanted &= self._starts == UNSORTED
+        wanted[0] = False
+        docs = self._columns.in_time_order(np.flatnonzero(wanted[self._columns.thread]))
+        docs = docs[np.argsort(self._columns.thread[docs], kind="stable")]
+        sizes = self.sizes[wanted]
+        self._starts[wanted] = len(self._docs) + sizes.cumsum() - sizes
+        self._docs = np.concatenate([self._docs, docs], dtype=np.int32)

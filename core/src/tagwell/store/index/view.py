@@ -27,6 +27,7 @@ from tagwell.store.index.tombstones import Tombstones
 from tagwell.store.namespaces import Namespace
 from tagwell.store.registry import Registry
 
+Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 
 CACHE_BYTES = 64 << 20
@@ -66,7 +67,7 @@ class IndexView:
         self._tombstones.load(session, namespace.ns, self.stamp)
         self._refresh_tail(session, namespace)
         changed = self.columns.load(session, namespace, self.stamp)
-        self.threads.forget(changed, namespace.last_thread)
+        self.threads.refresh(changed, namespace.last_thread, namespace.records)
         self.records = namespace.records
         self.mean_length = max(1, int(self.columns.length.sum())) / max(1, self.records)
         self._cache.clear()
@@ -99,15 +100,26 @@ class IndexView:
         self, key: Hashable, make: Callable[[], Value], size: Callable[[Value], int]
     ) -> Value:
         """Keep a result until the index changes, or until newer ones need the room."""
-        if (entry := self._cache.pop(key, None)) is None:
-            value = make()
-            entry = value, size(value) + CACHE_ENTRY_COST
-            self._cached_bytes += entry[1]
-            while self._cache and self._cached_bytes > CACHE_BYTES:
-                self._cached_bytes -= self._cache.pop(next(iter(self._cache)))[1]
-        self._cache[key] = entry
-        result: Value = entry[0]
-        return result
+        return self.cached_each([key], lambda _: [make()], size)[0]
+
+    def cached_each(
+        self,
+        keys: Sequence[Key],
+        make: Callable[[list[Key]], list[Value]],
+        size: Callable[[Value], int],
+    ) -> list[Value]:
+        """`cached` for distinct keys, making in one call all that are missing."""
+        cache = self._cache
+        entries = {key: cache[key] for key in keys if key in cache}
+        if missing := [key for key in keys if key not in entries]:
+            for key, value in zip(missing, make(missing), strict=True):
+                entries[key] = value, size(value) + CACHE_ENTRY_COST
+        for key, entry in entries.items():
+            self._cached_bytes += entry[1] - cache.pop(key, (None, 0))[1]
+            cache[key] = entry
+        while self._cached_bytes > CACHE_BYTES:
+            self._cached_bytes -= cache.pop(next(iter(cache)))[1]
+        return [entries[key][0] for key in keys]
 
     def all_entries(self) -> Iterator[Entries]:
         """Every plugin's live postings, a segment at a time."""

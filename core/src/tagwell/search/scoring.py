@@ -1,0 +1,112 @@
+"""How the signals make up a score. Every step is per record, so no score depends on a filter."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from tagwell.contracts.ranking import Ranking
+from tagwell.pipeline.reader import Query, Reader
+from tagwell.search import context
+from tagwell.search.boosts import Boost, kind_of_answer, named_properties
+from tagwell.search.clues import Clue, Floats
+from tagwell.search.context import Strip
+from tagwell.search.dates import date_clues, dates_in, near_date
+from tagwell.search.priors import prior_ceiling, prior_factors
+from tagwell.search.terms import term_clues, words_in
+from tagwell.store.index.postings import Ints, words_of
+from tagwell.store.index.view import IndexView
+from tagwell.store.tables import Tables
+
+# In a longer query, only this many of the weightiest words pass between neighbours.
+MOST_LENT = 32
+ROUNDING = 1.0001
+
+
+class Step(NamedTuple):
+    """The scores after one more signal."""
+
+    signal: str
+    scores: Floats
+    tag: str | None = None
+    clue: Clue | None = None
+
+
+Watcher = Callable[[Step], None]
+
+
+class Scorer:
+    def __init__(
+        self, tables: Tables, view: IndexView, ranking: Ranking, reader: Reader, query: Query
+    ) -> None:
+        self.view = view
+        self.ranking = ranking
+        self.dates = dates_in(query)
+        of_dates = {term for date in self.dates for term in reader.terms_of(date.text)}
+        terms, in_properties = term_clues(view, ranking, words_in(query.terms), of_dates)
+        dates = date_clues(tables, view, ranking, self.dates)
+        self.clues = terms + dates
+        by_weight = sorted(terms, key=lambda clue: -clue.weight)
+        self._lent = by_weight[:MOST_LENT]
+        self._keys = context.key_clues(view, self._lent)
+        words = words_of(query.text)
+        self._boosts = [
+            *named_properties(view, ranking, reader, words, in_properties),
+            *near_date(view, ranking, self.dates, dates),
+        ]
+        self._thread_boosts = [*self._boosts]
+        if view.threads.sizes[0] < view.records:
+            self._thread_boosts += kind_of_answer(view, ranking, reader, words)
+        self.own = np.zeros(len(view.columns), np.float32)
+        """By doc, what a record scores by the clues that it holds itself: above 0 if it matches."""
+        for clue in self.clues:
+            np.add.at(self.own, clue.holders.docs, clue.scores(clue.holders.strengths, ranking.k1))
+
+    def alone(self, docs: Ints, watch: Watcher = lambda step: None) -> Floats:
+        """The scores of records that have no thread."""
+        return _boosted(self.own[docs], docs, self._boosts, watch)
+
+    def in_threads(self, strip: Strip, watch: Watcher = lambda step: None) -> Floats:
+        ranking, scores = self.ranking, self.own[strip.docs]
+        holds = {}
+        for clue in self._lent:
+            strengths = strip.spread(clue)
+            gain = clue.scores(strip.with_loans(strengths), ranking.k1)
+            gain -= clue.scores(strengths, ranking.k1)
+            scores += np.maximum(gain, 0, out=gain)
+            holds[clue.forms] = strengths > 0
+            watch(Step("neighbours", scores, clue=clue))
+        scores = _boosted(scores, strip.docs, self._thread_boosts, watch)
+        for signal, factors in prior_factors(self.view, ranking, strip):
+            scores *= factors
+            watch(Step(signal, scores))
+        if ranking.thread:
+            scores *= context.thread_factors(strip, scores, ranking.thread)
+            watch(Step("thread", scores))
+        for key in self._keys:
+            as_rare = (k for k in self._keys if len(k.holders.docs) <= len(key.holders.docs))
+            peers = np.logical_or.reduce([holds[each.forms] for each in as_rare])
+            scores = context.ahead_of_neighbours(strip, scores, holds[key.forms], peers)
+            watch(Step("exact", scores, clue=key))
+        return scores
+
+    def ceilings(self) -> Floats:
+        """By thread, a score that none of its records can pass. 0 where none can score."""
+        ranking, ceilings = self.ranking, np.zeros(len(self.view.threads), np.float32)
+        loan = np.float32(context.largest_loan(ranking))
+        for clue in self.clues:
+            totals = clue.holders.totals
+            most = totals * loan if clue.forms else np.minimum(totals, 1)
+            np.add.at(ceilings, clue.holders.threads, clue.scores(most, ranking.k1))
+        for boost in self._thread_boosts:
+            ceilings *= boost.ceilings()
+        ceilings *= prior_ceiling(ranking) * context.LEAD ** len(self._keys) * ROUNDING
+        ceilings[0] = 0
+        return ceilings
+
+
+def _boosted(scores: Floats, docs: Ints, boosts: list[Boost], watch: Watcher) -> Floats:
+    for boost in boosts:
+        scores *= boost.factors(docs)
+        watch(Step(boost.signal, scores, boost.tag))
+    return scores
