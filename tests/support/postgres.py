@@ -42,7 +42,8 @@ def _owner():
 class PostgresServer:
     """Use as a context manager. Every URL that it gives out holds the real `password`."""
 
-    def __init__(self, binaries):
+    def __init__(self, binaries, durable=False):
+        self.durable = durable
         self.binaries = binaries
         self.port = free_port()
         self.password = secrets.token_hex(12)
@@ -107,8 +108,9 @@ class PostgresServer:
             settings.write(
                 f"listen_addresses = '127.0.0.1'\nport = {self.port}\n"
                 "unix_socket_directories = ''\nmax_connections = 200\n"
-                "fsync = off\nfull_page_writes = off\n"
             )
+            if not self.durable:
+                settings.write("fsync = off\nfull_page_writes = off\n")
 
     def _run(self, program, *arguments):
         done = subprocess.run(
