@@ -48,7 +48,7 @@ class Writes(Opened):
             return self._records(edits, executor)
 
     def ingest(
-        self, records: Iterable[NewRecord], *, jobs: int | None = 1, dask: str | None = None
+        self, records: Iterable[NewRecord | Draft], *, jobs: int | None = 1, dask: str | None = None
     ) -> Imported:
         """`add` for each of a stream of any length. A bad record stops it; earlier ones stay."""
         report = Imported()
@@ -139,7 +139,7 @@ class Writes(Opened):
     def _records(self, edits: Iterable[Edit], executor: Executor | None = None) -> list[Record]:
         return [row.to_record() for _, row in self._write(edits, executor) if row]
 
-    def _puts(self, records: Iterable[NewRecord]) -> Iterator[Put]:
+    def _puts(self, records: Iterable[NewRecord | Draft]) -> Iterator[Put]:
         if isinstance(records, str | Mapping):
             raise InputError("expected a list of records; for one, use add")
         for number, record in enumerate(records, 1):
