@@ -61,7 +61,7 @@ def timeline(
     limit: Limit = 50,
     cursor: Cursor = None,
 ) -> None:
-    """List records in the order of the time they mention or were written."""
+    """List records by the time they mention or were written."""
     if histogram and cursor:
         raise BadParameter("a histogram has only one page, so it takes no --cursor")
     with reading(common) as memory:

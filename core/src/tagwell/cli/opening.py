@@ -1,20 +1,21 @@
 """Opening the store as each kind of command needs it, and what a short one does afterwards."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 
 from tagwell import memory as api
 from tagwell.cli import terminal
 from tagwell.cli.options import Common
-from tagwell.contracts.errors import NoStoreError, StoreError
-from tagwell.contracts.reports import Status
+from tagwell.contracts.errors import NoStoreError, StoreError, TagwellError
 from tagwell.memory import DEFAULT_NAMESPACE, Memory, default_store
 from tagwell.pipeline.profile import DEFAULT, Profile, load_profile
 from tagwell.pipeline.remembered import recall
 from tagwell.store.database import Location
 from tagwell.store.store import Store
 
-CATCH_UP_SECONDS = 1.0
+CATCH_UP_SECONDS, GIVE_UP_SECONDS = 1.0, 1.5
 
 
 def opened(common: Common, *, adopt: bool, create: bool = False) -> Memory:
@@ -40,42 +41,14 @@ def reading(common: Common) -> Iterator[Memory]:
     """Nothing is written until the answer is out, so a store that is locked still gives one."""
     with opened(common, adopt=False) as memory:
         yield memory
-        terminal.flush()
-        status = memory.status()
-    if common.profile is None and _inline_work(status):
-        try:
-            with opened(common, adopt=True) as memory:
-                memory.catch_up(CATCH_UP_SECONDS)
-                status = memory.status()
-        except StoreError as error:
-            terminal.warn(f"cannot bring tags up to date: {error}")
-    say_what_is_left(status)
+        _after_answering(memory, common, may_tag=common.profile is None)
 
 
 @contextmanager
 def writing(common: Common, *, create: bool = False) -> Iterator[Memory]:
     with opened(common, adopt=True, create=create) as memory:
         yield memory
-        terminal.flush()
-        # The write is done and acknowledged: trouble from here on must not look like its failure.
-        try:
-            if _inline_work(status := memory.status()):
-                memory.catch_up(CATCH_UP_SECONDS)
-                status = memory.status()
-            say_what_is_left(status)
-        except StoreError as error:
-            terminal.warn(f"cannot bring tags up to date: {error}")
-
-
-def say_what_is_left(status: Status) -> None:
-    left = [
-        f"{plugin.name} has {terminal.counted(number, f'{state} record')}"
-        for plugin in status.plugins
-        for state, number in [("stale", plugin.stale), ("failed", plugin.failed)]
-        if number
-    ]
-    if left:
-        terminal.note(f"left to tag: {', '.join(left)}; run 'tagwell retag' or 'tagwell worker'")
+        _after_answering(memory, common, may_tag=True)
 
 
 def profile_of(common: Common) -> Profile:
@@ -97,5 +70,33 @@ def namespace_of(common: Common) -> str:
     return DEFAULT_NAMESPACE if common.namespace is None else common.namespace
 
 
-def _inline_work(status: Status) -> bool:
-    return any(each.stale + each.failed for each in status.plugins if not each.deferred)
+def _after_answering(memory: Memory, common: Common, *, may_tag: bool) -> None:
+    """Trouble from here on is only a warning: the command has done its job."""
+    terminal.flush()
+    try:
+        plugins = memory.status().plugins
+        if may_tag and any(each.stale + each.failed for each in plugins if not each.deferred):
+            # On a thread, so that neither another process's lock nor a slow plugin holds this one.
+            helper = threading.Thread(target=_catch_up, args=[common], daemon=True)
+            helper.start()
+            helper.join(GIVE_UP_SECONDS)
+            plugins = memory.status().plugins
+    except StoreError as error:
+        terminal.warn(str(error))
+        return
+    left = [
+        f"{plugin.name} has {terminal.counted(number, f'{state} record')}"
+        for plugin in plugins
+        for state, number in [("stale", plugin.stale), ("failed", plugin.failed)]
+        if number
+    ]
+    if left:
+        terminal.note(f"left to tag: {', '.join(left)}; run 'tagwell retag' or 'tagwell worker'")
+
+
+def _catch_up(common: Common) -> None:
+    try:
+        with opened(replace(common, profile=None), adopt=True) as memory:
+            memory.catch_up(CATCH_UP_SECONDS)
+    except TagwellError as error:
+        terminal.last_words(f"warning: cannot bring tags up to date: {error}")

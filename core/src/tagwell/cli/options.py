@@ -78,7 +78,10 @@ class Workers:
     jobs: Annotated[
         int | None,
         Option(
-            metavar="N", min=1, help="Derive tags on this many processes; by default, all cores."
+            metavar="N",
+            min=1,
+            max=1024,
+            help="Derive tags on this many processes; by default, all cores.",
         ),
     ] = None
     dask: Annotated[

@@ -40,7 +40,8 @@ class TextCommand(TyperCommand):
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of each dataclass parameter as options, and gather them again."""
     groups: dict[str, Any] = {}
-    own, shared = [], []
+    own: list[inspect.Parameter] = []
+    shared: list[inspect.Parameter] = []
     for parameter in inspect.signature(command).parameters.values():
         if dataclasses.is_dataclass(parameter.annotation):
             groups[parameter.name] = group = parameter.annotation

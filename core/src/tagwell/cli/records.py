@@ -124,7 +124,7 @@ def history(common: Common, id: RecordId) -> None:
 
 
 def tags(common: Common, id: RecordId) -> None:
-    """Show a record's tags, each with the plugin and version that made it."""
+    """Show a record's tags, and the plugins that made them."""
     with reading(common) as memory:
         derived = [tag.to_json() for tag in memory.tags(id)]
         if not derived:

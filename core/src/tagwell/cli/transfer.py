@@ -108,10 +108,12 @@ class _Import:
         self._report = Imported()
         self._size: int | None = None
         self._bytes_done = self._records = 0
+        self._last_name = ""
 
     def run(self, sources: list[Source]) -> Imported:
         sizes = [source.size for source in sources if source.size is not None]
         self._size = sum(sizes) if len(sizes) == len(sources) else None
+        self._last_name = sources[-1].name
         # A run of ordinary files is one stream, so that small files share batches and processes.
         for archives, files in groupby(self._opened(sources), lambda file: file.is_archive):
             if archives:
@@ -160,9 +162,9 @@ class _Import:
                 **vars(self._workers),
             )
         except InputError as error:
-            if str(error).startswith(file.name):
-                raise
-            raise InputError(f"{file.name}: {error}") from None
+            where = "" if str(error).startswith(file.name) else f"{file.name}: "
+            rest = "" if file.name == self._last_name else "; the files after it were not read"
+            raise InputError(f"{where}{error}{rest}") from None
         self._records += sum(vars(report).values())
         self._count(report)
 

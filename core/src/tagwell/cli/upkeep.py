@@ -15,7 +15,7 @@ from tagwell.contracts.reports import Checked, Retagged, Status
 
 
 def status(common: Common) -> None:
-    """Show how many records there are, and how current each plugin's tags are."""
+    """Count the records, and each plugin's stale and failed tags."""
     with opened(common, adopt=False) as memory:
         terminal.show_each([memory.status()], _status, common.json)
 

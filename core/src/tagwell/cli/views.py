@@ -81,7 +81,9 @@ def tag(fields: Mapping[str, Any]) -> str:
         return plain(fields["term"]) + (f" ({fields['count']})" if fields["count"] > 1 else "")
     if fields["kind"] == "link":
         return plain(f"{fields['cue']} -> {fields['tag']}")
-    interval = Interval(*(datetime.fromisoformat(fields[key]) for key in ("start", "end")))
+    interval = Interval(
+        datetime.fromisoformat(fields["start"]), datetime.fromisoformat(fields["end"])
+    )
     marks = "".join(f" ({mark})" for mark in ("ambiguous", "relative") if fields[mark])
     return f"{plain(fields['text'])}: {stretch(interval)}{marks}"
 

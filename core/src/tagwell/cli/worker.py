@@ -25,12 +25,14 @@ POLL_SECONDS = 1.0
 
 
 def worker(common: Common) -> None:
-    """Keep tags current, deferred plugins' included, until interrupted or terminated.
+    """Keep tags current until stopped.
 
-    Covers all namespaces unless one is named. Without --profile it follows the store's profile as
-    that changes. It restarts itself when one of its plugins is upgraded.
+    Runs deferred plugins too. Covers all namespaces unless one is named. Without --profile it
+    follows the store's profile as that changes. It restarts itself when one of its plugins is
+    upgraded, and stops on SIGINT or SIGTERM.
     """
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for ending in signal.SIGINT, signal.SIGTERM:
+        signal.signal(ending, signal.default_int_handler)
     try:
         with closing(_Worker(common)) as running:
             running.until_upgraded()

@@ -1,12 +1,14 @@
 """Which column fills which field of a record."""
 
+import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from tagwell.contracts.errors import InputError
-from tagwell.readers.layout import Layout, field_named, spelling
+from tagwell.readers.layout import FIELDS, Layout, field_named, spelling
 from tagwell.readers.problems import quoted
 from tagwell.readers.times import TimeReader
 from tagwell.readers.values import Number, kind_of, labelled, listed
@@ -20,6 +22,7 @@ LIKELY_FIELDS = {
     **dict.fromkeys(("_id", "uuid", "key"), "id"),
     **dict.fromkeys(("conversation", "conversationid", "session", "sessionid"), "thread"),
 }
+BLANK, VERSION_NUMBER = re.compile(r"\s*"), re.compile(r"\s*\d*\s*")
 TAGS = (
     "tags are derived from content and cannot be imported; "
     "map the field to properties with --map properties={0}, or leave it out with --ignore {0}"
@@ -33,25 +36,31 @@ class Columns:
     places: dict[str, int] = field(default_factory=dict)
     lists: list[tuple[int, str | None]] = field(default_factory=list)
     kept: list[tuple[int, str]] = field(default_factory=list)
-    unnamed: list[int] = field(default_factory=list)
+    unused: list[tuple[int, str, re.Pattern[str]]] = field(default_factory=list)
+    """Columns that are passed over, as long as their values look like this."""
 
     @classmethod
     def plan(cls, names: Sequence[str], layout: Layout, *, content: bool = True) -> "Columns":
         """Raises InputError if a column would be dropped, or if none holds the `content`."""
         columns, unknown = cls(), []
-        ours = OWN_KEYS if {"id", "version", "written_at"} <= set(names) else {"version"}
+        ours = OWN_KEYS if {"id", "written_at", "version"} <= set(names) else set()
         for place, given in enumerate(names):
             name = given.strip() or f"column {place + 1}"
-            role = layout.role_of(name) or layout.extra or (name.lower() in ours and "ignore")
+            role = layout.role_of(name) or (None if name in ours else layout.extra)
             if role == "properties" or (role == "keep" and spelling(name) == "tags"):
                 columns.lists.append((place, None if field_named(name) == role else name))
-            elif role == "keep" and name not in ours - layout.roles.keys():
+            elif role == "keep":
                 columns.kept.append((place, name))
-            elif not role:
-                unknown.append(name) if given.strip() else columns.unnamed.append(place)
-            elif role not in ("keep", "ignore"):
+            elif role in FIELDS:
                 if (first := columns.places.setdefault(role, place)) != place:
                     raise InputError(f"both {quoted(names[first])} and {quoted(name)} give {role}")
+            elif not role and spelling(name) == "version":
+                # The store numbers a record's versions itself.
+                columns.unused.append((place, name, VERSION_NUMBER))
+            elif not role and not given.strip():
+                columns.unused.append((place, name, BLANK))
+            elif not role and name not in ours:
+                unknown.append(name)
         if content and "content" not in columns.places:
             raise InputError(_no_content(names, layout))
         if unknown:
@@ -78,9 +87,9 @@ class Columns:
                 properties += listed(values[place], label)
         for place, label in self.kept:
             properties += labelled(label, values[place])
-        for place in self.unnamed:
-            if values[place] is not None and str(values[place]).strip():
-                raise InputError(_unmapped([f"column {place + 1}"]))
+        for place, name, harmless in self.unused:
+            if values[place] is not None and not harmless.fullmatch(str(values[place])):
+                raise InputError(_unmapped([name]))
         return fields
 
 
@@ -89,7 +98,7 @@ def _name(value: str) -> str:
     return str(value.removesuffix(".0")) if type(value) is Number else value
 
 
-def _time(text: str, times: TimeReader) -> Any:
+def _time(text: str, times: TimeReader) -> datetime:
     try:
         return times.read(text)
     except InputError as error:
@@ -97,10 +106,11 @@ def _time(text: str, times: TimeReader) -> Any:
 
 
 def _no_content(names: Sequence[str], layout: Layout) -> str:
-    wanted = next((name for name, role in layout.roles.items() if role == "content"), "content")
     found = f"only {', '.join(map(quoted, names[:20]))}" if names else "nor any other"
     advice = "name the one that holds the text with --map content=FIELD"
-    return f"there is no field {wanted!r}, {found}" + (f"; {advice}" if names else "")
+    return f"there is no field {layout.content_column!r}, {found}" + (
+        f"; {advice}" if names else ""
+    )
 
 
 def _unmapped(names: list[str]) -> str:

@@ -68,10 +68,8 @@ def take_front_matter(
     if "written_at" not in map(layout.role_of, names):
         dates = [key for key in names if spelling(key) in DATES and not layout.role_of(key)]
         roles |= dict.fromkeys(dates[:1], "written_at")
-    # A document's content is its text, and it has no version but the store's.
-    for key in names:
-        if layout.role_of(key) == "content" or (key == "version" and not layout.role_of(key)):
-            roles[key] = "keep"
+    # A document's content is its text, whatever its front matter calls so.
+    roles |= {key: "keep" for key in names if layout.role_of(key) == "content"}
     described = replace(layout, roles=roles, extra=layout.extra or "keep")
     fields = Columns.plan(names, described, content=False).fields(list(matter.values()), times)
     rest = body[found.end() :]

@@ -2,18 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from json import JSONDecodeError
 from typing import Any
 
 from tagwell.contracts import limits
-from tagwell.readers.problems import Problem, Unreadable
+from tagwell.readers.layout import Layout
+from tagwell.readers.problems import Problem, Unreadable, quoted
 from tagwell.readers.text import BOM, Text, undecoded
 from tagwell.readers.values import JSON, TOO_DEEP, RawRow, kind_of
 
 CHUNK = 1 << 18
 BETWEEN_VALUES = re.compile(rf"[\s,{BOM}\x1e]*")
 TOO_LONG = f"the row is longer than the limit of {limits.LINE_BYTES >> 20} MiB"
+SKIPPED = "skipped a comment or a code fence"
 CUT_OFF = "the file is cut off"
+# A comment, or the code fence that a chat model puts around its JSON.
+REMARK = re.compile(r"[ \t]*+(?:#|//|```).*")
 # A value that is cut short fails at most this far from the cut, unless it is in a string.
 LONGEST_TOKEN = len("\\ud83d\\ude00")
 
@@ -23,7 +28,8 @@ def json_rows(text: Text) -> Iterator[RawRow | Problem]:
 
 
 def _a_row_a_line(head: str) -> bool:
-    first, second, *_ = [*filter(str.strip, head.split("\n")), "", ""]
+    lines = (line for line in head.split("\n") if line.strip() and not REMARK.match(line))
+    first, second = next(lines, ""), next(lines, "")
     first = first.strip()
     if first.startswith("["):
         return first.endswith("]") and bool(second)
@@ -41,15 +47,18 @@ def _by_line(text: Text) -> Iterator[RawRow | Problem]:
             yield Problem(text.name, text.not_text, number)
             continue
         place = 0 if line.startswith("{") else _next_value(line, 0)
+        if not line.startswith("{") and REMARK.match(line):
+            yield Problem(text.name, SKIPPED, number, refused=False)
+            continue
         try:
             while place < len(line):
                 value, place = JSON.raw_decode(line, place)
                 if type(value) is not tuple and _next_value(line, place) < len(line):
                     raise JSONDecodeError("expecting an object", line, 0)
-                yield _row(text, value, number)
+                yield _row(text.name, value, number)
                 place = _next_value(line, place)
         except JSONDecodeError as error:
-            cut = not line.endswith("\n") and _ran_out(error)
+            cut = line.startswith("{") and not line.endswith("\n") and _ran_out(error)
             cause = f"{CUT_OFF}: this line is not whole JSON" if cut else _not_json(error)
             yield Problem(text.name, cause, number)
         except RecursionError:
@@ -72,12 +81,15 @@ class _Stream:
                 in_array = not in_array
                 self._advance(self._place + 1)
                 continue
+            if character in "#/`" and self._skip_remark():
+                yield Problem(self._text.name, SKIPPED, self._line, refused=False)
+                continue
             line, item = self._line, item + 1
             value, spoilt = self._decode()
             if spoilt:
                 yield Problem(self._text.name, f"item {item}: {self._text.not_text}", line)
             else:
-                yield _row(self._text, value, line, item)
+                yield _row(self._text.name, value, line, item)
         if in_array:
             raise Unreadable(f"{CUT_OFF}: its array is never closed", self._line)
 
@@ -86,6 +98,13 @@ class _Stream:
             self._advance(_next_value(self._window, self._place))
             if self._place < len(self._window) or not self._widen():
                 return self._window[self._place : self._place + 1]
+
+    def _skip_remark(self) -> bool:
+        while self._window.find("\n", self._place) < 0 and self._widen():
+            pass
+        if remark := REMARK.match(self._window, self._place):
+            self._advance(remark.end())
+        return bool(remark)
 
     def _decode(self) -> tuple[Any, bool]:
         while True:
@@ -122,12 +141,31 @@ class _Stream:
         return bool(more)
 
 
-def _row(text: Text, value: Any, line: int, item: int = 0) -> RawRow | Problem:
+def _row(source: str, value: Any, line: int, item: int = 0) -> RawRow | Problem:
     if type(value) is tuple:
         names, values = zip(*value, strict=True) if value else ((), ())
         return RawRow(line, names, values, item)
     cause = f'expected a JSON object such as {{"content": "..."}}, not {kind_of(value)}'
-    return Problem(text.name, f"item {item}: {cause}" if item else cause, line)
+    return Problem(source, f"item {item}: {cause}" if item else cause, line)
+
+
+def unwrapped(row: RawRow, source: str, layout: Layout) -> Iterator[RawRow | Problem] | None:
+    """The rows inside an object such as {"count": 2, "records": [...]}, if this is one."""
+    inside = [
+        (name, value)
+        for name, value in zip(row.names, row.values, strict=True)
+        if type(value) is list and value and type(value[0]) is tuple
+        if any(layout.role_of(key) == "content" for key, _ in value[0])
+    ]
+    if len(inside) != 1 or "content" in map(layout.role_of, row.names):
+        return None
+    [(key, values)] = inside
+    others = ", ".join(quoted(name) for name in row.names[:20] if name != key)
+    cause = f"took the records in {quoted(key)}, and left out {others}"
+    return chain(
+        [Problem(source, cause, row.line, refused=False)] if others else [],
+        (_row(source, value, row.line, item) for item, value in enumerate(values, 1)),
+    )
 
 
 def _next_value(text: str, place: int) -> int:
@@ -146,4 +184,6 @@ def _not_json(error: JSONDecodeError) -> str:
 def _reason(error: JSONDecodeError) -> str:
     if error.doc[error.pos : error.pos + 1] == "\n" and "control" in error.msg:
         return "the line ends inside a string"
+    if error.doc[max(0, error.pos - 200) : error.pos + 1].replace(" ", "").endswith((",}", ",\n}")):
+        return "there is a comma before the closing brace"
     return error.msg[0].lower() + error.msg[1:].removesuffix(" at").removesuffix(" starting")

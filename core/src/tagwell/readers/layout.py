@@ -48,6 +48,10 @@ class Layout:
         """The role that the user gave the column, or else that its name gives it."""
         return self._roles.get(spelling(column))
 
+    @property
+    def content_column(self) -> str:
+        return next((name for name, role in self.roles.items() if role == "content"), "content")
+
     @cached_property
     def _roles(self) -> dict[str, str]:
         # A column loses its name's field to one that the user has mapped there.

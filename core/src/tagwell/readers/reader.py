@@ -12,10 +12,10 @@ from tagwell.readers import documents
 from tagwell.readers.columns import Columns
 from tagwell.readers.documents import Document
 from tagwell.readers.identity import Tally, id_from
-from tagwell.readers.json_rows import json_rows
-from tagwell.readers.layout import Format, Layout
+from tagwell.readers.json_rows import json_rows, unwrapped
+from tagwell.readers.layout import FIELDS, Format, Layout, spelling
 from tagwell.readers.problems import Problem, Unreadable
-from tagwell.readers.sources import SUFFIXES, OpenFile
+from tagwell.readers.sources import HEAD_BYTES, SUFFIXES, OpenFile
 from tagwell.readers.tables import Table, find_header, no_header
 from tagwell.readers.text import Text
 from tagwell.readers.times import TimeReader
@@ -46,6 +46,8 @@ class FileReader:
             text = Text(file, self._layout.encoding)
             if "\0" in text.head[:START_LENGTH]:
                 raise Unreadable(text.not_text)
+            if not text.head.strip() and len(file.head) < HEAD_BYTES:
+                yield Problem(file.name, "it is empty", refused=False)
             match kind := self._layout.format or self._format(text, SUFFIXES.get(suffix)):
                 case "json" | "jsonl":
                     yield from self._drafts(json_rows(text), file.name, trim=False)
@@ -63,15 +65,8 @@ class FileReader:
             yield Problem(file.name, f"cannot read it: {error.strerror}")
 
     def _format(self, text: Text, by_name: Format | None) -> Format:
-        if by_name == "text":
-            # Excel saves its tab-separated tables as .txt.
-            header = find_header(text.head, self._layout, "\t")
-            known = [name for name in header.names if self._layout.role_of(name)] if header else []
-            return (
-                "tsv"
-                if header and len(known) > (header.line > 1) < len(header.names) - 1
-                else "text"
-            )
+        if by_name == "text" and self._is_tab_separated(text):
+            return "tsv"
         if by_name:
             return by_name
         start = text.head.lstrip()
@@ -83,13 +78,24 @@ class FileReader:
             "cannot tell its format; name it with --format jsonl, json, csv, tsv, text or markdown"
         )
 
+    def _is_tab_separated(self, text: Text) -> bool:
+        """Excel saves its tab-separated tables as .txt."""
+        header = find_header(text.head, self._layout, "\t")
+        if not header or len(header.names) == 1:
+            return False
+        return header.line == 1 or sum(bool(self._layout.role_of(n)) for n in header.names) > 1
+
     def _table(self, text: Text) -> Iterator[Draft | Problem]:
-        if not text.head.strip():
-            return
         if not (header := find_header(text.head, self._layout)):
+            if not text.head.strip() and not text.read(HEAD_BYTES + 1).strip():
+                return
             raise no_header(text.head, self._layout)
         if isinstance(plan := self._plan(header.names), str):
             raise Unreadable(plan, header.line)
+        present = set(map(spelling, header.names))
+        for column, role in self._layout.roles.items():
+            if role in FIELDS and spelling(column) not in present:
+                raise Unreadable(f"there is no column {column!r} to map to {role}", header.line)
         yield from self._drafts(Table(text, header).rows(), text.name, trim=True)
 
     def _drafts(
@@ -100,8 +106,12 @@ class FileReader:
             if isinstance(row, Problem):
                 yield row
                 continue
+            plan = self._plan(row.names)
+            if isinstance(plan, str) and (inside := unwrapped(row, source, self._layout)):
+                yield from self._drafts(inside, source, trim=trim)
+                continue
             try:
-                if isinstance(plan := self._plan(row.names), str):
+                if isinstance(plan, str):
                     raise InputError(plan)
                 fields = plan.fields(row.values, self._times)
                 if trim:
@@ -136,8 +146,6 @@ class FileReader:
         for record in records:
             yield self._draft(record)
             count += 1
-        if not count:
-            yield Problem(file.name, "it is empty", refused=False)
         yield Document(name, False, count) if layout.part_size else Document(name, bool(count), 0)
 
     def _draft(self, fields: dict[str, Any]) -> Draft:

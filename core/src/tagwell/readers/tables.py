@@ -50,9 +50,9 @@ def find_header(head: str, layout: Layout, delimiters: str = DELIMITERS) -> Head
 def no_header(head: str, layout: Layout) -> Unreadable:
     lines = head.split("\n")[:LINES_BEFORE_HEADER]
     widest = max((_names(line, each) for line in lines[:5] for each in DELIMITERS), key=len)
-    wanted = next((name for name, role in layout.roles.items() if role == "content"), "content")
+    found = ", ".join(map(quoted, widest[:20]))
     return Unreadable(
-        f"no header row has a column {wanted!r} (found {', '.join(map(quoted, widest[:20]))}); "
+        f"no header row has a column {layout.content_column!r} (found {found}); "
         "name the column that holds the text with --map content=COLUMN",
         1,
     )

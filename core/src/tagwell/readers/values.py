@@ -40,7 +40,7 @@ JSON = json.JSONDecoder(
 
 
 def kind_of(value: object) -> str:
-    kinds = {str: "text", Number: "a number", tuple: "an object", list: "a list"}
+    kinds: dict[type, str] = {str: "text", Number: "a number", tuple: "an object", list: "a list"}
     return kinds.get(type(value)) or json.dumps(value)
 
 
@@ -54,9 +54,8 @@ def labelled(label: str, value: Any, depth: int = 1) -> Iterator[str]:
     elif isinstance(value, tuple | dict):
         for key, item in value.items() if isinstance(value, dict) else value:
             yield from labelled(f"{label}.{key}" if label else str(key), item, depth + 1)
-    elif value is not None and (text := str(value).lower() if type(value) is bool else str(value)):
-        if not text.isspace():
-            yield f"{label.replace(':', ' ')}:{text}"
+    elif value is not None and (text := str(value).strip()):
+        yield f"{label.replace(':', ' ')}:{text.lower() if type(value) is bool else text}"
 
 
 def listed(value: Any, label: str | None) -> Iterator[str]:
