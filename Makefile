@@ -32,7 +32,7 @@ lint: $(VENV)/.has-dev ## Check style, types and the direction of imports
 	$(BIN)/mypy
 	@# One folder at a time, because plugins' scripts share names.
 	for folder in plugins/*/scripts; do $(BIN)/mypy $$folder || exit 1; done
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 docs: $(VENV)/.has-tagwell ## Generate the command reference
 	$(BIN)/python scripts/command_reference.py
