@@ -12,16 +12,11 @@ from contextlib import contextmanager, suppress
 from typing import Any, Protocol, TypeVar
 
 from tagwell.contracts.errors import TagwellWarning
+from tagwell.contracts.passwords import without_passwords
 
 # What a terminal would obey rather than show: controls, line separators and direction marks.
 OBEYED = re.compile(
     "[\0-\x08\n-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
-)
-PASSWORD = re.compile(
-    r"(postgres[\w+]{0,20}:/{1,3}[^:/@]{0,200}:).{0,1000}(?=@)"
-    r"|(://[^:/@\s]{0,200}:)\S{0,1000}(?=@)"
-    r"|(password ?= ?)(?:'[^']*'|[^\s&]+)",
-    re.IGNORECASE,
 )
 STYLES = {"name": "1;36", "faint": "2", "match": "1;33"}
 
@@ -98,7 +93,7 @@ def note(message: str) -> None:
     """One line on standard error, after the results so far."""
     flush()
     with writing():
-        print(_without_passwords(message), file=sys.stderr, flush=True)
+        print(_showable(message), file=sys.stderr, flush=True)
 
 
 def warn(message: str) -> None:
@@ -109,7 +104,7 @@ def last_words(*messages: str) -> None:
     """Notes that need neither stream to be working."""
     with suppress(OSError):
         for message in messages:
-            print(_without_passwords(message), file=sys.stderr, flush=True)
+            print(_showable(message), file=sys.stderr, flush=True)
 
 
 def flush() -> None:
@@ -159,5 +154,5 @@ class _Warner(logging.Handler):
         last_words(f"{record.levelname.lower()}: {record.getMessage()}")
 
 
-def _without_passwords(message: str) -> str:
-    return PASSWORD.sub(r"\1\2\3***", plain(message))
+def _showable(message: str) -> str:
+    return without_passwords(plain(message))
