@@ -31,6 +31,7 @@ COMMANDS = {
     "worker": "worker:worker",
     "check": "upkeep:check",
     "migrate": "migrate:migrate",
+    "mcp": "mcp:mcp",
     "plugins": "plugins:app",
 }
 
