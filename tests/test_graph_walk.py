@@ -53,9 +53,9 @@ def test_depth_bounds_the_hops(memory, depth, reached, cues):
 @pytest.mark.parametrize(
     ("bounds", "reached", "left"),
     [
-        ({}, 9, (0, 57, 6)),
+        ({}, 20, (0, 55, 5)),
         ({"tags_per_cue": 1, "records_per_tag": 2}, 2, (0, 59, 3)),
-        ({"limit": 4}, 4, (0, 57, 11)),
+        ({"limit": 4}, 4, (0, 55, 21)),
         ({"tags_per_cue": 60}, 20, (0, 0, 280)),
     ],
 )

@@ -77,10 +77,10 @@ def walk(
     ] = 8,
     tags_per_cue: Annotated[
         int, Option(metavar="N", min=1, help="Follow at most this many of a cue's tags.")
-    ] = 3,
+    ] = 5,
     records_per_tag: Annotated[
         int, Option(metavar="N", min=1, help="Take at most this many records through a tag.")
-    ] = 3,
+    ] = 5,
     limit: Limit = 20,
     mermaid: Annotated[
         bool, Option("--mermaid", help="Print a Mermaid diagram instead of a tree.")

@@ -10,6 +10,7 @@ from tagwell.store.graph.reading import Pair
 
 LONGEST_CUE_WORDS = 3
 MOST_WORDS = 200
+TAGS_OFFERED = 50
 
 
 def as_tag(pair: Pair) -> AssociativeTag:
@@ -37,9 +38,11 @@ class Question:
         """Tags that it may name outright, which are looked up however rare they are."""
 
     def fit(self, text: str) -> float:
-        """How much of the question a tag or a cue speaks of."""
+        """How much of the question a tag speaks of."""
         return sum(self._weights.get(term, 0) for term in set(self._reader.terms_of(text)))
 
     def choose(self, cue: str, tags: list[AssociativeTag]) -> list[AssociativeTag]:
-        """The default: tags that fit the question come first, and otherwise the commonest."""
-        return sorted(tags, key=lambda tag: (-self.fit(tag.tag), -tag.records))
+        """The default: tags that fit the question, then the commonest unless the cue is busy."""
+        ranked = sorted(tags, key=lambda tag: (-self.fit(tag.tag), -tag.records))
+        fitting = [tag for tag in ranked if self.fit(tag.tag)]
+        return fitting if fitting and len(tags) >= TAGS_OFFERED else ranked

@@ -98,8 +98,8 @@ class Graph:
         question: str = "",
         depth: int = 2,
         cues_per_hop: int = 8,
-        tags_per_cue: int = 3,
-        records_per_tag: int = 3,
+        tags_per_cue: int = 5,
+        records_per_tag: int = 5,
         limit: int = 20,
         choose: ChooseTags | None = None,
     ) -> Walk:

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.graph import ChooseTags, Cut, Reached, Step, Walk, pair_number
-from tagwell.graph.choosing import Question, as_tag, phrases
+from tagwell.graph.choosing import TAGS_OFFERED, Question, as_tag, phrases
 from tagwell.pipeline.reader import Reader
 from tagwell.store.graph.reading import Node, Pair
 from tagwell.store.tables import Tables
 
-TAGS_OFFERED = 50
 CUES_READ_PER_RECORD = 100
 
 
