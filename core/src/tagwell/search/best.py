@@ -47,7 +47,7 @@ def best(scorer: Scorer, allowed: Mask, count: int) -> dict[int, float]:
     view = scorer.view
     leaders, sizes = Leaders(view.columns, count), view.threads.sizes
     if sizes[0]:
-        docs = np.flatnonzero((scorer.own > 0) & allowed & (view.columns.thread == 0))
+        docs = np.flatnonzero(scorer.matches & allowed & (view.columns.thread == 0))
         leaders.offer(docs, scorer.alone(docs), allowed)
     ceilings = scorer.ceilings()
     if np.count_nonzero(allowed) < NARROW * view.records:

@@ -1,13 +1,14 @@
 """A clue is one thing that a query asks for, with the records that hold it."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tagwell.contracts.tags import Interval
-from tagwell.store.index.postings import Ints
+from tagwell.store.index.postings import Ints, counts_of, docs_of, from_property, plugins_of
 from tagwell.store.index.view import IndexView
 
 Floats = NDArray[np.float32]
@@ -45,7 +46,18 @@ class Clue:
     holders: Holders
     forms: tuple[str, ...] = ()
     """A word's term, then its related forms."""
+    postings: Ints | None = None
+    """A word's postings in doc order, each with its form's place in `forms` for a plugin."""
     interval: Interval | None = None
+
+    def said_in(self, docs: Ints) -> Iterator[tuple[int, str, int]]:
+        """(doc, form, count) for each form in the content of one of `docs`."""
+        if self.postings is not None:
+            starts, stops = self.postings.searchsorted([docs << 32, docs + 1 << 32]).tolist()
+            found = self.postings[[at for run in map(range, starts, stops) for at in run]]
+            found = found[~from_property(found)]
+            forms = map(self.forms.__getitem__, plugins_of(found).tolist())
+            yield from zip(docs_of(found).tolist(), forms, counts_of(found).tolist(), strict=True)
 
     def scores(self, strengths: Floats, k1: float) -> Floats:
         """Repeats of a word count for less and less, as in BM25."""

@@ -25,9 +25,12 @@ class Strip:
         self.asks = view.columns.asks[self.docs]
         self.replies = np.roll(self.asks > 0, 1) & (self.places > 0)
         # Slot 0 takes every doc that is not on the strip.
-        self._slots = np.zeros(len(view.columns), np.int32)
+        self._slots = np.zeros(len(view.columns), np.min_scalar_type(len(self)))
         self._slots[self.docs] = np.arange(1, len(self.docs) + 1)
         self._loans = list(self._loans_of(ranking))
+
+    def __len__(self) -> int:
+        return len(self.docs)
 
     def spread(self, clue: Clue) -> Floats:
         """How strongly each record on the strip holds the clue."""
@@ -48,7 +51,7 @@ class Strip:
             for borrowers, lenders, shares in self._loans
             if 0 <= (index := slot - (borrowers.start or 0)) < len(shares)
         ]
-        return max(loans)[1]
+        return max(loans, default=(0, int(self.docs[slot])))[1]
 
     def best_of_neighbours(self, scores: Floats) -> Floats:
         """For each record, the best score among those that it lends to."""

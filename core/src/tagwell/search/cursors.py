@@ -18,7 +18,9 @@ GAP = np.dtype("<u4")
 def cursor_after(shown: Ints) -> str:
     gaps = np.diff(np.sort(shown), prepend=0).astype(GAP)
     # With the gaps' high bytes together, a record costs a byte or two.
-    packed = zlib.compress(gaps.view(np.uint8).reshape(-1, GAP.itemsize).T.tobytes())
+    packer = zlib.compressobj(wbits=9, memLevel=2)
+    packed = packer.compress(gaps.view(np.uint8).reshape(-1, GAP.itemsize).T.tobytes())
+    packed += packer.flush()
     return base64.urlsafe_b64encode(packed).decode().rstrip("=")
 
 

@@ -1,5 +1,6 @@
 """One search, inside one snapshot."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,7 +49,7 @@ def search(tables: Tables, view: IndexView, pipeline: Pipeline, request: Request
         shown = shown_before(request.cursor, tables.namespace.next_doc)
     scorer = Scorer(tables, view, pipeline.profile.search, pipeline.reader, request.query)
     allowed = filters.allowed(tables, view)
-    matches = (scorer.own > 0) & allowed
+    matches = scorer.matches & allowed
     wanted = (matches if request.exact else allowed).copy()
     wanted[shown] = False
     scores = best(scorer, wanted, request.limit + 1)
@@ -79,17 +80,19 @@ def _snippets(
     tables: Tables, scorer: Scorer, reader: Reader, docs: Ints, found: dict[int, Live]
 ) -> dict[int, Snippet]:
     weights: dict[int, dict[str, float]] = {doc: {} for doc in found}
-    dated = set()
+    occurrences: Counter[int] = Counter()
     for clue in scorer.clues:
-        for doc in docs[clue.holders.strengths_of(docs) > 0].tolist():
-            for place, form in enumerate(clue.forms):
-                weights[doc].setdefault(form, clue.weight / 2 if place else clue.weight)
-            if clue.signal == "mentioned":
-                dated.add(doc)
-    derived = derived_tags(tables, scorer.view.plugins, dated) if dated else {}
-    snippets = {}
-    for doc, live in found.items():
-        spans = [span for _, tags in derived.get(doc, ()) for span in tags.spans]
-        phrases = [words for date in scorer.dates for words in overlapping(spans, date)]
-        snippets[doc] = snippet(live.row.content, reader.terms_of, weights[doc], phrases)
-    return snippets
+        for doc, form, count in clue.said_in(docs):
+            weights[doc][form] = clue.weight if form == clue.forms[0] else clue.weight / 2
+            occurrences[doc] += count
+    phrases: dict[int, list[str]] = {doc: [] for doc in found}
+    if any(clue.signal == "mentioned" for clue in scorer.clues):
+        for doc, derived in derived_tags(tables, scorer.view.plugins, found).items():
+            spans = [span for _, tags in derived for span in tags.spans]
+            phrases[doc] = [words for date in scorer.dates for words in overlapping(spans, date)]
+    return {
+        doc: snippet(
+            row.content, reader.terms_of, weights[doc], phrases[doc], occurrences=occurrences[doc]
+        )
+        for doc, _, row in found.values()
+    }

@@ -12,7 +12,7 @@ from tagwell.contracts.tags import Interval
 from tagwell.search.clues import Clue
 from tagwell.search.context import Strip
 from tagwell.search.filters import bounds
-from tagwell.search.scoring import Scorer, Step, Watcher
+from tagwell.search.scoring import OWN, Scorer, Step, Watcher
 from tagwell.store.index.postings import Ints
 from tagwell.store.tables import Tables
 
@@ -31,24 +31,30 @@ class _Part(NamedTuple):
 def explanations(tables: Tables, scorer: Scorer, docs: Ints) -> dict[int, list[Contribution]]:
     """Scores the hits again, and notes what each step changes."""
     parts: dict[int, list[_Part]] = {doc: [] for doc in docs.tolist()}
+    k1 = scorer.ranking.k1
     for clue in scorer.clues:
-        scores = clue.scores(clue.holders.strengths_of(docs), scorer.ranking.k1)
+        scores = clue.scores(clue.holders.strengths_of(docs), k1)
         for doc, score in zip(docs[scores > 0].tolist(), scores[scores > 0].tolist(), strict=True):
             parts[doc].append(_Part(clue.signal, score, None, clue, doc))
 
     def watcher(scored: Ints, strip: Strip | None) -> Watcher:
         slots = np.flatnonzero(np.isin(scored, docs))
-        before = scorer.own[scored[slots]].astype(float)
+        before = np.zeros(len(slots))
 
         def watch(step: Step) -> None:
             gains = step.scores[slots] - before
             before[:] = step.scores[slots]
-            is_loan = step.signal == "neighbours"
-            lent = strip.spread(step.clue) if strip and step.clue and is_loan else None
-            for slot, gain in zip(slots[gains != 0], gains[gains != 0].tolist(), strict=True):
-                doc = int(scored[slot])
-                holder = strip.lender(lent, slot) if strip and lent is not None else doc
-                parts[doc].append(_Part(step.signal, gain, step.tag, step.clue, holder))
+            holders = scored[slots].tolist()
+            if strip and step.clue and step.signal == "neighbours":
+                strengths = strip.spread(step.clue)
+                own, lent = strengths[slots], strip.with_loans(strengths)[slots]
+                gains = step.clue.scores(lent, k1) - step.clue.scores(own, k1)
+                holders = [strip.lender(strengths, slot) for slot in slots.tolist()]
+            for doc, gain, holder in zip(
+                scored[slots].tolist(), gains.tolist(), holders, strict=True
+            ):
+                if gain and step.signal != OWN:
+                    parts[doc].append(_Part(step.signal, gain, step.tag, step.clue, holder))
 
         return watch
 

@@ -1,6 +1,7 @@
 """How the signals make up a score. Every step is per record, so no score depends on a filter."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,10 +22,12 @@ from tagwell.store.tables import Tables
 # In a longer query, only this many of the weightiest words pass between neighbours.
 MOST_LENT = 32
 ROUNDING = 1.0001
+# The first step: what a record scores by the clues that are not lent.
+OWN = "own"
 
 
 class Step(NamedTuple):
-    """The scores after one more signal."""
+    """The scores after one more signal. A `neighbours` step adds a record's own share too."""
 
     signal: str
     scores: Floats
@@ -47,7 +50,7 @@ class Scorer:
         dates = date_clues(tables, view, ranking, self.dates)
         self.clues = terms + dates
         by_weight = sorted(terms, key=lambda clue: -clue.weight)
-        self._lent = by_weight[:MOST_LENT]
+        self._lent, self._kept = by_weight[:MOST_LENT], by_weight[MOST_LENT:] + dates
         self._keys = context.key_clues(view, self._lent)
         words = words_of(query.text)
         self._boosts = [
@@ -57,23 +60,24 @@ class Scorer:
         self._thread_boosts = [*self._boosts]
         if view.threads.sizes[0] < view.records:
             self._thread_boosts += kind_of_answer(view, ranking, reader, words)
-        self.own = np.zeros(len(view.columns), np.float32)
-        """By doc, what a record scores by the clues that it holds itself: above 0 if it matches."""
+        self.matches = np.zeros(len(view.columns), bool)
+        """By doc, whether a record holds any clue itself."""
         for clue in self.clues:
-            np.add.at(self.own, clue.holders.docs, clue.scores(clue.holders.strengths, ranking.k1))
+            self.matches[clue.holders.docs] = True
 
     def alone(self, docs: Ints, watch: Watcher = lambda step: None) -> Floats:
         """The scores of records that have no thread."""
-        return _boosted(self.own[docs], docs, self._boosts, watch)
+        scores = self._sum_of(self.clues)[docs]
+        watch(Step(OWN, scores))
+        return _boosted(scores, docs, self._boosts, watch)
 
     def in_threads(self, strip: Strip, watch: Watcher = lambda step: None) -> Floats:
-        ranking, scores = self.ranking, self.own[strip.docs]
-        holds = {}
+        ranking, holds = self.ranking, {}
+        scores = self._sum_of_kept[strip.docs] if self._kept else np.zeros(len(strip), np.float32)
+        watch(Step(OWN, scores))
         for clue in self._lent:
             strengths = strip.spread(clue)
-            gain = clue.scores(strip.with_loans(strengths), ranking.k1)
-            gain -= clue.scores(strengths, ranking.k1)
-            scores += np.maximum(gain, 0, out=gain)
+            scores += clue.scores(strip.with_loans(strengths), ranking.k1)
             holds[clue.forms] = strengths > 0
             watch(Step("neighbours", scores, clue=clue))
         scores = _boosted(scores, strip.docs, self._thread_boosts, watch)
@@ -103,6 +107,17 @@ class Scorer:
         ceilings *= prior_ceiling(ranking) * context.LEAD ** len(self._keys) * ROUNDING
         ceilings[0] = 0
         return ceilings
+
+    @cached_property
+    def _sum_of_kept(self) -> Floats:
+        return self._sum_of(self._kept)
+
+    def _sum_of(self, clues: list[Clue]) -> Floats:
+        """By doc, what records score by those of `clues` that they hold themselves."""
+        sums = np.zeros(len(self.view.columns), np.float32)
+        for clue in clues:
+            np.add.at(sums, clue.holders.docs, clue.scores(clue.holders.strengths, self.ranking.k1))
+        return sums
 
 
 def _boosted(scores: Floats, docs: Ints, boosts: list[Boost], watch: Watcher) -> Floats:

@@ -1,5 +1,6 @@
 """The stretch of a record that best shows why it matched, with the matching words marked."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -34,10 +35,15 @@ def snippet(
     terms_of: TermsOf,
     weights: Mapping[str, float],
     phrases: Iterable[str] = (),
+    *,
     width: int = WIDTH,
+    occurrences: float = math.inf,
 ) -> Snippet:
-    """About `width` characters around the weightiest terms. `phrases` are marked as spelled."""
-    marks = _marks_in(content, terms_of, weights) if weights else []
+    """About `width` characters around the weightiest terms. `phrases` are marked as spelled.
+
+    A caller that knows how many `occurrences` of the terms there are saves most words a reading.
+    """
+    marks = _marks_in(content, terms_of, weights, occurrences) if weights else []
     dates = dict.fromkeys(islice(filter(None, phrases), LOOKED_FOR), 1 + sum(weights.values()))
     for phrase in dates:
         if (start := content.find(phrase)) >= 0:
@@ -58,7 +64,9 @@ def snippet(
     return Snippet(opening + content[start:end] + ("…" if end < len(content) else ""), spans)
 
 
-def _marks_in(content: str, terms_of: TermsOf, weights: Mapping[str, float]) -> list[_Mark]:
+def _marks_in(
+    content: str, terms_of: TermsOf, weights: Mapping[str, float], occurrences: float
+) -> list[_Mark]:
     def read(start: int, end: int) -> Iterator[_Mark]:
         for token in _TOKEN.finditer(content, start, end):
             word = token[0].strip(_PUNCTUATION)
@@ -66,21 +74,34 @@ def _marks_in(content: str, terms_of: TermsOf, weights: Mapping[str, float]) -> 
                 yield from _narrowed(word, token.start() + token[0].find(word), terms_of, wanted)
 
     wanted = set(weights)
+    lowered = content.replace("İ", "I").lower()  # Only that letter would change the length.
     if len(content) <= SHORT:
-        return list(read(0, len(content)))
-    marks = {
+        marks = [mark for extent in _alike(lowered, wanted) for mark in read(*extent)]
+        return marks if len(marks) >= occurrences else list(read(0, len(content)))
+    near = {
         mark
-        for place in _likely_places(content, weights)
+        for place in _likely_places(lowered, weights)
         for mark in read(*_whole_words(content, place - WIDTH, place + WIDTH))
     }
-    return list(marks or islice(read(0, FURTHEST), LOOKED_FOR))
+    return list(near or islice(read(0, FURTHEST), LOOKED_FOR))
 
 
-def _likely_places(content: str, weights: Mapping[str, float]) -> Iterator[int]:
+def _alike(lowered: str, terms: set[str]) -> set[tuple[int, int]]:
+    """The stretches between spaces that hold the first letters of a term."""
+    extents = set()
+    for term in terms:
+        stem, end = _stem(term), 0
+        while (place := lowered.find(stem, end)) >= 0:
+            space = lowered.find(" ", place + 1)
+            end = space if space > 0 else len(lowered)
+            extents.add((lowered.rfind(" ", 0, place) + 1, end))
+    return extents
+
+
+def _likely_places(lowered: str, weights: Mapping[str, float]) -> Iterator[int]:
     """Where the weightiest terms, or else their stems, start a word."""
-    lowered = content.replace("İ", "I").lower()  # Only that letter would change the length.
     for term in sorted(weights, key=lambda term: -weights[term])[:LOOKED_FOR]:
-        for stem in dict.fromkeys((term, term[: max(len(term) - 2, 3)])):
+        for stem in dict.fromkeys((term, _stem(term))):
             # The look-behind comes last, which lets the search skip ahead to the stem.
             spelled = re.escape(stem)
             bounded = f"{spelled}(?<![a-z]{spelled})[a-z]{{0,5}}(?![a-z])"
@@ -90,9 +111,15 @@ def _likely_places(content: str, weights: Mapping[str, float]) -> Iterator[int]:
                 break
 
 
+def _stem(term: str) -> str:
+    return term[: max(len(term) - 2, 3)]
+
+
 def _narrowed(word: str, start: int, terms_of: TermsOf, wanted: set[str]) -> list[_Mark]:
     """Within a compound, a URL or unspaced text, mark the parts that account for the match."""
     terms = wanted.intersection(terms_of(word))
+    if len(terms_of(word)) == 1 and word.isalnum():
+        return [_Mark(start, start + len(word), *terms)]
     parts = [] if word.isalnum() else [p for p in _PART.finditer(word) if p[0] != word]
     marks = [
         mark

@@ -7,13 +7,13 @@ import numpy as np
 from tagwell.contracts.ranking import Ranking
 from tagwell.contracts.tags import Term
 from tagwell.search.clues import TRACE, Clue, Floats, Holders, rarity
-from tagwell.store.index.postings import MAX_COUNT, Ints, counts_of, docs_of, from_property
+from tagwell.store.index.postings import Ints, counts_of, docs_of, from_property, plugins_of, slot
 from tagwell.store.index.view import IndexView
 
 WORDS_PER_READ = 64
 # However often a record repeats related forms, they count for less than the word said once.
 RELATED_CEILING = 0.8
-MOST_FORMS = 0xFFFF
+MOST_FORMS = 0x7FFF
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +28,13 @@ class Word:
 @dataclass(frozen=True, slots=True)
 class _Found:
     holders: Holders
+    postings: Ints
     rarity: float
     in_properties: bool
+
+    @property
+    def nbytes(self) -> int:
+        return self.holders.nbytes + self.postings.nbytes
 
 
 def words_in(terms: list[Term]) -> list[Word]:
@@ -63,7 +68,7 @@ def term_clues(
             if found:
                 share = ranking.date_words if word.forms[0] in of_dates else 1
                 weight = min(max(word.weight * share, TRACE), 1 / TRACE) * found.rarity
-                clues.append(Clue("terms", weight, found.holders, word.forms))
+                clues.append(Clue("terms", weight, found.holders, word.forms, found.postings))
                 if found.in_properties:
                     in_properties.update(word.forms)
     return clues, in_properties
@@ -74,42 +79,46 @@ def _look_up(view: IndexView, ranking: Ranking, words: list[Word]) -> list[_Foun
         postings = iter(view.postings([form for word in missing for form in word.forms]))
         return [_found(view, ranking, w, [next(postings) for _ in w.forms]) for w in missing]
 
-    return view.cached_each(words, read, lambda found: found.holders.nbytes if found else 0)
+    return view.cached_each(words, read, lambda found: found.nbytes if found else 0)
 
 
-def _found(view: IndexView, ranking: Ranking, word: Word, postings: list[Ints]) -> _Found | None:
-    if not any(map(len, postings)):
+def _found(view: IndexView, ranking: Ranking, word: Word, lists: list[Ints]) -> _Found | None:
+    if not any(map(len, lists)):
         return None
+    postings = _merged(lists)
     shares = [1.0, *(max(share * ranking.related, TRACE) for share in word.shares[1:])]
-    docs, counts = _counts(postings[:MOST_FORMS], shares)
-    threads = view.columns.thread[docs]
-    alone = threads == 0
+    docs, counts = _counts(postings, shares)
+    present = np.minimum(counts, 1)
+    alone = view.columns.thread[docs] == 0 if view.threads.sizes[0] else np.False_
     b = np.where(alone, np.float32(ranking.b), np.float32(ranking.thread_b))
     lengths = view.columns.length[docs].astype(np.float32) / np.float32(view.mean_length)
     holders = Holders.of(view, docs, counts / (1 - b + b * lengths))
     # A word that fills a few threads is a topic; one that is in every thread is small talk.
-    present = np.minimum(counts, 1)
-    in_threads = np.count_nonzero(holders.threads) + present[alone].sum(dtype=float)
-    all_threads = int(np.count_nonzero(view.threads.sizes[1:]) + view.threads.sizes[0])
+    in_threads = int(np.count_nonzero(holders.threads)) + float(present[alone].sum(dtype=float))
     by_record = rarity(present.sum(dtype=float), view.records)
-    by_thread = rarity(in_threads, all_threads)
+    by_thread = rarity(in_threads, view.threads.count + int(view.threads.sizes[0]))
     mixed = by_record + ranking.thread_rarity * (by_thread - by_record)
-    return _Found(holders, mixed, any(from_property(each).any() for each in postings))
+    return _Found(holders, postings, mixed, bool(from_property(postings).any()))
 
 
-def _counts(postings: list[Ints], shares: list[float]) -> tuple[Ints, Floats]:
-    """Each doc once, with its count over all forms, plugins and fields."""
-    # The form's number takes the place of the plugin's, so that one sort groups everything.
-    keep = ~(MOST_FORMS << 16)
-    merged = np.concatenate(
-        [each & keep | form << 16 for form, each in enumerate(postings) if len(each)]
-    )
+def _merged(lists: list[Ints]) -> Ints:
+    """The form's number takes the place of the plugin's, so that one sort groups everything."""
+    keep = ~slot(0, MOST_FORMS)
+    forms = enumerate(lists[:MOST_FORMS])
+    merged = np.concatenate([each & keep | slot(0, form) for form, each in forms if len(each)])
     merged.sort()
-    docs, forms = docs_of(merged), merged >> 16 & MAX_COUNT
-    counts = counts_of(merged).astype(np.float32) * np.array(shares, np.float32)[forms]
-    first = np.ones(len(docs), bool)
-    np.not_equal(docs[1:], docs[:-1], out=first[1:])
-    if not first.all():
-        counts = np.bincount(first.cumsum() - 1, counts).astype(np.float32)
-        docs, forms = docs[first], forms[first]
-    return docs, np.where(forms == 0, counts, np.minimum(counts, np.float32(RELATED_CEILING)))
+    return merged
+
+
+def _counts(postings: Ints, shares: list[float]) -> tuple[Ints, Floats]:
+    """Each doc once, with its count over all forms, plugins and fields."""
+    docs, forms = docs_of(postings), plugins_of(postings)
+    counts = counts_of(postings).astype(np.float32) * np.array(shares, np.float32)[forms]
+    ceilings = np.full(len(shares), RELATED_CEILING, np.float32)
+    ceilings[0] = np.inf
+    if len(repeats := np.flatnonzero(docs[1:] == docs[:-1]) + 1):
+        first = np.ones(len(docs), bool)
+        first[repeats] = False
+        docs, forms, counts, more = docs[first], forms[first], counts[first], counts[repeats]
+        np.add.at(counts, repeats - np.arange(1, len(repeats) + 1), more)
+    return docs, np.minimum(counts, ceilings[forms])

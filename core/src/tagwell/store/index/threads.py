@@ -19,6 +19,8 @@ class Threads:
         self._starts = np.zeros(1, np.int64)
         self.sizes = np.zeros(1, np.int64)
         """Live records by thread number. Number 0 counts those that have no thread."""
+        self.count = 0
+        """How many threads have a live record."""
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -26,6 +28,7 @@ class Threads:
     def refresh(self, changed: Ints, last_thread: int, records: int) -> None:
         self.sizes = np.bincount(self._columns.thread, minlength=last_thread + 1)
         self.sizes[0] = records - self.sizes[1:].sum()
+        self.count = int(np.count_nonzero(self.sizes[1:]))
         new = len(self) - len(self._starts)
         self._starts = np.append(self._starts, np.full(new, UNSORTED))
         self._starts[changed] = UNSORTED
