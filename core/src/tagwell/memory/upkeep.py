@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import IO
 
 from tagwell.archive.export import export, replacing
+from tagwell.contracts.paths import expanded
 from tagwell.contracts.reports import Checked, Exported, Retagged, Status
 from tagwell.memory.opened import Opened
 from tagwell.pipeline.executors import Executor, executor_for
@@ -75,7 +75,7 @@ class Upkeep(Opened):
         namespace = None if all_namespaces else self.namespace
         if not isinstance(archive, str | os.PathLike):
             return export(self._store, namespace, archive)
-        with replacing(Path(archive).expanduser(), self._store) as file:
+        with replacing(expanded(archive), self._store) as file:
             return export(self._store, namespace, file)
 
     def _chosen(self, every: bool) -> list[str]:

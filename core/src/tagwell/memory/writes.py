@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from datetime import date, datetime
 from itertools import groupby
-from pathlib import Path
 from typing import IO, Any
 
 from tagwell.archive.restore import Archive
 from tagwell.contracts.drafts import Draft, checked_content, checked_properties
 from tagwell.contracts.errors import InputError
+from tagwell.contracts.paths import expanded
 from tagwell.contracts.records import Record
 from tagwell.contracts.reports import Imported
 from tagwell.contracts.text import checked_name
@@ -113,7 +113,7 @@ class Writes(Opened):
         with ExitStack() as stack:
             if isinstance(archive, str | os.PathLike):
                 try:
-                    archive = stack.enter_context(Path(archive).expanduser().open("rb"))
+                    archive = stack.enter_context(expanded(archive).open("rb"))
                 except OSError as error:
                     raise InputError(f"cannot read {archive}: {error.strerror}") from None
             source = Archive(archive, str(getattr(archive, "name", "the archive")))

@@ -9,6 +9,7 @@ import pydantic
 
 from tagwell.contracts import limits
 from tagwell.contracts.errors import ProfileError
+from tagwell.contracts.paths import expanded
 from tagwell.contracts.ranking import Ranking
 from tagwell.pipeline.bounded_yaml import load_yaml
 from tagwell.pipeline.settings import validated
@@ -48,7 +49,7 @@ def load_profile(name_or_path: str | os.PathLike[str]) -> Profile:
     if name_or_path in shipped_names():
         source, path = str(name_or_path), SHIPPED / f"{name_or_path}.yaml"
     else:
-        path = Path(name_or_path).expanduser().absolute()
+        path = expanded(name_or_path).absolute()
         source = str(path)
     try:
         with path.open("rb") as file:

@@ -5,12 +5,12 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any, ClassVar
 
 import orjson
 
 from tagwell.contracts.errors import NoStoreError, StoreError
+from tagwell.contracts.paths import expanded
 from tagwell.store.database import Database, Session
 
 LOCK_WAIT_SECONDS = 600
@@ -53,7 +53,7 @@ class Sqlite(Database):
     def __init__(self, location: str, *, read_only: bool, create: bool) -> None:
         if location == ":memory:":
             raise StoreError("a store is a file; for a throwaway one, use a temporary folder")
-        path = Path(location).expanduser()
+        path = expanded(location)
         self.label = str(path)
         self._uri = f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rw'}"
         self._idle: list[sqlite3.Connection] = []
