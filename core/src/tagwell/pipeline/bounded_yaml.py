@@ -8,6 +8,13 @@ import yaml
 from tagwell.contracts import limits
 from tagwell.contracts.errors import ProfileError
 
+# Causes of bad YAML that are hard to see, or that come with pasting it.
+HINTS = [
+    (b"\t", "indent with spaces, not tabs"),
+    ("\N{NO-BREAK SPACE}".encode(), "the line holds a no-break space"),
+    (b"```", "remove the Markdown code fence"),
+]
+
 
 @dataclass
 class _OpenCollection:
@@ -79,7 +86,7 @@ def load_yaml(data: bytes, loader: Any = yaml.CSafeLoader) -> object:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line = data.splitlines()[mark.line : mark.line + 1] if mark else []
-        hint = " (indent with spaces, not tabs)" if line and b"\t" in line[0] else ""
+        hint = next((f" ({advice})" for sign, advice in HINTS if line and sign in line[0]), "")
         place = f"line {mark.line + 1}: " if mark else ""
         raise ProfileError(f"{place}not valid YAML: {error.problem}{hint}") from None
     except yaml.reader.ReaderError as error:
