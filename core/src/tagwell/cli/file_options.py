@@ -15,7 +15,11 @@ from tagwell.readers.layout import FIELDS, Extra, Format, Layout, field_named
 @dataclass(frozen=True)
 class FileOptions:
     format: Annotated[
-        Format | None, Option(help="The files' format; by default, what their names say.")
+        Format | None,
+        Option(
+            metavar="NAME",
+            help="jsonl, json, csv, tsv, text or markdown; by default, what a file's name says.",
+        ),
     ] = None
     encoding: Annotated[
         str, Option(metavar="NAME", help="The files' encoding, such as cp1252 or utf-16.")
@@ -36,7 +40,10 @@ class FileOptions:
     ] = None
     extra: Annotated[
         Literal["keep", "ignore"] | None,
-        Option(help="Keep or ignore every other column, which is otherwise refused."),
+        Option(
+            metavar="keep|ignore",
+            help="Keep or ignore every other column, which is otherwise refused.",
+        ),
     ] = None
     delimiter: Annotated[
         str | None,

@@ -51,12 +51,18 @@ def timeline(
     ] = None,
     by: Annotated[
         Literal["mentioned", "written"] | None,
-        Option(help="The time to order by; by default, mentioned if --about is given."),
+        Option(
+            metavar="mentioned|written",
+            help="The time to order by; by default, mentioned if --about is given.",
+        ),
     ] = None,
     reverse: Annotated[bool, Option("--reverse", help="Latest first.")] = False,
     histogram: Annotated[
         Literal["hour", "day", "week", "month", "year"] | None,
-        Option(help="Count all the records by this unit of UTC instead of listing them."),
+        Option(
+            metavar="UNIT",
+            help="Count the records by hour, day, week, month or year (UTC) instead.",
+        ),
     ] = None,
     limit: Limit = 50,
     cursor: Cursor = None,
