@@ -38,8 +38,8 @@ class Document(NamedTuple):
 
 def read_body(text: Text, layout: Layout) -> str:
     limit = limits.LINE_BYTES if layout.part_size else limits.CONTENT_BYTES
-    body = text.read(limit + limits.PROFILE_BYTES)
-    if len(body) == limit + limits.PROFILE_BYTES:
+    body = text.read(limit + 1)
+    if len(body) > limit or (len(body) > limit // 4 and len(body.encode(errors="replace")) > limit):
         advice = "" if layout.part_size else "; --split stores it in parts"
         raise Unreadable(f"larger than the limit of {limit >> 20} MiB{advice}")
     if bad := undecoded(body):

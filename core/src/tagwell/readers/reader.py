@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, islice
 from typing import Any
 
-from tagwell.contracts.drafts import Draft
+from tagwell.contracts.drafts import Draft, checked_properties
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.tags import Interval
 from tagwell.contracts.times import to_micros
@@ -39,6 +40,13 @@ class FileReader:
 
     def read(self, file: OpenFile) -> Iterator[Draft | Document | Problem]:
         """A `Document` follows the drafts of a document that was read whole."""
+        items = self._items(file)
+        first = list(islice(items, 1))
+        if not first or isinstance(first[0], Document):
+            return chain([Problem(file.name, "it holds no records", refused=False)], first)
+        return chain(first, items)
+
+    def _items(self, file: OpenFile) -> Iterator[Draft | Document | Problem]:
         try:
             suffix = file.path.suffix.lower() if file.path else ""
             if suffix in BINARY_SUFFIXES and not self._layout.format:
@@ -46,8 +54,6 @@ class FileReader:
             text = Text(file, self._layout.encoding)
             if "\0" in text.head[:START_LENGTH]:
                 raise Unreadable(text.not_text)
-            if not text.head.strip() and len(file.head) < HEAD_BYTES:
-                yield Problem(file.name, "it is empty", refused=False)
             match kind := self._layout.format or self._format(text, SUFFIXES.get(suffix)):
                 case "json" | "jsonl":
                     yield from self._drafts(json_rows(text), file.name, trim=False)
@@ -156,7 +162,7 @@ class FileReader:
             fields.setdefault("thread", layout.thread)
         if "id" not in fields:
             written_at = str(to_micros(fields["written_at"])) if "written_at" in fields else ""
-            properties = sorted({each.replace(" ", "") for each in fields["properties"]})
+            properties = sorted(checked_properties(fields["properties"]))
             state = [fields["content"], fields.get("thread", ""), written_at, *properties]
             fields["id"] = id_from(state, self._tally)
         return Draft.of(fields)
