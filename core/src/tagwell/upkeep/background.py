@@ -103,7 +103,11 @@ class Background:
             sweep = Sweep(self._store, namespace.name, plugins, STEP_SECONDS)
             for step in sweep.steps(Executor(self._pipeline)):
                 for record_id, plugin, _, error in [s for s in step if isinstance(s.new, str)][:1]:
-                    log.warning("plugin %r failed on the record %r: %s", plugin, record_id, error)
+                    log.warning(
+                        "plugin %r failed on the record %r: %s",
+                        *(plugin, record_id, error),
+                        extra={"namespace": namespace.name},
+                    )
                 if not self._wait_for_turn():
                     return
             with self._store.reading(namespace.name) as tables:
