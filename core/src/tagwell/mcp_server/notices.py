@@ -15,8 +15,9 @@ WAITING = 20
 
 
 class Notices(logging.Handler):
-    def __init__(self) -> None:
+    def __init__(self, namespace: str) -> None:
         super().__init__(logging.WARNING)
+        self._namespace = namespace
         self._waiting: deque[str] = deque(maxlen=WAITING)
         self._of_call: ContextVar[list[str]] = ContextVar("notices")
 
@@ -37,7 +38,9 @@ class Notices(logging.Handler):
         log.propagate = False
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._add(record.getMessage())
+        # Re-tagging covers the whole store, but other namespaces are not this model's to see.
+        if getattr(record, "namespace", self._namespace) == self._namespace:
+            self._add(record.getMessage())
 
     @contextmanager
     def of_call(self) -> Iterator[None]:

@@ -13,7 +13,7 @@ from tagwell.mcp_server.replies import Json, Replies, present, stretch
 from tagwell.mcp_server.tokens import clip, cost, most
 
 # For what is added once the room is shared out: the keys, the offsets and the cursor.
-RESERVED_TOKENS = 110
+RESERVED_TOKENS = 130
 
 
 class Place(NamedTuple):

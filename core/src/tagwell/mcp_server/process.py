@@ -29,7 +29,7 @@ def serve(
     # The SDK diverts stray output only while it serves, but plugins run before and after that.
     wire = os.fdopen(os.dup(1), "wb", closefd=False)
     os.dup2(2, 1)
-    notices = Notices()
+    notices = Notices(namespace)
     notices.listen()
     with (
         ServedMemory(location, profile=profile, namespace=namespace, read_only=read_only) as memory,

@@ -30,7 +30,7 @@ def moment(time: datetime) -> str:
 
 
 def span(interval: Interval | None) -> Json | None:
-    return interval and {"start": iso(interval.start), "end": iso(interval.end)}
+    return {"start": iso(interval.start), "end": iso(interval.end)} if interval else None
 
 
 def present(**fields: Any) -> Json:
@@ -139,5 +139,5 @@ def _placed(snippet: Snippet, content: str, tokens: int) -> tuple[int, str]:
 
 def _bare(result: Json) -> Json:
     """Under a small cap, a result whose names are all long leaves no room for anything else."""
-    dropped = ("content", "offset", "length", "properties", "more_properties")
+    dropped = ("thread", "content", "offset", "length", "properties", "more_properties")
     return {key: result[key] for key in result if key not in dropped} | {"truncated": True}

@@ -6,13 +6,12 @@ from collections.abc import Callable
 
 import orjson
 
-# One match is one token. Outside ASCII, that is each byte of a character but its first.
+# One match is one token.
 TOKEN = re.compile(
     rb"""
-      [ ]?[A-Za-z](?:[aeiouy][a-z]{0,2}|[a-z][aeiouy][a-z]?|[a-z])?
-    | [0-9]{1,2}
-    | "[:,]"?
-    | [\0-\xbf]
+      [ ]?[A-Za-z](?:[aeiouy][a-z]{0,2}|[a-z][aeiouy][a-z]?|[a-z])?  # A syllable, or two letters.
+    | "[:,]"?     # What JSON puts between two strings.
+    | [\0-\xbf]   # Any other byte, but for the first of a character that has several.
     """,
     re.VERBOSE,
 )
