@@ -258,6 +258,29 @@ def test_content_up_to_the_limit_is_read(name, shape):
     assert (result.contents, "limit of 16 MiB" in result.refusals[0]) == (["good"], True)
 
 
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ('"x": [' + "1," * 3_000_000 + "1]", "limit of 1,000,000 values"),
+        ('"x": [' + "1," * 1000 + "1]", "limit of 1,000 properties"),
+        (",".join(f'"{number}": null' for number in range(2000)), "limit of 2,000 fields"),
+        (f'"{"x" * 513}": 1', "limit of 512"),
+        (f'"x": {{"{"y" * 9000}": 1}}', "limit of 8,192"),
+    ],
+    ids=range(5),
+)
+@pytest.mark.parametrize("shape", ["{}", "[{}]"])
+def test_a_row_past_a_limit_is_refused(fields, message, shape):
+    row = f'{{"content": "x", {fields}}}'
+    [refusal] = read("a.json", shape.format(row), extra="keep").refusals
+    assert message in refusal
+
+
+def test_commas_in_content_are_not_values():
+    content = '",' * (limits.JSON_VALUES_PER_ROW + 1)
+    assert read("a.jsonl", json.dumps({"content": content})).contents == [content]
+
+
 def test_a_line_past_the_limit_is_passed_over(monkeypatch):
     monkeypatch.setattr(limits, "LINE_BYTES", 100)
     monkeypatch.setattr(tables, "ROW_LENGTH", 100)

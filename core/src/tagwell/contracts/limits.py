@@ -14,3 +14,7 @@ PROFILE_BYTES = 256 * 1024
 PROFILE_VALUES = 100_000
 # JSON spends up to six bytes on one byte of content.
 LINE_BYTES = 7 * CONTENT_BYTES
+# CSV's quoting can double the content, and the other cells need room too.
+TABLE_ROW_LENGTH = 3 * CONTENT_BYTES
+COLUMNS = 2000
+JSON_VALUES_PER_ROW = 1_000_000

@@ -11,7 +11,7 @@ from tagwell.contracts.errors import ProfileError
 # Causes of bad YAML that are hard to see, or that come with pasting it.
 HINTS = [
     (b"\t", "indent with spaces, not tabs"),
-    ("\N{NO-BREAK SPACE}".encode(), "the line holds a no-break space"),
+    ("\N{NO-BREAK SPACE}".encode(), "there is a no-break space near it"),
     (b"```", "remove the Markdown code fence"),
 ]
 
@@ -85,8 +85,9 @@ def load_yaml(data: bytes, loader: Any = yaml.CSafeLoader) -> object:
         return yaml.load(data, loader)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
-        line = data.splitlines()[mark.line : mark.line + 1] if mark else []
-        hint = next((f" ({advice})" for sign, advice in HINTS if line and sign in line[0]), "")
+        # The parser may notice a fault only on the line after it.
+        near = b"".join(data.splitlines()[max(0, mark.line - 1) : mark.line + 1] if mark else [])
+        hint = next((f" ({advice})" for sign, advice in HINTS if sign in near), "")
         place = f"line {mark.line + 1}: " if mark else ""
         raise ProfileError(f"{place}not valid YAML: {error.problem}{hint}") from None
     except yaml.reader.ReaderError as error:

@@ -2,11 +2,13 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
+from tagwell.contracts import limits
 from tagwell.contracts.errors import InputError
 from tagwell.readers.layout import FIELDS, Layout, field_named, spelling
 from tagwell.readers.problems import quoted
@@ -22,7 +24,7 @@ LIKELY_FIELDS = {
     **dict.fromkeys(("_id", "uuid", "key"), "id"),
     **dict.fromkeys(("conversation", "conversationid", "session", "sessionid"), "thread"),
 }
-BLANK, VERSION_NUMBER = re.compile(r"\s*"), re.compile(r"\s*\d*\s*")
+BLANK, VERSION_NUMBER = re.compile(r"\s*"), re.compile(r"\s*+\d*+\s*+")
 TAGS = (
     "tags are derived from content and cannot be imported; "
     "map the field to properties with --map properties={0}, or leave it out with --ignore {0}"
@@ -84,13 +86,20 @@ class Columns:
                 raise InputError(f"{name} must be text or a number, not {kind_of(value)}")
         for place, label in self.lists:
             if values[place] is not None:
-                properties += listed(values[place], label)
+                _extend(properties, listed(values[place], label))
         for place, label in self.kept:
-            properties += labelled(label, values[place])
+            _extend(properties, labelled(label, values[place]))
         for place, name, harmless in self.unused:
             if values[place] is not None and not harmless.fullmatch(str(values[place])):
                 raise InputError(_unmapped([name]))
         return fields
+
+
+def _extend(properties: list[str], more: Iterator[str]) -> None:
+    most = limits.PROPERTIES_PER_RECORD
+    properties += islice(more, most + 1)
+    if len(properties) > most:
+        raise InputError(f"it has more than the limit of {most:,} properties")
 
 
 def _name(value: str) -> str:

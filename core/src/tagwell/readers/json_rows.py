@@ -13,9 +13,14 @@ from tagwell.readers.text import BOM, Text, undecoded
 from tagwell.readers.values import JSON, TOO_DEEP, RawRow, kind_of
 
 CHUNK = 1 << 18
+UP_TO_NEXT_VALUE = r"""(?:[^",\[]++|"(?:[^"\\]++|\\.)*+")*+[,\[]"""
 BETWEEN_VALUES = re.compile(rf"[\s,{BOM}\x1e]*")
 TOO_LONG = f"the row is longer than the limit of {limits.LINE_BYTES >> 20} MiB"
 SKIPPED = "skipped a comment or a code fence"
+TOO_MANY = (
+    f"one object holds more than the limit of {limits.JSON_VALUES_PER_ROW:,} values; "
+    "give the records as an array or as JSON Lines"
+)
 CUT_OFF = "the file is cut off"
 # A comment, or the code fence that a chat model puts around its JSON.
 REMARK = re.compile(r"[ \t]*+(?:#|//|```).*")
@@ -42,6 +47,9 @@ def _by_line(text: Text) -> Iterator[RawRow | Problem]:
     for number, line in enumerate(text.lines(limits.LINE_BYTES), 1):
         if line is None:
             yield Problem(text.name, TOO_LONG, number)
+            continue
+        if _too_many_values(line):
+            yield Problem(text.name, TOO_MANY, number)
             continue
         if undecoded(line):
             yield Problem(text.name, text.not_text, number)
@@ -136,6 +144,8 @@ class _Stream:
         held = len(self._window) - self._place
         if held >= limits.LINE_BYTES:
             raise Unreadable(f"{TOO_LONG}; the rest was not read", self._line)
+        if _too_many_values(self._window[self._place :]):
+            raise Unreadable(TOO_MANY, self._line)
         if more := self._text.read(min(max(CHUNK, held), limits.LINE_BYTES - held)):
             self._window, self._place = self._window[self._place :] + more, 0
         return bool(more)
@@ -166,6 +176,14 @@ def unwrapped(row: RawRow, source: str, layout: Layout) -> Iterator[RawRow | Pro
         [Problem(source, cause, row.line, refused=False)] if others else [],
         (_row(source, value, row.line, item) for item, value in enumerate(values, 1)),
     )
+
+
+def _too_many_values(text: str) -> bool:
+    """Counted before decoding, since a decoded value takes many times the room of its text."""
+    most = limits.JSON_VALUES_PER_ROW
+    if len(text) <= most or text.count(",") + text.count("[") <= most:
+        return False
+    return bool(re.match(f"(?:{UP_TO_NEXT_VALUE}){{{most}}}+", text))
 
 
 def _next_value(text: str, place: int) -> int:

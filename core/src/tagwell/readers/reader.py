@@ -5,7 +5,8 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
-from tagwell.contracts.drafts import Draft, checked_properties
+from tagwell.contracts import limits
+from tagwell.contracts.drafts import Draft
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.tags import Interval
 from tagwell.contracts.times import to_micros
@@ -112,13 +113,12 @@ class FileReader:
             if isinstance(row, Problem):
                 yield row
                 continue
-            plan = self._plan(row.names)
-            if isinstance(plan, str) and (inside := unwrapped(row, source, self._layout)):
-                yield from self._drafts(inside, source, trim=trim)
-                continue
             try:
-                if isinstance(plan, str):
-                    raise InputError(plan)
+                if isinstance(plan := self._plan(row.names), str):
+                    if not (inside := unwrapped(row, source, self._layout)):
+                        raise InputError(plan)
+                    yield from self._drafts(inside, source, trim=trim)
+                    continue
                 fields = plan.fields(row.values, self._times)
                 if trim:
                     fields |= {key: fields[key].strip() for key in fields.keys() & ("id", "thread")}
@@ -162,12 +162,19 @@ class FileReader:
             fields.setdefault("thread", layout.thread)
         if "id" not in fields:
             written_at = str(to_micros(fields["written_at"])) if "written_at" in fields else ""
-            properties = sorted(checked_properties(fields["properties"]))
+            properties = sorted(
+                {":".join(map(str.strip, p.split(":", 1))) for p in fields["properties"]}
+            )
             state = [fields["content"], fields.get("thread", ""), written_at, *properties]
             fields["id"] = id_from(state, self._tally)
         return Draft.of(fields)
 
     def _plan_or_refusal(self, names: Sequence[str]) -> Columns | str:
+        # Raised, not returned, so that the cache does not hold on to them.
+        if len(names) > limits.COLUMNS:
+            raise InputError(f"more than the limit of {limits.COLUMNS:,} fields or columns")
+        if any(len(name) > limits.NAME_LENGTH for name in names):
+            raise InputError(f"a field's name is longer than the limit of {limits.NAME_LENGTH}")
         try:
             return Columns.plan(names, self._layout)
         except InputError as error:

@@ -17,8 +17,7 @@ DELIMITERS = ",;\t|"
 NO_DELIMITER = "\x1f"
 DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE)
 LINES_BEFORE_HEADER = 50
-# Quoting can double the content, and the other cells need room too.
-ROW_LENGTH = 3 * limits.CONTENT_BYTES
+ROW_LENGTH = limits.TABLE_ROW_LENGTH
 TOO_LONG = f"the row is longer than the limit of {ROW_LENGTH >> 20} MiB"
 
 
@@ -41,8 +40,10 @@ def find_header(head: str, layout: Layout, delimiters: str = DELIMITERS) -> Head
             roles = set(map(layout.role_of, names))
             if "content" in roles and len(roles) > most:
                 spaced = delimiter != " " and f"{delimiter} " in line
-                alone = len(names) == 1
-                best = Header(number, names, NO_DELIMITER if alone else delimiter, spaced)
+                # A spreadsheet saves every column that was ever formatted.
+                width = max(place for place, name in enumerate(names, 1) if name)
+                between = delimiter if len(names) > 1 else NO_DELIMITER
+                best = Header(number, names[:width], between, spaced)
                 most = len(roles)
     return best
 
@@ -112,7 +113,8 @@ class Table:
     def _row(self, cells: list[str], line: int, ended: bool) -> Iterator[RawRow | Problem]:
         name, names = self._text.name, self._header.names
         joined = "".join(cells)
-        if not joined or joined.isspace() or (len(names) > 1 and tuple(cells) == names):
+        header_again = len(names) > 1 and tuple(cells[: len(names)]) == names
+        if header_again or not joined or joined.isspace():
             return
         if undecoded(joined):
             yield Problem(name, self._text.not_text, line)
@@ -122,10 +124,10 @@ class Table:
                 f"put quotes around a cell that holds {self._header.delimiter!r}"
             )
             yield Problem(name, cause, line)
-        elif any(names[len(cells) :]) and not ended:
+        elif len(cells) < len(names) and not ended:
             yield Problem(name, "the file is cut off: this row lacks its last cells", line)
         else:
-            if any(names[len(cells) :]):
+            if len(cells) < len(names):
                 cause = "fewer cells than the header has; the last ones are taken as empty"
                 yield Problem(name, cause, line, refused=False)
             yield RawRow(line, names, cells + [""] * (len(names) - len(cells)))
@@ -140,7 +142,7 @@ class Table:
                 # Many programs write TSV with no quoting at all.
                 whole = delimiter == "\t" and line.endswith("\n")
                 cells = line[:-1].split("\t") if whole else []
-            if len(cells) == width > 1:
+            if len(cells) >= width > 1:
                 yield from self._row(cells, number, ended=True)
             elif line.strip():
                 cause = (

@@ -48,6 +48,8 @@ def labelled(label: str, value: Any, depth: int = 1) -> Iterator[str]:
     """A value as properties: one for each item of a list, and dotted labels for an object."""
     if depth > limits.NESTING_DEPTH:
         raise InputError(TOO_DEEP)
+    if len(label) > limits.PROPERTY_LENGTH:
+        raise InputError(f"a label is longer than the limit of {limits.PROPERTY_LENGTH:,}")
     if isinstance(value, list):
         for item in value:
             yield from labelled(label, item, depth + 1)
