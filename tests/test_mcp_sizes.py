@@ -121,16 +121,16 @@ def test_a_long_record_is_read_whole_in_parts(memory, location, cap):
 @on_sqlite
 def test_a_long_result_is_cut_to_the_place_that_matched(location, profile):
     contents = {
-        filler: f"{filler * 3000} ; quokkas>seen; on 1 March 2027 {filler * 3000}"
+        filler: f"{filler * 3000} ; gardens>seen; on 1 March 2027 {filler * 3000}"
         for filler in FILLERS
     }
     with quiet(location, profile=profile) as memory:
         memory.add_many({"id": key, "content": content} for key, content in contents.items())
     with connected(location) as agent:
         for words, results in [
-            ("quokkas", agent.all("search", query="quokka")),
-            ("quokkas", agent.all("timeline", query="quokka")),
-            ("quokkas", agent.all("graph_contents", cue="quokka", tag="seen")),
+            ("gardens", agent.all("search", query="garden")),
+            ("gardens", agent.all("timeline", query="garden")),
+            ("gardens", agent.all("graph_contents", cue="garden", tag="seen")),
             ("1 March 2027", agent.all("timeline", about="2027")),
         ]:
             assert len(results) == len(contents)
