@@ -5,7 +5,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any, Protocol, Self, TypeVar
 
@@ -82,7 +82,8 @@ class ProcessExecutor(Executor):
             self.depth = self._processes + 2
         died = PluginError("a worker process died; what was stored so far is kept")
         try:
-            pending = self._pool.submit(self._remote_call(job))
+            with _ctrl_c_held():
+                pending = self._pool.submit(self._remote_call(job))
         except BrokenExecutor:
             raise died from None
         return lambda: _wait(pending, BrokenExecutor, died)
@@ -158,6 +159,19 @@ def run_in_worker(profile: Profile, expected: list[PluginVersion], job: Job) -> 
                 f"{wanted.version} ({wanted.fingerprint}); install the same version on both"
             )
     return pipeline.run(job)
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """A process that starts meanwhile inherits this, so Ctrl-C cannot break into its imports."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _serve_parent() -> None:
