@@ -53,7 +53,7 @@ def neighbours(records: Iterable[Record]) -> list[str]:
 
 def hit(found: Hit) -> Iterator[str]:
     snippet = found.snippet
-    details = [f"score {found.score:.2f}"]
+    details = [f"score {found.score:.3g}"]
     if not found.matched:
         details.append("from context only")
     elif words := dict.fromkeys(snippet.text[start:end] for start, end in snippet.marks):
