@@ -5,6 +5,8 @@ python scripts/mutate.py [TARGET...] [--only 'tagwell_links.clauses.*']
 
 import argparse
 import json
+import os
+import re
 import shutil
 import subprocess
 import sys
@@ -23,6 +25,7 @@ TARGETS = Path(__file__).with_name("mutation.toml")
 CAUGHT = ("killed", "timeout")
 # mutmut handles the first two itself, and the rest mean something else as a plain call.
 KEPT_DECORATORS = ("staticmethod", "classmethod", "overload", ".setter", ".deleter")
+SQL = re.compile(r'f?"(SELECT|INSERT|DELETE) ')
 
 
 class Mutant(NamedTuple):
@@ -38,13 +41,40 @@ class Undecorate(cst.CSTTransformer):
     def leave_FunctionDef(
         self, original_node: cst.FunctionDef, updated_node: cst.FunctionDef
     ) -> Any:
-        code = cst.Module([]).code_for_node
         decorators = [code(each.decorator) for each in updated_node.decorators]
         if any(decorator.endswith(KEPT_DECORATORS) for decorator in decorators):
             return updated_node
         name = updated_node.name.value
         calls = [cst.parse_statement(f"{name} = {each}({name})") for each in reversed(decorators)]
         return cst.FlattenSentinel([updated_node.with_changes(decorators=[]), *calls])
+
+
+class SpareSql(cst.CSTTransformer):
+    """Put SQL in triple quotes, which mutmut leaves alone: it would only change the case of
+    keywords and names, or make a syntax error. SQL that quotes a value is mutated as usual.
+    """
+
+    def leave_SimpleString(
+        self, original_node: cst.SimpleString, updated_node: cst.SimpleString
+    ) -> cst.SimpleString:
+        return self._spared(updated_node) if SQL.match(updated_node.value) else updated_node
+
+    def leave_ConcatenatedString(
+        self, original_node: cst.ConcatenatedString, updated_node: cst.ConcatenatedString
+    ) -> cst.ConcatenatedString:
+        right = updated_node.right
+        if SQL.match(code(original_node)) and isinstance(right, cst.SimpleString):
+            return updated_node.with_changes(right=self._spared(right))
+        return updated_node
+
+    @staticmethod
+    def _spared(node: cst.SimpleString) -> cst.SimpleString:
+        plain = node.quote == '"' and "'" not in node.value
+        return node.with_changes(value=f'""{node.value}""') if plain else node
+
+
+def code(node: cst.CSTNode) -> str:
+    return cst.Module([]).code_for_node(node)
 
 
 def lay_out(target: dict[str, Any], folder: Path) -> None:
@@ -59,14 +89,18 @@ def lay_out(target: dict[str, Any], folder: Path) -> None:
             sys.exit(f"{TARGETS.name}: nothing in {target['project']}/src matches {pattern}")
         sources += matches
     for path in sources:
-        path.write_bytes(cst.parse_module(path.read_bytes()).visit(Undecorate()).bytes)
+        module = cst.parse_module(path.read_bytes())
+        path.write_bytes(module.visit(Undecorate()).visit(SpareSql()).bytes)
     settings = {
         "source_paths": ["src"],
         "only_mutate": [path.relative_to(folder).as_posix() for path in sources],
         "also_copy": copied,
         "pytest_add_cli_args_test_selection": target["tests"],
+        "pytest_add_cli_args": ["-p", "no:cacheprovider", "--assert=plain", "--tb=no"],
         "use_git_change_detection": False,
     }
+    if "lines" in target:
+        settings["do_not_mutate_patterns"] = [f"^(?!.*({target['lines']}))"]
     lines = [f"{key} = {json.dumps(value)}" for key, value in settings.items()]
     project = (ROOT / "pyproject.toml").read_text("utf-8")
     (folder / "pyproject.toml").write_text("\n".join([project, "[tool.mutmut]", *lines]), "utf-8")
@@ -78,9 +112,9 @@ def verdicts(folder: Path, only: str) -> Iterator[tuple[str, str, Path]]:
 
     for meta in sorted((folder / "mutants/src").rglob("*.py.meta")):
         source = meta.relative_to(folder / "mutants").with_suffix("")
-        for name, code in json.loads(meta.read_bytes())["exit_code_by_key"].items():
+        for name, status in json.loads(meta.read_bytes())["exit_code_by_key"].items():
             if fnmatch(name, only):
-                yield name, status_by_exit_code[code], source
+                yield name, status_by_exit_code[status], source
 
 
 def describe(name: str, source: Path, folder: Path) -> Mutant:
@@ -103,7 +137,9 @@ def passes(name: str, target: dict[str, Any], only: str) -> bool:
         lay_out(target, folder)
         print(f"{name}: running mutmut", flush=True)
         command = [sys.executable, "-m", "mutmut", "run", "--max-children", "1", only]
-        run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        # pytest starts once for each mutant, and finding its plugins can outlast the tests.
+        environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
         results = list(verdicts(folder, only))
         if run.returncode or not results:
             sys.exit(f"{name}: mutmut failed\n{run.stdout[-4000:]}{run.stderr[-4000:]}")

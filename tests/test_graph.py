@@ -1,13 +1,27 @@
-"""The graph's three operators, and what keeps them right."""
+"""The graph's three operators."""
 
-import random
-from collections import Counter
+import sqlite3
 
 import pytest
-from support.graphs import PAIRS, linking_profile
-from support.stores import ids, quiet, sql, words_plugin, write_profile
+from support.graphs import linking_profile, summary, unpack
+from support.stores import ids, quiet, sql, write_profile
 
 import tagwell
+from tagwell.contracts.pages import to_cursor
+
+FUSSY = """
+import tagwell
+
+class Fussy(tagwell.Plugin):
+    @tagwell.hookimpl
+    def extract(self, record):
+        if record.content == "errors":
+            raise ValueError("too short")
+        if record.content == "exits":
+            raise SystemExit
+        terms = {"nyc": ["new", "york"], "mp3": ["mp"], "mp4": ["mp"]}.get(record.content, [])
+        return [tagwell.Link("year", str(record.written_at.year)), *map(tagwell.Term, terms)]
+"""
 
 
 @pytest.fixture
@@ -24,13 +38,10 @@ def memory(location, profile):
         yield opened
 
 
-def summary(tags):
-    return [(tag.tag, tag.records) for tag in tags]
-
-
 def all_pages(fetch):
     pages = [fetch(None)]
     while pages[-1].next_cursor:
+        assert len(pages) < 20
         pages.append(fetch(pages[-1].next_cursor))
     return pages
 
@@ -72,7 +83,7 @@ def test_cues_that_differ_stay_apart(memory):
 
 def test_contents_takes_a_tag_its_id_or_its_label(memory):
     tag = memory.graph.tags("Acme")[0]
-    for name in (tag, tag.id, " RENEWAL "):
+    for name in (tag, tag.id, f" {tag.id.upper()} ", " RENEWAL "):
         page = memory.graph.contents("acme", name)
         assert (ids(page), page.total, page.next_cursor) == (["c", "b", "a"], 3, None)
 
@@ -128,85 +139,111 @@ def test_every_operator_pages_without_gaps_or_repeats(memory, limit):
         assert {page.total for page in pages} == {total}
 
 
-def test_counts_equal_a_brute_force_answer_after_any_changes(location, profile):
-    chance, held = random.Random(5), {}
-    with quiet(location, profile=profile) as memory:
-        for _ in range(40):
-            batch = []
-            for _ in range(chance.randint(1, 3)):
-                key = f"r{chance.randrange(6)}"
-                held[key] = {(chance.choice("xyz"), chance.choice("pqr")) for _ in range(3)}
-                batch.append({"id": key, "content": ";".join(map(">".join, sorted(held[key])))})
-            memory.add_many(batch)
-            if chance.random() < 0.5:
-                held.pop(key)
-                memory.delete(key, purge=chance.random() < 0.3)
-            for cue in "xyz":
-                expected = Counter(t for links in held.values() for c, t in links if c == cue)
-                tags = memory.graph.tags(cue)
-                assert (dict(summary(tags)), tags.total) == (expected, len(expected))
-            assert memory.check().problems == []
-        for key in held:
-            memory.delete(key)
-    for table in ("tw_links", "tw_pairs", "tw_nodes"):
-        assert sql(location, f"SELECT * FROM {table}") == []
-
-
 def test_namespaces_have_their_own_graphs(memory, location):
     with quiet(location, namespace="other") as other:
-        assert other.graph.tags("Acme") == []
+        assert (other.graph.tags("Acme"), other.graph.is_empty()) == ([], True)
         other.add("Acme>renewal", id="z")
         assert ids(other.graph.contents("Acme", "renewal")) == ["z"]
     assert summary(memory.graph.tags("Acme"))[0] == ("Renewal", 3)
 
 
-def test_links_follow_the_profile_at_once_without_being_derived_again(
-    memory, location, tmp_path, distributions
+def test_the_default_pages_hold_twenty_or_fifty_links(memory):
+    busy = memory.add("; ".join(f"hub>tag {n}; cue {n}>shared" for n in range(26))).id
+    memory.add_many(["hub>tag 0"] * 21)
+    graph = memory.graph
+    pages = graph.tags("hub"), graph.contents("hub", "tag 0"), graph.tag("shared").cues
+    assert (list(map(len, pages)), len(graph.links(busy))) == ([20, 20, 20], 50)
+
+
+def test_a_page_is_not_shifted_by_a_later_record(memory):
+    first = memory.graph.contents("Acme", "renewal", limit=1)
+    memory.add("Acme>renewal")
+    assert ids(memory.graph.contents("Acme", "renewal", cursor=first.next_cursor)) == ["b", "a"]
+
+
+def test_the_spelling_shown_is_the_earliest_records_least(memory):
+    memory.add("zeds>up; zed>up", id="z")
+    memory.update("z", "zeds>up; zed>up; Zeds>Up")
+    memory.add("ZED>UP")
+    node = memory.graph.tag("up")
+    assert (node.tag, node.cues[0].cue) == ("Up", "Zeds")
+
+
+def test_text_too_long_to_store_whole_is_found_by_the_whole(memory):
+    long = "words " * 50
+    memory.add(f"{long}>{long}", id="long")
+    assert ids(memory.graph.contents(long, long)) == ["long"]
+
+
+def test_only_a_tags_own_id_names_it(memory):
+    number = int(memory.graph.tag("renewal").id, 16)
+    for other in (number + 2**63, memory._store.cues.number("Acme")):
+        with pytest.raises(tagwell.NotFoundError):
+            memory.graph.tag(f"{other:016x}")
+    memory.add("commit>0123456789abcdef")
+    assert memory.graph.tag("0123456789abcdef").records == 1
+
+
+def test_stored_numbers_never_change(memory, location):
+    memory.add("Lake Sunrises>a  Fine view", id="lake")
+    rows = sql(location, "SELECT cue, tag, pair FROM tw_links WHERE cue_text = 'Lake Sunrises'")
+    assert rows == [(6466525881333067203, 4250667703486864074, 7251427464129254655)]
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_word_takes_its_form_from_the_first_plugin_that_reads_it(
+    location, tmp_path, distributions, profile
 ):
-    distributions.install("twin", PAIRS.replace("tag.strip()", "tag.strip().split()[0]"))
-    both = write_profile(tmp_path, "plugins: [wordnet, pairs, twin]", "both.yaml")
-    twin = write_profile(tmp_path, "plugins: [wordnet, twin]", "twin.yaml")
-    with quiet(location, profile=both) as opened:
-        opened.retag()
-    for profile, expected in [
-        (twin, {"Renewal": 3, "price": 1}),
-        ("default", {}),
-        (both, {"Renewal": 3, "price": 1, "price rise": 1}),
+    unpack(distributions, "fussy", FUSSY, "Fussy")
+    with quiet(location, profile=write_profile(tmp_path, "plugins: [fussy, wordnet, pairs]")) as m:
+        m.add("nyc>a; errors>b; exits>c; mp3>d")
+        found = [summary(m.graph.tags(cue)) for cue in ("New York", "error", "exit", "mp4")]
+    assert found == [[("a", 1)], [("b", 1)], [("c", 1)], []]
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_bad_arguments_are_refused_by_name(memory):
+    graph = memory.graph
+    for call, message in [
+        (lambda: graph.tags(3), "the cue must be text"),
+        (lambda: graph.contents(3, "renewal"), "the cue must be text"),
+        (lambda: graph.contents("Acme", 3), "the tag must be text"),
+        (lambda: graph.links(""), "id is empty"),
+        (lambda: graph.tags("Acme", limit=0), "limit must be"),
+        (lambda: graph.contents("Acme", "renewal", limit=0), "limit must be"),
+        (lambda: graph.links("a", limit=0), "limit must be"),
+        (lambda: graph.tags("Acme", cursor="nonsense"), "the cursor is not"),
+        (lambda: graph.links("a", cursor=to_cursor([-1])), "the cursor's position must"),
     ]:
-        with quiet(location, profile=profile) as opened:
-            assert dict(summary(opened.graph.tags("Acme"))) == expected
-            assert opened.check().problems == []
+        with pytest.raises(tagwell.InputError, match=f"^{message}"):
+            call()
 
 
-def test_cues_follow_a_change_of_term_plugins(memory, location, tmp_path, distributions):
-    distributions.install("words", words_plugin("stem-"))
-    with quiet(
-        location, profile=write_profile(tmp_path, "plugins: [words, pairs]", "w.yaml")
-    ) as other:
-        other.add("contracts>breach")
-        assert dict(summary(other.graph.tags("contracts"))) == {"renewal": 1, "breach": 1}
-        assert summary(other.graph.tags("contract")) == [("renewal", 1)]
-        memory.add("contracts>written by the process that was replaced")
-        assert other.check().problems == []
-    with quiet(location) as reopened:
-        assert reopened.graph.tags("contracts").total == 3
-        assert reopened.check().problems == []
+def test_a_busy_cue_takes_sqlite_no_more_steps_than_a_quiet_one(tmp_path, profile, monkeypatch):
+    steps, connect = [], sqlite3.connect
 
+    def counting(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.set_progress_handler(lambda: steps.append(1), 1)
+        return connection
 
-@pytest.mark.parametrize(
-    "damage",
-    [
-        "DELETE FROM tw_links WHERE doc = 1",
-        "UPDATE tw_links SET tag_text = 'x' WHERE cue_text = 'Bolt'",
-        "INSERT INTO tw_links SELECT ns, doc + 9, cue_text, tag_text, cue, tag, pair FROM tw_links",
-        "UPDATE tw_pairs SET records = 9",
-        "UPDATE tw_nodes SET pairs = 9",
-    ],
-)
-def test_check_finds_and_repairs_a_damaged_graph(memory, location, damage):
-    before = memory.graph.tags("Acme")
-    sql(location, damage)
-    assert memory.check(repair=True).problems == [
-        "namespace 'default': the graph does not match the records' links"
-    ]
-    assert (memory.check().problems, memory.graph.tags("Acme")) == ([], before)
+    def cost(graph, cue):
+        steps.clear()
+        for page in (
+            lambda **more: graph.tags(cue, **more),
+            lambda **more: graph.contents(cue, cue, **more),
+            lambda **more: graph.tag(cue, **more).cues,
+        ):
+            page(limit=2, cursor=page(limit=2).next_cursor)
+        graph.links(f"{cue}0")
+        return len(steps)
+
+    with quiet(tmp_path / "busy.db", profile=profile) as memory:
+        memory.add_many(
+            {"id": f"{cue}{n}", "content": f"{cue}>{cue}; {cue}>{n}; {n}>{cue}"}
+            for cue, records in [("quiet", 10), ("busy", 200)]
+            for n in range(records)
+        )
+    monkeypatch.setattr(sqlite3, "connect", counting)
+    with quiet(tmp_path / "busy.db") as memory:
+        assert 0 < cost(memory.graph, "busy") < 1.1 * cost(memory.graph, "quiet")

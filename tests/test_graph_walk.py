@@ -1,11 +1,10 @@
-"""The bounded walk, and its drawings."""
+"""The bounded walk."""
 
 import pytest
 from support.graphs import linking_profile
 from support.stores import ids, quiet
 
 import tagwell
-from tagwell.graph.drawing import as_mermaid, as_tree
 
 CHAIN = {
     "a": "Ann>work; Acme>work",
@@ -117,25 +116,109 @@ def test_a_bound_below_one_is_refused(memory, bound):
         memory.graph.walk("x", **{bound: 0})
 
 
-def test_a_walk_is_drawn_as_a_tree_or_a_diagram(memory):
-    walk = fill(memory, {**CHAIN, "d": "Ann>work", "e": 'Ann>a "<b>" #_;\n' + "x" * 80}).walk("Ann")
-    long = 'e: Ann>a "<b>" #_; ' + "x" * 64 + "…"
-    assert as_tree(walk) == [
-        "Ann",
-        "├─ [work]",
-        "│  ├─ d: Ann>work",
-        "│  └─ a: Ann>work; Acme>work",
-        "│     └─ Acme",
-        "│        └─ [move]",
-        "│           └─ b: Acme>move; Oslo>move",
-        '└─ [a "<b>" #_]',
-        f"   └─ {long}",
-    ]
-    diagram = as_mermaid(walk)
-    assert diagram[:4] == [
-        "flowchart LR",
-        '    n0(["Ann"])',
-        '    n0 --> n1{{"work"}}',
-        '    n1 --> n2["d#58; Ann#62;work"]',
-    ]
-    assert diagram[-2] == '    n0 --> n7{{"a #34;#60;b#62;#34; #35;#95;"}}'
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_bad_arguments_are_refused_by_name(memory):
+    graph = fill(memory, CHAIN)
+    for arguments, message in [
+        ({"cues": None}, "a cue must be text"),
+        ({"cues": ["Ann", 3]}, "a cue must be text"),
+        ({"question": 3}, "the question must be text"),
+        ({"cues": ["x" * 49_999] * 2, "question": "y"}, "the text to walk from is longer"),
+        ({"choose": "work"}, "choose must be a function .* not 'work'"),
+        ({"choose": lambda cue, tags: tags[0]}, "choose must give a list of tags, not Assoc"),
+        ({"choose": lambda cue, tags: [tags]}, r"choose gave \[Assoc"),
+        ({"choose": lambda cue, tags: graph.tags("rain")}, "choose gave Assoc"),
+    ]:
+        with pytest.raises(tagwell.InputError, match=f"^{message}"):
+            graph.walk(**{"cues": "Ann", **arguments})
+    assert graph.walk(["x" * 49_999] * 2).reached == []
+
+
+def test_a_record_that_was_reached_another_way_is_not_told_as_cut(memory):
+    graph = fill(memory, {"a": "x>t; y>t; ys>t", "b": "x>t", "c": "x>t"})
+    walk = graph.walk(["x", "y"], records_per_tag=2)
+    assert (ids(walk.reached), cut(walk)) == (["c", "b", "a"], (0, 0, 0))
+
+
+def test_every_cue_of_a_long_record_may_lead_on(memory):
+    long = "; ".join(f"cue {n}>t" for n in range(150))
+    walk = fill(memory, {"long": f"{long}; zebra>t", "next": "zebra>t"}).walk("cue 0")
+    assert ids(walk.reached) == ["long", "next"]
+
+
+def test_onward_cues_go_rarest_first_and_then_as_they_were_met(memory):
+    graph = fill(
+        memory,
+        {"a": "x>t; busy>t; early>t", "b": "x>t; late>t", "e": "early>u", "l": "late>u"}
+        | {"u": "busy>u", "v": "busy>u"},
+    )
+    walk = graph.walk("x", cues_per_hop=2, choose=lambda cue, tags: tags)
+    assert (ids(walk.reached), cut(walk)) == (["b", "a", "l", "e"], (1, 0, 0))
+
+
+def test_the_cut_adds_up_over_cues_and_hops(memory):
+    graph = fill(
+        memory,
+        {"a": "x>t; p>t; q>t; r>t", "b": "x>t; x>u; y>t; y>u", "c": "p>t; q>t; r>t; z>t"}
+        | {"d": "y>t"},
+    )
+    walk = graph.walk(["x", "y", "z"], cues_per_hop=2, tags_per_cue=1)
+    assert (ids(walk.reached), cut(walk)) == (["b", "a", "d", "c"], (2, 2, 0))
+
+
+def test_a_full_walk_stops_and_tells_the_cues_that_it_left(memory):
+    walk = fill(memory, CHAIN).walk("Ann", limit=1)
+    assert (ids(walk.reached), cut(walk)) == (["a"], (1, 0, 0))
+
+
+def test_a_cue_has_one_spelling_in_every_path(memory):
+    walk = fill(memory, {"a": "Ann>work", "b": "ann>work", "c": "ANN's>rest"}).walk("ann")
+    assert [reached.path[0].cue for reached in walk.reached] == ["Ann"] * 3
+
+
+def test_the_default_takes_the_best_fit_then_the_commonest(memory):
+    graph = fill(
+        memory,
+        {"c1": "x>common", "c2": "x>common", "rare": "x>rare", "one": "x>lakes"}
+        | {"two": "x>lake sunrise", "derived": "x>renewal"},
+    )
+    walk = graph.walk("x", question="renew the sunrise lake", records_per_tag=1)
+    assert ids(walk.reached) == ["two", "one", "derived", "c2", "rare"]
+
+
+def test_a_word_that_is_said_outweighs_a_derived_form(memory):
+    graph = fill(memory, {"a": "x>paint", "b": "x>paint", "said": "x>renewal"})
+    for question in ("renew painter renewal", "renewal painter renew"):
+        assert ids(graph.walk("x", question=question, tags_per_cue=1).reached) == ["said"]
+
+
+@pytest.mark.parametrize(("tags", "reached"), [(49, 5), (50, 1)])
+def test_a_busy_cue_is_followed_only_through_tags_that_fit(memory, tags, reached):
+    graph = fill(memory, {f"r{n}": f"x>{n}n" for n in range(1, tags)} | {"fit": "x>lake"})
+    assert len(graph.walk("x", question="lake").reached) == reached
+
+
+@pytest.mark.parametrize(
+    ("question", "tag"),
+    [
+        ("any lakes?", "lake"),
+        ("which of the lakes froze?", "lakes froze"),
+        ("renewed the contracts", "renew contract"),
+    ],
+)
+def test_a_tag_that_the_question_names_is_offered_however_rare(memory, question, tag):
+    common = "; ".join(f"x>{n}n" for n in range(50))
+    graph = fill(memory, {"a": common, "b": common, "rare": f"x>{tag}"})
+    assert ids(graph.walk("x", question=question).reached) == ["rare"]
+
+
+def test_a_question_gives_cues_of_up_to_three_of_its_first_200_words(memory):
+    graph = fill(memory, {cue: f"{cue}>t" for cue in ("p q r s", "q r s", "last", "beyond")})
+    question = "p q r s " + "and " * 195 + "last beyond"
+    assert graph.walk(question=question).cues == ["q r s", "last"]
+
+
+def test_cues_that_are_given_come_before_those_in_prose(memory):
+    graph = fill(memory, {"a": "Ann>work", "b": "Ann>work", "c": "Ann>lake", "d": "Oslo>rain"})
+    walk = graph.walk(["near Oslo by the", "Ann", "lake"], tags_per_cue=1)
+    assert (walk.cues, ids(walk.reached)) == (["Ann", "Oslo"], ["c", "d"])

@@ -1,34 +1,25 @@
 """Stores and archives of format 1, as the last commit of that format wrote them."""
 
 import json
-import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
 
-import psycopg
 import pytest
+from support.graphs import DUMPS, load_format_1
 from support.stores import all_rows, ids, is_postgres, quiet, sql
 
 import tagwell
 from tagwell.store import graph, migration
 from tagwell.store.database import connect
 
-DUMPS = Path(__file__).parent / "fixtures" / "format1"
 COUNTS = json.loads((DUMPS / "counts.json").read_text())
 OPENER = "import sys, tagwell; input(); print(bool(tagwell.open(sys.argv[1]).migrated))"
 
 
 @pytest.fixture
-def old(location, database):
-    dump = (DUMPS / f"{database}.sql").read_text(encoding="utf-8")
-    if database == "postgres":
-        with psycopg.connect(location) as connection:
-            connection.execute(dump)
-    else:
-        with closing(sqlite3.connect(location)) as connection:
-            connection.executescript(dump)
+def old(location):
+    load_format_1(location)
     assert sql(location, "SELECT value FROM tw_meta WHERE name = 'format'") == [("1",)]
     return location
 

@@ -1,7 +1,18 @@
-"""A link plugin that does as it is told: "cue>tag; cue>tag" gives those links."""
+"""For tests of the graph: a link plugin that does as it is told, and stores of format 1."""
 
-from support.stores import write_profile
+import importlib
+import sqlite3
+import sys
+import zipfile
+from contextlib import closing
+from pathlib import Path
 
+import psycopg
+from support.distributions import module_name, write_wheel
+from support.stores import is_postgres, write_profile
+
+DUMPS = Path(__file__).parents[1] / "fixtures" / "format1"
+# "cue>tag; cue>tag" gives those links.
 PAIRS = """
 import tagwell
 
@@ -15,6 +26,28 @@ class Pairs(tagwell.Plugin):
 """
 
 
+def unpack(distributions, name, source, plugin="Pairs"):
+    """Install by unzipping the wheel, which is quick enough to do for every test of a mutant."""
+    with zipfile.ZipFile(write_wheel(distributions.site, name, source, "1.0", {name: plugin})) as z:
+        z.extractall(distributions.site)
+    sys.modules.pop(module_name(name), None)
+    importlib.invalidate_caches()
+
+
 def linking_profile(folder, distributions):
-    distributions.install("pairs", PAIRS)
+    unpack(distributions, "pairs", PAIRS)
     return write_profile(folder, "plugins: [wordnet, literal, pairs]")
+
+
+def summary(tags):
+    return [(tag.tag, tag.records) for tag in tags]
+
+
+def load_format_1(location):
+    """Fill an empty place from the dump that the last commit of format 1 wrote."""
+    if is_postgres(location):
+        with psycopg.connect(location) as connection:
+            connection.execute((DUMPS / "postgres.sql").read_text(encoding="utf-8"))
+    else:
+        with closing(sqlite3.connect(location)) as connection:
+            connection.executescript((DUMPS / "sqlite.sql").read_text(encoding="utf-8"))

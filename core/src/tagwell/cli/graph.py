@@ -10,14 +10,17 @@ from tagwell.cli.opening import reading
 from tagwell.cli.options import Common, Cursor, Limit, RecordId
 from tagwell.cli.parsing import TextCommand, grouped
 from tagwell.graph.drawing import as_mermaid, as_tree
+from tagwell.graph.operators import LINKS_PAGE_SIZE, PAGE_SIZE
+from tagwell.graph.walk import DEFAULT_BOUNDS
+from tagwell.memory import Memory
 
-NO_LINKS = "links need a profile that makes them, such as 'graph'"
+NO_LINKS = "the graph is empty; links need a profile that makes them, such as 'graph'"
 
 Cue = Annotated[str, Argument(metavar="CUE", help="A name or a noun, in any case or form.")]
 Tag = Annotated[str, Argument(metavar="TAG", help="An associative tag's label or id.")]
 
 
-def tags(common: Common, cue: Cue, limit: Limit = 20, cursor: Cursor = None) -> None:
+def tags(common: Common, cue: Cue, limit: Limit = PAGE_SIZE, cursor: Cursor = None) -> None:
     """List a cue's associative tags, commonest first."""
     with reading(common) as memory:
         page = memory.graph.tags(cue, limit=limit, cursor=cursor)
@@ -26,18 +29,22 @@ def tags(common: Common, cue: Cue, limit: Limit = 20, cursor: Cursor = None) -> 
             {"records": lambda t: t.records, "tag": lambda t: t.tag, "id": lambda t: t.id},
             common.json,
         )
-        views.note_page(page, f"no record has that cue ({NO_LINKS})")
+        views.note_page(page, _why_empty(memory, "no record has that cue"))
 
 
-def contents(common: Common, cue: Cue, tag: Tag, limit: Limit = 20, cursor: Cursor = None) -> None:
+def contents(
+    common: Common, cue: Cue, tag: Tag, limit: Limit = PAGE_SIZE, cursor: Cursor = None
+) -> None:
     """List the records that join a cue to a tag, latest first."""
     with reading(common) as memory:
         page = memory.graph.contents(cue, tag, limit=limit, cursor=cursor)
         terminal.show_each(page, views.brief, common.json)
-        views.note_page(page, "no record joins that cue to that tag")
+        views.note_page(page, _why_empty(memory, "no record joins that cue to that tag"))
 
 
-def links(common: Common, record_id: RecordId, limit: Limit = 50, cursor: Cursor = None) -> None:
+def links(
+    common: Common, record_id: RecordId, limit: Limit = LINKS_PAGE_SIZE, cursor: Cursor = None
+) -> None:
     """List a record's cues, each with its tag."""
     with reading(common) as memory:
         page = memory.graph.links(record_id, limit=limit, cursor=cursor)
@@ -50,10 +57,10 @@ def links(common: Common, record_id: RecordId, limit: Limit = 50, cursor: Cursor
             },
             common.json,
         )
-        views.note_page(page, f"the record has no links ({NO_LINKS})")
+        views.note_page(page, _why_empty(memory, "the record has no links"))
 
 
-def tag(common: Common, tag: Tag, limit: Limit = 20, cursor: Cursor = None) -> None:
+def tag(common: Common, tag: Tag, limit: Limit = PAGE_SIZE, cursor: Cursor = None) -> None:
     """Show an associative tag, with its cues."""
     with reading(common) as memory:
         node = memory.graph.tag(tag, limit=limit, cursor=cursor)
@@ -71,23 +78,25 @@ def walk(
     question: Annotated[
         str, Option(metavar="TEXT", help="Prefer the tags that fit this question.")
     ] = "",
-    depth: Annotated[int, Option(metavar="N", min=1, help="At most this many hops.")] = 2,
+    depth: Annotated[
+        int, Option(metavar="N", min=1, help="At most this many hops.")
+    ] = DEFAULT_BOUNDS.depth,
     cues_per_hop: Annotated[
         int, Option(metavar="N", min=1, help="Follow at most this many cues in a hop.")
-    ] = 8,
+    ] = DEFAULT_BOUNDS.cues_per_hop,
     tags_per_cue: Annotated[
         int, Option(metavar="N", min=1, help="Follow at most this many of a cue's tags.")
-    ] = 5,
+    ] = DEFAULT_BOUNDS.tags_per_cue,
     records_per_tag: Annotated[
         int, Option(metavar="N", min=1, help="Take at most this many records through a tag.")
-    ] = 5,
-    limit: Limit = 20,
+    ] = DEFAULT_BOUNDS.records_per_tag,
+    limit: Limit = DEFAULT_BOUNDS.limit,
     mermaid: Annotated[
         bool, Option("--mermaid", help="Print a Mermaid diagram instead of a tree.")
     ] = False,
 ) -> None:
     """Go from cues through tags to records, and on through their cues, within bounds."""
-    if not (cues or question):
+    if not (cues or question.strip()):
         raise BadParameter("give a cue, or --question")
     if mermaid and common.json:
         raise BadParameter("give --mermaid or --json, not both")
@@ -110,7 +119,11 @@ def walk(
         if cut:
             terminal.note(f"not followed: {', '.join(cut)}")
         if not walked.cues:
-            terminal.note(f"no record has any of those cues ({NO_LINKS})")
+            terminal.note(_why_empty(memory, "no record has any of those cues"))
+
+
+def _why_empty(memory: Memory, otherwise: str) -> str:
+    return NO_LINKS if memory.graph.is_empty() else otherwise
 
 
 app = typer.Typer(no_args_is_help=True, help="Move between cues, associative tags and records.")

@@ -3,56 +3,76 @@
 import re
 from collections.abc import Iterator
 from itertools import count
+from typing import NamedTuple
 
 from tagwell.contracts.graph import Walk
 
 LABEL_LENGTH = 80
-NOT_PLAIN = re.compile(r"[^\w .,?!']|_")
+# Whatever Mermaid, its Markdown or HTML could act on. Even in quotes, "direction LR" is obeyed.
+NOT_PLAIN = re.compile(r"[^\w ,?!']|_|(?<=direction) ")
+SHAPES = {"cue": '(["{}"])', "tag": '{{{{"{}"}}}}', "record": '["{}"]'}
 
-Branches = dict[tuple[str, str], "Branches"]
+
+class Branch(NamedTuple):
+    kind: str
+    text: str
+    children: dict[str, "Branch"]
+
+
+class Line(NamedTuple):
+    branch: Branch
+    parent: int | None
+    """The number of its parent's line."""
+    is_last: bool
 
 
 def as_tree(walk: Walk) -> list[str]:
     """Lines of cues, their [tags], and records. Users' text is in them as it is."""
-    lines = []
-    for (_, cue), tags in _branches(walk).items():
-        lines += [cue, *_indented(tags, "")]
+    lines: list[str] = []
+    indents: list[str] = []
+    for (kind, text, _), parent, is_last in _depth_first(walk):
+        ends = ("└─ ", "   ") if is_last else ("├─ ", "│  ")
+        fork, stem = ("" if parent is None else indents[parent] + end for end in ends)
+        lines.append(fork + (f"[{text}]" if kind == "tag" else text))
+        indents.append(stem)
     return lines
 
 
 def as_mermaid(walk: Walk) -> list[str]:
+    lines = ["flowchart LR"]
+    for number, ((kind, text, _), parent, _) in enumerate(_depth_first(walk)):
+        arrow = "" if parent is None else f"n{parent} --> "
+        label = NOT_PLAIN.sub(lambda match: f"#{ord(match[0])};", text)
+        lines.append(f"    {arrow}n{number}{SHAPES[kind].format(label)}")
+    return lines
+
+
+def _depth_first(walk: Walk) -> Iterator[Line]:
+    """With a stack of its own, because a walk can be deeper than Python's."""
+    stack = _last_first(_roots(walk), None)
     numbers = count()
-
-    def draw(branches: Branches, parent: str) -> Iterator[str]:
-        for (kind, text), children in branches.items():
-            name = f"n{next(numbers)}"
-            # Anything that Mermaid or HTML could act on is written as a character code.
-            label = NOT_PLAIN.sub(lambda match: f"#{ord(match[0])};", text)
-            shape = {"cue": '(["{}"])', "tag": '{{{{"{}"}}}}', "record": '["{}"]'}[kind]
-            yield f"    {parent}{name}{shape.format(label)}"
-            yield from draw(children, f"{name} --> ")
-
-    return ["flowchart LR", *draw(_branches(walk), "")]
+    while stack:
+        yield (line := stack.pop())
+        stack += _last_first(line.branch.children, next(numbers))
 
 
-def _branches(walk: Walk) -> Branches:
-    root: Branches = {}
-    labels = {each.record.id: _label(each.record.id, each.record.content) for each in walk.reached}
+def _last_first(branches: dict[str, Branch], parent: int | None) -> list[Line]:
+    return [Line(each, parent, n == 0) for n, each in enumerate(reversed(branches.values()))]
+
+
+def _roots(walk: Walk) -> dict[str, Branch]:
+    roots: dict[str, Branch] = {}
+    records: dict[str, Branch] = {}
     for reached in walk.reached:
-        branches = root
-        for step in reached.path:
-            for key in (("cue", step.cue), ("tag", step.tag), ("record", labels[step.id])):
-                branches = branches.setdefault(key, {})
-    return root
+        *earlier, step = reached.path
+        cues = records[earlier[-1].id].children if earlier else roots
+        cue = cues.setdefault(step.cue, Branch("cue", step.cue, {}))
+        tag = cue.children.setdefault(step.tag, Branch("tag", step.tag, {}))
+        record = Branch("record", _label(step.id, reached.record.content), {})
+        records[step.id] = tag.children[step.id] = record
+    return roots
 
 
 def _label(record_id: str, content: str) -> str:
     text = " ".join(content[:LABEL_LENGTH].split())
     return f"{record_id}: {text}{'…' if len(content) > LABEL_LENGTH else ''}"
-
-
-def _indented(branches: Branches, indent: str) -> Iterator[str]:
-    for place, ((kind, text), children) in enumerate(branches.items(), 1):
-        fork, stem = ("└─ ", "   ") if place == len(branches) else ("├─ ", "│  ")
-        yield f"{indent}{fork}{f'[{text}]' if kind == 'tag' else text}"
-        yield from _indented(children, indent + stem)

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from functools import lru_cache
 
+from tagwell.contracts import limits
 from tagwell.contracts.graph import CueNaming, node_number
 from tagwell.contracts.records import Record
 from tagwell.contracts.tags import Term
@@ -35,12 +36,15 @@ def cue_naming(reader: Reader) -> CueNaming:
         words = cue_words(fold(cue)) or [cue.strip()]
         return node_number(f"cue {' '.join(map(form, words))}")
 
-    return CueNaming(repr([plugin.version for plugin in plugins]), number)
+    # Cut as a stored cue was. That also keeps whole questions out of the cache.
+    return CueNaming(
+        repr([plugin.version for plugin in plugins]), lambda cue: number(cue[: limits.TAG_LENGTH])
+    )
 
 
 def _terms(plugin: LoadedPlugin, word: str) -> str:
     # A plugin that cannot read a bare word leaves it to the next one.
-    with suppress(Exception):
+    with suppress(Exception, SystemExit):
         tags = plugin.extract(Record(content=word, written_at=EPOCH))
         return " ".join(tag.term for tag in tags if isinstance(tag, Term))
     return ""

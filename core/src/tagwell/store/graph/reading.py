@@ -6,11 +6,25 @@ from typing import Literal, NamedTuple
 from tagwell.store.database import Session
 
 BEYOND = 2**63 - 1
-SPELLING = "SELECT {} FROM tw_links l WHERE l.ns = p.ns AND l.pair = p.pair ORDER BY doc LIMIT 1"
+START = (BEYOND, BEYOND)
+# One record can hold several spellings, and the databases would each find another first.
+SPELLING = (
+    "SELECT min({}) FROM tw_links l WHERE l.ns = p.ns AND l.pair = p.pair AND l.doc = "
+    "(SELECT min(doc) FROM tw_links e WHERE e.ns = p.ns AND e.pair = p.pair)"
+)
 PAIRS = (
     f"SELECT records, cue, tag, pair, ({SPELLING.format('cue_text')}), "
     f"({SPELLING.format('tag_text')}) FROM tw_pairs p WHERE ns = ?"
 )
+
+
+class Edge(NamedTuple):
+    doc: int
+    cue_text: str
+    tag_text: str
+    cue: int
+    tag: int
+    pair: int
 
 
 class Node(NamedTuple):
@@ -34,6 +48,9 @@ class GraphReader:
         self._session = session
         self._ns = ns
 
+    def is_empty(self) -> bool:
+        return not self._session.rows("SELECT 1 FROM tw_nodes WHERE ns = ? LIMIT 1", self._ns)
+
     def nodes(self, numbers: Iterable[int]) -> dict[int, Node]:
         sql = "SELECT node, records, pairs FROM tw_nodes WHERE ns = ? AND node IN (?*)"
         rows = self._session.execute(sql, self._ns, list(numbers))
@@ -48,7 +65,7 @@ class GraphReader:
         side: Literal["cue", "tag"],
         node: int,
         limit: int,
-        after: tuple[int, ...] = (BEYOND, BEYOND),
+        after: tuple[int, ...] = START,
     ) -> list[Pair]:
         """Commonest first, after a (records, other node) position."""
         other = "tag" if side == "cue" else "cue"
@@ -67,9 +84,6 @@ class GraphReader:
             *(self._ns, pair, below, limit),
         )
 
-    def cues_of(self, doc: int, limit: int) -> list[str]:
-        return self._session.column(
-            "SELECT DISTINCT cue_text FROM tw_links WHERE ns = ? AND doc = ? "
-            "ORDER BY cue_text LIMIT ?",
-            *(self._ns, doc, limit),
-        )
+    def edges(self, docs: list[int]) -> set[Edge]:
+        sql = f"SELECT {', '.join(Edge._fields)} FROM tw_links WHERE ns = ? AND doc IN (?*)"
+        return set(map(Edge._make, self._session.execute(sql, self._ns, docs)))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from tagwell.contracts.derivations import Tags
 from tagwell.contracts.graph import CueNaming
 from tagwell.store.database import Session
-from tagwell.store.graph.writing import link, link_plugins, note_linking, stored_edges, wanted_edges
+from tagwell.store.graph.writing import link, link_plugins, note_linking, wanted_edges
 from tagwell.store.meta import read_meta, write_meta
 from tagwell.store.namespaces import all_namespaces
 from tagwell.store.records import BATCH_RECORDS
@@ -55,15 +55,14 @@ class GraphCheck:
         self._tables = tables
         self._naming = read_meta(tables.session).get("cue_naming")
         self._edges = 0
-        self._edges_match = True
+        self._differences = 0
 
     def visit(self, docs: list[int]) -> None:
-        wanted, stored = wanted_edges(self._tables, docs), stored_edges(self._tables, docs)
+        wanted, stored = wanted_edges(self._tables, docs), self._tables.graph.edges(docs)
         self._edges += len(stored)
         # Another naming's numbers cannot be worked out here, so then only the texts are compared.
         fields = None if self._naming == self._tables.cues.signature else 3
-        if {edge[:fields] for edge in wanted} != {edge[:fields] for edge in stored}:
-            self._edges_match = False
+        self._differences += len({e[:fields] for e in wanted} ^ {e[:fields] for e in stored})
 
     def passes(self) -> bool:
         session, ns = self._tables.session, self._tables.namespace.ns
@@ -81,4 +80,4 @@ class GraphCheck:
             "SELECT node, records, pairs FROM tw_nodes WHERE ns = ?",
         )
         edges = session.value("SELECT count(*) FROM tw_links WHERE ns = ?", ns)
-        return self._edges_match and edges == self._edges and counted == kept
+        return not self._differences and edges == self._edges and counted == kept

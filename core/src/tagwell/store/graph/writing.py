@@ -3,24 +3,15 @@
 import json
 from collections import Counter
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
 
 from tagwell.contracts.derivations import Tags
 from tagwell.contracts.graph import pair_number, tag_number
+from tagwell.store.graph.reading import Edge
 from tagwell.store.meta import read_meta, write_meta
 from tagwell.store.tables import Tables
 
 # Noted when a process has numbered cues with other plugins than the store's.
 MIXED = "mixed"
-
-
-class Edge(NamedTuple):
-    doc: int
-    cue_text: str
-    tag_text: str
-    cue: int
-    tag: int
-    pair: int
 
 
 def wanted_edges(tables: Tables, docs: list[int]) -> set[Edge]:
@@ -32,14 +23,9 @@ def wanted_edges(tables: Tables, docs: list[int]) -> set[Edge]:
     return edges
 
 
-def stored_edges(tables: Tables, docs: list[int]) -> set[Edge]:
-    sql = f"SELECT {', '.join(Edge._fields)} FROM tw_links WHERE ns = ? AND doc IN (?*)"
-    return set(map(Edge._make, tables.session.execute(sql, tables.namespace.ns, docs)))
-
-
 def link(tables: Tables, docs: list[int]) -> None:
     """Call it once the derivations of `docs` are saved."""
-    before, after = stored_edges(tables, docs), wanted_edges(tables, docs)
+    before, after = tables.graph.edges(docs), wanted_edges(tables, docs)
     ns = tables.namespace.ns
     tables.session.execute_many(
         "DELETE FROM tw_links WHERE ns = ? AND doc = ? AND cue_text = ? AND tag_text = ?",

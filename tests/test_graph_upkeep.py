@@ -1,0 +1,151 @@
+"""What keeps the graph right: through writes, changes of profile, and damage."""
+
+import random
+from collections import Counter
+
+import pytest
+from support.graphs import PAIRS, linking_profile, summary, unpack
+from support.stores import ids, quiet, sql, words_plugin, write_profile
+
+from tagwell.store.graph import upkeep
+
+DAMAGED = ["namespace 'default': the graph does not match the records' links"]
+
+
+@pytest.fixture(autouse=True)
+def _several_batches(monkeypatch):
+    monkeypatch.setattr(upkeep, "BATCH_RECORDS", 2)
+
+
+@pytest.fixture
+def profile(tmp_path, distributions):
+    return linking_profile(tmp_path, distributions)
+
+
+@pytest.fixture
+def memory(location, profile):
+    with quiet(location, profile=profile) as opened:
+        opened.add("Acme>Renewal; contracts>renewal; contract>renewal", id="a")
+        opened.add("acme>renewal; Acme>price rise", id="b")
+        opened.add("ACME's>renewal; Bolt>renewal", id="c")
+        yield opened
+
+
+def test_counts_equal_a_brute_force_answer_after_any_changes(location, profile):
+    chance, held = random.Random(5), {}
+    with quiet(location, profile=profile) as memory:
+        for _ in range(25):
+            batch = []
+            for _ in range(chance.randint(1, 3)):
+                key = f"r{chance.randrange(6)}"
+                held[key] = {(chance.choice("xyz"), chance.choice("pqr")) for _ in range(3)}
+                batch.append({"id": key, "content": ";".join(map(">".join, sorted(held[key])))})
+            memory.add_many(batch)
+            if chance.random() < 0.5:
+                held.pop(key)
+                memory.delete(key, purge=chance.random() < 0.3)
+            for cue in "xyz":
+                expected = Counter(t for links in held.values() for c, t in links if c == cue)
+                tags = memory.graph.tags(cue)
+                assert (dict(summary(tags)), tags.total) == (expected, len(expected))
+            assert memory.check().problems == []
+        for key in held:
+            memory.delete(key)
+    for table in ("tw_links", "tw_pairs", "tw_nodes"):
+        assert sql(location, f"SELECT * FROM {table}") == []
+
+
+def test_links_follow_the_profile_at_once_without_being_derived_again(
+    memory, location, tmp_path, distributions
+):
+    unpack(distributions, "twin", PAIRS.replace("tag.strip()", "tag.strip().split()[0]"))
+    both = write_profile(tmp_path, "plugins: [wordnet, pairs, twin]", "both.yaml")
+    twin = write_profile(tmp_path, "plugins: [wordnet, twin]", "twin.yaml")
+    with quiet(location, profile=both) as opened:
+        opened.retag()
+    for profile, expected in [
+        (twin, {"Renewal": 3, "price": 1}),
+        ("default", {}),
+        (both, {"Renewal": 3, "price": 1, "price rise": 1}),
+    ]:
+        with quiet(location, profile=profile) as opened:
+            assert dict(summary(opened.graph.tags("Acme"))) == expected
+            assert {link.tag for link in memory.graph.links("b")} - {"renewal"} == (
+                expected.keys() - {"Renewal"}
+            )
+            assert opened.check().problems == []
+
+
+def test_cues_follow_a_change_of_term_plugins(memory, location, tmp_path, distributions):
+    unpack(distributions, "words", words_plugin("stem-"), "Words")
+    with quiet(
+        location, profile=write_profile(tmp_path, "plugins: [words, pairs]", "w.yaml")
+    ) as other:
+        other.add("contracts>breach")
+        assert dict(summary(other.graph.tags("contracts"))) == {"renewal": 1, "breach": 1}
+        assert summary(other.graph.tags("contract")) == [("renewal", 1)]
+        memory.add("contracts>written by the process that was replaced")
+        assert other.check().problems == []
+    with quiet(location) as reopened:
+        assert reopened.graph.tags("contracts").total == 3
+        assert reopened.check().problems == []
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "DELETE FROM tw_links WHERE doc = 1",
+        "UPDATE tw_links SET tag_text = 'x' WHERE cue_text = 'Bolt'",
+        "INSERT INTO tw_links SELECT ns, doc + 9, cue_text, tag_text, cue, tag, pair FROM tw_links",
+        "UPDATE tw_links SET cue_text = 'x' WHERE cue_text = 'Bolt'",
+        "UPDATE tw_pairs SET records = 9",
+        "UPDATE tw_nodes SET pairs = 9",
+    ],
+)
+def test_check_finds_and_repairs_a_damaged_graph(memory, location, damage):
+    before = memory.graph.tags("Acme")
+    sql(location, damage)
+    assert memory.check(repair=True).problems == DAMAGED
+    assert (memory.check().problems, memory.graph.tags("Acme")) == ([], before)
+
+
+def test_check_finds_cues_with_the_wrong_numbers(memory, location):
+    for table, column in [("tw_links", "cue"), ("tw_pairs", "cue"), ("tw_nodes", "node")]:
+        bolt = memory._store.cues.number("Bolt")
+        sql(location, f"UPDATE {table} SET {column} = 7 WHERE {column} = {bolt}")
+    assert memory.check().problems == DAMAGED
+
+
+def test_check_under_other_term_plugins_still_compares_the_texts(memory, location, tmp_path):
+    bare = write_profile(tmp_path, "plugins: [pairs]", "bare.yaml")
+    with quiet(location, profile=bare, adopt=False) as other:
+        assert other.check().problems == []
+        sql(location, "UPDATE tw_links SET tag_text = 'x' WHERE cue_text = 'Bolt'")
+        assert other.check().problems == DAMAGED
+
+
+def test_every_record_of_every_namespace_follows_the_profile(memory, location, tmp_path, profile):
+    with quiet(location, namespace="other") as other:
+        other.add_many({"id": str(n), "content": "dogs>bark"} for n in range(5))
+    bare = write_profile(tmp_path, "plugins: [pairs]", "bare.yaml")
+    for chosen, cue, found in [
+        (bare, "dogs", "43210"),
+        ("default", "dogs", ""),
+        (profile, "dog", "43210"),
+    ]:
+        with quiet(location, profile=chosen, namespace="other") as other:
+            assert ids(other.graph.contents(cue, "bark")) == list(found)
+
+
+def test_only_what_a_change_touches_is_linked_again(memory, location, tmp_path, monkeypatch):
+    relinked, link = [], upkeep.link
+    monkeypatch.setattr(upkeep, "link", lambda t, docs: (relinked.extend(docs), link(t, docs)))
+    memory.add_many(["no links", "dogs>bark", "cats>purr", "cows>moo"])
+    for plugins, docs in [
+        ("wordnet, literal, pairs, chrono", []),
+        ("pairs", [0, 4, 5, 6]),
+        ("chrono", [0, 1, 2, 4, 5, 6]),
+    ]:
+        relinked.clear()
+        quiet(location, profile=write_profile(tmp_path, f"plugins: [{plugins}]", "p.yaml")).close()
+        assert relinked == docs
