@@ -1,11 +1,15 @@
 """The command line and stale tags, with really installed plugins."""
 
+import os
+import shutil
 import signal
 import sqlite3
+import subprocess
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 import pytest
-from support.commands import rows, run, spawn
+from support.commands import PROGRAM, rows, run, spawn
 from support.stores import sql, wait_until, words_plugin, write_profile
 
 FAILS = """
@@ -72,6 +76,25 @@ def test_a_locked_store_still_answers_and_says_what_is_left(upgraded, store):
             out, err = process.communicate(timeout=60)
     assert (process.returncode, b"soup" in out) == (0, True)
     assert b"words has 1 stale record" in err
+
+
+def test_a_store_that_cannot_be_written_still_answers(upgraded, store):
+    # Root ignores a file's permissions unless it gives up the right to.
+    humble = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    if humble and not shutil.which("setpriv"):
+        pytest.skip("root can write anywhere")
+    Path(store).chmod(0o400)
+    Path(store).parent.chmod(0o500)
+    try:
+        found, added = (
+            subprocess.run([*humble, *PROGRAM, command, "old-soup"], capture_output=True, text=True)
+            for command in ("search", "add")
+        )
+    finally:
+        Path(store).parent.chmod(0o700)
+    assert (found.returncode, "soup" in found.stdout) == (0, True)
+    assert "words has 1 stale record" in found.stderr
+    assert (added.returncode, "readonly" in added.stderr) == (1, True)
 
 
 def test_commands_that_only_look_change_nothing(upgraded, profile):

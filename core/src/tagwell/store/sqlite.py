@@ -1,10 +1,12 @@
 """SQLite: one private file in WAL mode, with a connection for each transaction in flight."""
 
+import os
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, ClassVar
 
 import orjson
@@ -56,6 +58,7 @@ class Sqlite(Database):
         path = expanded(location)
         self.label = str(path)
         self._uri = f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rw'}"
+        self._log = Path(f"{os.path.realpath(path)}-wal")
         self._idle: list[sqlite3.Connection] = []
         self._writer = threading.Lock()
         self._closed = False
@@ -72,6 +75,7 @@ class Sqlite(Database):
         # SQLite would take a one-byte file for an empty database, and overwrite it.
         if size == 1 or not path.is_file():
             raise StoreError(f"{path} is not a Tagwell store")
+        self._in_read_only_folder = not os.access(self._log.parent, os.W_OK)
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -97,6 +101,9 @@ class Sqlite(Database):
 
     def close(self) -> None:
         self._closed = True
+        self._close_idle()
+
+    def _close_idle(self) -> None:
         with suppress(IndexError):
             while True:
                 self._idle.pop().close()
@@ -110,8 +117,8 @@ class Sqlite(Database):
             finally:
                 connection.rollback()
                 self._idle.append(connection)
-                if self._closed:
-                    self.close()
+                if self._closed or self._in_read_only_folder:
+                    self._close_idle()
         except sqlite3.Error as error:
             if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
                 raise StoreError(f"{self.label} is not a Tagwell store") from None
@@ -122,8 +129,12 @@ class Sqlite(Database):
             raise StoreError(f"the store at {self.label} is closed")
         with suppress(IndexError):
             return self._idle.pop()
+        # SQLite cannot make its log in a read-only folder. With no log there is no writer, so the
+        # file is read as it stands, by a connection that lasts for one transaction.
+        at_rest = self._in_read_only_folder and not self._log.exists()
+        uri = f"{self._uri}&immutable=1" if at_rest else self._uri
         connection = sqlite3.connect(
-            self._uri, LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+            uri, LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
         )
         try:
             for setting in SETTINGS:
