@@ -1,5 +1,6 @@
 """The command line. Exit status: 0 done, 1 refused or failed, 2 wrong usage."""
 
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -7,6 +8,9 @@ INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:
+        # This process is ours. Starting up and importing make many objects and almost no cycles.
+        gc.set_threshold(200_000)
     try:
         # Imported here because each process that `--jobs` starts imports this module again.
         from tagwell.cli.app import run
@@ -14,3 +18,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return run(list(sys.argv[1:] if arguments is None else arguments))
     except KeyboardInterrupt:
         return INTERRUPTED
+    finally:
+        if arguments is None:
+            # Spares Python a last search for cycles on its way out.
+            gc.freeze()
