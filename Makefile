@@ -37,7 +37,7 @@ lint: $(VENV)/.has-dev ## Check style, types and the direction of imports
 docs: $(VENV)/.has-tagwell ## Generate the command reference
 	$(BIN)/python scripts/command_reference.py
 
-bench: $(VENV)/.has-bench ## Run the benchmarks; LOCOMO=path adds search quality
+bench: $(VENV)/.has-bench ## Run the benchmarks, given LOCOMO=path/to/locomo10.json
 	$(BIN)/python benchmarks/run.py $(if $(LOCOMO),--locomo "$(LOCOMO)") $(BENCH_ARGS)
 
 mutate: $(VENV)/.has-mutate ## Run mutation tests

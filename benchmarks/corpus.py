@@ -8,6 +8,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from locomo import Conversation
+
 WORDS = 40
 THREAD_LENGTH = 20
 START = datetime(2021, 1, 1, tzinfo=UTC)
@@ -16,16 +18,9 @@ HALF, THOUSANDTH = "side:left", "project:p7"
 
 
 class Corpus:
-    def __init__(self, locomo: Path) -> None:
-        documents = [json.loads(path.read_text()) for path in sorted(locomo.glob("*.json"))]
-        turns = [
-            t["text"]
-            for d in documents
-            for k, v in d.items()
-            if re.fullmatch(r"session_\d+", k)
-            for t in v
-        ]
-        questions = [q["question"] for d in documents for q in d["qa"] if q["category"] < 5]
+    def __init__(self, conversations: list[Conversation]) -> None:
+        turns = [r["content"].partition(": ")[2] for each in conversations for r in each.records]
+        questions = [question.text for each in conversations for question in each.questions]
         self._sentences = [s for turn in turns for s in re.split(r"(?<=[.!?])\s+", turn) if s]
         self.questions = random.Random(0).sample(questions, len(questions))
 
@@ -37,7 +32,7 @@ class Corpus:
             if chance.random() < 0.03:
                 parts.append(f"Due on {START + chance.random() * SPAN:%d %B %Y}.")
             words = 0
-            while words < WORDS - 9:
+            while words < WORDS - 8:
                 parts.append(chance.choice(self._sentences))
                 words += parts[-1].count(" ") + 1
             yield {

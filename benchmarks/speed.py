@@ -10,6 +10,7 @@ from pathlib import Path
 
 from chart import write_chart
 from corpus import HALF, THOUSANDTH, Corpus
+from locomo import read_locomo
 from measuring import DATABASES, Latency, command, latency, locations, print_table, timed
 from peers import PEERS
 
@@ -97,7 +98,7 @@ def main() -> None:
     parser.add_argument("--peers", choices=PEERS, nargs="*", default=list(PEERS))
     parser.add_argument("--chart", type=Path, help="write an SVG of search latency here")
     options = parser.parse_args()
-    corpus, searches = Corpus(options.locomo), {}
+    corpus, searches = Corpus(read_locomo(options.locomo)), {}
     for count in options.records:
         with tempfile.TemporaryDirectory() as folder:
             file = corpus.write(count, Path(folder, "corpus.jsonl"))

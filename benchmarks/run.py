@@ -1,0 +1,32 @@
+"""Run the benchmarks one after another, and print their tables as Markdown."""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).parent
+PARTS = ("quality", "graph", "speed", "kills")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to speed.py.")
+    parser.add_argument("--locomo", required=True, help="locomo10.json, or a folder that has it")
+    parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
+    options, for_speed = parser.parse_known_args()
+    commands = {
+        "quality": [HERE / "quality.py", options.locomo],
+        "graph": [HERE / "graph.py", options.locomo],
+        "speed": [HERE / "speed.py", options.locomo, *for_speed],
+        "kills": ["-m", "pytest", "-q", HERE.parent / "tests/test_concurrency.py", "-k", "a_kill"],
+    }
+    for part in options.only:
+        print(f"\n## {part.capitalize()}", flush=True)
+        done = subprocess.run([sys.executable, *commands[part]], env=os.environ | {"KILLS": "100"})
+        if done.returncode:
+            raise SystemExit(done.returncode)
+
+
+if __name__ == "__main__":
+    main()
