@@ -196,7 +196,7 @@ def print_documents(folder: Path) -> None:
 
     def row(name: str, find: Finder) -> list[object]:
         found = [(str(number), list(find(summary))) for number, summary in queries]
-        ranks = [hits.index(id) + 1 for id, hits in found if id in hits]
+        ranks = [hits.index(own) + 1 for own, hits in found if own in hits]
         gain = sum(1 / math.log2(rank + 1) for rank in ranks)
         return [name, f"{gain / len(queries):.3f}", 100 * len(ranks) / len(queries)]
 

@@ -48,7 +48,7 @@ def explanations(tables: Tables, scorer: Scorer, docs: Ints) -> dict[int, list[C
             if strip and step.clue and step.signal == "neighbours":
                 strengths = strip.spread(step.clue)
                 own, lent = strengths[slots], strip.with_loans(strengths)[slots]
-                gains = step.clue.scores(lent, k1) - step.clue.scores(own, k1)
+                gains[:] = step.clue.scores(lent, k1) - step.clue.scores(own, k1)
                 holders = [strip.lender(strengths, slot) for slot in slots.tolist()]
             for doc, gain, holder in zip(
                 scored[slots].tolist(), gains.tolist(), holders, strict=True

@@ -1,0 +1,177 @@
+"""After any sequence of writes, every way of reading equals a brute-force answer."""
+
+import random
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from support.brute_force import Entry, Ranked
+
+import tagwell
+from tagwell.pipeline.pipeline import Pipeline
+from tagwell.pipeline.profile import load_profile
+from tagwell.search import best
+from tagwell.store.index import segments, writer
+from tagwell.timeline import listing
+
+COMMON = ["contract", "contracts", "renew", "renewals", "painted", "painting", "lake", "the"]
+RARE = ["kayak", "invoice", "Oslo", "Acme", "88412", "budget", "violin", "mice", "東京", "ago"]
+DATES = ["3 March 2026", "March 2026", "2026-04-02", "3 to 7 March 2026", "in 2026"]
+PROPERTIES = ["org:Acme", "org:ACME", "org:Blue Lake", "city:Oslo", "due:2026-03-05", "kind:note"]
+WINDOWS = ["2026-03", "2026-03-03", "2026-03-05..2026-04-02", "2026-04.."]
+THREADS = [None, None, "a", "b", "c", "d", "e", "f"]
+START = datetime(2026, 2, 25, tzinfo=UTC)
+
+
+class Model:
+    """Makes each random write to the store and to a dict, which keeps the order of first writes."""
+
+    def __init__(self, memory, profile, seed):
+        self.memory, self.chance = memory, random.Random(seed)
+        self.pipeline = Pipeline(load_profile(profile))
+        self.live = {}
+
+    def text(self, most):
+        words = self.chance.choices(COMMON * 4 + RARE, k=self.chance.randint(1, most))
+        return " ".join(words + self.chance.choices(DATES, k=self.chance.choice([0, 0, 1])))
+
+    def state(self):
+        chance = self.chance
+        sentences = [self.text(4) + chance.choice([".", "?", " yesterday."]) for _ in range(2)]
+        return {
+            "content": " ".join(sentences[: chance.randint(1, 2)]),
+            "properties": chance.sample(PROPERTIES, chance.randint(0, 2)),
+            "thread": chance.choice(THREADS),
+            "written_at": START + timedelta(days=4 * chance.randrange(12)),
+        }
+
+    def keep(self, name, state):
+        self.live[name] = Entry.of(tagwell.Record(id=name, **state), self.pipeline)
+
+    def write(self):
+        chance, memory = self.chance, self.memory
+        action = chance.choices(["add", "update", "delete", "drop thread"], [10, 8, 4, 0.3])[0]
+        if action == "add" or not self.live:
+            ids = [f"r{number}" for number in chance.sample(range(90), chance.choice([1, 1, 5]))]
+            states = {name: self.state() for name in ids}
+            memory.add_many([{"id": name, **state} for name, state in states.items()])
+            for name, state in states.items():
+                self.keep(name, state)
+            return
+        old = self.live[chance.choice(list(self.live))].record
+        if action == "update":
+            state = {key: getattr(old, key) for key in self.state()}
+            key = chance.choice(list(state))
+            state[key] = self.state()[key]
+            memory.add(id=old.id, **state)
+            self.keep(old.id, state)
+        elif action == "delete" or not old.thread:
+            memory.delete(old.id, purge=chance.random() < 0.2)
+            del self.live[old.id]
+        else:
+            memory.delete(thread=old.thread)
+            self.live = {name: e for name, e in self.live.items() if e.record.thread != old.thread}
+
+    def entries(self):
+        return sorted(self.live.values(), key=lambda entry: entry.record.written_at)
+
+    def request(self):
+        chance = self.chance
+        query = chance.choice([self.text(4), self.text(2), chance.choice(DATES)])
+        query = chance.choice(["", "", "when ", "where ", "Blue Lake ", "Oslo Acme "]) + query
+        options = {
+            "where": [chance.choice(PROPERTIES).upper()],
+            "about": self.memory.when(chance.choice(WINDOWS)),
+            "written": self.memory.when(chance.choice(WINDOWS)),
+            "thread": chance.choice("abcz"),
+        }
+        filters = {key: value for key, value in options.items() if chance.random() < 0.2}
+        return query, filters, chance.choice([1, 3, 7])
+
+
+def all_pages(read, limit, **options):
+    items, cursor = [], None
+    while True:
+        page = read(limit=limit, cursor=cursor, **options)
+        items += page
+        if not (cursor := page.next_cursor):
+            return items
+        assert len(page) == limit
+
+
+def check_search(memory, entries, ranked, query, filters, limit):
+    allowed = {entry.record.id for entry in entries if entry.passes(**filters)}
+    hits = memory.search(query, limit=10**6, explain=True, **filters)
+    scores = {hit.record.id: hit.score for hit in hits}
+    expected = {name: score for name, score in ranked.scores.items() if name in allowed}
+    assert scores == pytest.approx(expected, rel=1e-4)
+    newest_first = [entry.record.id for entry in reversed(entries) if entry.record.id in scores]
+    assert [hit.record.id for hit in hits] == sorted(newest_first, key=lambda name: -scores[name])
+    assert {hit.record.id for hit in hits if hit.matched} == ranked.matched & allowed
+    assert hits.total == len(ranked.matched & allowed)
+    for hit in hits:
+        assert sum(part.score for part in hit.explanation) == pytest.approx(hit.score, rel=1e-4)
+    for exact in (False, True):
+        paged = all_pages(memory.search, limit * 2, query=query, exact=exact, **filters)
+        assert [(hit.record.id, hit.score) for hit in paged] == [
+            (hit.record.id, hit.score) for hit in hits if hit.matched or not exact
+        ]
+    return {part.signal for hit in hits for part in hit.explanation}
+
+
+def check_timeline(model, chosen, options, limit):
+    memory, about = model.memory, options.get("about")
+    mentioning = [e for e in model.live.values() if e in chosen and e.mentions(about)]
+    mentioning.sort(key=lambda entry: entry.mentions(about)[0])
+    starts = [entry.mentions(about)[0][0] for entry in mentioning]
+    for by, entries, moments in (
+        ("written", chosen, [entry.record.written_at for entry in chosen]),
+        (
+            "mentioned",
+            mentioning,
+            [max(start, about.start) if about else start for start in starts],
+        ),
+    ):
+        for step in (1, -1):
+            listed = all_pages(memory.timeline, limit * 2, by=by, reverse=step < 0, **options)
+            assert [each.record.id for each in listed] == [e.record.id for e in entries][::step]
+        days = Counter(moment.date() for moment in moments)
+        buckets = memory.histogram("day", by=by, **options)
+        assert [(each.start.date(), each.records) for each in buckets] == sorted(days.items())
+
+
+def check_counts(memory, chosen, options):
+    expected = Counter(p for e in chosen for p in {p.casefold() for p in e.record.properties})
+    counts = [(each.property.casefold(), each.records) for each in memory.counts(**options)]
+    assert counts == sorted(expected.items(), key=lambda pair: (-pair[1], pair[0]))
+
+
+@pytest.mark.parametrize(("profile", "seed"), [("default", 1), ("chat", 2)])
+def test_reads_equal_a_brute_force_answer(location, monkeypatch, profile, seed):
+    for module, sizes in (
+        (
+            writer,
+            {"TAIL_SIZE": 150, "MERGE_WIDTH": 3, "FULL_SEGMENT": 900, "TOLERATED_TOMBSTONES": 5},
+        ),
+        (segments, {"BLOCK_WORDS": 30}),
+        (best, {"FIRST_ROUND": 1, "LATER_ROUNDS": 8}),
+        (listing, {"FEW_RECORDS": 8, "MENTIONS_PER_READ": 3}),
+    ):
+        for name, size in sizes.items():
+            monkeypatch.setattr(module, name, size)
+    signals = set()
+    with tagwell.open(location, profile=profile, background=False) as memory:
+        model = Model(memory, profile, seed)
+        for _ in range(40):
+            for _ in range(model.chance.randint(1, 6)):
+                model.write()
+            entries, (query, filters, limit) = model.entries(), model.request()
+            ranked = Ranked(entries, model.pipeline, query)
+            signals |= check_search(memory, entries, ranked, query, filters, limit)
+            chosen = [entry for entry in entries if entry.passes(**filters)]
+            if model.chance.random() < 0.5:
+                chosen = [entry for entry in chosen if entry.record.id in ranked.matched]
+                filters["query"] = query
+            check_timeline(model, chosen, filters, limit)
+            check_counts(memory, chosen, filters)
+    assert len(signals) == {"default": 10, "chat": 15}[profile], signals
