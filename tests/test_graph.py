@@ -239,6 +239,7 @@ def test_a_busy_cue_takes_sqlite_no_more_steps_than_a_quiet_one(tmp_path, profil
         return len(steps)
 
     with quiet(tmp_path / "busy.db", profile=profile) as memory:
+        memory.add("; ".join(f"a{n}>a" for n in range(200)) + "; busy>busy")
         memory.add_many(
             {"id": f"{cue}{n}", "content": f"{cue}>{cue}; {cue}>{n}; {n}>{cue}"}
             for cue, records in [("quiet", 10), ("busy", 200)]

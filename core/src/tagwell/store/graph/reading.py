@@ -8,8 +8,9 @@ from tagwell.store.database import Session
 BEYOND = 2**63 - 1
 START = (BEYOND, BEYOND)
 # One record can hold several spellings, and the databases would each find another first.
+# The || keeps the planner from looking for the least among all of that record's links.
 SPELLING = (
-    "SELECT min({}) FROM tw_links l WHERE l.ns = p.ns AND l.pair = p.pair AND l.doc = "
+    "SELECT min({} || '') FROM tw_links l WHERE l.ns = p.ns AND l.pair = p.pair AND l.doc = "
     "(SELECT min(doc) FROM tw_links e WHERE e.ns = p.ns AND e.pair = p.pair)"
 )
 PAIRS = (
