@@ -113,6 +113,8 @@ BAD_LINES = {
     '{"content": "x",}': "comma",
     '{"content": "x': "the line ends inside a string",
     "[1, 2]": "expected a JSON object",
+    "[INFO] started": "not valid JSON",
+    "[" * 100_000: "limit of 64 levels",
     "2027 was a year": "not valid JSON",
     '{"content": "x", "properties": ' + "[" * 70 + "]" * 70 + "}": "a property must be text",
     '{"content": "x", "properties": ' + '{"a":' * 70 + "1" + "}" * 71: "limit of 64 levels",

@@ -37,7 +37,8 @@ def _a_row_a_line(head: str) -> bool:
     first, second = next(lines, ""), next(lines, "")
     first = first.strip()
     if first.startswith("["):
-        return first.endswith("]") and bool(second)
+        of_objects = first[1:].lstrip()[:1] in ("", "{", "]")
+        return not of_objects or (first.endswith("]") and bool(second))
     spread = first.startswith("{") and not first.rstrip(",").endswith("}")
     return not (spread and second.lstrip().startswith('"'))
 
