@@ -43,7 +43,7 @@ def marked(found):
         ("明日は東京タワーに行きます。", "東京タワー", ["東京タワー"]),
         ("我们在北京开会", "北京", ["北京"]),
         ("Due 2027-03-15 at the latest.", "March 2027", ["2027-03-15"]),
-        ("From 3 to 7 June 2026, we camp.", "2026-06-05", ["3 to 7 June 2026"]),
+        ("From 3 to 7 June 2026, we camp.", "2026-06-05", ["From 3 to 7 June 2026"]),
     ],
 )
 def test_matched_words_are_marked_in_any_form(shown, content, query, words):

@@ -54,13 +54,20 @@ def best(scorer: Scorer, allowed: Mask, count: int) -> dict[int, float]:
         wanted = np.zeros(len(sizes), bool)
         wanted[view.columns.thread[allowed]] = True
         ceilings *= wanted
-    waiting = np.flatnonzero(ceilings >= leaders.bar)
-    waiting = waiting[np.argsort(-ceilings[waiting])]
     room = FIRST_ROUND
-    while len(waiting):
-        taken = sizes[waiting].cumsum().searchsorted(room) + 1
-        strip = Strip(view, scorer.ranking, np.sort(waiting[:taken]))
+    while len(waiting := np.flatnonzero(ceilings >= leaders.bar)):
+        threads = _most_promising(waiting, ceilings[waiting], sizes[waiting], room)
+        strip = Strip(view, scorer.ranking, threads)
         leaders.offer(strip.docs, scorer.in_threads(strip), allowed)
-        waiting, room = waiting[taken:], LATER_ROUNDS
-        waiting = waiting[ceilings[waiting] >= leaders.bar]
+        ceilings[threads], room = 0, LATER_ROUNDS
     return leaders.ranked()
+
+
+def _most_promising(threads: Ints, ceilings: Floats, sizes: Ints, room: int) -> Ints:
+    """Those with the highest ceilings: at least one, and about `room` records in all."""
+    count = room * len(threads) // int(sizes.sum()) + 1
+    if count >= len(threads):
+        return threads
+    chosen = np.argpartition(-ceilings, count)[:count]
+    chosen = chosen[np.argsort(-ceilings[chosen])]
+    return np.sort(threads[chosen[: sizes[chosen].cumsum().searchsorted(room) + 1]])

@@ -23,7 +23,8 @@ class Strip:
         self.docs, self.places = view.threads.members(threads)
         self.sizes = view.threads.sizes[threads]
         self.asks = view.columns.asks[self.docs]
-        self.replies = np.roll(self.asks > 0, 1) & (self.places > 0)
+        self.replies = self.places > 0
+        self.replies[1:] &= self.asks[:-1] > 0
         # Slot 0 takes every doc that is not on the strip.
         self._slots = np.zeros(len(view.columns), np.min_scalar_type(len(self)))
         self._slots[self.docs] = np.arange(1, len(self.docs) + 1)

@@ -73,11 +73,15 @@ def _marks_in(
             if not wanted.isdisjoint(terms_of(word)):
                 yield from _narrowed(word, token.start() + token[0].find(word), terms_of, wanted)
 
-    wanted = set(weights)
+    wanted = set(filter(None, weights))
     lowered = content.replace("İ", "I").lower()  # Only that letter would change the length.
     if len(content) <= SHORT:
-        marks = [mark for extent in _alike(lowered, wanted) for mark in read(*extent)]
-        return marks if len(marks) >= occurrences else list(read(0, len(content)))
+        # Most forms keep their term's stem, and nearly all the others its first letter.
+        for beginnings in ({_stem(term) for term in wanted}, {f" {term[0]}" for term in wanted}):
+            marks = [mark for extent in _holding(lowered, beginnings) for mark in read(*extent)]
+            if len(marks) >= occurrences:
+                return marks
+        return list(read(0, len(content)))
     near = {
         mark
         for place in _likely_places(lowered, weights)
@@ -86,15 +90,15 @@ def _marks_in(
     return list(near or islice(read(0, FURTHEST), LOOKED_FOR))
 
 
-def _alike(lowered: str, terms: set[str]) -> set[tuple[int, int]]:
-    """The stretches between spaces that hold the first letters of a term."""
+def _holding(lowered: str, beginnings: set[str]) -> set[tuple[int, int]]:
+    """The stretches between spaces that hold one of `beginnings`."""
     extents = set()
-    for term in terms:
-        stem, end = _stem(term), 0
-        while (place := lowered.find(stem, end)) >= 0:
+    for beginning in beginnings:
+        end = 0
+        while (place := lowered.find(beginning, end)) >= 0:
             space = lowered.find(" ", place + 1)
             end = space if space > 0 else len(lowered)
-            extents.add((lowered.rfind(" ", 0, place) + 1, end))
+            extents.add((lowered.rfind(" ", 0, place + 1) + 1, end))
     return extents
 
 

@@ -26,7 +26,8 @@ class Threads:
         return len(self.sizes)
 
     def refresh(self, changed: Ints, last_thread: int, records: int) -> None:
-        self.sizes = np.bincount(self._columns.thread, minlength=last_thread + 1)
+        self.sizes = np.zeros(last_thread + 1, np.int64)
+        np.add.at(self.sizes, self._columns.thread, 1)  # bincount would copy the whole column.
         self.sizes[0] = records - self.sizes[1:].sum()
         self.count = int(np.count_nonzero(self.sizes[1:]))
         new = len(self) - len(self._starts)
