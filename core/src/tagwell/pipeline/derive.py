@@ -14,6 +14,7 @@ from tagwell.pipeline.host import LoadedPlugin, describe
 class Deriver:
     def __init__(self, plugin: LoadedPlugin) -> None:
         self._plugin = plugin
+        self._reads_properties = plugin.version.reads_properties
         # Most property values recur on many records.
         self._read_properties = lru_cache(maxsize=4096)(self._read_property)
 
@@ -35,7 +36,7 @@ class Deriver:
             tags = tidy(result)
         except Exception as error:
             return describe(error)
-        if self._plugin.version.reads_properties:
+        if self._reads_properties:
             found = tags.property_terms
             for text in record.properties:
                 terms, spans = self._read_properties(text)

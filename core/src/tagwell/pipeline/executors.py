@@ -1,5 +1,6 @@
 """Where bulk derivation runs: in this process, on local processes or on a Dask cluster."""
 
+import gc
 import os
 import signal
 import threading
@@ -183,5 +184,7 @@ def _serve_parent() -> None:
             parent.join()
             os._exit(1)
 
+    # Deriving makes many objects and almost no cycles.
+    gc.set_threshold(200_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=exit_with_parent, daemon=True).start()

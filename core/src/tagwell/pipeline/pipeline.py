@@ -1,8 +1,7 @@
 """A profile's plugins, loaded and ready to derive."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tagwell.contracts.derivations import Outcome
 from tagwell.contracts.errors import ProfileError
@@ -18,6 +17,14 @@ class Job(NamedTuple):
 
     rows: Sequence[Row]
     wanted: Mapping[str, Sequence[int]]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Plain tuples are pickled several times faster than named ones.
+        return _job_of_tuples, (list(map(tuple, self.rows)), self.wanted)
+
+
+def _job_of_tuples(rows: list[tuple[Any, ...]], wanted: Mapping[str, Sequence[int]]) -> Job:
+    return Job(list(map(Row._make, rows)), wanted)
 
 
 Results = dict[str, list[Outcome]]
@@ -35,8 +42,9 @@ class Pipeline:
         self._derivers = {plugin.name: Deriver(plugin) for plugin in self.plugins}
 
     def run(self, job: Job) -> Results:
-        record_at = cache(lambda place: job.rows[place].to_record())
+        needed = set[int]().union(*job.wanted.values())
+        records = {place: job.rows[place].to_record() for place in needed}
         return {
-            name: self._derivers[name].derive([record_at(place) for place in places])
+            name: self._derivers[name].derive([records[place] for place in places])
             for name, places in job.wanted.items()
         }

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -16,6 +17,7 @@ from tagwell.contracts.paths import expanded
 from tagwell.store.database import Database, Session
 
 LOCK_WAIT_SECONDS = 600
+ROWS_PER_INSERT = 50
 SETTINGS = (
     "PRAGMA synchronous = FULL",
     "PRAGMA fullfsync = ON",
@@ -43,6 +45,16 @@ class SqliteSession(Session):
 
     def execute_many(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
         self._connection.executemany(sql, rows)
+
+    def insert(self, table: str, rows: Sequence[Sequence[Any]]) -> None:
+        """Many rows to a statement, which takes half the time of one each."""
+        whole = len(rows) - len(rows) % ROWS_PER_INSERT
+        if whole:
+            marks = ", ".join([f"({', '.join('?' * len(rows[0]))})"] * ROWS_PER_INSERT)
+            groups = (rows[at : at + ROWS_PER_INSERT] for at in range(0, whole, ROWS_PER_INSERT))
+            values = (list(chain.from_iterable(group)) for group in groups)
+            self._connection.executemany(f"INSERT INTO {table} VALUES {marks}", values)
+        super().insert(table, rows[whole:])
 
     def tables(self) -> list[str]:
         return self.column("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
