@@ -54,7 +54,9 @@ def command(*arguments: object) -> Run:
         "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     program = Path(sys.executable).with_name("tagwell")
-    clean = {name: value for name, value in os.environ.items() if not name.startswith("TAGWELL_")}
+    # An installed package has its bytecode, so this one may write it.
+    unset = ("TAGWELL_", "PYTHONDONTWRITEBYTECODE")
+    clean = {name: value for name, value in os.environ.items() if not name.startswith(unset)}
     line = [sys.executable, "-c", launcher, str(program), *map(str, arguments)]
     done = subprocess.run(line, capture_output=True, text=True, env=clean)
     if done.returncode:

@@ -12,9 +12,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from urllib.parse import unquote
 
-from tagwell.contracts.plugin import Plugin, hookimpl
-from tagwell.contracts.records import Record
-from tagwell.contracts.tags import Term
+from tagwell import Plugin, Record, Term, hookimpl
 
 _SHORT_WORD = 2
 _TERM_LENGTH = 128  # A SHA-512 in hex. Queries are cut alike, so longer codes are still found.
