@@ -1,0 +1,75 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support.stores import write_profile
+
+import tagwell
+from tagwell.pipeline.pipeline import Pipeline
+from tagwell.pipeline.profile import load_profile
+
+ROOT = Path(__file__).parent.parent
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("plugins/*/README.md")])
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+def pages_with(language):
+    pages = [page for page in PAGES if blocks(page, language)]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: str(page.relative_to(ROOT)))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pages_with("python")
+def test_python_examples_run(page, tmp_path):
+    script = tmp_path / "example.py"
+    script.write_text("\n".join(blocks(page, "python")), "utf-8")
+    done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_example_profile_loads(tmp_path):
+    (text,) = blocks(ROOT / "docs" / "profiles.md", "yaml")
+    assert Pipeline(load_profile(write_profile(tmp_path, text))).plugins[-1].deferred
+
+
+def test_the_readme_shows_real_output():
+    (session,) = blocks(ROOT / "README.md", "console")
+    for step in session.split("$ ")[1:]:
+        command, _, shown = step.partition("\n")
+        done = subprocess.run(
+            command.replace("tagwell", f"'{sys.executable}' -m tagwell", 1),
+            shell=True,
+            cwd=ROOT,
+            capture_output=True,
+            text=True,
+        )
+        assert done.stdout.strip() == shown.strip()
+
+
+def test_every_link_leads_somewhere():
+    broken = []
+    for page in PAGES:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, path, anchor))
+    assert broken == []
+
+
+def test_every_page_is_in_the_readme_and_every_method_in_the_api_page():
+    readme, api = ((ROOT / name).read_text("utf-8") for name in ("README.md", "docs/python.md"))
+    pages = [page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/**/*.md")]
+    assert [page for page in pages if f"({page})" not in readme] == []
+    methods = [name for name in dir(tagwell.Memory) if not name.startswith("_")]
+    assert [name for name in methods if f"`{name}(" not in api] == []
