@@ -190,3 +190,11 @@ def test_the_worker_keeps_to_a_namespace_that_is_named(upgraded):
         process.terminate()
         process.wait(60)
     assert stale() == 1
+
+
+def test_the_worker_keeps_cues_findable(tmp_path):
+    later = write_profile(tmp_path, "plugins: [wordnet, {name: links, deferred: true}]")
+    rows("add", "Acme renewed the contract.", "--profile", later)
+    with worker():
+        wait_until(lambda: rows("status")[0]["plugins"][1]["stale"] == 0)
+        assert "renew" in [row["tag"] for row in rows("graph", "tags", "acme")]

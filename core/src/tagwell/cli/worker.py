@@ -12,6 +12,7 @@ from tagwell.cli.opening import location_of, namespace_of
 from tagwell.cli.options import Common
 from tagwell.contracts.errors import TagwellError
 from tagwell.contracts.text import checked_name
+from tagwell.pipeline.cues import cue_naming
 from tagwell.pipeline.host import installed_plugins
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.profile import DEFAULT, load_profile
@@ -91,6 +92,7 @@ class _Worker:
             pipeline = self._chosen or Pipeline(
                 recall(store.profile) if store.profile else load_profile(DEFAULT)
             )
+            store.cues = cue_naming(pipeline.reader)
             adopt(store, pipeline, chosen=bool(self._chosen))
         except BaseException:
             store.close()
