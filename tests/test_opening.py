@@ -8,6 +8,7 @@ from support.stores import all_rows, ids, quiet, sql, table_names
 
 import tagwell
 from tagwell.store import index
+from tagwell.store.store import Store
 
 only_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
@@ -114,3 +115,15 @@ def test_an_open_store_survives_a_server_restart(memory, postgres, mode):
     postgres.restart(mode)
     memory.add("apples", id="b")
     assert ids(memory.timeline()) == ["a", "b"]
+
+
+@pytest.mark.parametrize("converted_by", ["this reader", "one that loads no plugins"])
+def test_a_reader_finds_cues_after_the_index_is_rebuilt(location, monkeypatch, converted_by):
+    with quiet(location, profile="graph") as memory:
+        memory.add("Acme renewed the contract.")
+        before = memory.graph.tags("acme")
+    monkeypatch.setattr(index, "VERSION", index.VERSION + 1)
+    if converted_by != "this reader":
+        Store(location, read_only=False, create=False).close()
+    with quiet(location, adopt=False) as memory:
+        assert memory.graph.tags("acme") == before != []

@@ -42,7 +42,7 @@ class Opened:
             store.cues = cue_naming(self._pipeline.reader)
             if adopt:
                 adoption.adopt(store, self._pipeline, chosen=self._chose_profile)
-            elif store.migrated:
+            elif not read_only:
                 adoption.fill_graph(store)
         except BaseException:
             store.close()

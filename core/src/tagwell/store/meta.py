@@ -7,6 +7,10 @@ def read_meta(session: Session) -> dict[str, str]:
     return dict(session.rows("SELECT name, value FROM tw_meta"))
 
 
+def drop_meta(session: Session, name: str) -> None:
+    session.execute("DELETE FROM tw_meta WHERE name = ?", name)
+
+
 def write_meta(session: Session, **values: object) -> None:
     session.execute_many(
         "INSERT INTO tw_meta VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",

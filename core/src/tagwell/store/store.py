@@ -11,7 +11,7 @@ from tagwell.store import index
 from tagwell.store.database import Location, Session, connect
 from tagwell.store.formats import FORMAT, create_store, identify
 from tagwell.store.index.view import IndexView
-from tagwell.store.meta import read_meta, write_meta
+from tagwell.store.meta import drop_meta, read_meta, write_meta
 from tagwell.store.migration import migrate
 from tagwell.store.namespaces import (
     all_namespaces,
@@ -109,6 +109,8 @@ class Store:
                     rebuild(Tables(session, namespace, self.cues))
                     save_namespace(session, namespace)
                 write_meta(session, index=index.VERSION)
+                # No plugin is loaded yet, so the cues are left for whoever loads them to number.
+                drop_meta(session, "cue_naming")
 
 
 class IndexReader:

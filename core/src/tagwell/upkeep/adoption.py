@@ -37,7 +37,10 @@ def adopt(store: Store, pipeline: Pipeline, *, chosen: bool, force: bool = False
 
 
 def fill_graph(store: Store) -> None:
-    """Index the links that a store held before it had a graph, leaving its profile alone."""
+    """Index the links that a migration or a rebuild left waiting, leaving the profile alone."""
+    with store.surveying() as session:
+        if "cue_naming" in read_meta(session):
+            return
     with store.administering() as session:
         follow_profile(session, store.cues, toggled=())
 
