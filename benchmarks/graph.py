@@ -140,13 +140,14 @@ def operators(folder: Path) -> None:
                 for n in range(count)
             )
         for cue in CUES:
+            assert graph.contents(cue, "paint")
             calls: list[Callable[[str], object]] = [
                 graph.tags,
                 lambda cue: graph.contents(cue, "paint", limit=10),
                 lambda cue: graph.links(f"{cue}7"),
             ]
             times = [latency(call, [cue] * 200).p50 for call in calls]
-            rows.append([sum(tag.records for tag in graph.tags(cue)), *times])
+            rows.append([CUES[cue], *times])
     print_table(
         "Operators on SQLite, p50 in ms", ["Cue's records", "tags", "contents", "links"], rows
     )
