@@ -86,3 +86,10 @@ def test_writes_between_pages_repeat_and_skip_nothing(memory, by, where):
 def test_a_made_up_cursor_is_refused(memory, cursor):
     with pytest.raises(tagwell.InputError, match="cursor"):
         memory.timeline(cursor=cursor)
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_bare_number_in_a_property_is_a_year_only_if_its_label_says_so(memory):
+    years, numbers = ["year", "date", "due", "start_date", "founded"], ["port", "invoice", "room"]
+    memory.add_many({"id": x, "content": "x", "properties": [f"{x}:2022"]} for x in years + numbers)
+    assert ids(memory.timeline(about="2022")) == years

@@ -47,9 +47,12 @@ class Deriver:
         return tags.pack()
 
     def _read_property(self, text: str) -> tuple[list[str], list[Span]]:
-        value = text.partition(":")[2]
+        label, _, value = text.partition(":")
         try:
-            tags = tidy(self._plugin.extract(Record(content=value, written_at=EPOCH)))
+            tags = self._read(value)
+            # Only its label says whether a bare number is a time: year:2022 is, port:2022 is not.
+            if tags.spans and value.isdecimal():
+                tags = tags._replace(spans=self._read(f"{label.replace('_', ' ')} {value}").spans)
         except (Exception, SystemExit):
             # A plugin is written for content: one that cannot read a bare value still tags that.
             return [], []
@@ -59,6 +62,9 @@ class Deriver:
             if not relative
         ]
         return list(tags.terms), spans
+
+    def _read(self, text: str) -> Tags:
+        return tidy(self._plugin.extract(Record(content=text, written_at=EPOCH)))
 
 
 def tidy(found: Iterable[object]) -> Tags:
