@@ -139,3 +139,44 @@ def test_secrets_are_read_from_the_file_and_never_stored(location, tmp_path, dis
     path.unlink()
     with pytest.raises(tagwell.ProfileError, match="secret settings for configured"):
         quiet(location)
+
+
+NESTED = """
+import pydantic, tagwell
+
+class Login(pydantic.BaseModel):
+    phrase: pydantic.SecretStr
+
+class Server(pydantic.BaseModel):
+    login: Login
+    fallback: "Server | None" = None
+
+class Nested(tagwell.Plugin):
+    class Settings(pydantic.BaseModel):
+        servers: list[Server] = []
+        pin: pydantic.Secret[str] | None = None
+        url: pydantic.AnyUrl | None = None
+        headers: dict[str, str] = {}
+        accessToken: str = ""
+
+    @tagwell.hookimpl
+    def extract(self, record):
+        return []
+"""
+HIDING_PLACES = [
+    "servers: [{login: {phrase: hunter2}}]",
+    "pin: hunter2",
+    "url: 'https://me:hunter2@example.org'",
+    "headers: {Authorization: hunter2}",
+    "accessToken: hunter2",
+]
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+@pytest.mark.parametrize("setting", HIDING_PLACES)
+def test_a_secret_is_not_stored_wherever_it_is_set(location, tmp_path, distributions, setting):
+    distributions.install("nested", NESTED)
+    path = write_profile(tmp_path, f"plugins: [{{name: nested, settings: {{{setting}}}}}]")
+    with quiet(location, profile=path) as memory:
+        memory.add("x")
+    assert "hunter2" not in repr(all_rows(location))

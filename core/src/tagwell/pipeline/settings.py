@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, get_args, get_origin
 
 import pydantic
 
@@ -11,9 +11,12 @@ from tagwell.contracts.errors import ProfileError
 
 Model = TypeVar("Model", bound=pydantic.BaseModel)
 
-SECRET_NAME = re.compile(r"(?:^|[_-])(?:(?:api)?key|token|secret|password|credentials?)$", re.I)
-URL_WITH_PASSWORD = re.compile(r"://[^/\s:]*:[^/\s]*@")
-SECRET_TYPES = (pydantic.SecretStr, pydantic.SecretBytes)
+SECRET_NAME = re.compile(
+    r"(?:^|[_-]|(?<=[a-z])(?=[A-Z]))"
+    r"(?i:(?:api)?key|token|secret|password|passphrase|credentials?|authorization)$"
+)
+URL_WITH_PASSWORD = re.compile(r"://[^/\s:]*:([^/\s]*)@")
+SECRET_TYPES = (pydantic.SecretStr, pydantic.SecretBytes, pydantic.Secret)
 
 
 def validated(model: type[Model], given: Mapping[str, Any], place: str = "") -> Model:
@@ -59,11 +62,14 @@ def secret_keys(model: type[pydantic.BaseModel] | None, given: Mapping[str, Any]
     return {key for key, value in given.items() if key in declared or _looks_secret(key, value)}
 
 
-def _declares_secret(annotation: Any) -> bool:
-    if isinstance(annotation, type) and issubclass(annotation, pydantic.BaseModel):
-        inner = [field.annotation for field in annotation.model_fields.values()]
-        return any(kind in SECRET_TYPES for each in inner for kind in (each, *get_args(each)))
-    return annotation in SECRET_TYPES or any(map(_declares_secret, get_args(annotation)))
+def _declares_secret(annotation: Any, outer: tuple[Any, ...] = ()) -> bool:
+    """`outer` holds the types that this one is inside, as a model may contain itself."""
+    kind, inner = get_origin(annotation) or annotation, get_args(annotation)
+    if isinstance(kind, type) and issubclass(kind, SECRET_TYPES):
+        return True
+    if isinstance(kind, type) and issubclass(kind, pydantic.BaseModel) and kind not in outer:
+        inner = tuple(field.annotation for field in kind.model_fields.values())
+    return any(_declares_secret(each, (*outer, kind)) for each in inner)
 
 
 def _looks_secret(key: object, value: object) -> bool:
