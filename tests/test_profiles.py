@@ -180,3 +180,58 @@ def test_a_secret_is_not_stored_wherever_it_is_set(location, tmp_path, distribut
     with quiet(location, profile=path) as memory:
         memory.add("x")
     assert "hunter2" not in repr(all_rows(location))
+
+
+TYPED = """
+import datetime, re, pydantic, tagwell
+
+def first(text): ...
+def second(text): ...
+
+class Server(pydantic.BaseModel):
+    host: str
+    login: pydantic.SecretStr
+
+class Typed(tagwell.Plugin):
+    class Settings(pydantic.BaseModel):
+        pattern: re.Pattern | None = None
+        splitter: pydantic.ImportString | None = None
+        holidays: dict[datetime.date, str] = {}
+        servers: list[Server] = []
+        url: pydantic.AnyUrl | None = None
+        ceiling: float = 1
+
+    @tagwell.hookimpl
+    def extract(self, record):
+        return []
+"""
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+@pytest.mark.parametrize(
+    ("setting", "before", "after", "stale"),
+    [
+        (f"pattern: {'word|' * 100}%s", "a", "b", 1),
+        ("splitter: tagwell_typed.%s", "first", "second", 1),
+        ("holidays: {%s: rest}", "2026-01-01", "2026-01-02", 1),
+        ("servers: [{host: %s, login: x}]", "a", "b", 1),
+        ("servers: [{host: a, login: %s}]", "x", "y", 0),
+        ("url: 'https://me:%s@example.org'", "x", "y", 0),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_tags_go_stale_when_a_setting_changes_and_only_then(
+    location, tmp_path, distributions, setting, before, after, stale
+):
+    def opened(value):
+        text = f"plugins: [{{name: typed, settings: {{{setting % value}}}}}]"
+        return quiet(location, profile=write_profile(tmp_path, text))
+
+    distributions.install("typed", TYPED)
+    with opened(before) as memory:
+        memory.add("x")
+    distributions.install("typed", TYPED)
+    with quiet(location) as memory:
+        assert counts(memory, "typed") == (1, 0, 0)
+    with opened(after) as memory:
+        assert counts(memory, "typed") == (1 - stale, stale, 0)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from types import FunctionType
 from typing import Any, TypeVar, get_args, get_origin
 
 import pydantic
@@ -84,21 +85,23 @@ def _looks_secret(key: object, value: object) -> bool:
 
 def canonical(settings: pydantic.BaseModel | None) -> str:
     """The settings as text that is the same in every process. Secrets are left out."""
-    values = settings.model_dump() if settings else {}
-    secrets = secret_keys(type(settings) if settings else None, values)
-    masked = {key: _mask(value) if key in secrets else value for key, value in values.items()}
-    return json.dumps(masked, sort_keys=True, default=_plain)
+    return json.dumps(_plain("", settings.model_dump() if settings else {}), sort_keys=True)
 
 
-def _mask(value: object) -> object:
-    """Keep what is not secret in a setting that holds one, such as the host in a URL."""
+def _plain(key: object, value: object) -> object:
     if isinstance(value, Mapping):
-        return {
-            key: _mask(item) if _looks_secret(key, item) else item for key, item in value.items()
-        }
-    is_url = isinstance(value, str) and URL_WITH_PASSWORD.search(value)
-    return URL_WITH_PASSWORD.sub("://", str(value)) if is_url else None
-
-
-def _plain(value: object) -> object:
-    return sorted(map(str, value)) if isinstance(value, set | frozenset) else str(value)
+        return {str(name): _plain(name, item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(key, item) for item in value]
+    if isinstance(value, set | frozenset):
+        return sorted((_plain(key, item) for item in value), key=repr)
+    if isinstance(value, int | float | None):
+        return value
+    # As text, a pattern is cut short and a function holds its address in this process.
+    if isinstance(value, re.Pattern):
+        return [str(value.pattern), value.flags]
+    if isinstance(value, FunctionType):
+        return f"{value.__module__}.{value.__qualname__}"
+    if isinstance(value, SECRET_TYPES) or SECRET_NAME.search(str(key)):
+        return None
+    return URL_WITH_PASSWORD.sub("://", value if isinstance(value, str) else str(value))
