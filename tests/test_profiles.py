@@ -214,6 +214,7 @@ class Typed(tagwell.Plugin):
         (f"pattern: {'word|' * 100}%s", "a", "b", 1),
         ("splitter: tagwell_typed.%s", "first", "second", 1),
         ("holidays: {%s: rest}", "2026-01-01", "2026-01-02", 1),
+        ("ceiling: %s", ".inf", "2", 1),
         ("servers: [{host: %s, login: x}]", "a", "b", 1),
         ("servers: [{host: a, login: %s}]", "x", "y", 0),
         ("url: 'https://me:%s@example.org'", "x", "y", 0),

@@ -19,6 +19,9 @@ DEFAULT = "default"
 
 
 class PluginChoice(pydantic.BaseModel):
+    # The store's copy of a profile must keep .inf, which pydantic would turn into null.
+    model_config = pydantic.ConfigDict(ser_json_inf_nan="constants")
+
     name: str
     settings: dict[str, Any] = pydantic.Field(default_factory=dict)
     deferred: bool = False
