@@ -236,3 +236,15 @@ def test_tags_go_stale_when_a_setting_changes_and_only_then(
         assert counts(memory, "typed") == (1, 0, 0)
     with opened(after) as memory:
         assert counts(memory, "typed") == (1 - stale, stale, 0)
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_failure_is_stored_without_the_secrets_that_it_quotes(location, tmp_path, distributions):
+    complaint = 'raise OSError(f"{login} {self.settings.api_key} https://me:s3cret@host refused")'
+    distributions.install("configured", CONFIGURED.replace("return", f"{complaint} #"))
+    text = "plugins: [{name: configured, settings: {login: hunter2, api_key: sk-9}}]"
+    with quiet(location, profile=write_profile(tmp_path, text)) as memory:
+        with pytest.warns(tagwell.TagwellWarning):
+            memory.add("x")
+        (failure,) = memory.status().plugins[0].failures
+    assert failure.error == "OSError: *** *** https://me:***@host refused"

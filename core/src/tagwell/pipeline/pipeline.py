@@ -5,11 +5,13 @@ from typing import Any, NamedTuple
 
 from tagwell.contracts.derivations import Outcome
 from tagwell.contracts.errors import ProfileError
+from tagwell.contracts.passwords import without_passwords
 from tagwell.contracts.rows import Row
 from tagwell.pipeline.derive import Deriver
 from tagwell.pipeline.host import load_plugins
 from tagwell.pipeline.profile import Profile
 from tagwell.pipeline.reader import Reader
+from tagwell.pipeline.settings import secrets_in
 
 
 class Job(NamedTuple):
@@ -40,11 +42,22 @@ class Pipeline:
         self.inline = [plugin for plugin in self.plugins if not plugin.deferred]
         self.reader = Reader([plugin for plugin in self.plugins if plugin.reads_queries])
         self._derivers = {plugin.name: Deriver(plugin) for plugin in self.plugins}
+        secrets = secrets_in([plugin.instance.settings for plugin in self.plugins])
+        self._secrets = sorted(filter(None, secrets), key=len, reverse=True)
 
     def run(self, job: Job) -> Results:
         needed = set[int]().union(*job.wanted.values())
         records = {place: job.rows[place].to_record() for place in needed}
         return {
-            name: self._derivers[name].derive([records[place] for place in places])
+            name: [
+                self._without_secrets(outcome) if isinstance(outcome, str) else outcome
+                for outcome in self._derivers[name].derive([records[place] for place in places])
+            ]
             for name, places in job.wanted.items()
         }
+
+    def _without_secrets(self, error: str) -> str:
+        """A failure is stored, and a service's complaint often quotes the key that it was given."""
+        for secret in self._secrets:
+            error = error.replace(secret, "***")
+        return without_passwords(error)

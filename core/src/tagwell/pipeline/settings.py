@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from types import FunctionType
 from typing import Any, TypeVar, get_args, get_origin
 
@@ -81,6 +81,22 @@ def _looks_secret(key: object, value: object) -> bool:
     return isinstance(value, str) and bool(
         SECRET_NAME.search(str(key)) or URL_WITH_PASSWORD.search(value)
     )
+
+
+def secrets_in(value: object, key: object = "") -> Iterator[str]:
+    """The text of each secret in some settings."""
+    if isinstance(value, pydantic.BaseModel | Mapping):
+        for name, item in dict(value).items():
+            yield from secrets_in(item, name)
+    elif isinstance(value, list | tuple | set | frozenset):
+        for item in value:
+            yield from secrets_in(item, key)
+    elif isinstance(value, SECRET_TYPES):
+        yield str(value.get_secret_value())
+    elif isinstance(value, str) and SECRET_NAME.search(str(key)):
+        yield value
+    else:
+        yield from URL_WITH_PASSWORD.findall(str(value))
 
 
 def canonical(settings: pydantic.BaseModel | None) -> str:
