@@ -33,7 +33,7 @@ SIGNALS = {
     "thread": ["thread"],
     "time answer": ["time_answer"],
     "name answer": ["name_answer"],
-    **{f"prior: {name}": [name] for name in ("opening", "asking", "replying", "naming", "dating")},
+    **{f"prior: {name}": [name] for name in ("opening", "asking", "replying")},
 }
 SCALES = (1.0, 0.0, 0.5, 1.5)
 SHARES = {"related", "thread_rarity", "before", "after", "question", "thread", "asking"}

@@ -174,4 +174,4 @@ def test_reads_equal_a_brute_force_answer(location, monkeypatch, profile, seed):
                 filters["query"] = query
             check_timeline(model, chosen, filters, limit)
             check_counts(memory, chosen, filters)
-    assert len(signals) == {"default": 10, "chat": 15}[profile], signals
+    assert len(signals) == {"default": 10, "chat": 13}[profile], signals

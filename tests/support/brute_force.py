@@ -192,7 +192,5 @@ class Ranked:
                 ranking.opening / (1 + place),
                 -ranking.asking * entry.asks / 101,
                 ranking.replying * bool(place and thread[place - 1].asks),
-                ranking.naming * entry.names,
-                ranking.dating * bool(entry.times),
             )
         )

@@ -20,21 +20,21 @@ class Ranking(pydantic.BaseModel):
     """How slowly repeats of a term stop counting."""
     b: Share = 0.75
     """How much length counts against a record that has no thread."""
-    thread_b: Share = 0.2
+    thread_b: Share = 0.05
     """The same for a record in a thread."""
-    thread_rarity: Share = 0.7
+    thread_rarity: Share = 0.5
     """How far a term's rarity is counted in threads, and not in records."""
     related: Share = 1.0
     """Scales the weights that plugins give to related forms."""
 
     # Property values that the query names.
-    first_property: Weight = 0.9
+    first_property: Weight = 1.0
     other_properties: Weight = 0.2
 
     # Dates in the query.
-    mentioned: Weight = 0.5
-    written: Weight = 0.2
-    near_date: Weight = 1.3
+    mentioned: Weight = 0.4
+    written: Weight = 0.3
+    near_date: Weight = 0.8
     near_days: float = pydantic.Field(default=7, ge=0, le=3660)
     """For how long after a date a record is likely to tell of it."""
     date_words: Share = 0.5
@@ -46,7 +46,7 @@ class Ranking(pydantic.BaseModel):
     """The share of its terms that each neighbour lends to a record, nearest first."""
     question: Share = 0.6
     """A further share from the record before, if that asks something."""
-    thread: Share = 0.25
+    thread: Share = 0.2
     """How far a record is drawn towards the best score in its thread."""
 
     # The kind of answer that the query asks for, among records in threads.
@@ -61,12 +61,10 @@ class Ranking(pydantic.BaseModel):
         *("week", "weekend", "month", "year"),
         *("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"),
     )
-    name_answer: Weight = 0.5
+    name_answer: Weight = 0.6
     name_questions: Phrases = ("where", "who", "which")
 
     # Priors that suit dialogue.
     opening: Weight = 0.0
     asking: Share = 0.0
     replying: Weight = 0.0
-    naming: Weight = 0.0
-    dating: Weight = 0.0

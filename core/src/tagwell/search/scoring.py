@@ -81,7 +81,7 @@ class Scorer:
             holds[clue.forms] = strengths > 0
             watch(Step("neighbours", scores, clue=clue))
         scores = _boosted(scores, strip.docs, self._thread_boosts, watch)
-        for signal, factors in prior_factors(self.view, ranking, strip):
+        for signal, factors in prior_factors(ranking, strip):
             scores *= factors
             watch(Step(signal, scores))
         if ranking.thread:

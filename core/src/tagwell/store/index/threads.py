@@ -26,6 +26,8 @@ class Threads:
         return len(self.sizes)
 
     def refresh(self, changed: Ints, last_thread: int, records: int) -> None:
+        if not len(changed) and (len(self), self.sizes.sum()) == (last_thread + 1, records):
+            return  # Only tags or contents changed.
         self.sizes = np.zeros(last_thread + 1, np.int64)
         np.add.at(self.sizes, self._columns.thread, 1)  # bincount would copy the whole column.
         self.sizes[0] = records - self.sizes[1:].sum()
