@@ -248,3 +248,10 @@ def test_a_failure_is_stored_without_the_secrets_that_it_quotes(location, tmp_pa
             memory.add("x")
         (failure,) = memory.status().plugins[0].failures
     assert failure.error == "OSError: *** *** https://me:***@host refused"
+
+
+def test_a_plugin_may_have_an_init_of_its_own(tmp_path, distributions):
+    source = words_plugin("").replace("Plugin):", "Plugin):\n    def __init__(self): self.n = 0")
+    distributions.install("words", source)
+    with quiet(tmp_path / "a.db", profile=write_profile(tmp_path, "plugins: [words]")) as memory:
+        assert memory.tags(memory.add("soup").id)[0].term == "soup"

@@ -29,6 +29,9 @@ class Plugin:
     deterministic: ClassVar[bool] = True
     """False if the same content can give different tags."""
 
+    settings: Any = None
+    """The validated `Settings`. None for a plugin without them, whatever its `__init__` does."""
+
     def __init__(self, settings: Any = None) -> None:
         if settings is None and self.Settings is not None:
             settings = self.Settings()
