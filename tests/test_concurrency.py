@@ -144,3 +144,14 @@ def test_rankings_are_identical_on_both_databases(memory, tmp_path, monkeypatch)
             assert memory.add_many(batch) == twin.add_many(batch)
         for query in [*words, "apple plum 2027"]:
             assert memory.search(query, limit=200) == twin.search(query, limit=200) != []
+
+
+def test_waiting_writers_leave_room_for_readers(memory, location):
+    memory.add("apples", id="a")
+    with quiet(location) as other, ThreadPoolExecutor(20) as threads:
+        with other._store.administering():
+            writes = [threads.submit(memory.add, f"pear {n}") for n in range(20)]
+            for _ in range(10):
+                time.sleep(0.1)
+                assert ids(memory.search("apples")) == ["a"]
+        assert len({write.result().id for write in writes}) == 20

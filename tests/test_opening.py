@@ -96,6 +96,7 @@ def test_a_closed_store_says_so(memory):
         "postgresql://nobody:s3cret%zz@{place}/missing",
         "postgresql://nobody:a@s3cret@{place}/missing",
         "postgresql://nobody:s3cret/a@{place}/missing",
+        "postgresql://127.0.0.1:s3cret/missing",
         "postgresql+psycopg://nobody:s3cret@{place}/missing",
         "host=127.0.0.1 password=s3cret",
     ],

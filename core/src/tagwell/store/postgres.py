@@ -3,6 +3,7 @@
 import itertools
 import logging
 import re
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import lru_cache
@@ -21,6 +22,7 @@ Connection = psycopg.Connection[Any]
 WAIT_SECONDS = 15
 ROWS_WORTH_A_COPY = 16
 PASSWORD = re.compile(r"://[^:/@]*:(.*)@", re.DOTALL)
+PORTS = re.compile(r"[0-9,]*")
 # Every query is written for an index, whatever the statistics of a table that was lately small.
 SETTINGS = "SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off"
 BEGIN_READING = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
@@ -96,12 +98,16 @@ class Postgres(Database):
             reconnect_timeout=WAIT_SECONDS,
             open=True,
         )
+        self._writer = threading.Lock()
 
     def reading(self) -> AbstractContextManager[Session]:
         return self._transaction(BEGIN_READING)
 
-    def writing(self) -> AbstractContextManager[Session]:
-        return self._transaction(BEGIN_WRITING)
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        # Threads wait here, or each would hold a connection while it waits and leave none to read.
+        with self._writer, self._transaction(BEGIN_WRITING) as session:
+            yield session
 
     def claim(self) -> None:
         """The server's settings are its administrator's."""
@@ -164,7 +170,10 @@ def _parse(url: str) -> dict[str, str]:
     # With a bare @ or / in the password, part of it would be taken, and shown, as the host.
     if not (password and re.search("[@/]", password[1])) and "\0" not in unquote(url):
         with suppress(psycopg.Error, ValueError):
-            return {key: str(value) for key, value in conninfo_to_dict(url).items()}
+            options = {key: str(value) for key, value in conninfo_to_dict(url).items()}
+            # With no @ at all, the password would be taken for the port.
+            if PORTS.fullmatch(options.get("port", "")):
+                return options
     raise StoreError(
         "the PostgreSQL URL is not valid; write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
         "with any @, / or % inside those parts percent-encoded"
