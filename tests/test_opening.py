@@ -1,10 +1,11 @@
 """What opening a store creates, refuses and leaves alone."""
 
 import stat
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from support.stores import all_rows, ids, quiet, sql, table_names
+from support.stores import all_rows, ids, quiet, sql, table_names, wait_until
 
 import tagwell
 from tagwell.store import index
@@ -128,3 +129,21 @@ def test_a_reader_finds_cues_after_the_index_is_rebuilt(location, monkeypatch, c
         Store(location, read_only=False, create=False).close()
     with quiet(location, adopt=False) as memory:
         assert memory.graph.tags("acme") == before != []
+
+
+def test_a_server_that_stays_down_is_a_clear_error_until_it_is_back(postgres, monkeypatch):
+    monkeypatch.setattr("tagwell.store.postgres.WAIT_SECONDS", 1)
+    with quiet(postgres.new_database()) as memory:
+        postgres.stop()
+        try:
+            for _ in range(2):
+                with pytest.raises(tagwell.StoreError, match="no connection in 1 s"):
+                    memory.add("lost")
+        finally:
+            postgres.start()
+        wait_until(lambda: _answers(memory))
+
+
+def _answers(memory):
+    with suppress(tagwell.StoreError):
+        return memory.status().records == 0

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
-from psycopg_pool import ConnectionPool
+from psycopg_pool import ConnectionPool, PoolTimeout
 
 from tagwell.contracts.errors import StoreError
 from tagwell.store.database import Database, Session
@@ -136,7 +136,13 @@ class Postgres(Database):
                 self._release(connection)
 
     def _begin(self, begin: str) -> Connection:
-        connection = self._pool.getconn()
+        try:
+            connection = self._pool.getconn()
+        except PoolTimeout:
+            raise StoreError(
+                f"the store at {self.label} gave no connection in {WAIT_SECONDS} s; "
+                "its server may be down"
+            ) from None
         try:
             connection.execute(begin.encode(), prepare=False)
         except BaseException:
