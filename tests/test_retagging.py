@@ -25,8 +25,13 @@ class Gated(tagwell.Plugin):
         return [tagwell.Term("gated-" + record.content)]
 """
 FLAKY = """
-import tagwell
+import asyncio, sys, tagwell
+
+def cancel():
+    raise asyncio.CancelledError
+
 trouble = {"raise": lambda: 1 / 0, "none": lambda: None, "text": lambda: "tag", "ints": lambda: [1]}
+trouble |= {"exit": sys.exit, "cancel": cancel}
 
 class Flaky(tagwell.Plugin):
     @tagwell.hookimpl
@@ -228,7 +233,7 @@ def test_a_hung_deferred_plugin_blocks_nothing(version_one, tmp_path, distributi
     assert all_rows(version_one) == before
 
 
-@pytest.mark.parametrize("trouble", ["raise", "none", "text", "ints"])
+@pytest.mark.parametrize("trouble", ["raise", "none", "text", "ints", "exit", "cancel"])
 def test_a_failing_plugin_costs_only_its_own_tags(location, tmp_path, distributions, trouble):
     distributions.install("flaky", FLAKY)
     with quiet(location, profile=write_profile(tmp_path, "plugins: [flaky, wordnet]")) as memory:
@@ -254,9 +259,10 @@ def test_a_failure_is_retried_with_back_off(location, tmp_path, distributions):
         wait_until(lambda: counts(memory, "flaky") == (1, 0, 1))
 
 
-def test_a_plugin_that_fails_on_a_query_is_skipped(location, tmp_path, distributions):
+@pytest.mark.parametrize("trouble", ["raise", "exit"])
+def test_a_plugin_that_fails_on_a_query_is_skipped(location, tmp_path, distributions, trouble):
     distributions.install("flaky", FLAKY)
     with quiet(location, profile=write_profile(tmp_path, "plugins: [flaky, wordnet]")) as memory:
         memory.add("apples", id="a")
         with pytest.warns(tagwell.TagwellWarning, match="'flaky' failed on the query"):
-            assert ids(memory.search("raise apples")) == ["a"]
+            assert ids(memory.search(f"{trouble} apples")) == ["a"]

@@ -44,7 +44,7 @@ def cue_naming(reader: Reader) -> CueNaming:
 
 def _terms(plugin: LoadedPlugin, word: str) -> str:
     # A plugin that cannot read a bare word leaves it to the next one.
-    with suppress(Exception, SystemExit):
+    with suppress(Exception):
         tags = plugin.extract(Record(content=word, written_at=EPOCH))
         return " ".join(tag.term for tag in tags if isinstance(tag, Term))
     return ""

@@ -22,7 +22,7 @@ class Deriver:
         """One outcome for each record. A plugin's failure is an outcome, never an exception."""
         try:
             results = self._plugin.extract_batch(records)
-        except (Exception, SystemExit) as error:
+        except Exception as error:
             if len(records) == 1:
                 return [describe(error)]
             # One bad record must not cost the rest of its batch their tags.
@@ -53,7 +53,7 @@ class Deriver:
             # Only its label says whether a bare number is a time: year:2022 is, port:2022 is not.
             if tags.spans and value.isdecimal():
                 tags = tags._replace(spans=self._read(f"{label.replace('_', ' ')} {value}").spans)
-        except (Exception, SystemExit):
+        except Exception:
             # A plugin is written for content: one that cannot read a bare value still tags that.
             return [], []
         spans: list[Span] = [

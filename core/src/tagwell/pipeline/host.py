@@ -41,13 +41,13 @@ class LoadedPlugin:
         )
 
     def extract(self, record: Record) -> list[Tag]:
-        return _listed(self._hook.extract(record=record))
+        return _listed(self._hook.extract, record=record)
 
     def extract_batch(self, records: Sequence[Record]) -> Sequence[Sequence[Tag] | Exception]:
         """Each record's tags in order, or the exception that stands in their place."""
         if not self.has_batch_hook:
             return [self._extract_or_fail(record) for record in records]
-        results: list[Any] = _listed(self._hook.extract_batch(records=records))
+        results: list[Any] = _listed(self._hook.extract_batch, records=records)
         if len(results) != len(records):
             raise ValueError(
                 f"extract_batch gave {len(results)} results for {len(records)} records"
@@ -56,7 +56,7 @@ class LoadedPlugin:
 
     def read_query(self, text: str, now: datetime) -> list[Tag]:
         if self._hook.read_query.get_hookimpls():
-            return _listed(self._hook.read_query(text=text, now=now))
+            return _listed(self._hook.read_query, text=text, now=now)
         return self.extract(Record(content=text, written_at=now))
 
     def read_when(self, text: str, now: datetime) -> Interval | None:
@@ -70,8 +70,6 @@ class LoadedPlugin:
             return self.extract(record)
         except Exception as error:
             return error
-        except SystemExit:
-            return RuntimeError("the plugin tried to end the process")
 
 
 def installed_plugins() -> list[EntryPoint]:
@@ -169,9 +167,16 @@ def _checked_hooks(instance: Plugin) -> pluggy.HookRelay:
     return manager.hook
 
 
-def _listed(result: Iterable[Any] | None) -> list[Any]:
-    if type(result) is list:
-        return result
-    if not isinstance(result, Iterable) or isinstance(result, str | bytes | Mapping):
-        raise TypeError(f"expected a list of tags, got {type(result).__name__}")
-    return list(result)
+def _listed(hook: pluggy.HookCaller, **arguments: object) -> list[Any]:
+    try:
+        result = hook(**arguments)
+        if type(result) is list:
+            return result
+        if not isinstance(result, Iterable) or isinstance(result, str | bytes | Mapping):
+            raise TypeError(f"expected a list of tags, got {type(result).__name__}")
+        return list(result)
+    except (Exception, KeyboardInterrupt):
+        raise
+    except BaseException as error:
+        # sys.exit, a cancelled asyncio task or a Rust panic is a failure like any other.
+        raise RuntimeError(f"the plugin ended with {describe(error)}") from error
