@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
-from support.stores import all_rows, ids, is_postgres, quiet
+from support.stores import all_rows, ids, is_postgres, quiet, sql
 
 import tagwell
 from tagwell.contracts import limits
@@ -172,3 +172,16 @@ def test_names_at_their_limit_fit_both_databases(location):
         memory.add("first", id=name, thread=name, properties=[f"{name}:{name * 10}"])
         memory.update(name, "second")
         assert ids(memory.search("second", where=[f"{name}:{name * 10}"], thread=name)) == [name]
+
+
+@pytest.mark.parametrize("database", ["postgres"])
+def test_a_purge_reaches_the_samples_that_postgresql_keeps(location):
+    samples = "SELECT tablename FROM pg_stats s WHERE s::text LIKE '%Zebra%'"
+    names = {"a": "Acme", "b": "Bolt", "z": "Zebra"}
+    with quiet(location, profile="graph") as memory:
+        for verb in "renewed", "signed":
+            memory.add_many({"id": key, "content": f"{names[key]} {verb} it."} for key in names)
+        sql(location, "ANALYZE")
+        assert sql(location, samples)
+        memory.delete("z", purge=True)
+    assert sql(location, samples) == []

@@ -21,6 +21,7 @@ Connection = psycopg.Connection[Any]
 
 WAIT_SECONDS = 15
 ROWS_WORTH_A_COPY = 16
+TABLES_WITH_TEXT = ["tw_records", "tw_history", "tw_derivations", "tw_failures", "tw_links"]
 PASSWORD = re.compile(r"://[^:/@]*:(.*)@", re.DOTALL)
 PORTS = re.compile(r"[0-9,]*")
 # Every query is written for an index, whatever the statistics of a table that was lately small.
@@ -113,7 +114,15 @@ class Postgres(Database):
         """The server's settings are its administrator's."""
 
     def scrub(self) -> None:
-        """Dead rows are the server's to vacuum."""
+        """The planner's statistics quote rows. Dead rows are the server's to vacuum."""
+        with self._transaction("BEGIN") as session:
+            sampled = session.column(
+                "SELECT DISTINCT tablename::text FROM pg_stats "
+                "WHERE schemaname = current_schema() AND tablename IN (?*) ORDER BY 1",
+                TABLES_WITH_TEXT,
+            )
+            for table in sampled:
+                session.execute(f"ANALYZE {table}")
 
     def close(self) -> None:
         self._pool.close()
