@@ -144,7 +144,8 @@ def test_an_older_plugin_leaves_newer_tags_alone_unless_forced(version_one, dist
     with pytest.warns(tagwell.TagwellWarning, match=r"1\.0.*retag --force"):
         memory = quiet(version_one)
     with memory:
-        assert memory.retag().derived == 0
+        with pytest.warns(tagwell.TagwellWarning, match="retag --force"):
+            assert memory.retag().derived == 0
         assert versions_on(memory, "r0") == {"1.0"}
         memory.retag(force=True)
         assert versions_on(memory, "r0") == {"0.9"}

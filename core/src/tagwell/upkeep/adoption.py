@@ -54,7 +54,7 @@ def warn_if_outranked(registry: Registry, versions: list[PluginVersion]) -> None
                 "installed here, so they are left alone; upgrade it, or go back with "
                 "'tagwell retag --force'",
                 TagwellWarning,
-                stacklevel=2,
+                stacklevel=1,  # One place for all callers, so that Python shows it once.
             )
 
 

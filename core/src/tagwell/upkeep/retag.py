@@ -10,7 +10,9 @@ from tagwell.contracts.times import now, to_micros
 from tagwell.pipeline.executors import Executor
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell.store.changes import Changes
+from tagwell.store.registry import Registry
 from tagwell.store.store import Store
+from tagwell.upkeep.adoption import warn_if_outranked
 from tagwell.upkeep.sweep import ANY_TIME, Redone, Sweep, count_wanting, groups
 from tagwell.writing.writer import warn_of_failures
 
@@ -35,6 +37,11 @@ class Retag:
         deferred: bool = True,
     ) -> Retagged:
         """Everything stale or failed, inline plugins first."""
+        with self.store.surveying() as session:
+            registry = Registry(session)
+        if not self.force:
+            # The newer plugin may have come since the store was opened.
+            warn_if_outranked(registry, [plugin.version for plugin in self.pipeline.plugins])
         sweeps = [
             Sweep(self.store, name, group, 1.0, ANY_TIME, self.force, self.dry_run)
             for group in (groups(self.pipeline) if deferred else [self.pipeline.inline])
@@ -81,11 +88,12 @@ class Retag:
 
     def _count_left(self) -> int:
         versions = [plugin.version for plugin in self.pipeline.plugins]
+        chosen = set(self.namespaces)
         with self.store.reading_all() as namespaces:
             return sum(
                 count_wanting(tables, versions, ANY_TIME)
                 for tables in namespaces
-                if tables.namespace.name in self.namespaces
+                if tables.namespace.name in chosen
             )
 
     def _prune(self, namespace: str) -> int:
