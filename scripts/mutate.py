@@ -99,21 +99,19 @@ def lay_out(target: dict[str, Any], folder: Path) -> None:
         "pytest_add_cli_args": ["-p", "no:cacheprovider", "--assert=plain", "--tb=no"],
         "use_git_change_detection": False,
     }
-    if "lines" in target:
-        settings["do_not_mutate_patterns"] = [f"^(?!.*({target['lines']}))"]
     lines = [f"{key} = {json.dumps(value)}" for key, value in settings.items()]
     project = (ROOT / "pyproject.toml").read_text("utf-8")
     (folder / "pyproject.toml").write_text("\n".join([project, "[tool.mutmut]", *lines]), "utf-8")
 
 
-def verdicts(folder: Path, only: str) -> Iterator[tuple[str, str, Path]]:
+def verdicts(folder: Path, patterns: list[str]) -> Iterator[tuple[str, str, Path]]:
     """Yield each mutant's name, status and source file."""
     from mutmut.stats import status_by_exit_code
 
     for meta in sorted((folder / "mutants/src").rglob("*.py.meta")):
         source = meta.relative_to(folder / "mutants").with_suffix("")
         for name, status in json.loads(meta.read_bytes())["exit_code_by_key"].items():
-            if fnmatch(name, only):
+            if any(fnmatch(name, pattern) for pattern in patterns):
                 yield name, status_by_exit_code[status], source
 
 
@@ -131,16 +129,35 @@ def describe(name: str, source: Path, folder: Path) -> Mutant:
     return Mutant(function, f"{before} -> {after}")
 
 
+def on_lines(lines: str, folder: Path, only: str) -> list[str]:
+    """The names of the mutants that change a line that the regular expression finds."""
+    from mutmut.__main__ import copy_src_dir, create_mutants
+    from mutmut.configuration import reset_config
+
+    with chdir(folder):
+        reset_config()
+        copy_src_dir()
+        create_mutants(1)
+    return [
+        name
+        for name, _, source in verdicts(folder, [only])
+        if re.search(lines, describe(name, source, folder).change.rpartition(" -> ")[0])
+    ]
+
+
 def passes(name: str, target: dict[str, Any], only: str) -> bool:
     with tempfile.TemporaryDirectory(prefix="tagwell-mutants-") as temporary:
         folder = Path(temporary)
         lay_out(target, folder)
         print(f"{name}: running mutmut", flush=True)
-        command = [sys.executable, "-m", "mutmut", "run", "--max-children", "1", only]
+        chosen = on_lines(target["lines"], folder, only) if "lines" in target else [only]
+        if not chosen:
+            sys.exit(f"{name}: no mutant matches {only}")
+        command = [sys.executable, "-m", "mutmut", "run", "--max-children", "1", *chosen]
         # pytest starts once for each mutant, and finding its plugins can outlast the tests.
         environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
         run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-        results = list(verdicts(folder, only))
+        results = list(verdicts(folder, chosen))
         if run.returncode or not results:
             sys.exit(f"{name}: mutmut failed\n{run.stdout[-4000:]}{run.stderr[-4000:]}")
         survivors = [

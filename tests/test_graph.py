@@ -20,7 +20,9 @@ class Fussy(tagwell.Plugin):
         if record.content == "exits":
             raise SystemExit
         terms = {"nyc": ["new", "york"], "mp3": ["mp"], "mp4": ["mp"]}.get(record.content, [])
-        return [tagwell.Link("year", str(record.written_at.year)), *map(tagwell.Term, terms)]
+        if record.content == "today":
+            terms = [str(record.written_at.year)]
+        return [tagwell.Link("not", "a term"), *map(tagwell.Term, terms)]
 """
 
 
@@ -196,9 +198,10 @@ def test_a_word_takes_its_form_from_the_first_plugin_that_reads_it(
 ):
     unpack(distributions, "fussy", FUSSY, "Fussy")
     with quiet(location, profile=write_profile(tmp_path, "plugins: [fussy, wordnet, pairs]")) as m:
-        m.add("nyc>a; errors>b; exits>c; mp3>d")
-        found = [summary(m.graph.tags(cue)) for cue in ("New York", "error", "exit", "mp4")]
-    assert found == [[("a", 1)], [("b", 1)], [("c", 1)], []]
+        m.add("nyc>a; errors>b; exits>c; mp3>d; today>e")
+        cues = "New York", "error", "exit", "mp4", "1970"
+        found = [summary(m.graph.tags(cue)) for cue in cues]
+    assert found == [[("a", 1)], [("b", 1)], [("c", 1)], [], [("e", 1)]]
 
 
 @pytest.mark.parametrize("database", ["sqlite"])

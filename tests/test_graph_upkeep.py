@@ -7,6 +7,7 @@ import pytest
 from support.graphs import PAIRS, linking_profile, summary, unpack
 from support.stores import ids, quiet, sql, words_plugin, write_profile
 
+from tagwell.store import records
 from tagwell.store.graph import upkeep
 
 DAMAGED = ["namespace 'default': the graph does not match the records' links"]
@@ -14,7 +15,8 @@ DAMAGED = ["namespace 'default': the graph does not match the records' links"]
 
 @pytest.fixture(autouse=True)
 def _several_batches(monkeypatch):
-    monkeypatch.setattr(upkeep, "BATCH_RECORDS", 2)
+    for module in (records, upkeep):
+        monkeypatch.setattr(module, "BATCH_RECORDS", 2)
 
 
 @pytest.fixture
@@ -137,11 +139,18 @@ def test_every_record_of_every_namespace_follows_the_profile(memory, location, t
             assert ids(other.graph.contents(cue, "bark")) == list(found)
 
 
-def test_only_what_a_change_touches_is_linked_again(memory, location, tmp_path, monkeypatch):
+def test_only_what_a_change_touches_is_linked_again(
+    memory, location, tmp_path, distributions, monkeypatch
+):
+    unpack(distributions, "cows", PAIRS.replace('if ">" in part', 'if "cows" in part'))
     relinked, link = [], upkeep.link
     monkeypatch.setattr(upkeep, "link", lambda t, docs: (relinked.extend(docs), link(t, docs)))
     memory.add_many(["no links", "dogs>bark", "cats>purr", "cows>moo"])
+    both = write_profile(tmp_path, "plugins: [wordnet, literal, pairs, cows]", "both.yaml")
+    with quiet(location, profile=both) as opened:
+        opened.retag()
     for plugins, docs in [
+        ("wordnet, literal, pairs", [6]),
         ("wordnet, literal, pairs, chrono", []),
         ("pairs", [0, 4, 5, 6]),
         ("chrono", [0, 1, 2, 4, 5, 6]),
@@ -149,3 +158,13 @@ def test_only_what_a_change_touches_is_linked_again(memory, location, tmp_path, 
         relinked.clear()
         quiet(location, profile=write_profile(tmp_path, f"plugins: [{plugins}]", "p.yaml")).close()
         assert relinked == docs
+
+
+def test_cues_are_read_again_only_when_the_term_plugins_change(
+    memory, location, tmp_path, monkeypatch
+):
+    passes = []
+    monkeypatch.setattr(upkeep, "_renumber_cues", passes.append)
+    for plugins, expected in [("wordnet, literal, pairs, chrono", 0), ("wordnet, pairs", 1)]:
+        quiet(location, profile=write_profile(tmp_path, f"plugins: [{plugins}]", "p.yaml")).close()
+        assert len(passes) == expected

@@ -1,16 +1,29 @@
 """The bounded walk."""
 
 import pytest
-from support.graphs import linking_profile
-from support.stores import ids, quiet
+from support.graphs import linking_profile, summary, unpack
+from support.stores import ids, quiet, write_profile
 
 import tagwell
+from tagwell.graph.choosing import phrases
 
 CHAIN = {
     "a": "Ann>work; Acme>work",
     "b": "Acme>move; Oslo>move",
     "c": "Oslo>weather; rain>weather",
 }
+YEARS = """
+import tagwell
+
+class Years(tagwell.Plugin):
+    @tagwell.hookimpl
+    def extract(self, record):
+        return [tagwell.Term(record.content)]
+
+    @tagwell.hookimpl
+    def read_query(self, text, now):
+        return [tagwell.Term("past" if int(text) < now.year else "future")]
+"""
 
 
 @pytest.fixture
@@ -222,3 +235,26 @@ def test_cues_that_are_given_come_before_those_in_prose(memory):
     graph = fill(memory, {"a": "Ann>work", "b": "Ann>work", "c": "Ann>lake", "d": "Oslo>rain"})
     walk = graph.walk(["near Oslo by the", "Ann", "lake"], tags_per_cue=1)
     assert (walk.cues, ids(walk.reached)) == (["Ann", "Oslo"], ["c", "d"])
+
+
+def test_the_phrases_of_a_text_are_its_short_runs_of_words():
+    assert phrases("a, b's c d?") == ["a", "a b", "a b c", "b", "b c", "b c d", "c", "c d", "d"]
+
+
+def test_the_tags_on_offer_come_commonest_first(memory):
+    common = "; ".join(f"x>{n}n" for n in range(50))
+    graph = fill(
+        memory, {str(n): common + "; x>lake" * (n < 1) + "; x>sea" * (n < 2) for n in range(3)}
+    )
+    offered = []
+    graph.walk("x", question="lake or sea", choose=lambda cue, tags: offered.extend(tags) or [])
+    assert offered == graph.tags("x", limit=99)
+    assert summary(offered[-2:]) == [("sea", 2), ("lake", 1)]
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_question_is_read_as_of_now(memory, location, tmp_path, distributions):
+    unpack(distributions, "years", YEARS, "Years")
+    with quiet(location, profile=write_profile(tmp_path, "plugins: [years, pairs]")) as other:
+        graph = fill(other, {"a": "x>future", "b": "x>future", "c": "x>past"})
+        assert ids(graph.walk("x", question="2020", tags_per_cue=1).reached) == ["c"]

@@ -1,4 +1,7 @@
-"""Converting a format 1 store to format 2, which adds the graph's tables."""
+"""Converting a format 1 store to format 2, which adds the graph's tables.
+
+They start empty. Such a store's index is older too, and rebuilding it enters any links it holds.
+"""
 
 from tagwell.contracts.errors import StoreError
 from tagwell.contracts.reports import Migrated, TableCount

@@ -7,6 +7,7 @@ from tagwell.store.database import Session
 
 BEYOND = 2**63 - 1
 START = (BEYOND, BEYOND)
+OTHER_SIDE = {"cue": "tag", "tag": "cue"}
 # One record can hold several spellings, and the databases would each find another first.
 # The || keeps the planner from looking for the least among all of that record's links.
 SPELLING = (
@@ -69,7 +70,7 @@ class GraphReader:
         after: tuple[int, ...] = START,
     ) -> list[Pair]:
         """Commonest first, after a (records, other node) position."""
-        other = "tag" if side == "cue" else "cue"
+        other = OTHER_SIDE[side]
         rows = self._session.execute(
             f"{PAIRS} AND {side} = ? AND (records, {other}) < (?, ?) "
             f"ORDER BY records DESC, {other} DESC LIMIT ?",

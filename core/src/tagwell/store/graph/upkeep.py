@@ -17,11 +17,8 @@ COUNTED = "count(DISTINCT doc), count(DISTINCT pair) FROM tw_links WHERE ns = ? 
 
 def follow_profile(session: Session, cues: CueNaming, toggled: Iterable[str]) -> None:
     """Call it once the registry holds the new profile, with the plugins that joined or left."""
-    meta, registry = read_meta(session), Registry(session)
-    plugins = link_plugins(meta).intersection(registry.numbers(toggled))
-    if "cue_naming" not in meta:
-        # No graph has been kept yet, so any plugin's derivations may hold links.
-        plugins = set(registry.numbers(registry.leads))
+    meta = read_meta(session)
+    plugins = link_plugins(meta).intersection(Registry(session).numbers(toggled))
     write_meta(session, cue_naming=cues.signature)
     for namespace in all_namespaces(session):
         tables = Tables(session, namespace, cues)
@@ -55,14 +52,14 @@ class GraphCheck:
         self._tables = tables
         self._naming = read_meta(tables.session).get("cue_naming")
         self._edges = 0
-        self._differences = 0
+        self._edges_match = True
 
     def visit(self, docs: list[int]) -> None:
         wanted, stored = wanted_edges(self._tables, docs), self._tables.graph.edges(docs)
         self._edges += len(stored)
         # Another naming's numbers cannot be worked out here, so then only the texts are compared.
         fields = None if self._naming == self._tables.cues.signature else 3
-        self._differences += len({e[:fields] for e in wanted} ^ {e[:fields] for e in stored})
+        self._edges_match &= {e[:fields] for e in wanted} == {e[:fields] for e in stored}
 
     def passes(self) -> bool:
         session, ns = self._tables.session, self._tables.namespace.ns
@@ -80,4 +77,4 @@ class GraphCheck:
             "SELECT node, records, pairs FROM tw_nodes WHERE ns = ?",
         )
         edges = session.value("SELECT count(*) FROM tw_links WHERE ns = ?", ns)
-        return not self._differences and edges == self._edges and counted == kept
+        return self._edges_match and edges == self._edges and counted == kept
