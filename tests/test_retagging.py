@@ -5,7 +5,16 @@ import sys
 import threading
 
 import pytest
-from support.stores import all_rows, counts, ids, quiet, wait_until, words_plugin, write_profile
+from support.stores import (
+    all_rows,
+    counts,
+    ids,
+    quiet,
+    sql,
+    wait_until,
+    words_plugin,
+    write_profile,
+)
 
 import tagwell
 
@@ -267,3 +276,12 @@ def test_a_plugin_that_fails_on_a_query_is_skipped(location, tmp_path, distribut
         memory.add("apples", id="a")
         with pytest.warns(tagwell.TagwellWarning, match="'flaky' failed on the query"):
             assert ids(memory.search(f"{trouble} apples")) == ["a"]
+
+
+def test_the_background_outlives_damage_that_is_then_mended(version_one, distributions, caplog):
+    distributions.upgrade("words", words_plugin("v2:"), "2.0")
+    sql(version_one, "UPDATE tw_records SET properties = 'damaged' WHERE id = 'r5'")
+    with tagwell.open(version_one) as memory:
+        wait_until(lambda: "re-tagging has paused" in caplog.text)
+        sql(version_one, "UPDATE tw_records SET properties = '[]'")
+        wait_until(lambda: counts(memory, "words") == (30, 0, 0))

@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from tagwell.contracts.errors import TagwellError
 from tagwell.pipeline.executors import Executor
 from tagwell.pipeline.host import LoadedPlugin
 from tagwell.pipeline.pipeline import Pipeline
@@ -81,7 +80,7 @@ class Background:
             try:
                 self._catch_up(plugins, finished)
                 complaint = None
-            except TagwellError as error:
+            except Exception as error:  # A damaged index, say, which a repair can mend meanwhile.
                 if str(error) != complaint and not self._stopped.is_set():
                     log.warning("re-tagging has paused, and will go on: %s", error)
                 complaint = str(error)
