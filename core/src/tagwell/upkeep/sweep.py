@@ -93,14 +93,16 @@ class Sweep:
         below = None
         while below != 0:
             with self.store.reading(self.namespace) as tables:
-                if not self.size(tables):
+                if not (left := self.size(tables)):
                     return
                 below = tables.namespace.next_doc if below is None else below
                 docs = range(max(0, below - DOCS_PER_SCAN), below)
                 makers = {v.name: tables.registry.find(v) for v in self.versions(tables)}
                 numbers = [maker.number if maker else 0 for maker in makers.values()]
+                # Asking for more than are left would search the whole range, after every write.
+                limit = min(self._batch_size, left)
                 sized = tables.derivations.wanting(
-                    None if self.force else numbers, docs, self.due_at, self._batch_size
+                    None if self.force else numbers, docs, self.due_at, limit
                 )
                 batch = tables.records.first_that_fit(sized)
                 wanted = self._wanted(tables, batch, makers)
