@@ -56,11 +56,13 @@ class Derivations:
         self, makers: Sequence[int] | None, docs: range, due_at: int, limit: int
     ) -> list[tuple[int, int]]:
         """(doc, size), newest first, of records that one of `makers` has yet to tag; or of all."""
+        # Not NOT EXISTS: PostgreSQL expects a new maker to have no rows, and would read them all
+        # again for each record.
         lacks = (
-            "NOT EXISTS (SELECT 1 FROM tw_derivations d "
-            "WHERE d.ns = r.ns AND d.doc = r.doc AND d.maker = ?) "
-            "AND NOT EXISTS (SELECT 1 FROM tw_failures f "
-            "WHERE f.ns = r.ns AND f.doc = r.doc AND f.maker + 0 = ? AND f.retry_at > ?)"
+            "(SELECT 1 FROM tw_derivations d "
+            "WHERE d.ns = r.ns AND d.doc = r.doc AND d.maker = ?) IS NULL "
+            "AND (SELECT 1 FROM tw_failures f WHERE f.ns = r.ns AND f.doc = r.doc "
+            "AND f.maker + 0 = ? AND f.retry_at + 0 > ?) IS NULL"
         )
         condition = " OR ".join(f"({lacks})" for _ in makers) if makers else "1 = 1"
         values = [value for maker in makers or () for value in (maker, maker, due_at)]
