@@ -4,6 +4,7 @@ python scripts/mutate.py [TARGET...] [--only 'tagwell_links.clauses.*']
 """
 
 import argparse
+import io
 import json
 import os
 import re
@@ -13,7 +14,7 @@ import sys
 import tempfile
 import tomllib
 from collections.abc import Iterator
-from contextlib import chdir
+from contextlib import chdir, redirect_stdout
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -131,10 +132,11 @@ def describe(name: str, source: Path, folder: Path) -> Mutant:
 
 def on_lines(lines: str, folder: Path, only: str) -> list[str]:
     """The names of the mutants that change a line that the regular expression finds."""
-    from mutmut.__main__ import copy_src_dir, create_mutants
-    from mutmut.configuration import reset_config
+    with chdir(folder), redirect_stdout(io.StringIO()):
+        # Importing these reads the settings in the working folder.
+        from mutmut.__main__ import copy_src_dir, create_mutants
+        from mutmut.configuration import reset_config
 
-    with chdir(folder):
         reset_config()
         copy_src_dir()
         create_mutants(1)

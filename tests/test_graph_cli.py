@@ -8,6 +8,8 @@ from support.commands import rows, run
 from support.graphs import DUMPS, linking_profile, load_format_1
 from support.stores import ids, quiet, sql
 
+import tagwell
+
 RENEWAL = "36181050e60674cd"
 NO_LINKS = "the graph is empty; links need a profile that makes them, such as 'graph'\n"
 
@@ -195,15 +197,18 @@ def test_migrate_prints_json_and_takes_a_profile(store):
 def test_any_command_migrates_and_says_so(store):
     load_format_1(store)
     ran = run("graph", "tags", "Acme")
-    assert re.match("migrated from format 1 to 2; .*tw_records 32", ran.err)
+    assert re.match("migrated from format 1 to 2; .*, tw_records 32, ", ran.err)
 
 
 def test_migrate_makes_no_store(store):
     assert run("migrate").status == 1
 
 
-def test_the_graph_answers_after_migrate_has_rebuilt_an_older_index(memory, store):
+@pytest.mark.parametrize("command", ["migrate", "status"])
+def test_the_graph_answers_once_any_command_has_rebuilt_an_older_index(memory, store, command):
     sql(store, "UPDATE tw_meta SET value = '1' WHERE name = 'index'")
-    assert run("migrate").status == 0
+    with pytest.raises(tagwell.StoreError, match="has an older index and is open read-only"):
+        quiet(store, read_only=True)
+    assert run(command).status == 0
     with quiet(store, read_only=True) as reader:
         assert ids(reader.graph.contents("acme", "price")) == ["c"]

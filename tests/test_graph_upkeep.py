@@ -7,8 +7,10 @@ import pytest
 from support.graphs import PAIRS, linking_profile, summary, unpack
 from support.stores import ids, quiet, sql, words_plugin, write_profile
 
+import tagwell
 from tagwell.store import records
 from tagwell.store.graph import upkeep
+from tagwell.store.store import Store
 
 DAMAGED = ["namespace 'default': the graph does not match the records' links"]
 
@@ -168,3 +170,24 @@ def test_cues_are_read_again_only_when_the_term_plugins_change(
     for plugins, expected in [("wordnet, literal, pairs, chrono", 0), ("wordnet, pairs", 1)]:
         quiet(location, profile=write_profile(tmp_path, f"plugins: [{plugins}]", "p.yaml")).close()
         assert len(passes) == expected
+
+
+@pytest.mark.parametrize("adopt", [True, False])
+def test_opening_a_settled_store_waits_for_no_writer(memory, location, monkeypatch, adopt):
+    monkeypatch.delattr(Store, "administering")
+    with quiet(location, adopt=adopt) as opened:
+        assert opened.graph.tags("Acme").total == 2
+
+
+def test_links_follow_a_forced_return_to_an_older_plugin(location, tmp_path, distributions):
+    profile = write_profile(tmp_path, "plugins: [twin]")
+    distributions.install("twin", PAIRS.replace("tag.strip()", "'new'"), "2.0")
+    with quiet(location, profile=profile) as newer:
+        newer.add("Acme>old")
+    distributions.install("twin", PAIRS, "1.0")
+    with pytest.warns(tagwell.TagwellWarning, match="newer"):
+        older = quiet(location)
+    with older:
+        assert summary(older.graph.tags("Acme")) == [("new", 1)]
+        older.retag(force=True)
+        assert summary(older.graph.tags("Acme")) == [("old", 1)]

@@ -7,7 +7,6 @@ from tagwell.cli.options import Common
 
 def migrate(common: Common) -> None:
     """Convert a store of an older format, and show each table's rows before and after."""
-    # Only adopting gives the cues of a rebuilt index their numbers under the profile's plugins.
     with opened(common, adopt=True) as memory:
         if not (report := memory.migrated):
             terminal.note(f"the store already has format {memory.status().format}")
