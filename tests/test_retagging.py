@@ -285,3 +285,12 @@ def test_the_background_outlives_damage_that_is_then_mended(version_one, distrib
         wait_until(lambda: "re-tagging has paused" in caplog.text)
         sql(version_one, "UPDATE tw_records SET properties = '[]'")
         wait_until(lambda: counts(memory, "words") == (30, 0, 0))
+
+
+def test_a_record_counts_once_however_many_plugins_redo_it(version_one, tmp_path):
+    profile = write_profile(tmp_path, "plugins: [literal, {name: words, deferred: true}]")
+    shown = []
+    with quiet(version_one, profile=profile) as memory:
+        report = memory.retag(progress=lambda *done_of: shown.append(done_of))
+    assert (report.derived, report.failed, report.left) == (30, 0, 0)
+    assert shown[-1] == (60, 60)

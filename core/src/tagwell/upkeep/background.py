@@ -101,10 +101,10 @@ class Background:
                 continue
             sweep = Sweep(self._store, namespace.name, plugins, STEP_SECONDS)
             for step in sweep.steps(Executor(self._pipeline)):
-                for record_id, plugin, _, error in [s for s in step if isinstance(s.new, str)][:1]:
+                for failure in [each for each in step if isinstance(each.new, str)][:1]:
                     log.warning(
                         "plugin %r failed on the record %r: %s",
-                        *(plugin, record_id, error),
+                        *(failure.plugin, failure.record_id, failure.new),
                         extra={"namespace": namespace.name},
                     )
                 if not self._wait_for_turn():

@@ -1,8 +1,10 @@
 """Re-tagging now, at the caller's request."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from tagwell.contracts.derivations import Tags
 from tagwell.contracts.reports import Retagged, TagChange
@@ -49,9 +51,9 @@ class Retag:
         ]
         total = sum(map(self._size, sweeps))
         report = Retagged()
-        for _ in self._steps(sweeps, executor, report):
+        for done in accumulate(self._steps(sweeps, executor, report)):
             if progress:
-                progress(report.derived, max(total, report.derived))
+                progress(done, max(total, done))
         report.left = self._count_left()
         return report
 
@@ -62,7 +64,7 @@ class Retag:
         sweeps = [Sweep(self.store, name, inline, seconds / 10, due_at) for name in self.namespaces]
         report = Retagged()
         steps = self._steps(sweeps, Executor(self.pipeline), report)
-        while time.monotonic() < deadline and next(steps, False):
+        while time.monotonic() < deadline and next(steps, None) is not None:
             pass
         report.left = self._count_left()
         return report
@@ -71,16 +73,18 @@ class Retag:
         """Drop the tags of plugins that are not in the profile. Counts the records that had any."""
         return sum(map(self._prune, self.namespaces))
 
-    def _steps(self, sweeps: list[Sweep], executor: Executor, report: Retagged) -> Iterator[bool]:
+    def _steps(self, sweeps: list[Sweep], executor: Executor, report: Retagged) -> Iterator[int]:
+        """Each step's number of records."""
         warned = set()
+        counted: defaultdict[str, _Counted] = defaultdict(_Counted)
         for sweep in sweeps:
             for step in sweep.steps(executor):
-                _count(step, report)
-                for record_id, plugin, _, new in step:
+                _count(step, report, counted[sweep.namespace])
+                for _, record_id, plugin, _, new in step:
                     if isinstance(new, str) and plugin not in warned:
                         warned.add(plugin)
                         warn_of_failures(plugin, [(record_id, new)])
-                yield True
+                yield len({each.doc for each in step})
 
     def _size(self, sweep: Sweep) -> int:
         with self.store.reading(sweep.namespace) as tables:
@@ -122,12 +126,27 @@ class Retag:
             pruned, last = pruned + len(docs), docs[-1]
 
 
-def _count(step: list[Redone], report: Retagged) -> None:
+class _Counted:
+    """Several sweeps may reach one record, which must count once. A set of them would be large."""
+
+    def __init__(self) -> None:
+        self._seen: defaultdict[str, bytearray] = defaultdict(bytearray)
+
+    def newly(self, what: str, redone: Iterable[Redone]) -> int:
+        seen, docs = self._seen[what], {each.doc for each in redone}
+        seen += bytes(max(0, max(docs, default=0) + 1 - len(seen)))
+        new = [doc for doc in docs if not seen[doc]]
+        for doc in new:
+            seen[doc] = True
+        return len(new)
+
+
+def _count(step: list[Redone], report: Retagged, counted: _Counted) -> None:
     changed = [each for each in step if isinstance(each.new, bytes) and each.new != each.old]
-    report.derived += len({each.record_id for each in step})
-    report.failed += len({each.record_id for each in step if isinstance(each.new, str)})
-    report.changed += len({each.record_id for each in changed})
-    for record_id, plugin, old, new in changed[: SAMPLES - len(report.samples)]:
+    report.derived += counted.newly("derived", step)
+    report.failed += counted.newly("failed", (each for each in step if isinstance(each.new, str)))
+    report.changed += counted.newly("changed", changed)
+    for _, record_id, plugin, old, new in changed[: SAMPLES - len(report.samples)]:
         before, after = (
             dict.fromkeys(Tags.unpack(tags).of_content())
             for tags in (old, new)

@@ -30,6 +30,7 @@ ANY_TIME = 2**62
 class Redone(NamedTuple):
     """One plugin's new outcome for one record, beside the tags that it had."""
 
+    doc: int
     record_id: str
     plugin: str
     old: bytes
@@ -147,7 +148,7 @@ class Sweep:
                     if not live or (live != read and live.row.source(plugin.version) != source):
                         continue
                     old = changes.tags_of(live.doc, lead.plugin) if lead else NO_TAGS
-                    redone.append(Redone(live.row.id, plugin.name, old, outcome))
+                    redone.append(Redone(live.doc, live.row.id, plugin.name, old, outcome))
                     if lead and not self.dry_run:
                         changes.derive(live, lead, source, outcome)
             if redone and not self.dry_run:
