@@ -1,5 +1,6 @@
 """Adding, changing and deleting records, and their history."""
 
+import io
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -150,6 +151,7 @@ def test_around_follows_time_then_the_order_of_first_writing(memory):
         ({"content": "x", "properties": ["plain"]}, "label:value"),
         ({"content": "x", "properties": [f"n:{n}" for n in range(1001)]}, "limit"),
         ({"content": "x", "written_at": "whenever"}, "whenever"),
+        ({"content": "x", "written_at": "..2026"}, "no start"),
         ({"content": "x", "tags": ["urgent"]}, "derived"),
         ({"content": "x", "colour": "red"}, "colour"),
     ],
@@ -185,3 +187,21 @@ def test_a_purge_reaches_the_samples_that_postgresql_keeps(location):
         assert sql(location, samples)
         memory.delete("z", purge=True)
     assert sql(location, samples) == []
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda memory: memory.update("a", unset=[1]), "unset takes text"),
+        (lambda memory: memory.counts(label=1), "label must be text"),
+        (lambda memory: memory.add_many(["x"], jobs="2"), "jobs must be"),
+        (lambda memory: memory.export(io.StringIO()), "binary mode"),
+        (lambda memory: memory.restore(io.StringIO("{}")), "binary mode"),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_named(memory, call, cause):
+    record = memory.add("apples", id="a", properties=["org:Acme"])
+    with pytest.raises(tagwell.InputError, match=cause):
+        call(memory)
+    assert memory.update("a", properties=None, unset=None) == record

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import orjson
 
-from tagwell.archive.lines import FOOTER, FORMAT, HEADER, NAMESPACE, to_line
+from tagwell.archive.lines import FOOTER, FORMAT, HEADER, NAMESPACE, require_binary, to_line
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.reports import Exported
 from tagwell.contracts.rows import Row
@@ -25,6 +25,7 @@ def export(store: Store, namespace: str | None, file: IO[bytes]) -> Exported:
     def put(line: dict[str, Any]) -> None:
         file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
 
+    require_binary(file)
     report = Exported()
     with store.reading_all() as everything:
         chosen = [tables for tables in everything if namespace in (None, tables.namespace.name)]

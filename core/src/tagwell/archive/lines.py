@@ -1,5 +1,6 @@
 """The archive's lines: a header, then each namespace's name and versions, then a footer."""
 
+import io
 import re
 from collections.abc import Mapping
 from datetime import datetime
@@ -26,6 +27,11 @@ def is_archive(first_line: bytes) -> bool:
         # A header that was cut off still shows what it was.
         return first_line.startswith(f'{{"{HEADER}"'.encode())
     return isinstance(header, dict) and HEADER in header
+
+
+def require_binary(file: object) -> None:
+    if isinstance(file, io.TextIOBase):
+        raise InputError("an archive is a path, or a file that is open in binary mode")
 
 
 def to_line(row: Row) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import IO, Any
 
 import orjson
 
-from tagwell.archive.lines import FOOTER, FORMAT, HEADER, NAMESPACE, from_line
+from tagwell.archive.lines import FOOTER, FORMAT, HEADER, NAMESPACE, from_line, require_binary
 from tagwell.contracts import limits
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.rows import Row
@@ -18,6 +18,7 @@ SAFE_TO_REPEAT = "what was read whole is stored, and importing a whole copy adds
 
 class Archive:
     def __init__(self, file: IO[bytes], name: str) -> None:
+        require_binary(file)
         self._file = file
         self._name = name
         self._line_number = 0

@@ -15,6 +15,7 @@ from tagwell.contracts.text import checked_name
 from tagwell.contracts.timeline import Bucket, TimelineEntry
 from tagwell.contracts.times import iso, now, to_micros
 from tagwell.memory.opened import Opened
+from tagwell.pipeline.reader import readable
 from tagwell.pipeline.when import When
 from tagwell.search.around import records_around
 from tagwell.search.counts import count_properties
@@ -159,6 +160,7 @@ class Reads(Opened):
         """The commonest properties, or values of `label`, among the records that match."""
         filters = self._filters(where, about, written, thread)
         selection = self._selection(filters, query, "written")
+        label = None if label is None else readable(label, "the label")
         with self._searching() as (tables, view):
             counts = count_properties(tables, selection.mask(tables, view), label)
         shown = counts[: checked_count(limit)]

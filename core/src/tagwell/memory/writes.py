@@ -70,8 +70,8 @@ class Writes(Opened):
         edit = Update(
             id=checked_name(id, "id"),
             content=None if content is None else checked_content(content),
-            properties=checked_properties(properties),
-            unset=[unset] if isinstance(unset, str) else list(unset),
+            properties=checked_properties(properties or ()),
+            unset=_labels(unset or ()),
             thread=None if thread is None else checked_name(thread, "thread"),
             written_at=None if written_at is None else to_micros(self._moment(written_at)),
         )
@@ -161,6 +161,13 @@ class Writes(Opened):
         if isinstance(written_at, str | date) and not isinstance(written_at, datetime):
             record = {**record, "written_at": self._moment(written_at)}
         return Draft.of(record)
+
+
+def _labels(unset: Iterable[str]) -> list[str]:
+    labels = [unset] if isinstance(unset, str) else list(unset)
+    if not all(isinstance(label, str) for label in labels):
+        raise InputError("unset takes text, such as 'org' or 'org:Acme'")
+    return labels
 
 
 def _count(written: Iterable[Written], report: Imported) -> None:

@@ -129,8 +129,8 @@ def executor_for(pipeline: Pipeline, jobs: int | None = 1, dask: str | None = No
         return DaskExecutor(pipeline, dask)
     if jobs is None:
         jobs = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    if not jobs or jobs < 1:
-        raise InputError(f"jobs must be 1 or more, not {jobs}")
+    if not isinstance(jobs, int) or jobs < 1:
+        raise InputError(f"jobs must be 1 or more, not {jobs!r}")
     return ProcessExecutor(pipeline, jobs) if jobs > 1 else Executor(pipeline)
 
 

@@ -40,7 +40,11 @@ def read_when(when: When, reader: Reader) -> Interval:
 
 def read_moment(when: When, reader: Reader) -> datetime:
     """The start of the time that `when` names."""
-    return as_utc(when) if isinstance(when, datetime) else read_when(when, reader).start
+    if isinstance(when, datetime):
+        return as_utc(when)
+    if isinstance(when, str) and when.strip().startswith(".."):
+        raise InputError(f"the time {when[:80]!r} has no start, so it names no moment")
+    return read_when(when, reader).start
 
 
 def _read_one(text: str, reader: Reader) -> Interval:
