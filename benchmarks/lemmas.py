@@ -56,7 +56,8 @@ def nltk_lemmatiser(folder: Path) -> Callable[..., str]:
     from tagwell_wordnet.database import open_database
 
     nltk.corpus.wordnet = open_database(folder)  # In place of nltk's own download.
-    return WordNetLemmatizer().lemmatize
+    lemmatize: Callable[..., str] = WordNetLemmatizer().lemmatize
+    return lemmatize
 
 
 def load_nltk(folder: Path) -> Tagger:

@@ -42,11 +42,12 @@ def main() -> None:
     print("| Record | Tag | Cues |\n|---|---|---|")
     for content in RECORDS:
         start = time.perf_counter()
-        [links] = plugin.extract_batch([tagwell.Record(content=content)])
+        [tags] = plugin.extract_batch([tagwell.Record(content=content)])
         seconds.append(time.perf_counter() - start)
-        if isinstance(links, Exception):
-            print(f"| {content} | failed: {links} | |")
+        if isinstance(tags, Exception):
+            print(f"| {content} | failed: {tags} | |")
         else:
+            links = [tag for tag in tags if isinstance(tag, tagwell.Link)]
             tag = links[0].tag if links else ""
             print(f"| {content} | {tag} | {', '.join(link.cue for link in links)} |")
     p95 = statistics.quantiles(seconds, n=20, method="inclusive")[-1]

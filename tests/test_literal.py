@@ -98,7 +98,8 @@ def test_a_word_of_any_script_is_tagged_and_only_once(word):
     assume(not word.isascii() and any(map(str.isalpha, unicodedata.normalize("NFKD", word))))
     assert not set(words) & set(terms(word))
     # Function words, ligatures of whole phrases and Arabic vowel points are tagged by neither.
-    if unicodedata.is_normalized("NFKD", word):
+    may_spell_a_function_word = len(word) <= 2 and set(word) & set("øłđı")
+    if unicodedata.is_normalized("NFKD", word) and not may_spell_a_function_word:
         assert words or terms(word)
 
 

@@ -1,9 +1,10 @@
-"""A pytest plugin that keeps every test, the plugins' own included, away from the user's data."""
+"""A pytest plugin that keeps every test, the plugins' own included, from depending on its machine."""
 
 import os
 import tempfile
 
 import pytest
+from hypothesis.internal.conjecture import providers
 
 USER_FOLDERS = ("HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")
 
@@ -18,6 +19,8 @@ def pytest_configure(config):
         patch.delenv(name)
     for name in USER_FOLDERS:
         patch.setenv(name, home.name)
+    # Hypothesis mixes in constants of whichever modules are imported so far, which defeats a seed.
+    patch.setattr(providers, "_get_local_constants", providers.Constants)
 
 
 @pytest.fixture(autouse=True)

@@ -30,9 +30,10 @@ def main() -> None:
         print(f"CPU µs for 40 words, {caches} caches: {seconds / words * 40e6:.0f}")
     print(f"records: {len(records):,}, with a link: {sum(map(bool, found)) / len(records):.1%}")
     print(f"links a record: {sum(map(len, found)) / len(records):.1f}")
-    tags = defaultdict(Counter)
+    tags: dict[str, Counter[str]] = defaultdict(Counter)
     for links in found:
         for link in links:
+            assert isinstance(link, tagwell.Link)
             tags[link.cue][link.tag] += 1
     for cue in sorted(tags, key=lambda cue: -tags[cue].total())[:12]:
         commonest = ", ".join(f"{tag} {count}" for tag, count in tags[cue].most_common(8))

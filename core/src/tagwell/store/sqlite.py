@@ -146,7 +146,7 @@ class Sqlite(Database):
         at_rest = self._in_read_only_folder and not self._log.exists()
         uri = f"{self._uri}&immutable=1" if at_rest else self._uri
         connection = sqlite3.connect(
-            uri, LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+            uri, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
         )
         try:
             for setting in SETTINGS:
