@@ -1,4 +1,4 @@
-"""A pytest plugin that keeps every test, the plugins' own included, from depending on its machine."""
+"""A pytest plugin that keeps every test, the plugins' own too, independent of its machine."""
 
 import os
 import tempfile

@@ -39,7 +39,8 @@ DATE_LABELS = _words(
     "effective signed created updated modified issued timestamp time at"
 )
 SURE_YEAR_LEADS = _words(
-    "year years yr since during circa copyright © early late mid vintage throughout anno date deadline"
+    "year years yr since during circa copyright © early late mid vintage throughout anno "
+    "date deadline"
 )
 DATED_EVENTS = _words(
     "born died founded established dated published released graduated married retired joined "
