@@ -23,7 +23,7 @@ SETTINGS = (
     "PRAGMA fullfsync = ON",
     # Freed pages are zeroed, so that a purge leaves no earlier copy of the text in the file.
     "PRAGMA secure_delete = ON",
-    "PRAGMA cache_size = -24000",
+    "PRAGMA cache_size = -6000",
     "PRAGMA wal_autocheckpoint = 8000",
     "PRAGMA journal_size_limit = 67108864",
 )
@@ -98,6 +98,8 @@ class Sqlite(Database):
     @contextmanager
     def writing(self) -> Iterator[Session]:
         with self._writer, self._connection() as connection:
+            # Only a writer gains from a large cache, and a reader that starts cold pays for it.
+            connection.execute("PRAGMA cache_size = -32000")
             # A plain BEGIN that later writes fails at once under contention, without waiting.
             self._when_free(connection, "BEGIN IMMEDIATE")
             yield SqliteSession(connection)
