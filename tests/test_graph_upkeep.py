@@ -101,7 +101,7 @@ def test_cues_follow_a_change_of_term_plugins(memory, location, tmp_path, distri
         "DELETE FROM tw_links WHERE doc = 1",
         "UPDATE tw_links SET tag_text = 'x' WHERE cue_text = 'Bolt'",
         "INSERT INTO tw_links SELECT ns, doc + 9, cue_text, tag_text, cue, tag, pair FROM tw_links",
-        "UPDATE tw_links SET cue_text = 'x' WHERE cue_text = 'Bolt'",
+        "UPDATE tw_links SET cue_text = 'x' WHERE cue_text = 'contracts'",
         "UPDATE tw_pairs SET records = 9",
         "UPDATE tw_nodes SET pairs = 9",
     ],
