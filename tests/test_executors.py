@@ -10,7 +10,7 @@ import distributed
 import pytest
 from support.distributions import Distributions
 from support.postgres import free_port
-from support.stores import counts, quiet, write_profile
+from support.stores import counts, quiet, wait_until, write_profile
 
 import tagwell
 from tagwell.pipeline import executors
@@ -18,7 +18,7 @@ from tagwell.writing import writer
 
 # Tags each record with the process that read it. The first to read "fatal" is killed.
 WITNESS = """
-import os, pathlib, tagwell
+import os, pathlib, time, tagwell
 
 class Witness(tagwell.Plugin):
     @tagwell.hookimpl
@@ -27,6 +27,11 @@ class Witness(tagwell.Plugin):
         if record.content == "fatal" and fuse.exists():
             fuse.unlink()
             os.kill(os.getpid(), 9)
+        if record.content == "slow":
+            fuse.touch()
+            for _ in range(600):
+                time.sleep(0.05)
+            fuse.write_text("finished")
         return [tagwell.Term(str(os.getpid()))]
 """
 RECORDS = [{"id": str(n), "content": "fatal" if n == 150 else f"apple {n}"} for n in range(300)]
@@ -95,6 +100,18 @@ def test_a_dead_process_is_a_clear_error_and_the_job_can_be_repeated(memory, fus
         memory.ingest(RECORDS, jobs=2)
     stored = memory.status().records
     assert memory.ingest(RECORDS).added == 300 - stored < 300
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_an_interrupted_job_does_not_wait_for_its_processes_to_finish(memory, fuse):
+    def records():
+        yield from [*RECORDS[:19], "slow"]
+        wait_until(fuse.exists)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        memory.ingest(records(), jobs=2)
+    assert fuse.read_text() == ""
 
 
 def test_a_dask_worker_killed_midway_costs_nothing(memory, cluster, fuse):

@@ -4,16 +4,20 @@ import gc
 import os
 import signal
 import threading
+from _thread import interrupt_main
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import Any, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 from tagwell.contracts.errors import InputError, PluginError, ProfileError
 from tagwell.contracts.plugin import PluginVersion
 from tagwell.pipeline.pipeline import Job, Pipeline, Results
 from tagwell.pipeline.profile import Profile
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 Context = TypeVar("Context")
 
@@ -78,13 +82,17 @@ class ProcessExecutor(Executor):
             return super()._start(job)
         if self._pool is None:
             # A forked child would inherit open databases and other threads' locks.
-            self._pool = ProcessPoolExecutor(self._processes, get_context("spawn"), _serve_parent)
+            spawn = get_context("spawn")
+            watched, held = spawn.Pipe(duplex=False)
+            self._pool = ProcessPoolExecutor(self._processes, spawn, _serve_parent, (watched,))
+            self._resources.callback(watched.close)
             self._resources.callback(self._pool.shutdown, cancel_futures=True)
+            self._resources.callback(held.close)
             self.depth = self._processes + 2
         died = PluginError("a worker process died; what was stored so far is kept")
         try:
             with _ctrl_c_held():
-                pending = self._pool.submit(self._remote_call(job))
+                pending = self._pool.submit(_unless_abandoned, self._remote_call(job))
         except BrokenExecutor:
             raise died from None
         return lambda: _wait(pending, BrokenExecutor, died)
@@ -175,11 +183,33 @@ def _ctrl_c_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve_parent() -> None:
-    """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
+_abandoned = threading.Event()
+
+
+def _unless_abandoned(call: Callable[[], Results]) -> Results:
+    """Only a job is interrupted: a process that is cut off while it reports would hang the pool."""
+
+    def give_up(*_: object) -> None:
+        if _abandoned.is_set():
+            raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, give_up)
+    try:
+        give_up()
+        return call()
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _serve_parent(pipe: "Connection") -> None:
+    """Leave Ctrl-C to the parent. Drop work once it closes `pipe`, and end when it ends."""
     from multiprocessing import parent_process
+    from multiprocessing.connection import wait
 
     def exit_with_parent() -> None:
+        wait([pipe])
+        _abandoned.set()
+        interrupt_main()
         if parent := parent_process():
             parent.join()
             os._exit(1)
