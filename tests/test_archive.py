@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import re
 
 import pytest
 from support.stores import ids, quiet
@@ -140,6 +141,7 @@ def test_an_archive_cut_anywhere_is_noticed_and_can_be_completed(tmp_path):
         (lambda lines: [lines[0].replace(b":1", b":9"), *lines[1:]], "format 9"),
         (lambda lines: [line.replace(b'"origin"', b'"x"') for line in lines], "line 3.*origin"),
         (lambda lines: [line.replace(b"pear", b"\\u0000") for line in lines], "line 4.*NUL"),
+        (lambda lines: [re.sub(rb'_at":"\d+', b'_at":"9999', each) for each in lines], "year 9999"),
     ],
 )
 @pytest.mark.parametrize("database", ["sqlite"])

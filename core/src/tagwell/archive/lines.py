@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 import orjson
@@ -18,6 +18,7 @@ from tagwell.writing.edits import purge_marker
 FORMAT = 1
 HEADER, NAMESPACE, FOOTER = "tagwell_archive", "namespace", "end_of_archive"
 ORIGIN = re.compile(r"[0-9a-f]{16}")
+LAST_YEAR = to_micros(datetime(9999, 1, 1, tzinfo=UTC))
 
 
 def is_archive(first_line: bytes) -> bool:
@@ -44,8 +45,8 @@ def from_line(line: Mapping[str, Any]) -> Row:
     try:
         record_id = checked_name(line["id"], "id")
         if "purged_at" in line:
-            return purge_marker(record_id, _micros(line, "purged_at"))
-        changed_at, origin, sequence = _micros(line, "changed_at"), line["origin"], line["sequence"]
+            return purge_marker(record_id, _clock(line, "purged_at"))
+        changed_at, origin, sequence = _clock(line, "changed_at"), line["origin"], line["sequence"]
         if not (isinstance(origin, str) and ORIGIN.fullmatch(origin)):
             raise InputError("origin must be 16 hexadecimal digits")
         if type(sequence) is not int or not 0 <= sequence < 2**62:
@@ -62,6 +63,13 @@ def from_line(line: Mapping[str, Any]) -> Row:
         return row._replace(content=draft.content, properties=pack_properties(draft.properties))
     except KeyError as absent:
         raise InputError(f"the key {absent} is missing") from None
+
+
+def _clock(line: Mapping[str, Any], key: str) -> int:
+    """The record's next versions must come later, and still be times."""
+    if (micros := _micros(line, key)) >= LAST_YEAR:
+        raise InputError(f"{key} is in the year 9999, which leaves no time for later versions")
+    return micros
 
 
 def _micros(line: Mapping[str, Any], key: str) -> int:
