@@ -294,3 +294,11 @@ def test_a_record_counts_once_however_many_plugins_redo_it(version_one, tmp_path
         report = memory.retag(progress=lambda *done_of: shown.append(done_of))
     assert (report.derived, report.failed, report.left) == (30, 0, 0)
     assert shown[-1] == (60, 60)
+
+
+def test_a_store_whose_plugin_was_uninstalled_says_how_to_open_it(version_one, distributions):
+    distributions.uninstall("words")
+    with pytest.raises(tagwell.ProfileError, match=r"'words'.*store remembers.*name another"):
+        quiet(version_one)
+    with quiet(version_one, profile="default") as memory:
+        assert found(memory, "apple") == 30

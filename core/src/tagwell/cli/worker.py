@@ -15,8 +15,8 @@ from tagwell.contracts.text import checked_name
 from tagwell.pipeline.cues import cue_naming
 from tagwell.pipeline.host import installed_plugins
 from tagwell.pipeline.pipeline import Pipeline
-from tagwell.pipeline.profile import DEFAULT, load_profile
-from tagwell.pipeline.remembered import recall, remember
+from tagwell.pipeline.profile import load_profile
+from tagwell.pipeline.remembered import recall_pipeline, remember
 from tagwell.store.meta import read_meta
 from tagwell.store.store import Store
 from tagwell.upkeep.adoption import adopt
@@ -89,9 +89,7 @@ class _Worker:
     def _start(self) -> None:
         store = Store(location_of(self._common), read_only=False, create=False)
         try:
-            pipeline = self._chosen or Pipeline(
-                recall(store.profile) if store.profile else load_profile(DEFAULT)
-            )
+            pipeline = self._chosen or recall_pipeline(store.profile)
             store.cues = cue_naming(pipeline.reader)
             adopt(store, pipeline, chosen=bool(self._chosen))
         except BaseException:

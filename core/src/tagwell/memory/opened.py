@@ -9,8 +9,8 @@ from tagwell.contracts.text import checked_name
 from tagwell.graph.operators import Graph
 from tagwell.pipeline.cues import cue_naming
 from tagwell.pipeline.pipeline import Pipeline
-from tagwell.pipeline.profile import DEFAULT, load_profile
-from tagwell.pipeline.remembered import recall
+from tagwell.pipeline.profile import load_profile
+from tagwell.pipeline.remembered import recall_pipeline
 from tagwell.pipeline.when import When, read_moment, read_when
 from tagwell.store.database import Location
 from tagwell.store.store import IndexReader, Store
@@ -36,9 +36,7 @@ class Opened:
         chosen = None if profile is None else Pipeline(load_profile(profile))
         self._store = store = Store(location, read_only=read_only, create=create)
         try:
-            self._pipeline = chosen or Pipeline(
-                recall(store.profile) if store.profile else load_profile(DEFAULT)
-            )
+            self._pipeline = chosen or recall_pipeline(store.profile)
             store.cues = cue_naming(self._pipeline.reader)
             if adopt:
                 adoption.adopt(store, self._pipeline, chosen=self._chose_profile)

@@ -4,7 +4,7 @@ import json
 
 from tagwell.contracts.errors import ProfileError
 from tagwell.pipeline.pipeline import Pipeline
-from tagwell.pipeline.profile import Profile, load_profile, parse_profile
+from tagwell.pipeline.profile import DEFAULT, Profile, load_profile, parse_profile
 from tagwell.pipeline.settings import secret_keys
 
 
@@ -25,6 +25,20 @@ def remember(pipeline: Pipeline) -> str:
 
 def source_of(remembered: str) -> str:
     return str(json.loads(remembered)["source"])
+
+
+def recall_pipeline(remembered: str | None) -> Pipeline:
+    """The plugins of a store for which no profile is named."""
+    if not remembered:
+        return Pipeline(load_profile(DEFAULT))
+    profile = recall(remembered)
+    try:
+        return Pipeline(profile)
+    except ProfileError as error:
+        raise ProfileError(
+            f"{error}; this is the profile that the store remembers, so mend the installation or "
+            "name another, such as 'default'"
+        ) from error.__cause__
 
 
 def recall(remembered: str) -> Profile:
