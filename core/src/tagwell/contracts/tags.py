@@ -8,6 +8,8 @@ from typing import Any, ClassVar
 from tagwell.contracts.text import storable
 from tagwell.contracts.times import as_utc, iso
 
+MAX_COUNT = 2**31 - 1
+
 
 def _check_text(value: object, what: str) -> None:
     if not isinstance(value, str):
@@ -26,7 +28,7 @@ class Term:
 
     def __post_init__(self) -> None:
         _check_text(self.term, "a Term's term")
-        if not isinstance(self.count, int) or not 0 < self.count < 2**31:
+        if not isinstance(self.count, int) or not 0 < self.count <= MAX_COUNT:
             raise ValueError(f"a Term's count must be a positive whole number, not {self.count!r}")
         if not 0 < self.weight < math.inf:
             raise ValueError(f"a Term's weight must be above zero, not {self.weight!r}")

@@ -6,7 +6,7 @@ from functools import lru_cache
 from tagwell.contracts import limits
 from tagwell.contracts.derivations import Outcome, Span, Tags, to_span
 from tagwell.contracts.records import Record
-from tagwell.contracts.tags import Interval, Link, Term
+from tagwell.contracts.tags import MAX_COUNT, Interval, Link, Term
 from tagwell.contracts.times import EPOCH
 from tagwell.pipeline.host import LoadedPlugin, describe
 
@@ -76,7 +76,7 @@ def tidy(found: Iterable[object]) -> Tags:
     for tag in found:
         if isinstance(tag, Term):
             term = tag.term[:longest]
-            terms[term] = terms[term] + tag.count if term in terms else tag.count
+            terms[term] = min(terms[term] + tag.count, MAX_COUNT) if term in terms else tag.count
         elif isinstance(tag, Link):
             cue, label = (" ".join(text[:longest].split()) for text in (tag.cue, tag.tag))
             if cue and label:

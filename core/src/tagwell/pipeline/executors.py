@@ -214,6 +214,9 @@ def _serve_parent(pipe: "Connection") -> None:
             parent.join()
             os._exit(1)
 
+    # The parent alone writes, so it is the bottleneck, and should never wait for a core.
+    if hasattr(os, "nice"):
+        os.nice(5)
     # Deriving makes many objects and almost no cycles.
     gc.set_threshold(200_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -4,12 +4,14 @@ import inspect
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from importlib.metadata import EntryPoint, entry_points
+from itertools import islice
 from typing import Any, NoReturn
 
 import pluggy
 from stevedore.named import NamedExtensionManager
 from xxhash import xxh3_64_hexdigest
 
+from tagwell.contracts import limits
 from tagwell.contracts.errors import ProfileError
 from tagwell.contracts.plugin import ENTRY_POINT_GROUP, Hooks, Plugin, PluginVersion
 from tagwell.contracts.records import Record
@@ -174,7 +176,13 @@ def _listed(hook: pluggy.HookCaller, **arguments: object) -> list[Any]:
             return result
         if not isinstance(result, Iterable) or isinstance(result, str | bytes | Mapping):
             raise TypeError(f"expected a list of tags, got {type(result).__name__}")
-        return list(result)
+        # No content has more words than bytes, so a generator that gives more will never end.
+        tags = list(islice(result, limits.CONTENT_BYTES + 1))
+        if len(tags) > limits.CONTENT_BYTES:
+            raise ValueError(
+                f"more than the limit of {limits.TAGS_PER_RECORD:,} tags on one record"
+            )
+        return tags
     except (Exception, KeyboardInterrupt):
         raise
     except BaseException as error:
