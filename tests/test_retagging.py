@@ -34,13 +34,14 @@ class Gated(tagwell.Plugin):
         return [tagwell.Term("gated-" + record.content)]
 """
 FLAKY = """
-import asyncio, sys, tagwell
+import asyncio, itertools, sys, tagwell
 
 def cancel():
     raise asyncio.CancelledError
 
 trouble = {"raise": lambda: 1 / 0, "none": lambda: None, "text": lambda: "tag", "ints": lambda: [1]}
 trouble |= {"exit": sys.exit, "cancel": cancel}
+trouble["endless"] = lambda: itertools.repeat(tagwell.Term("again"))
 
 class Flaky(tagwell.Plugin):
     @tagwell.hookimpl
@@ -243,7 +244,7 @@ def test_a_hung_deferred_plugin_blocks_nothing(version_one, tmp_path, distributi
     assert all_rows(version_one) == before
 
 
-@pytest.mark.parametrize("trouble", ["raise", "none", "text", "ints", "exit", "cancel"])
+@pytest.mark.parametrize("trouble", ["raise", "none", "text", "ints", "exit", "cancel", "endless"])
 def test_a_failing_plugin_costs_only_its_own_tags(location, tmp_path, distributions, trouble):
     distributions.install("flaky", FLAKY)
     with quiet(location, profile=write_profile(tmp_path, "plugins: [flaky, wordnet]")) as memory:

@@ -10,6 +10,7 @@ from tagwell.contracts.hits import Hit
 from tagwell.contracts.pages import Page, from_cursor, to_cursor
 from tagwell.contracts.records import Record
 from tagwell.contracts.timeline import TimelineEntry
+from tagwell.graph.walk import DEFAULT_BOUNDS
 from tagwell.mcp_server.arguments import Count, Texts, Whole
 from tagwell.mcp_server.parts import Place, part, place_of
 from tagwell.mcp_server.replies import RESULT_TOKENS, Json, Replies, present, span
@@ -224,10 +225,10 @@ class Tools:
         self,
         cues: Texts = (),
         question: str = "",
-        depth: Count = 2,
-        cues_per_hop: Count = 8,
-        tags_per_cue: Count = 3,
-        records_per_tag: Count = 3,
+        depth: Count = DEFAULT_BOUNDS.depth,
+        cues_per_hop: Count = DEFAULT_BOUNDS.cues_per_hop,
+        tags_per_cue: Count = DEFAULT_BOUNDS.tags_per_cue,
+        records_per_tag: Count = DEFAULT_BOUNDS.records_per_tag,
         limit: Count = 20,
         cursor: str | None = None,
     ) -> Json:
