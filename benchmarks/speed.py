@@ -40,7 +40,6 @@ def measure_tagwell(
 ) -> Figures:
     store, questions = new_store(), corpus.questions[:QUESTIONS]
     imported = command("import", file, "--store", store)
-    cold = sorted(command("search", question, "--store", store) for question in questions[:9])[4]
     months = [f"{year}-{month:02}" for year in range(2021, 2025) for month in range(1, 13)]
 
     def searching(where: str = "", namespace: str = "default", store: str = store) -> Latency:
@@ -50,6 +49,7 @@ def measure_tagwell(
             return latency(lambda text: memory.search(text, where=where.split()), questions)
 
     plain, alone = searching(), new_store()
+    cold = sorted(command("search", question, "--store", store) for question in questions[:15])[7]
     for place in (store, alone):
         with tagwell.open(place, namespace="small", background=False) as memory:
             memory.ingest(corpus.records(SMALL_NAMESPACE, "small"))

@@ -1,6 +1,7 @@
 """The command line. Exit status: 0 done, 1 refused or failed, 2 wrong usage."""
 
 import gc
+import os
 import sys
 from collections.abc import Sequence
 
@@ -11,6 +12,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         # This process is ours. Starting up and importing make many objects and almost no cycles.
         gc.set_threshold(200_000)
+        # numpy's idle threads spin as it loads, and Tagwell multiplies no matrices.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         # Imported here because each process that `--jobs` starts imports this module again.
         from tagwell.cli.app import run
