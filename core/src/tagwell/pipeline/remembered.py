@@ -23,10 +23,6 @@ def remember(pipeline: Pipeline) -> str:
     return json.dumps({"source": profile.source, "copy": copy, "withheld": withheld})
 
 
-def source_of(remembered: str) -> str:
-    return str(json.loads(remembered)["source"])
-
-
 def recall_pipeline(remembered: str | None) -> Pipeline:
     """The plugins of a store for which no profile is named."""
     if not remembered:
