@@ -36,10 +36,9 @@ def snippet(
     weights: Mapping[str, float],
     phrases: Iterable[str] = (),
     *,
-    width: int = WIDTH,
     occurrences: float = math.inf,
 ) -> Snippet:
-    """About `width` characters around the weightiest terms. `phrases` are marked as spelled.
+    """About `WIDTH` characters around the weightiest terms. `phrases` are marked as spelled.
 
     A caller that knows how many `occurrences` of the terms there are saves most words a reading.
     """
@@ -50,8 +49,8 @@ def snippet(
             marks.append(_Mark(start, start + len(phrase), phrase))
     marks.sort()
     start, end = 0, len(content)
-    if len(content) > width:
-        start, end = _window(content, _densest(marks, {**weights, **dates}, width), width)
+    if len(content) > WIDTH:
+        start, end = _window(content, _densest(marks, {**weights, **dates}))
     opening = "…" if start else ""
     shift = len(opening) - start
     spans: list[tuple[int, int]] = []
@@ -141,14 +140,14 @@ def _narrowed(word: str, start: int, terms_of: TermsOf, wanted: set[str]) -> lis
     return marks + [_Mark(start, start + len(word), term) for term in unplaced]
 
 
-def _densest(marks: list[_Mark], weights: Mapping[str, float], width: int) -> tuple[int, int]:
-    """The earliest run of marks within `width` whose distinct terms weigh most."""
+def _densest(marks: list[_Mark], weights: Mapping[str, float]) -> tuple[int, int]:
+    """The earliest run of marks within `WIDTH` whose distinct terms weigh most."""
     best, most, first = (0, 0), 0.0, 0
     counts: Counter[str] = Counter()
     for last, mark in enumerate(marks):
         counts[mark.term] += 1
         while first < last and (
-            mark.end - marks[first].start > width or counts[marks[first].term] > 1
+            mark.end - marks[first].start > WIDTH or counts[marks[first].term] > 1
         ):
             counts[marks[first].term] -= 1
             first += 1
@@ -157,10 +156,10 @@ def _densest(marks: list[_Mark], weights: Mapping[str, float], width: int) -> tu
     return best
 
 
-def _window(content: str, core: tuple[int, int], width: int) -> tuple[int, int]:
-    """Widen `core` to `width`, a third before it, and cut at spaces where there are any."""
-    start = max(0, min(core[0] - max(width - (core[1] - core[0]), 0) // 3, len(content) - width))
-    end = start + width
+def _window(content: str, core: tuple[int, int]) -> tuple[int, int]:
+    """Widen `core` to `WIDTH`, a third before it, and cut at spaces where there are any."""
+    start = max(0, min(core[0] - max(WIDTH - (core[1] - core[0]), 0) // 3, len(content) - WIDTH))
+    end = start + WIDTH
     if start and (space := content.find(" ", start - 1, core[0])) >= 0:
         start = space + 1
     if end < len(content) and (space := content.rfind(" ", max(core[1], end - 30), end + 1)) > 0:
