@@ -1,5 +1,6 @@
 """A version of a record in the flat form that is stored, merged and sent to worker processes."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import orjson
@@ -63,6 +64,10 @@ class Row(NamedTuple):
             sequence=self.sequence,
             deleted=self.action != WRITTEN,
         )
+
+
+def live_version(versions: Sequence[Row]) -> Row | None:
+    return versions[-1] if versions and versions[-1].action == WRITTEN else None
 
 
 def pack_properties(properties: list[str]) -> str:

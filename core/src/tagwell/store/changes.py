@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tagwell.contracts.derivations import NO_TAGS, Outcome
-from tagwell.contracts.rows import PURGED, WRITTEN, Row
+from tagwell.contracts.rows import PURGED, Row, live_version
 from tagwell.contracts.times import now, to_micros
 from tagwell.store.derivations import Derivation, Failure
 from tagwell.store.indexer import Indexer
@@ -26,7 +26,7 @@ class Revision(NamedTuple):
 
     @property
     def current(self) -> Row | None:
-        return self.after[-1] if self.after and self.after[-1].action == WRITTEN else None
+        return live_version(self.after)
 
 
 class Changes:

@@ -7,7 +7,7 @@ from typing import ClassVar, Protocol
 
 from tagwell.contracts.drafts import Draft, checked_properties, split_property
 from tagwell.contracts.errors import NotFoundError
-from tagwell.contracts.rows import DELETED, PURGED, WRITTEN, Row, pack_properties
+from tagwell.contracts.rows import DELETED, PURGED, WRITTEN, Row, live_version, pack_properties
 from tagwell.contracts.text import fold
 from tagwell.contracts.times import now, to_micros
 
@@ -47,10 +47,6 @@ class Edit(Protocol):
     def size(self) -> int: ...
 
     def apply(self, versions: Sequence[Row], clock: Clock) -> Sequence[Row]: ...
-
-
-def live_version(versions: Sequence[Row]) -> Row | None:
-    return versions[-1] if versions and versions[-1].action == WRITTEN else None
 
 
 def missing(record_id: str) -> NotFoundError:

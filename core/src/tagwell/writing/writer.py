@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from tagwell.contracts.derivations import Outcome
 from tagwell.contracts.errors import TagwellError, TagwellWarning
-from tagwell.contracts.rows import Row
+from tagwell.contracts.rows import Row, live_version
 from tagwell.pipeline.executors import Executor
 from tagwell.pipeline.pipeline import Job, Pipeline, Results
 from tagwell.store.changes import Changes, Revision
@@ -14,7 +14,7 @@ from tagwell.store.records import BATCH_CHARACTERS, BATCH_RECORDS
 from tagwell.store.registry import Maker
 from tagwell.store.store import Store
 from tagwell.store.tables import Tables
-from tagwell.writing.edits import Clock, Edit, live_version
+from tagwell.writing.edits import Clock, Edit
 
 Effect = Literal["added", "updated", "deleted", "unchanged"]
 # For each plugin's name, its outcomes by the hash of what it read.
