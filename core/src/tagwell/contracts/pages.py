@@ -13,6 +13,7 @@ from tagwell.contracts.tags import Interval
 Item = TypeVar("Item")
 
 HEX = re.compile(r"[0-9a-f]{16}")
+FOREIGN_CURSOR = "the cursor is not one that this kind of request gave out"
 
 
 class Page(list[Item]):
@@ -58,4 +59,4 @@ def from_cursor(cursor: str, shape: Sequence[type]) -> tuple[Any, ...]:
                 return tuple(position)
     except (ValueError, TypeError):
         pass
-    raise InputError("the cursor is not one that this kind of request gave out")
+    raise InputError(FOREIGN_CURSOR)

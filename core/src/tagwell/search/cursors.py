@@ -10,6 +10,7 @@ import zlib
 import numpy as np
 
 from tagwell.contracts.errors import InputError
+from tagwell.contracts.pages import FOREIGN_CURSOR
 from tagwell.store.index.postings import Ints
 
 GAP = np.dtype("<u4")
@@ -36,4 +37,4 @@ def shown_before(cursor: str, docs: int) -> Ints:
             return shown
     except (ValueError, TypeError, zlib.error):
         pass
-    raise InputError("the cursor is not one that this kind of request gave out")
+    raise InputError(FOREIGN_CURSOR)
