@@ -10,6 +10,7 @@ from tagwell.contracts.hits import Hit
 from tagwell.contracts.pages import Page, from_cursor, to_cursor
 from tagwell.contracts.records import Record
 from tagwell.contracts.timeline import TimelineEntry
+from tagwell.graph.operators import LINKS_PAGE_SIZE, PAGE_SIZE
 from tagwell.graph.walk import DEFAULT_BOUNDS
 from tagwell.mcp_server.arguments import Count, Texts, Whole
 from tagwell.mcp_server.parts import Place, part, place_of
@@ -188,7 +189,7 @@ class Tools:
 
         return self._replies.page(fetch, limit, view, self._untagged)
 
-    def graph_tags(self, cue: str, limit: Count = 20, cursor: str | None = None) -> Json:
+    def graph_tags(self, cue: str, limit: Count = PAGE_SIZE, cursor: str | None = None) -> Json:
         """What is said of a cue (a name or noun, such as "Acme"): its tags, with counts of records.
         Choose the few that fit the question, then call graph_contents.
         """
@@ -200,7 +201,7 @@ class Tools:
         )
 
     def graph_contents(
-        self, cue: str, tag: str, limit: Count = 20, cursor: str | None = None
+        self, cue: str, tag: str, limit: Count = PAGE_SIZE, cursor: str | None = None
     ) -> Json:
         """The records that join a cue to one of its tags, latest first. If they do not answer the
         question, call graph_links on the most promising.
@@ -212,7 +213,9 @@ class Tools:
             lambda: self._why_no_links("no record joins that cue to that tag; see graph_tags"),
         )
 
-    def graph_links(self, id: str, limit: Count = 50, cursor: str | None = None) -> Json:
+    def graph_links(
+        self, id: str, limit: Count = LINKS_PAGE_SIZE, cursor: str | None = None
+    ) -> Json:
         """A record's (cue, tag) pairs. Follow new cues with graph_tags; stop when none is new."""
         return self._replies.page(
             lambda limit: self._memory.graph.links(id, limit=limit, cursor=cursor),
@@ -229,7 +232,7 @@ class Tools:
         cues_per_hop: Count = DEFAULT_BOUNDS.cues_per_hop,
         tags_per_cue: Count = DEFAULT_BOUNDS.tags_per_cue,
         records_per_tag: Count = DEFAULT_BOUNDS.records_per_tag,
-        limit: Count = 20,
+        limit: Count = DEFAULT_BOUNDS.limit,
         cursor: str | None = None,
     ) -> Json:
         """The graph loop in one call, from cues or a question, choosing tags by the question's
