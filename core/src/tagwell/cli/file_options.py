@@ -3,7 +3,7 @@
 import io
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import BadParameter, Option
 
@@ -39,7 +39,7 @@ class FileOptions:
         list[str] | None, Option(metavar="COLUMN", help="Leave this column out. Repeatable.")
     ] = None
     extra: Annotated[
-        Literal["keep", "ignore"] | None,
+        Extra | None,
         Option(
             metavar="keep|ignore",
             help="Keep or ignore every other column, which is otherwise refused.",

@@ -7,7 +7,7 @@ from typer import Argument, BadParameter, Option
 from tagwell.cli import terminal, views
 from tagwell.cli.opening import reading
 from tagwell.cli.options import Around, Common, Cursor, Filters, Limit
-from tagwell.contracts.timeline import Bucket
+from tagwell.contracts.timeline import Bucket, Order
 
 NOTHING = "no records match"
 BAR_WIDTH = 40
@@ -50,7 +50,7 @@ def timeline(
         str | None, Option("--query", metavar="QUERY", help="Only records that match this.")
     ] = None,
     by: Annotated[
-        Literal["mentioned", "written"] | None,
+        Order | None,
         Option(
             metavar="mentioned|written",
             help="The time to order by; by default, mentioned if --about is given.",

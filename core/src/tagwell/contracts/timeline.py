@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from tagwell.contracts.records import Record
 from tagwell.contracts.tags import Interval
 from tagwell.contracts.times import iso
+
+Order = Literal["mentioned", "written"]
 
 
 @dataclass(frozen=True, slots=True)

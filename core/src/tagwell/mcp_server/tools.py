@@ -1,7 +1,5 @@
 """The tools. Their names and arguments are public, and their docstrings are what a model reads."""
 
-from typing import Literal
-
 from xxhash import xxh3_64_hexdigest
 
 from tagwell.contracts.errors import InputError, NotFoundError
@@ -9,7 +7,7 @@ from tagwell.contracts.graph import Reached
 from tagwell.contracts.hits import Hit
 from tagwell.contracts.pages import Page, from_cursor, to_cursor
 from tagwell.contracts.records import Record
-from tagwell.contracts.timeline import TimelineEntry
+from tagwell.contracts.timeline import Order, TimelineEntry
 from tagwell.graph.operators import LINKS_PAGE_SIZE, PAGE_SIZE
 from tagwell.graph.walk import DEFAULT_BOUNDS
 from tagwell.mcp_server.arguments import Count, Texts, Whole
@@ -151,7 +149,7 @@ class Tools:
         where: Texts = (),
         query: str | None = None,
         thread: str | None = None,
-        by: Literal["mentioned", "written"] | None = None,
+        by: Order | None = None,
         reverse: bool = False,
         limit: Count = 50,
         cursor: str | None = None,

@@ -1,7 +1,6 @@
 """The methods of `Memory` that find records."""
 
 from collections.abc import Iterable
-from typing import Literal
 
 from tagwell.contracts.derivations import Tags
 from tagwell.contracts.drafts import checked_properties
@@ -12,7 +11,7 @@ from tagwell.contracts.records import Record, Version
 from tagwell.contracts.rows import PURGED, WRITTEN
 from tagwell.contracts.tags import DerivedTag
 from tagwell.contracts.text import checked_name
-from tagwell.contracts.timeline import Bucket, TimelineEntry
+from tagwell.contracts.timeline import Bucket, Order, TimelineEntry
 from tagwell.contracts.times import iso, now, to_micros
 from tagwell.memory.opened import Opened
 from tagwell.pipeline.reader import readable
@@ -26,8 +25,6 @@ from tagwell.store.tables import Tables
 from tagwell.timeline.histogram import histogram
 from tagwell.timeline.listing import Listing, Selection
 from tagwell.writing.edits import missing
-
-Order = Literal["mentioned", "written"]
 
 
 class Reads(Opened):
