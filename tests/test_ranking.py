@@ -67,6 +67,13 @@ def test_a_third_partys_weights_order_the_hits(tmp_path, distributions, query):
         assert ids(memory.search(query)) == ["a", "b", "c", "d"]
 
 
+def test_a_named_value_is_not_taken_for_a_cached_filter(tmp_path):
+    profile = write_profile(tmp_path, "plugins: [{name: wordnet, settings: {stop_words: []}}]")
+    with quiet(tmp_path / "store.db", profile=profile) as memory:
+        memory.add("Filters groups of rows.", id="clause", properties=["keyword:HAVING"])
+        assert ids(memory.search("having")) == ["clause"]
+
+
 def test_a_property_finds_its_record(memory):
     memory.add("The lease was signed.", id="lease", properties=["org:Acme"])
     notes(memory, other="Nothing of the kind.")

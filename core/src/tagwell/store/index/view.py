@@ -94,7 +94,7 @@ class IndexView:
             allowed.flags.writeable = False
             return allowed
 
-        return self.cached(("having", *terms), mask, lambda allowed: allowed.nbytes)
+        return self.cached(("having", tuple(terms)), mask, lambda allowed: allowed.nbytes)
 
     def cached(
         self, key: Hashable, make: Callable[[], Value], size: Callable[[Value], int]
