@@ -43,7 +43,7 @@ class Writer:
         self._inline = [plugin.version for plugin in pipeline.inline]
 
     def write(self, edits: Iterable[Edit], executor: Executor | None = None) -> Iterator[Written]:
-        """Commit in batches. If `edits` raises, all that came before it is stored first."""
+        """Commit in batches. If `edits` raises a TagwellError, all before it is stored first."""
         self._store.require_writable()
         refusals: list[TagwellError] = []
         plans = (self._plan(batch, {}) for batch in _batches(edits, refusals))
