@@ -72,7 +72,9 @@ class Intervals:
         return heapq.merge(*map(of_class, self._classes()), reverse=reverse)
 
     def of(self, docs: Iterable[int], plugins: list[int]) -> list[Mention]:
-        sql = f"SELECT {COLUMNS} FROM tw_intervals WHERE ns = ? AND doc IN (?*) AND plugin IN (?*)"
+        # Without the order, SQLite prefers to scan the whole of the index that covers the columns.
+        chosen = "ns = ? AND doc IN (?*) AND plugin + 0 IN (?*) ORDER BY doc, plugin"
+        sql = f"SELECT {COLUMNS} FROM tw_intervals WHERE {chosen}"
         return list(map(Mention._make, self._session.execute(sql, self._ns, list(docs), plugins)))
 
     def row(self, live: Live, plugin: int, starts: int, ends: int) -> tuple[object, ...]:
