@@ -205,3 +205,23 @@ def test_an_argument_of_the_wrong_type_is_named(memory, call, cause):
     with pytest.raises(tagwell.InputError, match=cause):
         call(memory)
     assert memory.update("a", properties=None, unset=None) == record
+
+
+def test_a_stream_keeps_what_came_before_its_own_failure(memory):
+    with pytest.raises(ZeroDivisionError):
+        memory.ingest(f"ratio {1 / n}" for n in (2, 1, 0))
+    assert memory.status().records == 2
+
+
+def test_what_the_store_gives_out_can_be_given_back(memory):
+    memory.add("first", id="a", written_at=memory.when("May 2023"))
+    memory.update("a", "second")
+    [restored] = memory.add_many(memory.history("a")[:1])
+    assert (restored.content, restored.version) == ("first", 3)
+    assert restored.written_at == datetime(2023, 5, 1, tzinfo=UTC)
+
+
+def test_a_query_past_its_limit_is_refused(memory):
+    assert memory.search("x" * limits.QUERY_LENGTH) == []
+    with pytest.raises(tagwell.InputError, match="limit of 100,000"):
+        memory.search("x" * (limits.QUERY_LENGTH + 1))

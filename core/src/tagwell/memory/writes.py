@@ -154,11 +154,11 @@ class Writes(Opened):
         if isinstance(record, str):
             return Draft.of({"content": record})
         if isinstance(record, Record):
-            return self._draft({**record.to_json(), "id": record.id or None})
+            return self._draft({**Record.to_json(record), "id": record.id or None})
         if not isinstance(record, Mapping):
             raise InputError(f"expected text or a mapping, not {type(record).__name__}")
         written_at = record.get("written_at")
-        if isinstance(written_at, str | date) and not isinstance(written_at, datetime):
+        if isinstance(written_at, When) and not isinstance(written_at, datetime):
             record = {**record, "written_at": self._moment(written_at)}
         return Draft.of(record)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from tagwell.contracts.derivations import Outcome
-from tagwell.contracts.errors import TagwellError, TagwellWarning
+from tagwell.contracts.errors import TagwellWarning
 from tagwell.contracts.rows import Row, live_version
 from tagwell.pipeline.executors import Executor
 from tagwell.pipeline.pipeline import Job, Pipeline, Results
@@ -43,9 +43,9 @@ class Writer:
         self._inline = [plugin.version for plugin in pipeline.inline]
 
     def write(self, edits: Iterable[Edit], executor: Executor | None = None) -> Iterator[Written]:
-        """Commit in batches. If `edits` raises a TagwellError, all before it is stored first."""
+        """Commit in batches. If `edits` raises, all that came before is stored first."""
         self._store.require_writable()
-        refusals: list[TagwellError] = []
+        refusals: list[Exception] = []
         plans = (self._plan(batch, {}) for batch in _batches(edits, refusals))
         for plan, results in (executor or Executor(self._pipeline)).map(plans):
             yield from self._commit_until_done(plan, results)
@@ -163,7 +163,7 @@ def _revise(
     return revisions, written
 
 
-def _batches(edits: Iterable[Edit], refusals: list[TagwellError]) -> Iterator[list[Edit]]:
+def _batches(edits: Iterable[Edit], refusals: list[Exception]) -> Iterator[list[Edit]]:
     batch: list[Edit] = []
     size = 0
     try:
@@ -173,7 +173,7 @@ def _batches(edits: Iterable[Edit], refusals: list[TagwellError]) -> Iterator[li
             if len(batch) >= BATCH_RECORDS or size >= BATCH_CHARACTERS:
                 yield batch
                 batch, size = [], 0
-    except TagwellError as refusal:
+    except Exception as refusal:
         refusals.append(refusal)
     if batch:
         yield batch
