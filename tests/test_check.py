@@ -43,3 +43,10 @@ def test_damage_is_found_and_repaired(memory, location, monkeypatch, damage, pro
         ids(memory.search("apple plum", limit=99)),
         ids(memory.timeline(about="2027-05-02")),
     )
+
+
+def test_a_repair_that_leaves_damage_says_so(memory, location, monkeypatch):
+    memory.add("apple")
+    sql(location, "DELETE FROM tw_tail")
+    monkeypatch.setattr("tagwell.upkeep.status.rebuild", lambda tables: None)
+    assert not memory.check(repair=True).ok

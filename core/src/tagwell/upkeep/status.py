@@ -58,13 +58,13 @@ def _of_plugin(tables: Tables, plugin: LoadedPlugin, held: list[TagsHeld]) -> Pl
 
 
 def check(store: Store, namespaces: Sequence[str], *, repair: bool) -> Checked:
-    report = Checked()
+    report = Checked(repaired=repair)
     for name in namespaces:
         with store.reading(name) as tables:
             report.problems += [f"namespace {name!r}: {each}" for each in find_problems(tables)]
         if repair and tables.namespace.next_doc:
             with store.writing(name) as tables:
                 rebuild(tables)
+                report.repaired &= not find_problems(tables)
         report.records += tables.namespace.records
-    report.repaired = repair
     return report
