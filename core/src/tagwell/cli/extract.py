@@ -50,8 +50,9 @@ def extract(
 ) -> None:
     """Show the tags that a text would get, without a store.
 
-    Gives one result for each record, in order. One that is refused, or that a plugin fails on, has
-    its errors in its place, and the exit status is 1.
+    Uses the default profile unless one is named. Gives one result for each record, in order. One
+    that is refused, or that a plugin fails on, has its errors in its place, and the exit status
+    is 1.
     """
     if (text is None) == (file is None):
         raise BadParameter("give either a text or --file")

@@ -27,13 +27,17 @@ def opened(common: Common, *, adopt: bool, create: bool = False) -> Memory:
         adopt=adopt,
         background=False,
     )
-    if report := memory.migrated:
+    note_migration(memory.migrated)
+    return memory
+
+
+def note_migration(report: Migrated | None) -> None:
+    if report:
         kept = ", ".join(f"{each.table} {each.after}" for each in report.tables if each.before)
         terminal.note(
             f"migrated from format {report.from_format} to {report.to_format}; "
             f"rows, the same before and after: {kept}"
         )
-    return memory
 
 
 @contextmanager
@@ -57,6 +61,7 @@ def profile_of(common: Common) -> Profile:
         return load_profile(common.profile)
     try:
         with closing(Store(location_of(common), read_only=False, create=False)) as store:
+            note_migration(store.migrated)
             return recall(store.profile) if store.profile else load_profile(DEFAULT)
     except NoStoreError:
         return load_profile(DEFAULT)

@@ -8,7 +8,7 @@ import time
 from contextlib import closing
 
 from tagwell.cli import terminal
-from tagwell.cli.opening import location_of, namespace_of
+from tagwell.cli.opening import location_of, namespace_of, note_migration
 from tagwell.cli.options import Common
 from tagwell.contracts.errors import TagwellError
 from tagwell.contracts.text import checked_name
@@ -89,6 +89,7 @@ class _Worker:
     def _start(self) -> None:
         store = Store(location_of(self._common), read_only=False, create=False)
         try:
+            note_migration(store.migrated)
             pipeline = self._chosen or recall_pipeline(store.profile)
             store.cues = cue_naming(pipeline.reader)
             adopt(store, pipeline, chosen=bool(self._chosen))
