@@ -1,5 +1,7 @@
 """Each command, as a person and as a program would use it."""
 
+import os
+
 import pytest
 from support.commands import rows, run
 
@@ -209,3 +211,19 @@ def test_plugins_new_writes_a_package(tmp_path, monkeypatch):
     assert run("plugins", "new", "shout").out == "tagwell-shout\n"
     assert (tmp_path / "tagwell-shout" / "pyproject.toml").is_file()
     assert run("plugins", "new", "shout").status == 1
+
+
+@pytest.mark.usefixtures("notes")
+def test_the_timeline_takes_a_query_and_an_order():
+    assert ids(rows("timeline", "--query", "contracts")) == ["a", "c"]
+    assert ids(rows("timeline", "--by", "mentioned")) == ["c", "a"]
+    assert ids(rows("timeline", "--reverse")) == ["c", "b", "a"]
+
+
+def test_the_environment_names_the_profile_and_the_data_folder_holds_the_store(monkeypatch):
+    monkeypatch.delenv("TAGWELL_STORE")
+    monkeypatch.setenv("TAGWELL_PROFILE", "chat")
+    rows("add", "apples")
+    [status] = rows("status")
+    assert (status["profile"], status["records"]) == ("chat", 1)
+    assert status["store"].startswith(os.environ["XDG_DATA_HOME"])

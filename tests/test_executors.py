@@ -8,6 +8,7 @@ from pathlib import Path
 
 import distributed
 import pytest
+from support.commands import run
 from support.distributions import Distributions
 from support.postgres import free_port
 from support.stores import counts, quiet, wait_until, write_profile
@@ -132,3 +133,5 @@ def test_a_dask_worker_with_another_version_is_refused(memory, cluster, tmp_path
     with pytest.raises(tagwell.PluginError, match=r"refused.*witness 2\.0.*1\.0"):
         memory.ingest(RECORDS, dask=address)
     assert memory.status().records == 0
+    ran = run("retag", "--store", memory.status().store, "--dask", address)
+    assert (ran.status, "is refused" in ran.err) == (1, True)
