@@ -194,9 +194,10 @@ def test_migrate_prints_json_and_takes_a_profile(store):
         assert memory.status().plugins[-1].name == "links"
 
 
-def test_any_command_migrates_and_says_so(store):
+@pytest.mark.parametrize("command", [["graph", "tags", "Acme"], ["plugins"]])
+def test_any_command_migrates_and_says_so(store, command):
     load_format_1(store)
-    ran = run("graph", "tags", "Acme")
+    ran = run(*command)
     assert re.match("migrated from format 1 to 2; .*, tw_records 32, ", ran.err)
 
 

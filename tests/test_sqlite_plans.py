@@ -7,7 +7,15 @@ from support.stores import quiet
 from tagwell.store.sqlite import SqliteSession
 
 # These stay small, or are read whole by design.
-SMALL = {"tw_meta", "tw_plugins", "tw_makers", "tw_tallies", "tw_segments", "tw_tail"}
+SMALL = {
+    "tw_meta",
+    "tw_namespaces",
+    "tw_plugins",
+    "tw_makers",
+    "tw_tallies",
+    "tw_segments",
+    "tw_tail",
+}
 WHOLE = re.compile(r"SCAN (tw_\w+)|SEARCH (tw_\w+) .*\(ns=\?\)")
 
 
@@ -17,7 +25,9 @@ def test_everyday_calls_use_more_of_an_index_than_the_namespace(tmp_path, monkey
     def explained(session, sql, *values):
         # The least or first entry of an index is one step, though its plan reads like a scan.
         if not re.search(r"min\(|ns = \? LIMIT 1", sql):
-            steps.extend((row[3], sql) for row in execute(session, f"EXPLAIN QUERY PLAN {sql}", *values))
+            steps.extend(
+                (row[3], sql) for row in execute(session, f"EXPLAIN QUERY PLAN {sql}", *values)
+            )
         return execute(session, sql, *values)
 
     with quiet(tmp_path / "m.db", profile="graph") as memory:
@@ -28,11 +38,20 @@ def test_everyday_calls_use_more_of_an_index_than_the_namespace(tmp_path, monkey
         memory.delete("b")
         memory.get("a", as_of=memory.history("a")[0].changed_at)
         memory.search("Acme in May 2027", about="2027", thread="t", explain=True, around=1)
-        for filters in ({"about": "2027"}, {"about": "2027", "where": ["k:v"]}, {"thread": "t"}, {}):
+        for filters in (
+            {"about": "2027"},
+            {"about": "2027", "where": ["k:v"]},
+            {"thread": "t"},
+            {},
+        ):
             assert len(memory.timeline(**filters)) == 2
         memory.graph.contents("Acme", memory.graph.tag("renew").id)
         memory.graph.walk("Acme")
         memory.status()
-    scans = [(step, sql) for step, sql in steps if (m := WHOLE.match(step)) and (m[1] or m[2]) not in SMALL]
+    scans = [
+        (step, sql)
+        for step, sql in steps
+        if (m := WHOLE.match(step)) and (m[1] or m[2]) not in SMALL
+    ]
     assert len(steps) > 100
     assert scans == []

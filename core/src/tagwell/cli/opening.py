@@ -9,6 +9,7 @@ from tagwell import memory as api
 from tagwell.cli import terminal
 from tagwell.cli.options import Common
 from tagwell.contracts.errors import NoStoreError, StoreError, TagwellError
+from tagwell.contracts.reports import Migrated
 from tagwell.memory import DEFAULT_NAMESPACE, Memory, default_store
 from tagwell.pipeline.profile import DEFAULT, Profile, load_profile
 from tagwell.pipeline.remembered import recall

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
-from datetime import date, datetime
+from datetime import datetime
 from itertools import groupby
 from typing import IO, Any
 
