@@ -40,7 +40,6 @@ def measure_tagwell(
 ) -> Figures:
     store, questions = new_store(), corpus.questions[:QUESTIONS]
     imported = command("import", file, "--store", store)
-    months = [f"{year}-{month:02}" for year in range(2021, 2025) for month in range(1, 13)]
 
     def searching(where: str = "", namespace: str = "default", store: str = store) -> Latency:
         """Each run opens the store afresh, so that none gains from another's cache."""
@@ -65,14 +64,21 @@ def measure_tagwell(
         "Cold `tagwell search`, MB": cold.megabytes,
         "Import, peak MB": imported.megabytes,
     }
-    with tagwell.open(store, background=False) as memory:
-        written = latency(lambda month: memory.timeline(written=month, limit=20), months)
-        about = latency(lambda month: memory.timeline(about=month, limit=20), months)
-        added = latency(lambda record: memory.add(**record), corpus.records(300, "new"))
-    figures["Timeline page by time written, ms"] = written.p50
-    figures["Timeline page by time mentioned, ms"] = about.p50
-    figures["One `add`, ms"] = added.p50
+    figures |= measure_small_calls(store, corpus)
     return figures | measure_retagging(store, file.with_suffix(".yaml"), count, questions)
+
+
+def measure_small_calls(store: str, corpus: Corpus) -> Figures:
+    months = [f"{year}-{month:02}" for year in range(2021, 2025) for month in range(1, 13)]
+    with tagwell.open(store, background=False) as memory:
+        written = latency(lambda month: memory.timeline(written=month, limit=20), months * 10)
+        about = latency(lambda month: memory.timeline(about=month, limit=20), months * 10)
+        added = latency(lambda record: memory.add(**record), corpus.records(300, "new"))
+    return {
+        "Timeline page by time written, ms": written.p50,
+        "Timeline page by time mentioned, ms": about.p50,
+        "One `add`, ms": added.p50,
+    }
 
 
 def measure_retagging(store: str, profile: Path, count: int, questions: list[str]) -> Figures:
