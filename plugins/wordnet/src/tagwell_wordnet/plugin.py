@@ -23,6 +23,7 @@ from tagwell_wordnet.tokens import WORD_LENGTH, words
 
 _LONG_TEXT = 20_000
 _CACHE_SIZE = 100_000
+_CACHED_CHUNK_LENGTH = 200  # Most URLs fit.
 _KEYWORD_QUERY_WORDS = 3
 _CHUNK = re.compile(r"\S+")
 _ACRONYM_PLURAL = re.compile(r"[A-Z]{2,}s")
@@ -109,7 +110,7 @@ class WordNet(tagwell.Plugin):
 
     def _learn(self, chunk: str) -> tuple[Term, ...]:
         terms = tuple(self._terms(chunk))
-        if len(chunk) <= WORD_LENGTH:
+        if len(chunk) <= _CACHED_CHUNK_LENGTH:
             if len(self._chunks) >= _CACHE_SIZE:
                 self._chunks.clear()
             self._chunks[chunk] = terms
