@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from tagwell.contracts.derivations import Outcome
 from tagwell.contracts.errors import TagwellWarning
+from tagwell.contracts.plugin import PluginVersion
 from tagwell.contracts.rows import Row, live_version
 from tagwell.pipeline.executors import Executor
 from tagwell.pipeline.pipeline import Job, Pipeline, Results
@@ -73,8 +74,8 @@ class Writer:
             places = {
                 source: place
                 for place, (revision, row) in enumerate(changed)
-                if (source := row.source(version)) not in known
-                and not (revision.live and revision.live.row.source(version) == source)
+                if (source := _new_source(revision, row, version)) is not None
+                and source not in known
             }
             if places:
                 sources[version.name], wanted[version.name] = list(places), list(places.values())
@@ -117,6 +118,15 @@ def warn_of_failures(plugin: str, failed: Sequence[tuple[str, str]]) -> None:
     )
 
 
+def _new_source(revision: Revision, row: Row, version: PluginVersion) -> int | None:
+    """The hash of what a plugin reads in `row`, unless the live version reads the same.
+
+    The plan and the commit must agree on this, or a write would be planned again for ever.
+    """
+    source = row.source(version)
+    return None if revision.live and revision.live.row.source(version) == source else source
+
+
 def _outcomes_for(
     revision: Revision, makers: Sequence[tuple[Maker, dict[int, Outcome]]]
 ) -> list[tuple[Maker, int, Outcome]]:
@@ -124,8 +134,7 @@ def _outcomes_for(
     outcomes = []
     if row := revision.current:
         for maker, known in makers:
-            source = row.source(maker.version)
-            if not (revision.live and revision.live.row.source(maker.version) == source):
+            if (source := _new_source(revision, row, maker.version)) is not None:
                 if source not in known:
                     raise _Overtaken
                 outcomes.append((maker, source, known[source]))
