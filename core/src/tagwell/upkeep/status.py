@@ -1,5 +1,6 @@
 """How current a namespace's tags are, and whether its indexes are sound."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from tagwell.contracts.reports import Checked, Failed, PluginStatus, Status, TagsHeld
@@ -15,11 +16,11 @@ FAILURES_SHOWN = 3
 
 def status(store: Store, namespace: str, pipeline: Pipeline) -> Status:
     with store.reading(namespace) as tables:
-        held = []
-        for number, records in sorted(tables.derivations.tallies().items()):
+        tallies, held = tables.derivations.tallies(), []
+        for number, records in sorted(tallies.items()):
             version = tables.registry.makers[number].version
             held.append(TagsHeld(version.name, version.version, version.fingerprint, records))
-        plugins = [_of_plugin(tables, plugin, held) for plugin in pipeline.plugins]
+        plugins = [_of_plugin(tables, plugin, tallies, held) for plugin in pipeline.plugins]
     names = {plugin.name for plugin in plugins}
     return Status(
         store=store.label,
@@ -32,11 +33,13 @@ def status(store: Store, namespace: str, pipeline: Pipeline) -> Status:
     )
 
 
-def _of_plugin(tables: Tables, plugin: LoadedPlugin, held: list[TagsHeld]) -> PluginStatus:
+def _of_plugin(
+    tables: Tables, plugin: LoadedPlugin, tallies: Counter[int], held: list[TagsHeld]
+) -> PluginStatus:
     current = failed = 0
     latest = []
     if maker := tables.registry.find(plugin.version):
-        current = tables.derivations.tallies()[maker.number]
+        current = tallies[maker.number]
         failed = tables.derivations.count_failed(maker)
         failures = tables.derivations.some_failures(maker, FAILURES_SHOWN)
         records = tables.records.by_doc(failure.doc for failure in failures)
