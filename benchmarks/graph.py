@@ -82,7 +82,7 @@ class PlainExpansion:
     """Cue → content with no tag between, for two hops, over the same links."""
 
     def __init__(self, memory: tagwell.Memory, ids: list[str]) -> None:
-        self._number = cue_naming(Pipeline(load_profile("graph")).reader).number
+        self._number = cue_naming(Pipeline(load_profile("graph")).parser).number
         self._cues = {
             key: [self._number(link.cue) for link in memory.graph.links(key, limit=1000)]
             for key in ids

@@ -1,4 +1,4 @@
-"""Write docs/commands.md from the command line's own definitions."""
+"""Write docs/reference/commands.md from the command line's own definitions."""
 
 from collections.abc import Iterator
 from dataclasses import fields
@@ -7,10 +7,10 @@ from typing import Any
 
 import typer
 
-from tagwell.cli.app import build
-from tagwell.cli.options import Common
+from tagwell_cli.app import build
+from tagwell_cli.options import Common
 
-PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
+PAGE = Path(__file__).parent.parent / "docs" / "reference" / "commands.md"
 COMMON = {field.name for field in fields(Common)}
 
 INTRODUCTION = """\

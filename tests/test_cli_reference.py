@@ -1,4 +1,4 @@
-"""docs/commands.md is current, and everything in it has help."""
+"""docs/reference/commands.md is current, and everything in it has help."""
 
 import runpy
 from pathlib import Path

@@ -190,7 +190,7 @@ def test_the_shell_completes_commands_and_options():
 
 def test_search_loads_nothing_that_it_does_not_need():
     rows("add", "soup")
-    script = "import sys, tagwell.cli as c; c.main(['search', 'soup']); print(*sys.modules)"
+    script = "import sys, tagwell_cli as c; c.main(['search', 'soup']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
-    assert "tagwell.cli.finding" in loaded.split()
-    assert not {"rich", "psycopg", "tagwell.readers", "distributed"} & set(loaded.split())
+    assert "tagwell_cli.finding" in loaded.split()
+    assert not {"rich", "psycopg", "tagwell_importers", "distributed"} & set(loaded.split())

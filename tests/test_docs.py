@@ -39,7 +39,7 @@ def test_python_examples_run(page, tmp_path):
 
 
 def test_the_example_profile_loads(tmp_path):
-    (text,) = blocks(ROOT / "docs" / "profiles.md", "yaml")
+    (text,) = blocks(ROOT / "docs" / "reference" / "profiles.md", "yaml")
     assert Pipeline(load_profile(write_profile(tmp_path, text))).plugins[-1].deferred
 
 
@@ -68,7 +68,9 @@ def test_every_link_leads_somewhere():
 
 
 def test_every_page_is_in_the_readme_and_every_method_in_the_api_page():
-    readme, api = ((ROOT / name).read_text("utf-8") for name in ("README.md", "docs/python.md"))
+    readme, api = (
+        (ROOT / name).read_text("utf-8") for name in ("README.md", "docs/reference/python.md")
+    )
     pages = [page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/**/*.md")]
     assert [page for page in pages if f"({page})" not in readme] == []
     methods = [name for name in dir(tagwell.Memory) if not name.startswith("_")]

@@ -2,7 +2,7 @@
 
 import tagwell
 from tagwell.contracts.graph import Cut, Reached, Step, Walk
-from tagwell.graph.drawing import as_mermaid, as_tree
+from tagwell_cli.drawing import as_mermaid, as_tree
 
 
 def walk_of(*records):

@@ -10,7 +10,7 @@ from support.stores import ids, quiet, sql, words_plugin, write_profile
 import tagwell
 from tagwell.store import records
 from tagwell.store.graph import upkeep
-from tagwell.store.store import Store
+from tagwell.store.storage import Storage
 
 DAMAGED = ["namespace 'default': the graph does not match the records' links"]
 
@@ -174,7 +174,7 @@ def test_cues_are_read_again_only_when_the_term_plugins_change(
 
 @pytest.mark.parametrize("adopt", [True, False])
 def test_opening_a_settled_store_waits_for_no_writer(memory, location, monkeypatch, adopt):
-    monkeypatch.delattr(Store, "administering")
+    monkeypatch.delattr(Storage, "administering")
     with quiet(location, adopt=adopt) as opened:
         assert opened.graph.tags("Acme").total == 2
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import tagwell
 import tagwell.testing
-from tagwell.literal import Literal
+from tagwell_literal import Literal
 from tagwell_wordnet import WordNet
 
 PIECES = [*"aAI12 '’-_.,:@+#&\\\"%\n合ガ🎉", "\\u5408", "\\ud83d", "://", "\u0301", "\u3099"]

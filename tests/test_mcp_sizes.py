@@ -7,7 +7,7 @@ from support.agents import connected
 from support.graphs import PAIRS
 from support.stores import ids, quiet, write_profile
 
-from tagwell.mcp_server.tokens import clip, cost
+from tagwell_server.mcp.tokens import clip, cost
 
 FILLERS = ["plain words ", "合同续签", "🧪🪐", '"\\\x01', "9f3", "x"]
 

@@ -9,7 +9,7 @@ from support.stores import all_rows, ids, quiet, sql, table_names, wait_until
 
 import tagwell
 from tagwell.store import index
-from tagwell.store.store import Store
+from tagwell.store.storage import Storage
 
 only_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
@@ -126,7 +126,7 @@ def test_a_reader_finds_cues_after_the_index_is_rebuilt(location, monkeypatch, c
         before = memory.graph.tags("acme")
     monkeypatch.setattr(index, "VERSION", index.VERSION + 1)
     if converted_by != "this reader":
-        Store(location, read_only=False, create=False).close()
+        Storage(location, read_only=False, create=False).close()
     with quiet(location, adopt=False) as memory:
         assert memory.graph.tags("acme") == before != []
 

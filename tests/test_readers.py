@@ -7,7 +7,7 @@ import pytest
 from support.files import read
 
 from tagwell.contracts import limits
-from tagwell.readers import json_rows, tables
+from tagwell_importers import json_rows, tables
 
 ROWS = [
     {

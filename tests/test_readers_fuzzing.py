@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.files import read
 
-from tagwell.readers import json_rows
-from tagwell.readers.identity import Tally
+from tagwell_importers import json_rows
+from tagwell_importers.identity import Tally
 
 quick = settings(derandomize=True, max_examples=200, deadline=None)
 

@@ -11,7 +11,7 @@ import pytest
 import tagwell
 from tagwell.pipeline.host import load_plugins
 from tagwell.pipeline.profile import load_profile
-from tagwell.scaffold import NAME_LENGTH, write_plugin_package
+from tagwell_cli.scaffold import NAME_LENGTH, write_plugin_package
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "examples" / "tagwell-money"
@@ -96,7 +96,7 @@ def test_the_example_installs_and_passes_its_tests(distributions):
 
 
 def test_the_tutorial_shows_the_example_as_it_is():
-    tutorial = (ROOT / "docs" / "writing-a-plugin.md").read_text("utf-8")
+    tutorial = (ROOT / "docs" / "how-to" / "writing-a-plugin.md").read_text("utf-8")
     blocks = re.findall(r"^```\w+\n(.*?)^```", tutorial, re.DOTALL | re.MULTILINE)
     for path in ("src/tagwell_money/__init__.py", "profile.yaml"):
         assert (EXAMPLE / path).read_text("utf-8") in blocks

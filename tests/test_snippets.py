@@ -10,7 +10,7 @@ from tagwell.pipeline.profile import load_profile
 from tagwell.search.snippets import WIDTH, snippet
 
 PADDING = "Nothing much was said on that occasion. "
-TERMS_OF = Pipeline(load_profile("default")).reader.terms_of
+TERMS_OF = Pipeline(load_profile("default")).parser.terms_of
 
 
 @pytest.fixture

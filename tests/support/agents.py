@@ -9,7 +9,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters, stdio_client
 from support.commands import PROGRAM
 
-from tagwell.mcp_server.tokens import cost
+from tagwell_server.mcp.tokens import cost
 
 
 class Agent:

@@ -74,7 +74,7 @@ class Ranked:
 
     def __init__(self, entries, pipeline, text):
         self.entries, self.text = entries, words(text)
-        self.ranking, self.reader = pipeline.profile.search, pipeline.reader
+        self.ranking, self.reader = pipeline.profile.search, pipeline.parser
         query = self.reader.query(text, now())
         self.dates = list({(date.start, date.end): date for date in query.intervals}.values())
         self.threads = {}

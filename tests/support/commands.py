@@ -9,7 +9,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from typing import NamedTuple
 from unittest.mock import patch
 
-from tagwell.cli import main
+from tagwell_cli import main
 
 PROGRAM = [sys.executable, "-m", "tagwell"]
 

@@ -9,10 +9,10 @@ from tagwell.contracts.drafts import Draft
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.profile import parse_profile
 from tagwell.pipeline.when import read_when
-from tagwell.readers.layout import Layout
-from tagwell.readers.problems import Problem
-from tagwell.readers.reader import FileReader
-from tagwell.readers.sources import OpenFile, Source
+from tagwell_importers.layout import Layout
+from tagwell_importers.problems import Problem
+from tagwell_importers.reader import FileReader
+from tagwell_importers.sources import OpenFile, Source
 
 
 class Read(NamedTuple):
@@ -33,7 +33,7 @@ def _pipeline(timezone):
 
 def read(name, data, timezone="UTC", **layout):
     data = data if isinstance(data, bytes) else data.encode()
-    reader = FileReader(Layout(**layout), lambda when: read_when(when, _pipeline(timezone).reader))
+    reader = FileReader(Layout(**layout), lambda when: read_when(when, _pipeline(timezone).parser))
     items = list(reader.read(OpenFile(Source(name, Path(name), None), io.BytesIO(data))))
     problems = [item for item in items if isinstance(item, Problem)]
     return Read(

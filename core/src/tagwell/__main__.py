@@ -1,6 +1,6 @@
 """`python -m tagwell`."""
 
-from tagwell.cli import main
+from tagwell_cli import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

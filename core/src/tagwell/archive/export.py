@@ -13,13 +13,13 @@ from tagwell.archive.lines import FOOTER, FORMAT, HEADER, NAMESPACE, require_bin
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.reports import Exported
 from tagwell.contracts.rows import Row
-from tagwell.store.store import Store
+from tagwell.store.storage import Storage
 from tagwell.store.tables import Tables
 
 HISTORIES_AT_ONCE = 100
 
 
-def export(store: Store, namespace: str | None, file: IO[bytes]) -> Exported:
+def export(store: Storage, namespace: str | None, file: IO[bytes]) -> Exported:
     """`namespace=None` takes them all."""
 
     def put(line: dict[str, Any]) -> None:
@@ -53,7 +53,7 @@ def _versions(tables: Tables) -> Iterator[Row]:
 
 
 @contextmanager
-def replacing(path: Path, store: Store) -> Iterator[IO[bytes]]:
+def replacing(path: Path, store: Storage) -> Iterator[IO[bytes]]:
     """A private file that takes the place of `path` only once it is whole."""
     try:
         if path.exists() and not path.is_file():

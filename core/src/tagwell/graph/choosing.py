@@ -5,7 +5,7 @@ from itertools import pairwise
 from tagwell.contracts.graph import AssociativeTag, tag_number
 from tagwell.contracts.times import now
 from tagwell.pipeline.cues import cue_words
-from tagwell.pipeline.reader import Reader
+from tagwell.pipeline.query_parser import QueryParser
 from tagwell.store.graph.reading import Pair
 
 LONGEST_CUE_WORDS = 3
@@ -28,9 +28,9 @@ def phrases(text: str) -> list[str]:
 
 
 class Question:
-    def __init__(self, text: str, reader: Reader) -> None:
-        self._reader = reader
-        terms = reader.query(text, now()).terms[:MOST_WORDS]
+    def __init__(self, text: str, parser: QueryParser) -> None:
+        self._parser = parser
+        terms = parser.query(text, now()).terms[:MOST_WORDS]
         self._weights = {term.term: term.weight for term in sorted(terms, key=lambda t: t.weight)}
         said = [term.term for term in terms if term.weight >= 1]
         labels = [*phrases(text), *self._weights, *map(" ".join, pairwise(said))]
@@ -39,7 +39,7 @@ class Question:
 
     def fit(self, text: str) -> float:
         """How much of the question a tag speaks of."""
-        return sum(self._weights.get(term, 0) for term in set(self._reader.terms_of(text)))
+        return sum(self._weights.get(term, 0) for term in set(self._parser.terms_of(text)))
 
     def choose(self, cue: str, tags: list[AssociativeTag]) -> list[AssociativeTag]:
         """The default: tags that fit the question, then the commonest unless the cue is busy."""

@@ -23,9 +23,9 @@ from tagwell.contracts.text import checked_name
 from tagwell.graph.choosing import as_tag
 from tagwell.graph.walk import DEFAULT_BOUNDS, Bounds, Walker
 from tagwell.pipeline.pipeline import Pipeline
-from tagwell.pipeline.reader import readable
+from tagwell.pipeline.query_parser import readable
 from tagwell.store.graph.reading import BEYOND, START, GraphReader, Pair
-from tagwell.store.store import Store
+from tagwell.store.storage import Storage
 from tagwell.writing.edits import missing
 
 TAG_ID = re.compile(r" *[0-7][0-9a-f]{15} *", re.IGNORECASE)
@@ -34,7 +34,7 @@ LINKS_PAGE_SIZE = 50
 
 
 class Graph:
-    def __init__(self, store: Store, namespace: str, pipeline: Pipeline) -> None:
+    def __init__(self, store: Storage, namespace: str, pipeline: Pipeline) -> None:
         self._store = store
         self._namespace = namespace
         self._pipeline = pipeline
@@ -83,7 +83,7 @@ class Graph:
                 raise missing(id)
             plugins = tables.registry.numbers(tables.registry.active)
             links = [
-                (link, tables.registry.makers[derivation.maker].version)
+                (link, tables.registry.taggers[derivation.maker].version)
                 for derivation in tables.derivations.of([live.doc], plugins)
                 for link in Tags.unpack(derivation.tags).links
             ]
@@ -135,7 +135,7 @@ class Graph:
         question = readable(question, "the question")
         readable(" ".join([*given, question]), "the text to walk from")
         with self._store.reading(self._namespace) as tables:
-            return Walker(tables, self._pipeline.reader, bounds, choose).walk(given, question)
+            return Walker(tables, self._pipeline.parser, bounds, choose).walk(given, question)
 
 
 def _tag_numbers(tag: str | AssociativeTag) -> list[int]:

@@ -16,7 +16,7 @@ from tagwell.contracts.graph import (
     pair_number,
 )
 from tagwell.graph.choosing import TAGS_OFFERED, Question, as_tag, phrases
-from tagwell.pipeline.reader import Reader
+from tagwell.pipeline.query_parser import QueryParser
 from tagwell.store.graph.reading import Node, Pair
 from tagwell.store.tables import Tables
 
@@ -43,10 +43,10 @@ class Lead(NamedTuple):
 
 class Walker:
     def __init__(
-        self, tables: Tables, reader: Reader, bounds: Bounds, choose: ChooseTags | None
+        self, tables: Tables, parser: QueryParser, bounds: Bounds, choose: ChooseTags | None
     ) -> None:
         self._tables = tables
-        self._reader = reader
+        self._parser = parser
         self._bounds = bounds
         self._choose = choose
         self._reached: dict[int, Reached] = {}
@@ -59,7 +59,7 @@ class Walker:
         """Text that is given as a cue, and is none, is read as part of the question."""
         leads = self._named(cues)
         prose = [cue for cue in cues if self._tables.cues.number(cue) not in self._seen_cues]
-        asked = Question(" ".join([*prose, question]), self._reader)
+        asked = Question(" ".join([*prose, question]), self._parser)
         within = chain.from_iterable(map(phrases, prose if cues else [question]))
         leads += _rarest_first(self._named(within))
         starts = [lead.cue for lead in leads[: self._bounds.cues_per_hop]]

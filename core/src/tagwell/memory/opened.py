@@ -13,7 +13,7 @@ from tagwell.pipeline.profile import load_profile
 from tagwell.pipeline.remembered import recall_pipeline
 from tagwell.pipeline.when import When, read_moment, read_when
 from tagwell.store.database import Location
-from tagwell.store.store import IndexReader, Store
+from tagwell.store.storage import IndexReader, Storage
 from tagwell.upkeep import adoption
 from tagwell.upkeep.background import Background
 
@@ -34,10 +34,10 @@ class Opened:
         self._chose_profile = profile is not None
         # A bad profile is refused before it can cause a store to be created.
         chosen = None if profile is None else Pipeline(load_profile(profile))
-        self._store = store = Store(location, read_only=read_only, create=create)
+        self._store = store = Storage(location, read_only=read_only, create=create)
         try:
             self._pipeline = chosen or recall_pipeline(store.profile)
-            store.cues = cue_naming(self._pipeline.reader)
+            store.cues = cue_naming(self._pipeline.parser)
             if adopt:
                 adoption.adopt(store, self._pipeline, chosen=self._chose_profile)
             elif not read_only:
@@ -70,7 +70,7 @@ class Opened:
 
     def when(self, when: When) -> Interval:
         """The interval that this memory's profile takes a time such as "March 2027" for."""
-        return read_when(when, self._pipeline.reader)
+        return read_when(when, self._pipeline.parser)
 
     def _moment(self, when: When) -> datetime:
-        return read_moment(when, self._pipeline.reader)
+        return read_moment(when, self._pipeline.parser)

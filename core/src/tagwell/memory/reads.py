@@ -14,7 +14,7 @@ from tagwell.contracts.text import checked_name
 from tagwell.contracts.timeline import Bucket, Order, TimelineEntry
 from tagwell.contracts.times import iso, now, to_micros
 from tagwell.memory.opened import Opened
-from tagwell.pipeline.reader import readable
+from tagwell.pipeline.query_parser import readable
 from tagwell.pipeline.when import When
 from tagwell.search.around import records_around
 from tagwell.search.counts import count_properties
@@ -66,7 +66,7 @@ class Reads(Opened):
         return [
             DerivedTag(tag, version.name, version.version)
             for derivation in sorted(derivations, key=lambda each: plugins.index(each.plugin))
-            for version in [registry.makers[derivation.maker].version]
+            for version in [registry.taggers[derivation.maker].version]
             for tag in Tags.unpack(derivation.tags).of_content()
         ]
 
@@ -87,7 +87,7 @@ class Reads(Opened):
         """The best records for any string. `exact` leaves out those that only context brought."""
         with self._background.giving_way():
             request = Request(
-                query=self._pipeline.reader.query(query, now()),
+                query=self._pipeline.parser.query(query, now()),
                 filters=self._filters(where, about, written, thread),
                 limit=checked_count(limit),
                 cursor=cursor,
@@ -178,7 +178,7 @@ class Reads(Opened):
             raise InputError(f"the order must be 'mentioned' or 'written', not {by!r}")
         return Selection(
             filters=filters,
-            query=None if query is None else self._pipeline.reader.query(query, now()),
+            query=None if query is None else self._pipeline.parser.query(query, now()),
             by_mention=by == "mentioned" if by else filters.about is not None,
         )
 

@@ -11,7 +11,7 @@ from tagwell.contracts.tags import Term
 from tagwell.contracts.text import fold
 from tagwell.contracts.times import EPOCH
 from tagwell.pipeline.host import LoadedPlugin
-from tagwell.pipeline.reader import Reader
+from tagwell.pipeline.query_parser import QueryParser
 
 # Any run without spaces or punctuation; + and # stay, as they tell C++ from C# and C.
 WORD = re.compile(r"[^\s!\"$-*,-/:-@\[-`{-~\u2010-\u2027]+")
@@ -23,8 +23,8 @@ def cue_words(text: str) -> list[str]:
     return WORD.findall(POSSESSIVE.sub("", text))
 
 
-def cue_naming(reader: Reader) -> CueNaming:
-    plugins = [plugin for plugin in reader.plugins if Term in plugin.instance.kinds]
+def cue_naming(parser: QueryParser) -> CueNaming:
+    plugins = [plugin for plugin in parser.plugins if Term in plugin.instance.kinds]
 
     @lru_cache(CACHED)
     def form(word: str) -> str:

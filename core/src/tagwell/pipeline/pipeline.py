@@ -10,7 +10,7 @@ from tagwell.contracts.rows import Row
 from tagwell.pipeline.derive import Deriver
 from tagwell.pipeline.host import load_plugins
 from tagwell.pipeline.profile import Profile
-from tagwell.pipeline.reader import Reader
+from tagwell.pipeline.query_parser import QueryParser
 from tagwell.pipeline.settings import secrets_in
 
 
@@ -40,7 +40,7 @@ class Pipeline:
         except ProfileError as error:
             raise ProfileError(f"profile {profile.source}: {error}") from error.__cause__
         self.inline = [plugin for plugin in self.plugins if not plugin.deferred]
-        self.reader = Reader([plugin for plugin in self.plugins if plugin.reads_queries])
+        self.parser = QueryParser([plugin for plugin in self.plugins if plugin.reads_queries])
         self._derivers = {plugin.name: Deriver(plugin) for plugin in self.plugins}
         secrets = secrets_in([plugin.instance.settings for plugin in self.plugins])
         self._secrets = sorted(filter(None, secrets), key=len, reverse=True)

@@ -7,7 +7,7 @@ from tagwell.contracts import limits
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.tags import Interval
 from tagwell.contracts.times import EARLIEST, LATEST, MICROSECOND, as_utc, iso, now
-from tagwell.pipeline.reader import Reader, readable
+from tagwell.pipeline.query_parser import QueryParser, readable
 
 When = str | date | datetime | Interval
 
@@ -16,7 +16,7 @@ WEEK = re.compile(r"\d{4}-?W\d\d")
 CLOCK = re.compile(r"[T ]\d\d(:?\d\d)?(:?\d\d)?([.,]\d+)?(?=$|[Z+-])")
 
 
-def read_when(when: When, reader: Reader) -> Interval:
+def read_when(when: When, parser: QueryParser) -> Interval:
     """The whole of the time that `when` names."""
     if isinstance(when, Interval):
         return when
@@ -30,29 +30,29 @@ def read_when(when: When, reader: Reader) -> Interval:
         raise InputError(f"a time is longer than the limit of {limits.WHEN_LENGTH} characters")
     first, dots, last = (part.strip() for part in text.partition(".."))
     if not dots or not (first or last):
-        return _read_one(text, reader)
-    start = _read_one(first, reader).start if first else EARLIEST
-    end = _read_one(last, reader).end if last else LATEST
+        return _read_one(text, parser)
+    start = _read_one(first, parser).start if first else EARLIEST
+    end = _read_one(last, parser).end if last else LATEST
     if start >= end:
         raise InputError(f"the time {text!r} ends before it starts")
     return Interval(start, end, text)
 
 
-def read_moment(when: When, reader: Reader) -> datetime:
+def read_moment(when: When, parser: QueryParser) -> datetime:
     """The start of the time that `when` names."""
     if isinstance(when, datetime):
         return as_utc(when)
     if isinstance(when, str) and when.strip().startswith(".."):
         raise InputError(f"the time {when[:80]!r} has no start, so it names no moment")
-    return read_when(when, reader).start
+    return read_when(when, parser).start
 
 
-def _read_one(text: str, reader: Reader) -> Interval:
+def _read_one(text: str, parser: QueryParser) -> Interval:
     written_out = _read_iso(text)
     if written_out and _names_its_zone(text):
         return written_out
     # A plugin comes first where no zone is named, because it knows the profile's.
-    if interval := next(reader.times(text, now()), written_out):
+    if interval := next(parser.times(text, now()), written_out):
         return interval
     raise InputError(
         f"cannot read {text!r} as a time; write it like 2027-03, 2027-03-01T14:00, "

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tagwell.contracts.ranking import Ranking
-from tagwell.pipeline.reader import Reader
+from tagwell.pipeline.query_parser import QueryParser
 from tagwell.search.clues import Floats
 from tagwell.store.index.postings import (
     LONGEST_VALUE_WORDS,
@@ -59,7 +59,11 @@ class Boost:
 
 
 def named_properties(
-    view: IndexView, ranking: Ranking, reader: Reader, words: list[str], in_properties: set[str]
+    view: IndexView,
+    ranking: Ranking,
+    parser: QueryParser,
+    words: list[str],
+    in_properties: set[str],
 ) -> list[Boost]:
     """Property values that the query spells out whole. The first is most likely its subject."""
 
@@ -74,7 +78,7 @@ def named_properties(
 
     if not in_properties:
         return []
-    values = list(dict.fromkeys(_possible_values(reader, words[:NAMING_WORDS], in_properties)))
+    values = list(dict.fromkeys(_possible_values(parser, words[:NAMING_WORDS], in_properties)))
     found = view.cached_each(values, read, lambda boost: boost.fits.nbytes if boost else 0)
     return [
         replace(boost, weight=ranking.other_properties if place else ranking.first_property)
@@ -83,11 +87,11 @@ def named_properties(
 
 
 def kind_of_answer(
-    view: IndexView, ranking: Ranking, reader: Reader, words: list[str]
+    view: IndexView, ranking: Ranking, parser: QueryParser, words: list[str]
 ) -> list[Boost]:
     """Asking when favours turns that speak of a time; asking where or who, those with a name."""
     if ranking.time_answer and _opens_with(words, ranking.time_questions):
-        terms = [term for word in ranking.time_words for term in reader.terms_of(word)]
+        terms = [term for word in ranking.time_words for term in parser.terms_of(word)]
         fits = holding(view, (MENTIONS_A_TIME, *terms))
         return [Boost("time_answer", None, ranking.time_answer, fits)]
     if ranking.name_answer and _opens_with(words, ranking.name_questions):
@@ -112,10 +116,10 @@ def _mask(view: IndexView, lists: list[Ints]) -> Mask:
 
 
 def _possible_values(
-    reader: Reader, words: list[str], in_properties: set[str]
+    parser: QueryParser, words: list[str], in_properties: set[str]
 ) -> Iterator[tuple[str, ...]]:
     """Runs of words whose terms were all seen in properties, longest first; then lone terms."""
-    terms = [reader.terms_of(word) for word in words]
+    terms = [parser.terms_of(word) for word in words]
     for start in range(len(words)):
         for stop in range(min(start + LONGEST_VALUE_WORDS, len(words)), start, -1):
             held = [not in_properties.isdisjoint(each) for each in terms[start:stop] if each]

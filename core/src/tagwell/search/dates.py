@@ -4,7 +4,7 @@ import numpy as np
 
 from tagwell.contracts.ranking import Ranking
 from tagwell.contracts.tags import Interval
-from tagwell.pipeline.reader import Query
+from tagwell.pipeline.query_parser import Query
 from tagwell.search.boosts import Boost
 from tagwell.search.clues import TRACE, Clue, Floats, Holders, rarity
 from tagwell.search.filters import bounds, written_in

@@ -8,7 +8,7 @@ import numpy as np
 from tagwell.contracts.hits import Hit, Snippet
 from tagwell.contracts.pages import Page
 from tagwell.pipeline.pipeline import Pipeline
-from tagwell.pipeline.reader import Query, Reader
+from tagwell.pipeline.query_parser import Query, QueryParser
 from tagwell.search.around import records_around
 from tagwell.search.best import best
 from tagwell.search.boosts import holding
@@ -47,7 +47,7 @@ def search(tables: Tables, view: IndexView, pipeline: Pipeline, request: Request
     filters, shown = request.filters, np.zeros(0, np.int64)
     if request.cursor:
         shown = shown_before(request.cursor, tables.namespace.next_doc)
-    scorer = Scorer(tables, view, pipeline.profile.search, pipeline.reader, request.query)
+    scorer = Scorer(tables, view, pipeline.profile.search, pipeline.parser, request.query)
     allowed = filters.allowed(tables, view)
     matches = scorer.matches & allowed
     wanted = (matches if request.exact else allowed).copy()
@@ -55,7 +55,7 @@ def search(tables: Tables, view: IndexView, pipeline: Pipeline, request: Request
     scores = best(scorer, wanted, request.limit + 1)
     docs = np.array(list(scores)[: request.limit], np.int64)
     found = tables.records.by_doc(docs.tolist())
-    snippets = _snippets(tables, scorer, pipeline.reader, docs, found)
+    snippets = _snippets(tables, scorer, pipeline.parser, docs, found)
     explained = explanations(tables, scorer, docs) if request.explain else {}
     return Page(
         (
@@ -77,7 +77,7 @@ def search(tables: Tables, view: IndexView, pipeline: Pipeline, request: Request
 
 
 def _snippets(
-    tables: Tables, scorer: Scorer, reader: Reader, docs: Ints, found: dict[int, Live]
+    tables: Tables, scorer: Scorer, parser: QueryParser, docs: Ints, found: dict[int, Live]
 ) -> dict[int, Snippet]:
     weights: dict[int, dict[str, float]] = {doc: {} for doc in found}
     occurrences: Counter[int] = Counter()
@@ -92,7 +92,7 @@ def _snippets(
             phrases[doc] = [words for date in scorer.dates for words in overlapping(spans, date)]
     return {
         doc: snippet(
-            row.content, reader.terms_of, weights[doc], phrases[doc], occurrences=occurrences[doc]
+            row.content, parser.terms_of, weights[doc], phrases[doc], occurrences=occurrences[doc]
         )
         for doc, _, row in found.values()
     }

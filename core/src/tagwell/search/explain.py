@@ -73,7 +73,7 @@ def explanations(tables: Tables, scorer: Scorer, docs: Ints) -> dict[int, list[C
 def derived_tags(tables: Tables, plugins: list[int], docs: Iterable[int]) -> dict[int, Derived]:
     derived: dict[int, Derived] = {doc: [] for doc in docs}
     for derivation in tables.derivations.of(derived, plugins):
-        version = tables.registry.makers[derivation.maker].version
+        version = tables.registry.taggers[derivation.maker].version
         derived[derivation.doc].append((version, Tags.unpack(derivation.tags)))
     return derived
 

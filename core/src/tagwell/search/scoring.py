@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagwell.contracts.ranking import Ranking
-from tagwell.pipeline.reader import Query, Reader
+from tagwell.pipeline.query_parser import Query, QueryParser
 from tagwell.search import context
 from tagwell.search.boosts import Boost, kind_of_answer, named_properties
 from tagwell.search.clues import Clue, Floats
@@ -40,12 +40,12 @@ Watcher = Callable[[Step], None]
 
 class Scorer:
     def __init__(
-        self, tables: Tables, view: IndexView, ranking: Ranking, reader: Reader, query: Query
+        self, tables: Tables, view: IndexView, ranking: Ranking, parser: QueryParser, query: Query
     ) -> None:
         self.view = view
         self.ranking = ranking
         self.dates = dates_in(query)
-        of_dates = {term for date in self.dates for term in reader.terms_of(date.text)}
+        of_dates = {term for date in self.dates for term in parser.terms_of(date.text)}
         terms, in_properties = term_clues(view, ranking, words_in(query.terms), of_dates)
         dates = date_clues(tables, view, ranking, self.dates)
         self.clues = terms + dates
@@ -54,12 +54,12 @@ class Scorer:
         self._keys = context.key_clues(view, self._lent)
         words = words_of(query.text)
         self._boosts = [
-            *named_properties(view, ranking, reader, words, in_properties),
+            *named_properties(view, ranking, parser, words, in_properties),
             *near_date(view, ranking, self.dates, dates),
         ]
         self._thread_boosts = [*self._boosts]
         if view.threads.sizes[0] < view.records:
-            self._thread_boosts += kind_of_answer(view, ranking, reader, words)
+            self._thread_boosts += kind_of_answer(view, ranking, parser, words)
         self.matches = np.zeros(len(view.columns), bool)
         """By doc, whether a record holds any clue itself."""
         for clue in self.clues:

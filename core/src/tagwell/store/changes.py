@@ -9,7 +9,7 @@ from tagwell.contracts.times import now, to_micros
 from tagwell.store.derivations import Derivation, Failure
 from tagwell.store.indexer import Indexer
 from tagwell.store.records import Live
-from tagwell.store.registry import Maker
+from tagwell.store.registry import Tagger
 from tagwell.store.tables import Tables
 
 FIRST_RETRY_MICROS = 2_000_000
@@ -53,7 +53,7 @@ class Changes:
         self._derivations: tuple[list[Derivation], list[Derivation]] = [], []
         self._failures: tuple[list[Failure], list[Failure]] = [], []
 
-    def revise(self, revision: Revision, outcomes: Iterable[tuple[Maker, int, Outcome]]) -> None:
+    def revise(self, revision: Revision, outcomes: Iterable[tuple[Tagger, int, Outcome]]) -> None:
         """Store a record's new versions, with the (maker, source, outcome) of its new state."""
         old, row = revision.live, revision.current
         new = self._place(old, row) if row else None
@@ -71,7 +71,7 @@ class Changes:
             self._records[0].append(old)
             self._drop_outdated(old, row)
 
-    def derive(self, live: Live, maker: Maker, source: int, outcome: Outcome) -> None:
+    def derive(self, live: Live, maker: Tagger, source: int, outcome: Outcome) -> None:
         """Store a plugin's tags, or its failure. A failure leaves tags that still hold."""
         held = self._held.get(live.doc)
         old = held.get(maker.plugin) if held else None
@@ -137,13 +137,13 @@ class Changes:
 
     def _drop_outdated(self, old: Live, row: Row | None) -> None:
         """No tag outlives what it was made from, even if its plugin is not here to run again."""
-        makers = self._tables.registry.makers
+        makers = self._tables.registry.taggers
         for derivation in list(self._held.get(old.doc, {}).values()):
             if not row or row.source(makers[derivation.maker].version) != derivation.source:
                 self.drop(old, derivation.plugin)
         self._failures[0].extend(self._failed.pop(old.doc, {}).values())
 
-    def _fail(self, doc: int, maker: Maker, error: str, earlier: Failure | None) -> None:
+    def _fail(self, doc: int, maker: Tagger, error: str, earlier: Failure | None) -> None:
         attempts = earlier.attempts + 1 if earlier and earlier.maker == maker.number else 1
         wait = min(FIRST_RETRY_MICROS << min(attempts - 1, 20), LONGEST_RETRY_MICROS)
         retry_at = to_micros(now()) + wait

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from tagwell.store.database import Session
-from tagwell.store.registry import Maker
+from tagwell.store.registry import Tagger
 
 
 class Derivation(NamedTuple):
@@ -40,7 +40,7 @@ class Derivations:
     def failures_of(self, docs: Iterable[int]) -> list[Failure]:
         return self._failures("doc IN (?*)", list(docs))
 
-    def some_failures(self, maker: Maker, limit: int) -> list[Failure]:
+    def some_failures(self, maker: Tagger, limit: int) -> list[Failure]:
         return self._failures("maker = ? ORDER BY retry_at DESC LIMIT ?", maker.number, limit)
 
     def tallies(self) -> Counter[int]:
@@ -48,7 +48,7 @@ class Derivations:
         sql = "SELECT maker, records FROM tw_tallies WHERE ns = ? AND records <> 0"
         return Counter(dict(self._session.rows(sql, self._ns)))
 
-    def count_failed(self, maker: Maker, not_due_at: int = -1) -> int:
+    def count_failed(self, maker: Tagger, not_due_at: int = -1) -> int:
         sql = "SELECT count(*) FROM tw_failures WHERE ns = ? AND maker = ? AND retry_at > ?"
         return int(self._session.value(sql, self._ns, maker.number, not_due_at))
 

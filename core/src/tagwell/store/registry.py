@@ -7,7 +7,7 @@ from tagwell.contracts.plugin import PluginVersion
 from tagwell.store.database import Session
 
 
-class Maker(NamedTuple):
+class Tagger(NamedTuple):
     """One version and configuration of a plugin, with the numbers that rows know it by."""
 
     number: int
@@ -18,8 +18,8 @@ class Maker(NamedTuple):
 class Registry:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self.makers: dict[int, Maker] = {}
-        self.leads: dict[str, Maker] = {}
+        self.taggers: dict[int, Tagger] = {}
+        self.leads: dict[str, Tagger] = {}
         self.active: set[str] = set()
         """The plugins of the store's own profile."""
         for number, plugin, name, version, mark, dated, labelled, lead, active in session.rows(
@@ -27,33 +27,33 @@ class Registry:
             "lead_maker, active FROM tw_makers JOIN tw_plugins USING (plugin) ORDER BY maker"
         ):
             identity = PluginVersion(name, version, mark, bool(dated), bool(labelled))
-            self.makers[number] = Maker(number, plugin, identity)
+            self.taggers[number] = Tagger(number, plugin, identity)
             if number == lead:
-                self.leads[name] = self.makers[number]
+                self.leads[name] = self.taggers[number]
             if active:
                 self.active.add(name)
 
-    def find(self, version: PluginVersion) -> Maker | None:
-        return next((maker for maker in self.makers.values() if maker.version == version), None)
+    def find(self, version: PluginVersion) -> Tagger | None:
+        return next((maker for maker in self.taggers.values() if maker.version == version), None)
 
     def numbers(self, names: Iterable[str]) -> list[int]:
         """The numbers of those of the named plugins that the store knows."""
         return [self.leads[name].plugin for name in names if name in self.leads]
 
-    def leading(self, version: PluginVersion) -> Maker | None:
+    def leading(self, version: PluginVersion) -> Tagger | None:
         """The maker, if this version is the one that the store wants every record tagged by."""
         lead = self.leads.get(version.name)
         return lead if lead and lead.version == version and version.name in self.active else None
 
-    def register(self, version: PluginVersion) -> Maker:
+    def register(self, version: PluginVersion) -> Tagger:
         if maker := self.find(version):
             return maker
         lead = self.leads.get(version.name)
-        maker = Maker(len(self.makers) + 1, lead.plugin if lead else len(self.leads) + 1, version)
+        maker = Tagger(len(self.taggers) + 1, lead.plugin if lead else len(self.leads) + 1, version)
         reads = int(version.reads_written_at), int(version.reads_properties)
         row = (maker.number, maker.plugin, version.version, version.fingerprint, *reads)
         self._session.insert("tw_makers", [row])
-        self.makers[maker.number] = maker
+        self.taggers[maker.number] = maker
         if not lead:
             self._session.insert("tw_plugins", [(maker.plugin, version.name, maker.number, 0)])
             self.leads[version.name] = maker

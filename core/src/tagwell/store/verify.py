@@ -97,7 +97,7 @@ def _expected_index(
 
 
 def _is_sound(tables: Tables, live: Live, derivation: Derivation) -> bool:
-    maker = tables.registry.makers.get(derivation.maker)
+    maker = tables.registry.taggers.get(derivation.maker)
     if not maker or live.row.source(maker.version) != derivation.source:
         return False
     try:

@@ -11,7 +11,7 @@ from tagwell.contracts.pages import Page, from_cursor, to_cursor
 from tagwell.contracts.tags import Interval
 from tagwell.contracts.timeline import TimelineEntry
 from tagwell.contracts.times import EARLIEST, LATEST
-from tagwell.pipeline.reader import Query
+from tagwell.pipeline.query_parser import Query
 from tagwell.search.engine import matching
 from tagwell.search.filters import Filters, bounds
 from tagwell.store.index.postings import Mask

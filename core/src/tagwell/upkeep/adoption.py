@@ -11,10 +11,10 @@ from tagwell.pipeline.remembered import remember
 from tagwell.store.graph.upkeep import follow_profile
 from tagwell.store.meta import read_meta, write_meta
 from tagwell.store.registry import Registry
-from tagwell.store.store import Store
+from tagwell.store.storage import Storage
 
 
-def adopt(store: Store, pipeline: Pipeline, *, chosen: bool, force: bool = False) -> None:
+def adopt(store: Storage, pipeline: Pipeline, *, chosen: bool, force: bool = False) -> None:
     """`chosen` says that the caller named the profile, rather than took the store's own."""
     profile = remember(pipeline) if chosen or not store.profile else store.profile
     versions = [plugin.version for plugin in pipeline.plugins]
@@ -36,7 +36,7 @@ def adopt(store: Store, pipeline: Pipeline, *, chosen: bool, force: bool = False
     warn_if_outranked(registry, versions)
 
 
-def fill_graph(store: Store) -> None:
+def fill_graph(store: Storage) -> None:
     """Index the links that a migration or a rebuild left waiting, leaving the profile alone."""
     with store.surveying() as session:
         if "cue_naming" in read_meta(session):

@@ -11,7 +11,7 @@ from tagwell.pipeline.host import LoadedPlugin
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell.store.namespaces import all_namespaces
 from tagwell.store.registry import Registry
-from tagwell.store.store import Store
+from tagwell.store.storage import Storage
 from tagwell.upkeep.sweep import ANY_TIME, Sweep, count_wanting, groups
 
 POLL_SECONDS = 1.0
@@ -26,7 +26,7 @@ log = logging.getLogger("tagwell")
 
 class Background:
     def __init__(
-        self, store: Store, pipeline: Pipeline, first_namespace: str, *, others: bool = True
+        self, store: Storage, pipeline: Pipeline, first_namespace: str, *, others: bool = True
     ) -> None:
         self._store = store
         self._pipeline = pipeline

@@ -13,7 +13,7 @@ from tagwell.pipeline.executors import Executor
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell.store.changes import Changes
 from tagwell.store.registry import Registry
-from tagwell.store.store import Store
+from tagwell.store.storage import Storage
 from tagwell.upkeep.adoption import warn_if_outranked
 from tagwell.upkeep.sweep import ANY_TIME, Redone, Sweep, count_wanting, groups
 from tagwell.writing.writer import warn_of_failures
@@ -25,7 +25,7 @@ PRUNE_BATCH = 500
 
 @dataclass
 class Retag:
-    store: Store
+    store: Storage
     pipeline: Pipeline
     namespaces: Sequence[str]
     force: bool = False

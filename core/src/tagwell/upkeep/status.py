@@ -7,18 +7,18 @@ from tagwell.contracts.reports import Checked, Failed, PluginStatus, Status, Tag
 from tagwell.pipeline.host import LoadedPlugin
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell.store.formats import FORMAT
-from tagwell.store.store import Store
+from tagwell.store.storage import Storage
 from tagwell.store.tables import Tables
 from tagwell.store.verify import find_problems, rebuild
 
 FAILURES_SHOWN = 3
 
 
-def status(store: Store, namespace: str, pipeline: Pipeline) -> Status:
+def status(store: Storage, namespace: str, pipeline: Pipeline) -> Status:
     with store.reading(namespace) as tables:
         tallies, held = tables.derivations.tallies(), []
         for number, records in sorted(tallies.items()):
-            version = tables.registry.makers[number].version
+            version = tables.registry.taggers[number].version
             held.append(TagsHeld(version.name, version.version, version.fingerprint, records))
         plugins = [_of_plugin(tables, plugin, tallies, held) for plugin in pipeline.plugins]
     names = {plugin.name for plugin in plugins}
@@ -60,7 +60,7 @@ def _of_plugin(
     )
 
 
-def check(store: Store, namespaces: Sequence[str], *, repair: bool) -> Checked:
+def check(store: Storage, namespaces: Sequence[str], *, repair: bool) -> Checked:
     report = Checked(repaired=repair)
     for name in namespaces:
         with store.reading(name) as tables:

@@ -16,8 +16,8 @@ from tagwell.pipeline.host import LoadedPlugin
 from tagwell.pipeline.pipeline import Job, Pipeline, Results
 from tagwell.store.changes import Changes
 from tagwell.store.records import BATCH_RECORDS, Live
-from tagwell.store.registry import Maker
-from tagwell.store.store import Store
+from tagwell.store.registry import Tagger
+from tagwell.store.storage import Storage
 from tagwell.store.tables import Tables
 from tagwell.upkeep.adoption import outranked
 
@@ -55,7 +55,7 @@ def count_wanting(tables: Tables, versions: Sequence[PluginVersion], due_at: int
 
 @dataclass
 class Sweep:
-    store: Store
+    store: Storage
     namespace: str
     plugins: Sequence[LoadedPlugin]
     step_seconds: float
@@ -112,7 +112,7 @@ class Sweep:
             yield (batch, job), job
 
     def _wanted(
-        self, tables: Tables, batch: list[Live], makers: dict[str, Maker | None]
+        self, tables: Tables, batch: list[Live], makers: dict[str, Tagger | None]
     ) -> dict[str, list[int]]:
         done = set()
         if batch and not self.force and len(makers) > 1:

@@ -12,8 +12,8 @@ from tagwell.pipeline.executors import Executor
 from tagwell.pipeline.pipeline import Job, Pipeline, Results
 from tagwell.store.changes import Changes, Revision
 from tagwell.store.records import BATCH_CHARACTERS, BATCH_RECORDS
-from tagwell.store.registry import Maker
-from tagwell.store.store import Store
+from tagwell.store.registry import Tagger
+from tagwell.store.storage import Storage
 from tagwell.store.tables import Tables
 from tagwell.writing.edits import Clock, Edit
 
@@ -37,7 +37,7 @@ class _Overtaken(Exception):
 
 
 class Writer:
-    def __init__(self, store: Store, namespace: str, pipeline: Pipeline) -> None:
+    def __init__(self, store: Storage, namespace: str, pipeline: Pipeline) -> None:
         self._store = store
         self._namespace = namespace
         self._pipeline = pipeline
@@ -128,8 +128,8 @@ def _new_source(revision: Revision, row: Row, version: PluginVersion) -> int | N
 
 
 def _outcomes_for(
-    revision: Revision, makers: Sequence[tuple[Maker, dict[int, Outcome]]]
-) -> list[tuple[Maker, int, Outcome]]:
+    revision: Revision, makers: Sequence[tuple[Tagger, dict[int, Outcome]]]
+) -> list[tuple[Tagger, int, Outcome]]:
     """What each plugin made of the new state, where that reads differently from the old."""
     outcomes = []
     if row := revision.current:

@@ -1,0 +1,118 @@
+"""The commands that find records: by words, by time and by property."""
+
+from typing import Annotated, Literal
+
+from typer import Argument, BadParameter, Option
+
+from tagwell.contracts.timeline import Bucket, Order
+from tagwell_cli import terminal, views
+from tagwell_cli.opening import reading
+from tagwell_cli.options import Around, Common, Cursor, Filters, Limit
+
+NOTHING = "no records match"
+BAR_WIDTH = 40
+LABEL_LENGTHS = {"hour": 16, "day": 10, "week": 10, "month": 7, "year": 4}
+
+
+def search(
+    common: Common,
+    filters: Filters,
+    query: Annotated[str, Argument(metavar="QUERY", help="Words, dates or a whole question.")],
+    limit: Limit = 10,
+    cursor: Cursor = None,
+    exact: Annotated[
+        bool, Option("--exact", help="Leave out records that only their thread's context brought.")
+    ] = False,
+    explain: Annotated[
+        bool, Option("--explain", help="Show what each signal and tag added to the score.")
+    ] = False,
+    around: Around = 0,
+) -> None:
+    """Find the records that best match a query."""
+    with reading(common) as memory:
+        hits = memory.search(
+            query,
+            **filters.keywords(),
+            limit=limit,
+            cursor=cursor,
+            exact=exact,
+            explain=explain,
+            around=around,
+        )
+        terminal.show_each(hits, views.hit, common.json)
+        views.note_page(hits, NOTHING)
+
+
+def timeline(
+    common: Common,
+    filters: Filters,
+    query: Annotated[
+        str | None, Option("--query", metavar="QUERY", help="Only records that match this.")
+    ] = None,
+    by: Annotated[
+        Order | None,
+        Option(
+            metavar="mentioned|written",
+            help="The time to order by; by default, mentioned if --about is given.",
+        ),
+    ] = None,
+    reverse: Annotated[bool, Option("--reverse", help="Latest first.")] = False,
+    histogram: Annotated[
+        Literal["hour", "day", "week", "month", "year"] | None,
+        Option(
+            metavar="UNIT",
+            help="Count the records by hour, day, week, month or year (UTC) instead.",
+        ),
+    ] = None,
+    limit: Limit = 50,
+    cursor: Cursor = None,
+) -> None:
+    """List records by the time they mention or were written."""
+    if histogram and cursor:
+        raise BadParameter("a histogram has only one page, so it takes no --cursor")
+    with reading(common) as memory:
+        if histogram:
+            buckets = memory.histogram(histogram, **filters.keywords(), query=query, by=by)
+            _show_histogram(buckets[::-1] if reverse else buckets, histogram, common.json)
+            views.note_page(buckets, NOTHING)
+            return
+        entries = memory.timeline(
+            **filters.keywords(), query=query, by=by, reverse=reverse, limit=limit, cursor=cursor
+        )
+        terminal.show_each(entries, views.entry, common.json)
+        views.note_page(entries, NOTHING)
+
+
+def counts(
+    common: Common,
+    filters: Filters,
+    query: Annotated[
+        str | None, Argument(metavar="QUERY", help="Count only records that match this.")
+    ] = None,
+    label: Annotated[
+        str | None, Option("--label", metavar="LABEL", help="Count only this label's values.")
+    ] = None,
+    limit: Limit = 20,
+) -> None:
+    """Count records by property, commonest first."""
+    with reading(common) as memory:
+        page = memory.counts(query, label=label, **filters.keywords(), limit=limit)
+        terminal.show_table(
+            page,
+            {"records": lambda each: each.records, "property": lambda each: each.property},
+            common.json,
+        )
+        views.note_page(page, "no record that matches has such a property")
+
+
+def _show_histogram(buckets: list[Bucket], unit: str, as_json: bool) -> None:
+    tallest = max((bucket.records for bucket in buckets), default=1)
+    terminal.show_table(
+        buckets,
+        {
+            unit: lambda each: each.start.isoformat()[: LABEL_LENGTHS[unit]],
+            "records": lambda each: each.records,
+            "": lambda each: "#" * max(1, each.records * BAR_WIDTH // tallest),
+        },
+        as_json,
+    )

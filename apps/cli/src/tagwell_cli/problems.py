@@ -1,0 +1,32 @@
+"""Telling the user what was wrong with their files."""
+
+from tagwell_cli import terminal
+from tagwell_importers.problems import Problem
+
+# Past this many of one kind in a row, the rest of the run is one line.
+REPEATS_SHOWN = {True: 100, False: 3}
+
+
+class ProblemLog:
+    def __init__(self) -> None:
+        self.refused = 0
+        self._last: Problem | None = None
+        self._repeats = 0
+
+    def add(self, problem: Problem) -> None:
+        self.refused += problem.refused
+        last = self._last
+        alike = last and (last.source, last.cause) == (problem.source, problem.cause)
+        # Refused rows are summed up only if none lies between them, so each can still be found.
+        if not (last and alike and (not problem.refused or problem.line - last.line <= 1)):
+            self.finish()
+        self._last = problem
+        self._repeats += 1
+        if self._repeats <= REPEATS_SHOWN[problem.refused]:
+            terminal.note(f"{'error' if problem.refused else 'warning'}: {problem}")
+
+    def finish(self) -> None:
+        if (last := self._last) and (more := self._repeats - REPEATS_SHOWN[last.refused]) > 0:
+            rows = terminal.counted(more, "more row")
+            terminal.note(f"{last.source}: the same for {rows}, up to line {last.line}")
+        self._last, self._repeats = None, 0

@@ -1,0 +1,1 @@
+"""Tagwell as a service: MCP, an HTTP API and a web explorer."""
