@@ -1,0 +1,53 @@
+"""What the programs share. They run under a release too, so they use only its public names."""
+
+import io
+import json
+import runpy
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from unittest.mock import patch
+
+RECORDS = [
+    {
+        "id": "renewal",
+        "content": "Acme renewed the contract on 1 March 2027 for $1.2m.",
+        "properties": ["org:Acme", "tier:gold"],
+        "written_at": "2026-01-05T09:00:00Z",
+    },
+    {"id": "hire", "content": "Acme hired Priya.", "written_at": "2026-02-01T00:00:00Z"},
+    {"id": "move", "content": "Priya moved to Oslo.", "written_at": "2026-02-02T00:00:00Z"},
+    *(
+        {"id": f"turn-{n}", "content": text, "thread": "call", "written_at": f"2026-05-0{n}"}
+        for n, text in enumerate(["Shall we launch?", "Yes, on 9 June 2026.", "Agreed."], 1)
+    ),
+]
+
+transcript = {}
+
+
+def note(label, value):
+    assert label not in transcript, label
+    transcript[label] = value
+
+
+def finish():
+    print(
+        json.dumps(transcript, default=lambda x: x.to_json() if hasattr(x, "to_json") else str(x))
+    )
+
+
+def command(*arguments, stdin=""):
+    """Run `python -m tagwell` in this process, and return its exit status and output."""
+    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8") for _ in range(2))
+    given = io.TextIOWrapper(io.BytesIO(stdin.encode()), "utf-8")
+    status = 0
+    with (
+        patch.multiple(sys, argv=["tagwell", *arguments], stdin=given),
+        redirect_stdout(out),
+        redirect_stderr(err),
+    ):
+        try:
+            runpy.run_module("tagwell", run_name="__main__")
+        except SystemExit as ending:
+            status = ending.code
+    return status, out.buffer.getvalue().decode(), err.buffer.getvalue().decode()
