@@ -7,8 +7,8 @@ from typing import Any
 
 import typer
 
-from tagwell_cli.app import build
 from tagwell_cli.options import Common
+from tagwell_cli.typer_app import build, every_command
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference" / "commands.md"
 COMMON = {field.name for field in fields(Common)}
@@ -70,7 +70,7 @@ plugins, and says what is left.
 
 def commands(group: Any = None, path: str = "tagwell") -> Iterator[tuple[str, Any]]:
     """Every command and subcommand, with its full name."""
-    group = group or typer.main.get_command(build())
+    group = group or typer.main.get_command(build(every_command()))
     for name, command in getattr(group, "commands", {}).items():
         yield f"{path} {name}", command
         yield from commands(command, f"{path} {name}")

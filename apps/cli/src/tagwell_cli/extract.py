@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-from typer import Argument, BadParameter, Exit, Option
-
 from tagwell.contracts.derivations import Tags
 from tagwell.contracts.drafts import Draft, checked_content
 from tagwell.contracts.errors import InputError
@@ -18,6 +16,7 @@ from tagwell.pipeline.when import read_moment, read_when
 from tagwell_cli import terminal, views
 from tagwell_cli.file_options import FileOptions
 from tagwell_cli.options import Common, WrittenAt, text_or_stdin
+from tagwell_cli.parameters import Argument, Exit, Option, UsageError
 from tagwell_importers.layout import Layout
 from tagwell_importers.problems import Problem
 from tagwell_importers.reader import FileReader
@@ -55,7 +54,7 @@ def extract(
     is 1.
     """
     if (text is None) == (file is None):
-        raise BadParameter("give either a text or --file")
+        raise UsageError("give either a text or --file")
     pipeline = Pipeline(load_profile(DEFAULT if common.profile is None else common.profile))
     moment = now() if written_at is None else read_moment(written_at, pipeline.parser)
     items: Iterable[Draft | Problem]

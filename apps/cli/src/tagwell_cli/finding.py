@@ -2,12 +2,11 @@
 
 from typing import Annotated, Literal
 
-from typer import Argument, BadParameter, Option
-
 from tagwell.contracts.timeline import Bucket, Order
 from tagwell_cli import terminal, views
 from tagwell_cli.opening import reading
 from tagwell_cli.options import Around, Common, Cursor, Filters, Limit
+from tagwell_cli.parameters import Argument, Option, UsageError
 
 NOTHING = "no records match"
 BAR_WIDTH = 40
@@ -69,7 +68,7 @@ def timeline(
 ) -> None:
     """List records by the time they mention or were written."""
     if histogram and cursor:
-        raise BadParameter("a histogram has only one page, so it takes no --cursor")
+        raise UsageError("a histogram has only one page, so it takes no --cursor")
     with reading(common) as memory:
         if histogram:
             buckets = memory.histogram(histogram, **filters.keywords(), query=query, by=by)

@@ -3,7 +3,6 @@
 from typing import Annotated
 
 import typer
-from typer import Argument, BadParameter, Option
 
 from tagwell.graph.operators import LINKS_PAGE_SIZE, PAGE_SIZE
 from tagwell.graph.walk import DEFAULT_BOUNDS
@@ -12,7 +11,8 @@ from tagwell_cli import terminal, views
 from tagwell_cli.drawing import as_mermaid, as_tree
 from tagwell_cli.opening import reading
 from tagwell_cli.options import Common, Cursor, Limit, RecordId
-from tagwell_cli.parsing import TextCommand, grouped
+from tagwell_cli.parameters import Argument, Option, UsageError
+from tagwell_cli.typer_app import add_command
 
 NO_LINKS = "the graph is empty; links need a profile that makes them, such as 'graph'"
 
@@ -97,9 +97,9 @@ def walk(
 ) -> None:
     """Go from cues through tags to records, and on through their cues, within bounds."""
     if not (cues or question.strip()):
-        raise BadParameter("give a cue, or --question")
+        raise UsageError("give a cue, or --question")
     if mermaid and common.json:
-        raise BadParameter("give --mermaid or --json, not both")
+        raise UsageError("give --mermaid or --json, not both")
     with reading(common) as memory:
         walked = memory.graph.walk(
             cues or (),
@@ -128,4 +128,4 @@ def _why_empty(memory: Memory, otherwise: str) -> str:
 
 app = typer.Typer(no_args_is_help=True, help="Move between cues, associative tags and records.")
 for command in (tags, contents, links, tag, walk):
-    app.command(cls=TextCommand)(grouped(command))
+    add_command(app, command)

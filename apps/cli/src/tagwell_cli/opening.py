@@ -4,7 +4,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from typing import Any
 
+import tagwell
 from tagwell import memory as api
 from tagwell.contracts.errors import NoStoreError, StoreError, TagwellError
 from tagwell.contracts.reports import Migrated
@@ -30,6 +32,14 @@ def opened(common: Common, *, adopt: bool, create: bool = False) -> Memory:
     )
     note_migration(memory.migrated)
     return memory
+
+
+def open_store(common: Common, **options: Any) -> "tagwell.Store":
+    """Open the store that the command names."""
+    defaults = {"profile": common.profile, "create": False, "background": False}
+    store = tagwell.Store(common.store, **defaults | options)
+    note_migration(store.migrated)
+    return store
 
 
 def note_migration(report: Migrated | None) -> None:
@@ -105,4 +115,4 @@ def _catch_up(common: Common) -> None:
         with opened(replace(common, profile=None), adopt=True) as memory:
             memory.catch_up(CATCH_UP_SECONDS)
     except TagwellError as error:
-        terminal.last_words(f"warning: cannot bring tags up to date: {error}")
+        terminal.try_note(f"warning: cannot bring tags up to date: {error}")

@@ -1,13 +1,12 @@
-"""The options that several commands share. `parsing.grouped` spreads a dataclass's fields."""
+"""The options that several commands share. Each field of a dataclass is an option."""
 
 import sys
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from typer import Argument, Option
-
 from tagwell.contracts import limits
 from tagwell.contracts.errors import InputError
+from tagwell_cli.parameters import Argument, Option
 
 RecordId = Annotated[str, Argument(metavar="ID", help="The record's id.")]
 Limit = Annotated[int, Option("--limit", "-n", metavar="N", min=1, help="Show at most this many.")]
@@ -23,7 +22,7 @@ WrittenAt = Annotated[str | None, Option(metavar="WHEN", help="When the text was
 
 @dataclass(frozen=True)
 class Common:
-    """What every command takes."""
+    """The options that every command takes. Each is None unless it was given."""
 
     store: Annotated[
         str | None,
@@ -38,7 +37,7 @@ class Common:
         Option(
             envvar="TAGWELL_PROFILE",
             metavar="NAME|PATH",
-            help="default, chat, graph, llm or a YAML file; by default, the store's own.",
+            help="A shipped profile's name or a YAML file; by default, the store's own.",
         ),
     ] = None
     namespace: Annotated[
@@ -48,6 +47,11 @@ class Common:
         ),
     ] = None
     json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False
+
+    @property
+    def namespace_name(self) -> str:
+        """The namespace that was named, or "default"."""
+        return "default" if self.namespace is None else self.namespace
 
     @property
     def all_namespaces(self) -> bool:

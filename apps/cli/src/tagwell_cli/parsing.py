@@ -1,62 +1,85 @@
-"""Two additions to Typer: groups of options, and arguments that begin with a dash."""
+"""Reads a plain, correct command line without Typer, whose start-up costs more than a search.
 
-import dataclasses
+Anything else, such as a mistake or `--help`, is left to Typer, which has the messages.
+"""
+
 import inspect
+import os
 import re
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
+from collections.abc import Collection
+from typing import Any, get_args
 
-from typer.core import TyperCommand, TyperOption
+from tagwell_cli.parameters import Argument, Command, Option
 
 OPTION = re.compile(r"--?[A-Za-z][\w-]*(=.*)?|-p[^\s:]+:.*", re.DOTALL)
+NUMBER = re.compile(r"[0-9]{1,18}")
 
 
-class TextCommand(TyperCommand):
-    """Takes "- buy milk" or "-5 degrees" as an argument, since no option looks like that."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        with_value = {
-            name
-            for parameter in self.params
-            if isinstance(parameter, TyperOption) and not parameter.is_flag
-            for name in parameter.opts
-        }
-        options: list[str] = []
-        texts: list[str] = []
-        rest = iter(args)
-        for word in rest:
-            if word == "--":
-                texts += rest
-            elif word in with_value:
-                if (value := next(rest, None)) is None:
-                    return super().parse_args(ctx, [*options, word])
-                options += [word, value]
-            else:
-                (options if OPTION.fullmatch(word) else texts).append(word)
-        return super().parse_args(ctx, [*options, "--", *texts])
+class NeedsTyper(Exception):
+    """The command line is not a plain, correct one."""
 
 
-def grouped(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the fields of each dataclass parameter as options, and gather them again."""
-    groups: dict[str, Any] = {}
-    own: list[inspect.Parameter] = []
-    shared: list[inspect.Parameter] = []
-    for parameter in inspect.signature(command).parameters.values():
-        if dataclasses.is_dataclass(parameter.annotation):
-            groups[parameter.name] = group = parameter.annotation
-            shared = [*inspect.signature(group).parameters.values(), *shared]  # type: ignore[arg-type]
+def split(words: list[str], with_value: Collection[str]) -> tuple[list[list[str]], list[str]]:
+    """Separate the options, each with its value, from the positional arguments.
+
+    "- buy milk" and "-5 degrees" are arguments, since no option looks like that.
+    """
+    options: list[list[str]] = []
+    texts: list[str] = []
+    rest = iter(words)
+    for word in rest:
+        if word == "--":
+            texts += rest
+        elif word in with_value and (value := next(rest, None)) is not None:
+            options.append([word, value])
+        elif OPTION.fullmatch(word):
+            options.append([word])
         else:
-            own.append(parameter)
+            texts.append(word)
+    return options, texts
 
-    @wraps(command)
-    def call(**values: Any) -> None:
-        for name, group in groups.items():
-            fields = {field.name: values.pop(field.name) for field in dataclasses.fields(group)}
-            values[name] = group(**fields)
-        command(**values)
 
-    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in own + shared]
-    call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    call.__annotations__ = {each.name: each.annotation for each in parameters}
-    return call
+def parse(command: Command, words: list[str]) -> dict[str, Any]:
+    """The keywords that Typer would call a flattened command with, or raise `NeedsTyper`."""
+    values: dict[str, Any] = {}
+    positional: list[inspect.Parameter] = []
+    named: dict[str, inspect.Parameter] = {}
+    for name, parameter in inspect.signature(command).parameters.items():
+        values[name] = parameter.default
+        match get_args(parameter.annotation):
+            case _, Argument():
+                positional.append(parameter)
+            case _, Option() as option:
+                named |= dict.fromkeys(option.spellings(name), parameter)
+                if option.envvar and (text := os.environ.get(option.envvar)):
+                    _assign(values, parameter, text)
+            case _:
+                raise NeedsTyper
+    flags = {name for name, each in named.items() if get_args(each.annotation)[0] is bool}
+    options, texts = split(words, named.keys() - flags)
+    for name, *value in options:
+        if name in flags:
+            values[named[name].name] = True
+        elif value:
+            _assign(values, named[name], *value)
+        else:
+            raise NeedsTyper
+    for parameter, text in zip(positional, texts, strict=False):
+        _assign(values, parameter, text)
+    if len(texts) > len(positional) or inspect.Parameter.empty in values.values():
+        raise NeedsTyper
+    return values
+
+
+def _assign(values: dict[str, Any], parameter: inspect.Parameter, text: str) -> None:
+    kind, marker = get_args(parameter.annotation)
+    if kind in (str, str | None):
+        values[parameter.name] = text
+    elif kind == list[str] | None:
+        values[parameter.name] = [*(values[parameter.name] or ()), text]
+    elif kind is int and NUMBER.fullmatch(text) and marker.max is None:
+        if int(text) < (marker.min or 0):
+            raise NeedsTyper
+        values[parameter.name] = int(text)
+    else:
+        raise NeedsTyper

@@ -14,13 +14,14 @@ from tagwell.pipeline.profile import PluginChoice
 from tagwell_cli import terminal
 from tagwell_cli.opening import profile_of
 from tagwell_cli.options import Common
-from tagwell_cli.parsing import grouped
+from tagwell_cli.parameters import Argument
+from tagwell_cli.typer_app import add_command, for_typer
 
 app = typer.Typer(subcommand_metavar="[COMMAND]")
 
 
 @app.callback(invoke_without_command=True)
-@grouped
+@for_typer
 def plugins(common: Common, context: typer.Context) -> None:
     """List the installed plugins, or write a new one.
 
@@ -47,11 +48,9 @@ def plugins(common: Common, context: typer.Context) -> None:
         terminal.warn(f"the profile selects {name!r}, which is not installed")
 
 
-@app.command()
-@grouped
 def new(
     common: Common,
-    name: Annotated[str, typer.Argument(metavar="NAME", help="What profiles will call it.")],
+    name: Annotated[str, Argument(metavar="NAME", help="What profiles will call it.")],
 ) -> None:
     """Write a plugin package, with its tests, to ./tagwell-NAME."""
     from tagwell_cli.scaffold import write_plugin_package
@@ -59,6 +58,9 @@ def new(
     folder = write_plugin_package(name, Path())
     terminal.show_each([{"path": str(folder)}], lambda row: [row["path"]], common.json)
     terminal.note(f"install it with: pip install -e {shlex.quote(f'./{folder}')}")
+
+
+add_command(app, new)
 
 
 def _described(point: EntryPoint, choice: PluginChoice | None) -> dict[str, Any]:

@@ -2,14 +2,13 @@
 
 from typing import Annotated
 
-from typer import Argument, BadParameter, Option
-
 from tagwell.contracts.drafts import Draft
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.when import read_moment
 from tagwell_cli import terminal, views
 from tagwell_cli.opening import profile_of, reading, writing
 from tagwell_cli.options import Around, Common, RecordId, WrittenAt, text_or_stdin
+from tagwell_cli.parameters import Argument, Option, UsageError
 
 Properties = Annotated[
     list[str] | None,
@@ -61,7 +60,7 @@ def update(
 ) -> None:
     """Make a new version of a record. Labels named are replaced, and the others stay."""
     if all(change is None for change in (text, properties, unset, thread, written_at)):
-        raise BadParameter("give new text, -p, --unset, --thread or --written-at")
+        raise UsageError("give new text, -p, --unset, --thread or --written-at")
     content = None if text is None else text_or_stdin(text)
     with writing(common) as memory:
         record = memory.update(
@@ -87,7 +86,7 @@ def delete(
 ) -> None:
     """Remove a record, or a whole thread, from every lookup."""
     if (id is None) == (thread is None):
-        raise BadParameter("give either a record's id or --thread")
+        raise UsageError("give either a record's id or --thread")
     with writing(common) as memory:
         deleted = memory.delete(id, thread=thread, purge=purge)
         said = f"{'purged' if purge else 'deleted'} {terminal.counted(deleted, 'record')}"
@@ -104,7 +103,7 @@ def get(
 ) -> None:
     """Show a record, as it is now or as it was."""
     if around and as_of is not None:
-        raise BadParameter("--around shows the thread as it is now, so it cannot go with --as-of")
+        raise UsageError("--around shows the thread as it is now, so it cannot go with --as-of")
     with reading(common) as memory:
         record = memory.get(id, as_of=as_of)
         before, after = memory.around(id, around) if around else ([], [])

@@ -14,8 +14,8 @@ from typing import Any, Protocol, TypeVar
 from tagwell.contracts.errors import TagwellWarning
 from tagwell.contracts.passwords import without_passwords
 
-# What a terminal would obey rather than show: controls, line separators and direction marks.
-OBEYED = re.compile(
+# Control characters, line separators and direction marks: a terminal would act on them.
+CONTROLS = re.compile(
     "[\0-\x08\n-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 STYLES = {"name": "1;36", "faint": "2", "match": "1;33"}
@@ -33,12 +33,12 @@ class PipeClosed(Exception):
 
 
 def plain(text: str) -> str:
-    """`text` on one line, with whatever a terminal would obey written out as an escape."""
-    return OBEYED.sub(lambda found: ascii(found[0])[1:-1], text)
+    """`text` on one line, with control characters written as escapes."""
+    return CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def styled(text: str, style: str) -> str:
-    """`plain(text)`, in colour if a person is watching."""
+    """`plain(text)`, in colour if the output is a terminal."""
     coloured = sys.stdout.isatty() and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"
     return f"\x1b[{STYLES[style]}m{plain(text)}\x1b[0m" if coloured and text else plain(text)
 
@@ -51,7 +51,7 @@ def show(*lines: str) -> None:
 
 def show_json(row: Jsonable | Mapping[str, Any]) -> None:
     text = json.dumps(row if isinstance(row, Mapping) else row.to_json(), ensure_ascii=False)
-    text = OBEYED.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    text = CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
     with writing():
         sys.stdout.buffer.write(f"{text}\n".encode())
 
@@ -100,8 +100,8 @@ def warn(message: str) -> None:
     note(f"warning: {message}")
 
 
-def last_words(*messages: str) -> None:
-    """Notes that need neither stream to be working."""
+def try_note(*messages: str) -> None:
+    """Like `note`, but silent if a stream is broken."""
     with suppress(OSError):
         for message in messages:
             print(_showable(message), file=sys.stderr, flush=True)
@@ -137,7 +137,7 @@ def attached() -> Iterator[None]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", TagwellWarning)
-            warnings.showwarning = lambda message, *_, **__: last_words(f"warning: {message}")
+            warnings.showwarning = lambda message, *_, **__: try_note(f"warning: {message}")
             yield
     finally:
         log.removeHandler(handler)
@@ -151,7 +151,7 @@ def attached() -> Iterator[None]:
 
 class _Warner(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        last_words(f"{record.levelname.lower()}: {record.getMessage()}")
+        try_note(f"{record.levelname.lower()}: {record.getMessage()}")
 
 
 def _showable(message: str) -> str:

@@ -1,11 +1,10 @@
 """The commands that move records in bulk: from files, and to and from the archive."""
 
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import Annotated
 
-from typer import Argument, BadParameter, Exit, Option
+from typer import Argument, Exit, Option
 
 from tagwell.contracts.drafts import Draft
 from tagwell.contracts.errors import InputError
@@ -13,7 +12,7 @@ from tagwell.contracts.reports import Imported
 from tagwell.memory import Memory
 from tagwell_cli import terminal
 from tagwell_cli.file_options import FileOptions
-from tagwell_cli.opening import opened, writing
+from tagwell_cli.opening import writing
 from tagwell_cli.options import Common, Workers
 from tagwell_cli.problems import ProblemLog
 from tagwell_cli.progress import progress_bar
@@ -66,29 +65,6 @@ def import_files(
             terminal.show_each([counts], lambda _: [said], common.json)
     if log.refused:
         raise Exit(1)
-
-
-def export(
-    common: Common,
-    file: Annotated[
-        str, Argument(metavar="FILE", help="The archive to write, or - for standard output.")
-    ],
-) -> None:
-    """Write records and their history, without tags, to an archive.
-
-    Covers all namespaces unless one is named. 'tagwell import' restores or merges the archive.
-    """
-    if not file:
-        raise BadParameter("the file's name is empty")
-    with opened(common, adopt=False) as memory, terminal.writing():
-        target = sys.stdout.buffer if file == "-" else file
-        report = memory.export(target, all_namespaces=common.all_namespaces)
-    records = terminal.counted(report.records, "record")
-    said = f"exported {records}, {terminal.counted(report.versions, 'version')}"
-    if file in ("-", "/dev/stdout"):
-        terminal.note(said)
-    else:
-        terminal.show_each([report], lambda _: [said], common.json)
 
 
 class _Import:

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Annotated
 
-from typer import Exit, Option
-
 from tagwell.contracts.reports import Checked, Retagged, Status
 from tagwell_cli import terminal, views
 from tagwell_cli.opening import opened
 from tagwell_cli.options import Common, Workers
+from tagwell_cli.parameters import Exit, Option
 from tagwell_cli.progress import progress_bar
 from tagwell_cli.terminal import counted, plain
 

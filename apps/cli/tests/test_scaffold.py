@@ -13,7 +13,7 @@ from tagwell.pipeline.host import load_plugins
 from tagwell.pipeline.profile import load_profile
 from tagwell_cli.scaffold import NAME_LENGTH, write_plugin_package
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[3]
 EXAMPLE = ROOT / "examples" / "tagwell-money"
 
 

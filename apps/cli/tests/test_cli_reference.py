@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-reference = runpy.run_path(str(Path(__file__).parent.parent / "scripts" / "command_reference.py"))
+reference = runpy.run_path(str(Path(__file__).parents[3] / "scripts" / "command_reference.py"))
 COMMANDS = dict(reference["commands"]())
 
 
