@@ -9,6 +9,8 @@ from tagwell_links.lexicon import CACHE_SIZE, Word
 class Phrase(NamedTuple):
     cues: tuple[str, ...]
     label: str
+    head: str = ""
+    """The last noun of a compound, which joins "solo trip" to every other "trip"."""
 
 
 @lru_cache(CACHE_SIZE)
@@ -29,4 +31,5 @@ def topic(has_adjective: bool, *words: Word) -> Phrase | None:
     # Only the head is cut to its lemma: "sales teams" is "sales team".
     modifier = [word.written.lower() for word in words if word.noun][-2:-1]
     compound = " ".join([*modifier, nouns[-1]])
-    return Phrase(tuple(dict.fromkeys([compound, *nouns])), compound if nouns[1:] else nouns[0])
+    cues = tuple(dict.fromkeys([compound, *nouns]))
+    return Phrase(cues, compound, nouns[-1]) if nouns[1:] else Phrase(cues, nouns[0])

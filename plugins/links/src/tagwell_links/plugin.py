@@ -40,19 +40,29 @@ def links(phrase: Phrase, tag: str) -> dict[tuple[str, str], tagwell.Link]:
     }
 
 
+def negated(label: str) -> str:
+    return "not " + label.replace(" ", "-")
+
+
 def statements(clause: Clause) -> Iterator[tuple[Phrase, str]]:
     """Pair each phrase with what the clause says of it."""
     predicate = clause.predicate
     if predicate and clause.negated:
-        predicate = "not " + predicate.replace(" ", "-")
+        predicate = negated(predicate)
+
+    def tag(label: str) -> str:
+        # With no verb to carry the negation, the phrase carries it: "Tom is not a nurse".
+        return negated(label) if label and clause.negated and not predicate else label
+
     for name in clause.names:
         for topic in clause.topics[:TOPICS_PER_NAME]:
-            yield name, topic.label
+            yield name, tag(topic.label)
+            yield name, tag(topic.head)
     # With only a vague verb, all that a clause says of a phrase is what it goes with.
     first, *others = clause.topics + clause.names
-    yield first, predicate or (others[0] if others else first).label
+    yield first, predicate or (tag(others[0].label) if others else first.label)
     for phrase in others:
-        yield phrase, predicate or first.label
+        yield phrase, predicate or tag(first.label)
 
 
 class Links(tagwell.Plugin):

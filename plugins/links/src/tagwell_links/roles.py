@@ -33,6 +33,10 @@ LINE_END = re.compile(r"\n(?![ \t]{0,8}[a-z])")
 LONGEST_WORD = 40
 FULL_STOP = " . "
 PARAPHRASES = {"’": "'", "n't wait": " want", "n't agree more": " agree", "n't": " not"}
+# "No longer" and "has no" negate the clause. "No longer than" only compares.
+NEGATION = re.compile(
+    r"\bno\s+longer\b(?!\s+than\b)|(?:(?<=\bha[sd] )|(?<=\bhave ))no\b", re.IGNORECASE
+)
 
 NOUN = "[NZUPnvzyG]"
 NOUN_OR_VERB = "[nvzyG]"
@@ -102,6 +106,7 @@ def read(text: str) -> tuple[list[Word], str]:
     text = text.lower() if text.isupper() else text
     for written, meant in PARAPHRASES.items():
         text = text.replace(written, meant)
+    text = NEGATION.sub("not", text)
     look_up = lexicon.load().word
     words = []
     kind = "."
