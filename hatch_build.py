@@ -1,4 +1,4 @@
-"""Points the root package's dependencies at this repository's own packages, never at an index."""
+"""Writes the root package's requirements from the folders that pyproject.toml lists."""
 
 import os
 import tomllib
@@ -9,12 +9,16 @@ from hatchling.metadata.plugin.interface import MetadataHookInterface
 
 
 class MembersHook(MetadataHookInterface):
-    """Turns each `folder[extra]` in this hook's table of pyproject.toml into a requirement."""
+    """Turns each `folder[extra]` into a requirement on the distribution in that folder."""
 
     def update(self, metadata: dict[str, Any]) -> None:
-        metadata["dependencies"] = [self._requirement(member) for member in self.config["members"]]
+        if Path(self.root, "PKG-INFO").exists():
+            return  # An sdist has no members, and its requirements are already written.
+        members = map(self._requirement, self.config["members"])
+        metadata["dependencies"] = [*members, *self.config["libraries"]]
         metadata["optional-dependencies"] = {
-            extra: [self._requirement(member)] for extra, member in self.config["extras"].items()
+            extra: list(map(self._requirement, members))
+            for extra, members in self.config["extras"].items()
         }
 
     def _requirement(self, member: str) -> str:
@@ -22,8 +26,8 @@ class MembersHook(MetadataHookInterface):
         path = Path(self.root, folder).resolve()
         project = tomllib.loads((path / "pyproject.toml").read_text("utf-8"))["project"]
         name = project["name"] + bracket + extra
-        # pip knows nothing of workspaces, so when it builds from source it needs the paths.
+        # pip has no workspaces: without a path, it would look for the name on an index.
         if "PIP_BUILD_TRACKER" in os.environ:
             return f"{name} @ {path.as_uri()}"
-        # A wheel must not hold a path. The version's local label is one that PyPI cannot serve.
-        return f"{name}=={project['version']}"
+        # uv finds the member through [tool.uv.sources], and a published wheel may hold no path.
+        return f"{name}~={project['version']}"

@@ -26,8 +26,8 @@ def of_type(kind, value, names=""):
 def refused(kind, call, *arguments, **options):
     try:
         call(*arguments, **options)
-    except kind as error:
-        assert isinstance(error, tagwell.TagwellError)
+    except kind:
+        assert issubclass(kind, tagwell.TagwellError)
         note(kind.__name__, sorted(b.__name__ for b in kind.__mro__ if b.__module__ == "builtins"))
     else:
         raise AssertionError(f"no {kind.__name__}")

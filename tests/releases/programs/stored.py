@@ -54,7 +54,7 @@ def read(store):
                 "namespaces": memory.namespaces(),
                 "plugins": [each.name for each in memory.status().plugins],
                 "records": [entry.record for entry in memory.timeline()],
-                "history": {id: history(memory, id) for id in IDS},
+                "history": {name: history(memory, name) for name in IDS},
                 "found": [[h.record.id for h in memory.search(q, limit=1)] for q in queries],
                 "mentions": memory.timeline(about="2027"),
                 "counts": memory.counts(),
