@@ -5,10 +5,10 @@ PYTEST_ARGS ?= -n auto
 
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
-PACKAGING := constraints.txt pyproject.toml core/pyproject.toml $(wildcard plugins/*/pyproject.toml)
+PACKAGING := constraints.txt pyproject.toml $(wildcard $(addsuffix /pyproject.toml,core plugins/* apps/* adapters/*))
 DEMO := --store build/demo/memory.db --profile default --namespace default
 
-.PHONY: help demo test lint docs bench mutate
+.PHONY: help demo test lint docs dist bench mutate
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-7s %s\n", $$1, $$2}' Makefile
@@ -34,8 +34,12 @@ lint: $(VENV)/.has-dev ## Check style, types and the direction of imports
 	for folder in plugins/*/scripts; do $(BIN)/mypy $$folder || exit 1; done
 	$(BIN)/lint-imports --no-logo
 
-docs: $(VENV)/.has-tagwell ## Generate the command reference
+docs: $(VENV)/.has-dev ## Generate the command reference
 	$(BIN)/python scripts/command_reference.py
+
+dist: $(VENV)/.has-dev ## Build every distribution's sdist and wheel, in dist/
+	rm -rf dist
+	$(BIN)/uv build --quiet --all-packages
 
 bench: $(VENV)/.has-bench ## Run the benchmarks, given LOCOMO=path/to/locomo10.json
 	$(BIN)/python benchmarks/run.py $(if $(LOCOMO),--locomo "$(LOCOMO)") $(BENCH_ARGS)
@@ -51,12 +55,11 @@ $(VENV)/.has-pip:
 	@touch $@
 
 $(VENV)/.has-tagwell: $(VENV)/.has-pip $(PACKAGING)
-	$(INSTALL) -e ./core -e ./plugins/wordnet -e ./plugins/chrono -e ./plugins/links
+	$(INSTALL) $$($(BIN)/python scripts/members.py default)
 	@touch $@
 
 $(VENV)/.has-dev: $(VENV)/.has-pip $(PACKAGING)
-	$(INSTALL) --group dev -e './core[dask,mcp,postgres]' -e './plugins/wordnet[nltk]' \
-		-e './plugins/chrono[recognizers]' -e ./plugins/links -e ./plugins/llm
+	set -f; $(INSTALL) --group dev $$($(BIN)/python scripts/members.py all)
 	@touch $@ $(VENV)/.has-tagwell
 
 $(VENV)/.has-bench $(VENV)/.has-mutate: $(VENV)/.has-%: $(VENV)/.has-dev
