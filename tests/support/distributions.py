@@ -24,7 +24,7 @@ def module_name(name):
     return "tagwell_" + name.replace("-", "_")
 
 
-def write_wheel(folder, name, source, version, entry_points):
+def write_wheel(folder, name, source, version, entry_points, group):
     module = module_name(name)
     info = f"{module}-{version}.dist-info"
     declared = "".join(f"{key} = {module}:{target}\n" for key, target in entry_points.items())
@@ -32,7 +32,7 @@ def write_wheel(folder, name, source, version, entry_points):
         f"{module}.py": source,
         f"{info}/METADATA": f"Metadata-Version: 2.1\nName: tagwell-{name}\nVersion: {version}\n",
         f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-        f"{info}/entry_points.txt": f"[tagwell.plugins]\n{declared}",
+        f"{info}/entry_points.txt": f"[{group}]\n{declared}",
     }
     files[f"{info}/RECORD"] = "".join(f"{path},,\n" for path in [*files, f"{info}/RECORD"])
     wheel = folder / f"{module}-{version}-py3-none-any.whl"
@@ -50,7 +50,7 @@ class Distributions:
         self.site.mkdir(parents=True, exist_ok=True)
         self._installed = set()
 
-    def install(self, name, source, version="1.0", *, entry_points=None):
+    def install(self, name, source, version="1.0", *, entry_points=None, group="tagwell.plugins"):
         """Install the distribution tagwell-NAME, in place of any other version of it.
 
         The plugin `name` is the last class in `source`, unless `entry_points` maps plugin names
@@ -61,7 +61,7 @@ class Distributions:
             classes = [node for node in ast.parse(source).body if isinstance(node, ast.ClassDef)]
             entry_points = {name: classes[-1].name}
         with tempfile.TemporaryDirectory() as folder:
-            wheel = write_wheel(Path(folder), name, source, version, entry_points)
+            wheel = write_wheel(Path(folder), name, source, version, entry_points, group)
             self._uv("install", "--no-index", "--no-deps", "--reinstall", wheel)
         self._installed.add(name)
         self._forget(name)
