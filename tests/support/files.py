@@ -1,18 +1,9 @@
 """Reading bytes as `tagwell import` would, without a store."""
 
 import io
-from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
-from tagwell.contracts.drafts import Draft
-from tagwell.pipeline.pipeline import Pipeline
-from tagwell.pipeline.profile import parse_profile
-from tagwell.pipeline.when import read_when
-from tagwell_importers.layout import Layout
-from tagwell_importers.problems import Problem
-from tagwell_importers.reader import FileReader
-from tagwell_importers.sources import OpenFile, Source
+from tagwell import Draft, Problem, read_files
 
 
 class Read(NamedTuple):
@@ -25,19 +16,18 @@ class Read(NamedTuple):
         return [draft.content for draft in self.drafts]
 
 
-@cache
-def _pipeline(timezone):
-    plugins = [{"name": "chrono", "settings": {"timezone": timezone}}]
-    return Pipeline(parse_profile({"plugins": plugins}, "test"))
-
-
-def read(name, data, timezone="UTC", **layout):
-    data = data if isinstance(data, bytes) else data.encode()
-    reader = FileReader(Layout(**layout), lambda when: read_when(when, _pipeline(timezone).parser))
-    items = list(reader.read(OpenFile(Source(name, Path(name), None), io.BytesIO(data))))
+def read_path(paths, **options):
+    items = list(read_files(paths, **options))
     problems = [item for item in items if isinstance(item, Problem)]
+    assert not [problem for problem in problems if "its importer failed" in problem.cause]
     return Read(
         [item for item in items if isinstance(item, Draft)],
         [str(problem) for problem in problems if problem.refused],
         [str(problem) for problem in problems if not problem.refused],
+    )
+
+
+def read(name, data, **options):
+    return read_path(
+        io.BytesIO(data if isinstance(data, bytes) else data.encode()), name=name, **options
     )

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from tagwell.contracts import limits
 from tagwell.contracts.errors import (
     InputError,
     NotFoundError,
@@ -13,6 +14,15 @@ from tagwell.contracts.errors import (
 )
 from tagwell.contracts.graph import AssociativeTag, TagNode, Walk
 from tagwell.contracts.hits import Contribution, Hit, PropertyCount, Snippet
+from tagwell.contracts.importing import (
+    Folder,
+    Importer,
+    ImportOptions,
+    ImportReport,
+    Problem,
+    Skipped,
+    Source,
+)
 from tagwell.contracts.pages import Page
 from tagwell.contracts.plugin import Plugin, hookimpl
 from tagwell.contracts.records import Record, Version
@@ -21,6 +31,8 @@ from tagwell.contracts.tags import DerivedTag, Interval, Link, Tag, Term
 from tagwell.contracts.timeline import Bucket, TimelineEntry
 
 if TYPE_CHECKING:
+    from tagwell.contracts.drafts import Draft
+    from tagwell.files import read_files
     from tagwell.memory import Memory, open
 
 __all__ = [
@@ -29,9 +41,14 @@ __all__ = [
     "Checked",
     "Contribution",
     "DerivedTag",
+    "Draft",
     "Exported",
+    "Folder",
     "Hit",
+    "ImportOptions",
+    "ImportReport",
     "Imported",
+    "Importer",
     "InputError",
     "Interval",
     "Link",
@@ -41,11 +58,14 @@ __all__ = [
     "Page",
     "Plugin",
     "PluginError",
+    "Problem",
     "ProfileError",
     "PropertyCount",
     "Record",
     "Retagged",
+    "Skipped",
     "Snippet",
+    "Source",
     "Status",
     "StoreError",
     "Tag",
@@ -57,7 +77,9 @@ __all__ = [
     "Version",
     "Walk",
     "hookimpl",
+    "limits",
     "open",
+    "read_files",
 ]
 
 
@@ -67,4 +89,8 @@ def __getattr__(name: str) -> Any:
         from tagwell import memory
 
         return getattr(memory, name)
+    if name in ("Draft", "read_files"):
+        from tagwell import files
+
+        return getattr(files, name)
     raise AttributeError(f"module 'tagwell' has no attribute {name!r}")

@@ -23,6 +23,7 @@ COMMANDS = {
     "timeline": "finding:timeline",
     "counts": "finding:counts",
     "import": "transfer:import_files",
+    "sync": "transfer:sync",
     "export": "export:export",
     "status": "upkeep:status",
     "namespaces": "upkeep:namespaces",

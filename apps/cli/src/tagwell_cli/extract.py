@@ -4,23 +4,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
+from tagwell import Problem, read_files
 from tagwell.contracts.derivations import Tags
 from tagwell.contracts.drafts import Draft, checked_content
-from tagwell.contracts.errors import InputError
 from tagwell.contracts.rows import WRITTEN, Row
 from tagwell.contracts.tags import DerivedTag
 from tagwell.contracts.times import now, to_micros
 from tagwell.pipeline.pipeline import Job, Pipeline
 from tagwell.pipeline.profile import DEFAULT, load_profile
-from tagwell.pipeline.when import read_moment, read_when
+from tagwell.pipeline.when import read_moment
 from tagwell_cli import terminal, views
 from tagwell_cli.file_options import FileOptions
 from tagwell_cli.options import Common, WrittenAt, text_or_stdin
 from tagwell_cli.parameters import Argument, Exit, Option, UsageError
-from tagwell_importers.layout import Layout
-from tagwell_importers.problems import Problem
-from tagwell_importers.reader import FileReader
-from tagwell_importers.sources import find_sources
 
 BATCH_RECORDS, BATCH_CHARACTERS = 200, 1_000_000
 
@@ -59,7 +55,7 @@ def extract(
     moment = now() if written_at is None else read_moment(written_at, pipeline.parser)
     items: Iterable[Draft | Problem]
     if file is not None:
-        items = _read(file, file_options.layout([], None, extra="ignore"), pipeline)
+        items = _read(file, file_options.checked(), common.profile)
     else:
         content = text_or_stdin(text or "")
         items = [Draft(content=checked_content(content) if content.strip() else "")]
@@ -74,17 +70,13 @@ def extract(
         raise Exit(1)
 
 
-def _read(name: str, layout: Layout, pipeline: Pipeline) -> Iterator[Draft | Problem]:
-    reader = FileReader(layout, lambda when: read_when(when, pipeline.parser))
-    for source in find_sources([name], layout, lambda problem: terminal.warn(str(problem))):
-        with source.open() as file:
-            if file.is_archive:
-                raise InputError(f"{file.name} is an archive; import it, then use 'tagwell tags'")
-            for item in reader.read(file):
-                if isinstance(item, Problem) and not item.refused:
-                    terminal.warn(str(item))
-                elif isinstance(item, Draft | Problem):
-                    yield item
+def _read(name: str, options: dict[str, Any], profile: str | None) -> Iterator[Draft | Problem]:
+    options["extra"] = options["extra"] or "ignore"
+    for item in read_files(name, profile=profile, **options):
+        if isinstance(item, Problem) and not item.refused:
+            terminal.warn(str(item))
+        elif isinstance(item, Draft | Problem):
+            yield item
 
 
 def _batches(items: Iterable[Draft | Problem]) -> Iterator[list[Draft | Problem]]:

@@ -1,20 +1,25 @@
 """Telling the user what was wrong with their files."""
 
+from tagwell import Problem
 from tagwell_cli import terminal
-from tagwell_importers.problems import Problem
 
 # Past this many of one kind in a row, the rest of the run is one line.
 REPEATS_SHOWN = {True: 100, False: 3}
 
 
 class ProblemLog:
-    def __init__(self) -> None:
-        self.refused = 0
+    """With `once_each`, a problem that comes up in every round of a watch is told only once."""
+
+    def __init__(self, *, once_each: bool = False) -> None:
+        self._told: set[Problem] | None = set() if once_each else None
         self._last: Problem | None = None
         self._repeats = 0
 
     def add(self, problem: Problem) -> None:
-        self.refused += problem.refused
+        if self._told is not None:
+            if problem in self._told:
+                return
+            self._told.add(problem)
         last = self._last
         alike = last and (last.source, last.cause) == (problem.source, problem.cause)
         # Refused rows are summed up only if none lies between them, so each can still be found.

@@ -1,28 +1,26 @@
-"""The commands that move records in bulk: from files, and to and from the archive."""
+"""The commands that bring files in: `import` and `sync`."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
-from typing import Annotated
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
-
-from tagwell.contracts.drafts import Draft
-from tagwell.contracts.errors import InputError
-from tagwell.contracts.reports import Imported
-from tagwell.memory import Memory
+import tagwell
+from tagwell import ImportReport, InputError, Memory
+from tagwell.contracts.errors import NoStoreError
 from tagwell_cli import terminal
-from tagwell_cli.file_options import FileOptions
-from tagwell_cli.opening import writing
+from tagwell_cli.file_options import FileOptions, NoteOptions, Properties, Thread
+from tagwell_cli.opening import opened, writing
 from tagwell_cli.options import Common, Workers
+from tagwell_cli.parameters import Argument, Exit, Option
 from tagwell_cli.problems import ProblemLog
 from tagwell_cli.progress import progress_bar
-from tagwell_importers.documents import Document, drop_stale_parts
-from tagwell_importers.layout import Layout
-from tagwell_importers.problems import Problem
-from tagwell_importers.reader import FileReader
-from tagwell_importers.sources import OpenFile, Source, find_sources
 
-ROWS_BETWEEN_UPDATES = 200
+COUNTS = ("added", "updated", "deleted", "unchanged", "refused", "skipped")
 
 
 def import_files(
@@ -31,119 +29,142 @@ def import_files(
     file_options: FileOptions,
     files: Annotated[
         list[str],
-        Argument(metavar="FILE...", help="Files, folders or archives, or - for standard input."),
-    ],
-    properties: Annotated[
-        list[str] | None,
-        Option(
-            "--property",
-            "-p",
-            metavar="LABEL:VALUE",
-            help="A property for every record. Repeatable.",
+        Argument(
+            metavar="FILE...", help="Files, folders, zips or archives, or - for standard input."
         ),
-    ] = None,
-    thread: Annotated[
-        str | None, Option(metavar="NAME", help="The thread of records that name none.")
-    ] = None,
+    ],
+    properties: Properties = None,
+    thread: Thread = None,
 ) -> None:
-    """Load files and folders, or restore or merge an archive.
+    """Load files, folders and zips, or restore or merge an archive.
 
-    Reads JSON Lines, JSON, CSV, TSV, text and Markdown. Importing again adds no duplicates. Good
-    rows are stored, each bad one is reported, and then the exit status is 1. An archive's records
-    keep their namespaces unless one is named.
+    Knows notes, tables, JSON, documents, mail and other products' exports by their content.
+    Importing again adds no duplicates. Good rows are stored, each bad one is reported, and then the
+    exit status is 1. An archive's records keep their namespaces unless one is named.
     """
-    layout = file_options.layout(properties=properties or [], thread=thread)
+    options = file_options.checked() | {"properties": properties, "thread": thread}
+    _check_before_creating_a_store([name for name in files if name != "-"], options)
     log = ProblemLog()
-    sources = find_sources(files, layout, log.add)
-    if sources:
-        with writing(common, create=True) as memory:
-            with progress_bar("Importing") as advance:
-                report = _Import(memory, layout, common, workers, log, advance).run(sources)
-            log.finish()
-            counts = {**report.to_json(), "refused": log.refused}
-            said = ", ".join(f"{n:,} {what}" for what, n in counts.items() if n or what == "added")
-            terminal.show_each([counts], lambda _: [said], common.json)
-    if log.refused:
+    with writing(common, create=True) as memory:
+        with progress_bar("Importing") as advance:
+            report = memory.import_files(
+                files,
+                all_namespaces=common.all_namespaces,
+                progress=advance,
+                on_problem=log.add,
+                **vars(workers) | options,
+            )
+        log.finish()
+        _show(report, common)
+    if report.refused:
         raise Exit(1)
 
 
-class _Import:
-    def __init__(
-        self,
-        memory: Memory,
-        layout: Layout,
-        common: Common,
-        workers: Workers,
-        log: ProblemLog,
-        advance: Callable[[int, int | None, int], None],
-    ) -> None:
-        self._memory, self._layout, self._log, self._advance = memory, layout, log, advance
-        self._all_namespaces, self._workers = common.all_namespaces, workers
-        self._reader = FileReader(layout, memory.when)
-        self._documents: list[Document] = []
-        self._report = Imported()
-        self._size: int | None = None
-        self._bytes_done = self._records = 0
-        self._last_name = ""
+def sync(
+    common: Common,
+    workers: Workers,
+    note_options: NoteOptions,
+    folder: Annotated[str, Argument(metavar="FOLDER", help="A vault, or any folder of notes.")],
+    watch: Annotated[
+        bool, Option("--watch", help="Keep running, and sync again after each change.")
+    ] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only count what would change.")] = False,
+    allow_empty: Annotated[
+        bool, Option("--allow-empty", help="Delete the records even if the folder looks unmounted.")
+    ] = False,
+    properties: Properties = None,
+    thread: Thread = None,
+) -> None:
+    """Make the store mirror a folder's notes and documents.
 
-    def run(self, sources: list[Source]) -> Imported:
-        sizes = [source.size for source in sources if source.size is not None]
-        self._size = sum(sizes) if len(sizes) == len(sources) else None
-        self._last_name = sources[-1].name
-        # A run of ordinary files is one stream, so that small files share batches and processes.
-        for archives, files in groupby(self._opened(sources), lambda file: file.is_archive):
-            if archives:
-                for file in files:
-                    self._restore(file)
-            else:
-                self._count(self._memory.ingest(self._drafts(files), **vars(self._workers)))
-        for document in self._documents:
-            self._report.deleted += drop_stale_parts(self._memory, document)
-        return self._report
+    Follows edits, renames and deletions. A note's id is its path from FOLDER. Never writes to the
+    folder, and deletes only records that came from it.
+    """
+    options = note_options.checked() | {"properties": properties, "thread": thread}
+    _check_before_creating_a_store([folder], options)
+    log, rounds = ProblemLog(once_each=watch), 0
 
-    def _opened(self, sources: list[Source]) -> Iterator[OpenFile]:
-        for source in sources:
-            try:
-                with source.open() as file:
-                    yield file
-                self._bytes_done += file.position
-            except OSError as error:
-                self._log.add(Problem(source.name, f"cannot read it: {error.strerror}"))
+    def show_round(report: ImportReport) -> None:
+        nonlocal rounds
+        log.finish()
+        if not rounds or report.added or report.updated or report.deleted:
+            _show(report, common)
+            terminal.flush()
+        rounds += 1
 
-    def _drafts(self, files: Iterable[OpenFile]) -> Iterator[Draft]:
-        for file in files:
-            for item in self._reader.read(file):
-                if type(item) is Draft:
-                    self._records += 1
-                    if self._records % ROWS_BETWEEN_UPDATES == 1:
-                        self._advance(self._bytes_done + file.position, self._size, self._records)
-                    yield item
-                elif isinstance(item, Document):
-                    self._documents.append(item)
-                elif isinstance(item, Problem):
-                    self._log.add(item)
-
-    def _restore(self, file: OpenFile) -> None:
-        if self._layout.properties or self._layout.thread is not None:
-            cause = "an archive is restored as it is, so it takes no --property or --thread"
-            self._log.add(Problem(file.name, cause))
-            return
-        try:
-            report = self._memory.restore(
-                file.binary(),
-                all_namespaces=self._all_namespaces,
-                progress=lambda records: self._advance(
-                    self._bytes_done + file.position, self._size, self._records + records
-                ),
-                **vars(self._workers),
+    with _untouched(common) if dry_run else writing(common, create=True) as memory:
+        with ExitStack() as stack:
+            report = memory.sync(
+                folder,
+                dry_run=dry_run,
+                allow_empty=allow_empty,
+                watch=watch and stack.enter_context(_until_stopped()),
+                on_sync=show_round if watch else None,
+                progress=None if watch else stack.enter_context(progress_bar("Syncing")),
+                on_problem=log.add,
+                **vars(workers) | options,
             )
-        except InputError as error:
-            where = "" if str(error).startswith(file.name) else f"{file.name}: "
-            rest = "" if file.name == self._last_name else "; the files after it were not read"
-            raise InputError(f"{where}{error}{rest}") from None
-        self._records += sum(vars(report).values())
-        self._count(report)
+        if not watch:
+            show_round(report)
+    if dry_run:
+        terminal.note("this was a dry run, so nothing was changed")
+    if report.refused and not watch:
+        raise Exit(1)
 
-    def _count(self, report: Imported) -> None:
-        for effect, number in vars(report).items():
-            vars(self._report)[effect] += number
+
+def _check_before_creating_a_store(names: list[str], options: dict[str, Any]) -> None:
+    tagwell.read_files([], **options)
+    for name in names:
+        try:
+            os.stat(os.path.expanduser(name))  # noqa: PTH111, PTH116
+        except OSError as error:
+            raise InputError(f"cannot read {name!r}: {error.strerror}") from None
+
+
+@contextmanager
+def _untouched(common: Common) -> Iterator[Memory]:
+    """The memory as it is, or an empty stand-in if there is no store yet."""
+    with ExitStack() as stack:
+        try:
+            memory = stack.enter_context(opened(common, adopt=False))
+        except NoStoreError:
+            path = Path(stack.enter_context(TemporaryDirectory()), "empty.db")
+            memory = stack.enter_context(
+                tagwell.open(path, profile=common.profile, background=False)
+            )
+        yield memory
+
+
+@contextmanager
+def _until_stopped() -> Iterator[threading.Event]:
+    """The first Ctrl-C or SIGTERM lets the round under way finish."""
+    stop = threading.Event()
+    before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+
+    def restore() -> None:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+    def handle(*_: object) -> None:
+        stop.set()
+        restore()
+
+    for number in before:
+        signal.signal(number, handle)
+    try:
+        yield stop
+    finally:
+        restore()
+
+
+def _show(report: ImportReport, common: Common) -> None:
+    counts = {name: getattr(report, name) for name in COUNTS}
+    lines = [", ".join(f"{n:,} {what}" for what, n in counts.items() if n or what == "added")]
+    if report.skipped:
+        counts["skipped_by_reason"] = report.skipped_by_reason
+        kinds = (f"{reason} ({number:,})" for reason, number in report.skipped_by_reason.items())
+        lines.append(terminal.plain(f"skipped: {', '.join(kinds)}"))
+    if report.namespaces:
+        counts["namespaces"] = report.namespaces
+        lines.append(terminal.plain(f"also written to namespaces: {', '.join(report.namespaces)}"))
+    terminal.show_each([counts], lambda _: lines, common.json)

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from tagwell import files
 from tagwell.memory.reads import Reads
 from tagwell.memory.upkeep import Upkeep
 from tagwell.memory.writes import Writes
@@ -12,6 +13,8 @@ DEFAULT_NAMESPACE = "default"
 
 class Memory(Writes, Reads, Upkeep):
     """One namespace of an open store. It may be shared between threads."""
+
+    import_files, sync, existing = files.import_files, files.sync, files.existing
 
 
 def default_store() -> Path:

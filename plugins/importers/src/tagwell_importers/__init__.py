@@ -1,1 +1,1 @@
-"""Files as people have them, read as a stream of validated drafts."""
+"""Tagwell's importers, and the machinery behind `Memory.import_files` and `Memory.sync`."""

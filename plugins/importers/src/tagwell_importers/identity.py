@@ -1,11 +1,15 @@
 """Ids for rows that have none, made so that importing them again adds nothing."""
 
 from collections import defaultdict
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from xxhash import xxh3_64_digest, xxh3_128_hexdigest
 
 KEY_BYTES, COUNT_BYTES = 6, 4
 ONCE = (1).to_bytes(COUNT_BYTES)
+EPOCH, MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 
 
 class Tally:
@@ -26,11 +30,15 @@ class Tally:
         return count
 
 
-def id_from(state: list[str], tally: Tally) -> str:
-    """A hash of all that the row says, numbered from the second row that says the same.
+def id_from(fields: Mapping[str, Any], tally: Tally) -> str:
+    """A hash of the row's content, thread, time and properties. Repeats get -2, -3 and so on.
 
     Stores hold these ids: a change to how they are made would duplicate rows on the next import.
     """
-    digest = xxh3_128_hexdigest("\0".join(state).encode(errors="surrogatepass"))[:20]
+    written_at = fields.get("written_at")
+    micros = str((written_at - EPOCH) // MICROSECOND) if written_at else ""
+    properties = {":".join(map(str.strip, each.split(":", 1))) for each in fields["properties"]}
+    state = "\0".join([fields["content"], fields.get("thread", ""), micros, *sorted(properties)])
+    digest = xxh3_128_hexdigest(state.encode(errors="surrogatepass"))[:20]
     count = tally.add(digest)
     return digest if count == 1 else f"{digest}-{count}"

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 from json import JSONDecodeError
 from typing import Any
 
-from tagwell.contracts import limits
-from tagwell_importers.layout import Layout
-from tagwell_importers.problems import Problem, Unreadable, quoted
-from tagwell_importers.text import BOM, Text, undecoded
-from tagwell_importers.values import JSON, TOO_DEEP, RawRow, kind_of
+from tagwell import Problem, limits
+from tagwell_importers.problems import Unreadable
+from tagwell_importers.rows.text import Text, undecoded
+from tagwell_importers.rows.values import JSON, TOO_DEEP, RawRow, kind_of
+from tagwell_importers.sources.files import BOM
 
 CHUNK = 1 << 18
 UP_TO_NEXT_VALUE = r"""(?:[^",\[]++|"(?:[^"\\]++|\\.)*+")*+[,\[]"""
@@ -29,10 +28,10 @@ LONGEST_TOKEN = len("\\ud83d\\ude00")
 
 
 def json_rows(text: Text) -> Iterator[RawRow | Problem]:
-    return _by_line(text) if _a_row_a_line(text.head) else _Stream(text).rows()
+    return _by_line(text) if _is_json_lines(text.head) else _Stream(text).rows()
 
 
-def _a_row_a_line(head: str) -> bool:
+def _is_json_lines(head: str) -> bool:
     lines = (line for line in head.split("\n") if line.strip() and not REMARK.match(line))
     first, second = next(lines, ""), next(lines, "")
     first = first.strip()
@@ -44,7 +43,7 @@ def _a_row_a_line(head: str) -> bool:
 
 
 def _by_line(text: Text) -> Iterator[RawRow | Problem]:
-    """A bad line costs no other."""
+    """A bad line does not affect the others."""
     for number, line in enumerate(text.lines(limits.LINE_BYTES), 1):
         if line is None:
             yield Problem(text.name, TOO_LONG, number)
@@ -64,7 +63,7 @@ def _by_line(text: Text) -> Iterator[RawRow | Problem]:
                 value, place = JSON.raw_decode(line, place)
                 if type(value) is not tuple and _next_value(line, place) < len(line):
                     raise JSONDecodeError("expecting an object", line, 0)
-                yield _row(text.name, value, number)
+                yield row_of(text.name, value, number)
                 place = _next_value(line, place)
         except JSONDecodeError as error:
             cut = line.startswith("{") and not line.endswith("\n") and _ran_out(error)
@@ -94,11 +93,11 @@ class _Stream:
                 yield Problem(self._text.name, SKIPPED, self._line, refused=False)
                 continue
             line, item = self._line, item + 1
-            value, spoilt = self._decode()
-            if spoilt:
+            value, undecodable = self._decode()
+            if undecodable:
                 yield Problem(self._text.name, f"item {item}: {self._text.not_text}", line)
             else:
-                yield _row(self._text.name, value, line, item)
+                yield row_of(self._text.name, value, line, item)
         if in_array:
             raise Unreadable(f"{CUT_OFF}: its array is never closed", self._line)
 
@@ -132,9 +131,9 @@ class _Stream:
                 continue
             # A number at the window's edge may go on.
             if end < len(self._window) or not self._widen():
-                spoilt = bool(undecoded(self._window[self._place : end]))
+                undecodable = bool(undecoded(self._window[self._place : end]))
                 self._advance(end)
-                return value, spoilt
+                return value, undecodable
 
     def _advance(self, place: int) -> None:
         self._line += self._window.count("\n", self._place, place)
@@ -152,31 +151,12 @@ class _Stream:
         return bool(more)
 
 
-def _row(source: str, value: Any, line: int, item: int = 0) -> RawRow | Problem:
+def row_of(source: str, value: Any, line: int, item: int = 0) -> RawRow | Problem:
     if type(value) is tuple:
         names, values = zip(*value, strict=True) if value else ((), ())
         return RawRow(line, names, values, item)
     cause = f'expected a JSON object such as {{"content": "..."}}, not {kind_of(value)}'
     return Problem(source, f"item {item}: {cause}" if item else cause, line)
-
-
-def unwrapped(row: RawRow, source: str, layout: Layout) -> Iterator[RawRow | Problem] | None:
-    """The rows inside an object such as {"count": 2, "records": [...]}, if this is one."""
-    inside = [
-        (name, value)
-        for name, value in zip(row.names, row.values, strict=True)
-        if type(value) is list and value and type(value[0]) is tuple
-        if any(layout.role_of(key) == "content" for key, _ in value[0])
-    ]
-    if len(inside) != 1 or "content" in map(layout.role_of, row.names):
-        return None
-    [(key, values)] = inside
-    others = ", ".join(quoted(name) for name in row.names[:20] if name != key)
-    cause = f"took the records in {quoted(key)}, and left out {others}"
-    return chain(
-        [Problem(source, cause, row.line, refused=False)] if others else [],
-        (_row(source, value, row.line, item) for item, value in enumerate(values, 1)),
-    )
 
 
 def _too_many_values(text: str) -> bool:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from support.files import read
 
-from tagwell.contracts import limits
+from tagwell import limits
 
 FRONT_MATTER = """\
 ---
@@ -50,7 +50,7 @@ def test_front_matter_gives_fields_and_properties(text):
 
 
 def test_front_matter_follows_the_options():
-    [draft] = read("a.md", FRONT_MATTER, roles={"date": "keep"}, extra="ignore").drafts
+    [draft] = read("a.md", FRONT_MATTER, keep=["date"], extra="ignore").drafts
     assert (draft.written_at, draft.properties) == (None, ["date:2026-03-04"])
 
 
@@ -70,8 +70,8 @@ def test_aliases_in_front_matter_cannot_multiply():
 
 
 def test_a_split_follows_headings_but_not_those_in_code():
-    drafts = read("a.md", SECTIONS, part_size=2000).drafts
-    assert [(draft.content[:9], draft.properties) for draft in drafts] == [
+    drafts = read("a.md", SECTIONS, split=True, part_size=2000).drafts
+    assert [(draft.content[:9], draft.properties[2:]) for draft in drafts] == [
         ("Before an", []),
         ("# One\n## ", ["section:One and a half"]),
         ("Two in C#", ["section:Two in C#"]),
@@ -80,7 +80,7 @@ def test_a_split_follows_headings_but_not_those_in_code():
 
 def test_a_long_section_is_cut_between_paragraphs_and_then_at_sentences():
     text = "One two.\n\nThree.\n\nFour five six seven. Eight nine ten eleven."
-    assert read("a.txt", text, part_size=25).contents == [
+    assert read("a.txt", text, split=True, part_size=25).contents == [
         "One two.\n\nThree.",
         "Four five six seven.",
         "Eight nine ten eleven.",
@@ -90,4 +90,4 @@ def test_a_long_section_is_cut_between_paragraphs_and_then_at_sentences():
 def test_a_document_past_the_limit_needs_a_split():
     text = "word " * (limits.CONTENT_BYTES // 5 + 1)
     assert "--split" in read("a.txt", text).refusals[0]
-    assert len(read("a.txt", text, part_size=1_000_000).drafts) == 17
+    assert len(read("a.txt", text, split=True, part_size=1_000_000).drafts) == 17

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.files import read
 
-from tagwell_importers import json_rows
 from tagwell_importers.identity import Tally
+from tagwell_importers.rows import json_rows
 
 quick = settings(derandomize=True, max_examples=200, deadline=None)
 
@@ -38,7 +38,7 @@ values = st.recursive(
     st.sampled_from(STARTS),
     soup,
     st.sampled_from([b"", b"\n---\ntext"]),
-    st.sampled_from([{}, {"extra": "keep", "part_size": 5}, {"encoding": "utf-16"}]),
+    st.sampled_from([{}, {"extra": "keep", "split": True, "part_size": 5}, {"encoding": "utf-16"}]),
 )
 def test_any_bytes_give_a_record_or_a_word(name, start, middle, end, layout):
     assert any(read(name, start + middle + end, **layout))
@@ -82,7 +82,7 @@ def test_an_array_that_is_cut_anywhere_is_noticed(contents, indent, data):
 @given(st.lists(texts | st.sampled_from(["", "# Title", "```", "==="])), st.integers(1, 60))
 def test_a_split_loses_nothing_but_space(lines, size):
     text = "Start\n" + "\n".join(lines)
-    parts = read("a.md", text, part_size=size).contents
+    parts = read("a.md", text, split=True, part_size=size).contents
     assert "".join("".join(parts).split()) == "".join(text.split())
     assert max(map(len, parts)) <= size
 

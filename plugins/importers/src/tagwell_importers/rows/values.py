@@ -7,8 +7,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from tagwell.contracts import limits
-from tagwell.contracts.errors import InputError
+from tagwell import InputError, limits
 
 TOO_DEEP = f"nested deeper than the limit of {limits.NESTING_DEPTH} levels"
 LIST_CELL_LENGTH = 100_000
@@ -42,6 +41,20 @@ JSON = json.JSONDecoder(
 def kind_of(value: object) -> str:
     kinds: dict[type, str] = {str: "text", Number: "a number", tuple: "an object", list: "a list"}
     return kinds.get(type(value)) or json.dumps(value)
+
+
+def plain(value: Any, depth: int = 1) -> Any:
+    """A decoded value with ordinary dicts and numbers, for a record's `data`."""
+    if depth > limits.NESTING_DEPTH:
+        raise InputError(TOO_DEEP)
+    if type(value) is tuple:
+        return {key: plain(item, depth + 1) for key, item in value}
+    if type(value) is list:
+        return [plain(item, depth + 1) for item in value]
+    try:
+        return json.loads(value) if type(value) is Number else value
+    except ValueError:
+        raise InputError("data holds a number with too many digits") from None
 
 
 def labelled(label: str, value: Any, depth: int = 1) -> Iterator[str]:

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import pytest
 from support.files import read
 
-from tagwell.contracts import limits
-from tagwell_importers import json_rows, tables
+from tagwell import limits
+from tagwell_importers.rows import json_rows, tables
 
 ROWS = [
     {
@@ -169,7 +169,7 @@ def test_a_file_is_refused_with_advice(name, data, message):
 
 
 def test_a_mapped_column_must_exist():
-    [refusal] = read("a.csv", "content\nx\n", roles={"key": "id"}).refusals
+    [refusal] = read("a.csv", "content\nx\n", map={"id": "key"}).refusals
     assert "no column 'key'" in refusal
 
 

@@ -1,0 +1,176 @@
+"""The contract between `import_files` and the importers, which each read one file format."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from os import PathLike
+from typing import IO, Any, ClassVar, Literal, NamedTuple, Protocol, TypedDict
+
+from tagwell.contracts.reports import Imported
+from tagwell.contracts.tags import Interval
+
+File = str | PathLike[str] | IO[bytes]
+
+
+class ImportOptions(TypedDict, total=False):
+    """How to read files. None is the same as leaving an option out.
+
+    Attributes:
+        format: The importer to use for every file, rather than the one that recognises it.
+        encoding: The encoding of text files. UTF-8 by default.
+        map: For a record's field, the column or dotted key that fills it.
+        keep: Columns that become properties.
+        ignore: Columns to leave out.
+        extra: What to do with all other columns, which are otherwise refused.
+        delimiter: What separates a table's cells. By default, what its header uses.
+        time_format: A `strptime` pattern for times.
+        date_order: How to read a date such as 03/04/2027, where the file does not show it.
+        timezone: The IANA zone of times that name none. By default, the profile's.
+        split: Store each text or Markdown file as a thread of parts.
+        part_size: The most characters in a part. 2,000 by default.
+        root: Name documents by their path from this folder, not by their full path.
+        exclude: Patterns, as in `.gitignore`, for what to leave out of folders and zips.
+        properties: Properties for every record, such as `["source:crm"]`.
+        thread: The thread of records that name none.
+    """
+
+    format: str | None
+    encoding: str | None
+    map: Mapping[str, str] | Sequence[str] | None
+    keep: Sequence[str] | None
+    ignore: Sequence[str] | None
+    extra: Literal["keep", "ignore"] | None
+    delimiter: str | None
+    time_format: str | None
+    date_order: Literal["dmy", "mdy"] | None
+    timezone: str | None
+    split: bool | None
+    part_size: int | None
+    root: str | PathLike[str] | None
+    exclude: Sequence[str] | None
+    properties: Sequence[str] | Mapping[str, Any] | None
+    thread: str | None
+
+
+class Folder(Protocol):
+    """A folder on disk or in a zip. A zip is the folder of what it holds."""
+
+    @property
+    def name(self) -> str:
+        """Its own name, without its path."""
+
+    @property
+    def parent(self) -> "Folder | None":
+        """The folder that holds it."""
+
+    def names(self) -> Sequence[str]:
+        """The names of the files and folders in it, sorted."""
+
+    def file(self, path: str) -> "Source | None":
+        """The file at this relative `path`, such as `logseq/config.edn`, if there is one."""
+
+
+class Source(Protocol):
+    """A file on disk, a member of a zip, or a stream such as standard input.
+
+    Attributes:
+        name: The file's own name, such as `conversations.json`.
+        label: What messages call it: its path as the user gave it.
+        folder: The folder that holds it. None for a stream.
+        modified: When it was last changed, if that is known.
+    """
+
+    name: str
+    label: str
+    folder: Folder | None
+    modified: datetime | None
+
+    @property
+    def head(self) -> bytes:
+        """The first 64 KiB."""
+
+    @property
+    def head_text(self) -> str:
+        """`head` as `open_text` reads it, with U+FFFD for what cannot be decoded."""
+
+    def open(self) -> IO[bytes]:
+        """Open it at its start, as often as needed."""
+
+    def open_text(self) -> IO[str]:
+        """`open`, decoded in the import's encoding. Lines end in a line feed; there is no BOM."""
+
+
+class Skipped(NamedTuple):
+    """Entries that were left out on purpose. `reason` names their kind, such as "tool calls"."""
+
+    reason: str
+    entries: int = 1
+
+
+class Problem(NamedTuple):
+    """What is wrong with a file or a row. It is only a warning if nothing was `refused`."""
+
+    source: str
+    cause: str
+    line: int = 0
+    refused: bool = True
+
+    def __str__(self) -> str:
+        return f"{self.source}{f', line {self.line}' if self.line else ''}: {self.cause}"
+
+
+class Importer:
+    """Reads one file format. Register a subclass in the entry point group `tagwell.importers`.
+
+    One instance reads all the files of one import.
+
+    Args:
+        options: What the user said about their files.
+        when: Reads a time such as "March 2027" as the memory's profile does.
+    """
+
+    suffixes: ClassVar[Sequence[str]] = ()
+    """It gets files with these suffixes, such as `.srt`, if no importer recognises them."""
+
+    def __init__(self, options: ImportOptions, when: Callable[[str], Interval]) -> None:
+        self.options, self.when = options, when
+
+    def recognizes(self, source: Source) -> bool:
+        """Whether the `head` of `source` shows this format, whatever the file's name."""
+        return False
+
+    def claims(self, folder: Folder) -> bool:
+        """Whether `folder` is one export, so that only recognised files in it are read."""
+        return False
+
+    def read(self, source: Source) -> Iterable[Mapping[str, Any] | Skipped | Problem]:
+        """Yield the records in `source`, with the keys of `Memory.add`'s arguments.
+
+        A `written_at` without a zone is given the import's, and a record without an `id` gets a
+        hash of its fields. The extra key `line` places a record in messages. The extra key
+        `namespace` names its home, which is used if the import is for all namespaces and that one
+        exists. Raise `InputError` if the rest of the file cannot be read.
+        """
+        raise NotImplementedError
+
+
+@dataclass
+class ImportReport(Imported):
+    """What an import or a sync did.
+
+    Attributes:
+        refused: The rows and files that could not be stored.
+        skipped: The entries that were left out on purpose.
+        skipped_by_reason: The same, by kind.
+        namespaces: Other namespaces that records went to, because they are at home there.
+        problems: The first 1,000 refusals and warnings.
+    """
+
+    refused: int = 0
+    skipped: int = 0
+    skipped_by_reason: dict[str, int] = field(default_factory=dict)
+    namespaces: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "problems": [problem._asdict() for problem in self.problems]}

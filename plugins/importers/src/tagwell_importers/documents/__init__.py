@@ -1,0 +1,1 @@
+"""Files that become one record, or a thread of parts: the base class, PDF, DOCX and HTML."""

@@ -1,0 +1,138 @@
+"""A file that becomes one record, or a thread of parts."""
+
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+from xxhash import xxh3_64_hexdigest
+
+from tagwell import InputError, Problem, Source, limits
+from tagwell_importers.documents.splitting import Part
+from tagwell_importers.problems import Unsupported
+from tagwell_importers.sources.files import File
+from tagwell_importers.standard import StandardImporter
+
+# Leaves room for a part's number.
+ID_LENGTH = limits.NAME_LENGTH - 12
+# Leaves room for a part's section, and for the properties that the user gives every record.
+MOST_PROPERTIES = limits.PROPERTIES_PER_RECORD - 1
+
+
+@dataclass
+class Parsed:
+    """What a file says. `body` is the whole text, or its parts."""
+
+    body: str | Iterable[Part]
+    properties: list[str]
+    fields: dict[str, Any] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    text: str = ""
+    """The text that the parts were cut from, if there is one."""
+
+
+class Document(NamedTuple):
+    id: str
+    records: list[dict[str, Any]]
+    is_split: bool
+    has_own_time: bool
+    """False if its time is only the file's."""
+    warnings: list[str]
+
+
+class DocumentImporter(StandardImporter):
+    def parse(self, file: File, *, has_id: bool) -> Parsed:
+        """With `has_id`, an id that the file gives itself is only a property."""
+        raise NotImplementedError
+
+    def read(self, source: Source) -> Iterator[dict[str, Any] | Problem]:
+        document = self.document(cast(File, source), None)
+        yield from (Problem(source.label, cause, refused=False) for cause in document.warnings)
+        yield from document.records
+
+    def document(self, file: File, given_id: str | None) -> Document:
+        parsed = self.parse(file, has_id=given_id is not None)
+        properties = list(dict.fromkeys(parsed.properties))
+        most = MOST_PROPERTIES - len(self.settings.properties)
+        if len(properties) > most:
+            parsed.warnings.append(f"only its first {most:,} properties are kept")
+        fields = {"properties": properties[:most], "thread": self.settings.thread, **parsed.fields}
+        body = parsed.body if isinstance(parsed.body, str) else list(parsed.body)
+        id_ = given_id or fields.get("id") or self._id_of(file, parsed, body)
+        has_own_time = "written_at" in fields
+        if file.modified:
+            fields.setdefault("written_at", file.modified.replace(microsecond=0))
+        if isinstance(body, str):
+            records = [{**fields, "id": id_, "content": body.rstrip().lstrip("\n")}]
+            return Document(id_, records * bool(body.strip()), False, has_own_time, parsed.warnings)
+        records = [
+            {
+                **fields,
+                "id": f"{id_}#{number}",
+                "thread": fields["thread"] or id_,
+                "properties": [*fields["properties"], *part.properties],
+                "content": part.text,
+            }
+            for number, part in enumerate(body, 1)
+        ]
+        return Document(id_, records, True, has_own_time, parsed.warnings)
+
+    def derived(self, label: str, values: Iterable[str]) -> list[str]:
+        """Properties that Tagwell works out, unless the user leaves that label out."""
+        roles = self.settings.roles
+        if given := roles.of(label):
+            self.columns_seen.add(label)
+        if (given or [roles.extra]) == ["ignore"]:
+            return []
+        room = limits.PROPERTY_LENGTH - len(label) - 1
+        return [f"{label}:{text[:room]}" for value in values if (text := value.strip())]
+
+    def _id_of(self, file: File, parsed: Parsed, body: str | list[Part]) -> str:
+        """The full path, so that the same file is known from any folder, and no other is."""
+        if (path := file.location) is None:
+            text = body if isinstance(body, str) else parsed.text or "".join(p.text for p in body)
+            return xxh3_64_hexdigest(text.strip().encode(errors="replace"))
+        if self.settings.root and path.is_absolute():
+            if not path.is_relative_to(self.settings.root):
+                raise InputError(f"it is not inside --root {self.settings.root}")
+            path = path.relative_to(self.settings.root)
+        return id_from_path(path.as_posix())
+
+
+def id_from_path(path: str) -> str:
+    name = _printable(path)
+    if len(name) > ID_LENGTH:
+        return f"{xxh3_64_hexdigest(name.encode())}...{name[20 - ID_LENGTH :]}"
+    return name
+
+
+def stem_of(file: File) -> str:
+    """The file's name as a title. macOS stores accents apart from their letters."""
+    return unicodedata.normalize("NFC", _printable(Path(file.name).stem))
+
+
+def read_whole(file: File) -> bytes:
+    with file.open() as stream:
+        if (file.size or 0) > limits.LINE_BYTES or (
+            len(data := stream.read(limits.LINE_BYTES + 1)) > limits.LINE_BYTES
+        ):
+            raise InputError(f"larger than the limit of {limits.LINE_BYTES >> 20} MiB")
+    return data
+
+
+@contextmanager
+def needs_extra(kind: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError:
+        raise Unsupported(
+            f"reading {kind} needs Tagwell's 'documents' extra: "
+            "in Tagwell's folder, run pip install '.[documents]'"
+        ) from None
+
+
+def _printable(name: str) -> str:
+    return os.fsencode(name).decode(errors="backslashreplace")

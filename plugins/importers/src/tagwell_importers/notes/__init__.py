@@ -1,0 +1,1 @@
+"""Text and Markdown notes, in plain folders and in Obsidian and Logseq vaults."""

@@ -1,0 +1,161 @@
+"""Turning a note's front matter and fields into a record's fields and properties."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+from tagwell import Draft, InputError, limits
+from tagwell_importers.notes import markup
+from tagwell_importers.notes.front_matter import Entries
+from tagwell_importers.problems import quoted
+from tagwell_importers.roles import OPTIONAL_FIELDS, field_named, spelling
+from tagwell_importers.rows.nesting import flattened
+from tagwell_importers.rows.values import RawRow, kind_of, labelled, listed, plain
+from tagwell_importers.standard import StandardImporter
+
+# All keys are as `spelling` gives them.
+DATES = ("date", "created")
+# These give the time if no key above does, and stay properties too.
+OTHER_DATES = (
+    *("createdat", "createdon", "createddate", "createdtime", "datecreated", "creationdate"),
+    *("creationtime", "ctime", "datetime", "timestamp", "published", "publishedat"),
+    *("publishdate", "publisheddate", "datepublished", "pubdate"),
+)
+STARTS = ("start", "startdate", "starttime", "startat", "starts", "startsat", "begin")
+ENDS = ("end", "enddate", "endtime", "endat", "ends", "endsat")
+ISO_DAY_OR_MONTH = re.compile(r"\d{4}-\d\d(-\d\d)?")
+LABELS = {"title": "title", "tag": "tags", "tags": "tags", "alias": "aliases", "aliases": "aliases"}
+
+
+class Metadata:
+    """A bad value costs a warning, and neither the note nor its other values."""
+
+    def __init__(self, importer: StandardImporter, *, has_id: bool, namespaced: bool) -> None:
+        self._importer, self._has_id, self._namespaced = importer, has_id, namespaced
+        self._roles, self._times = importer.settings.roles, importer.times
+        self.fields: dict[str, Any] = {}
+        self.properties: list[str] = []
+        self.links: list[str] = []
+        self.warnings: list[str] = []
+
+    def add(self, entries: Entries, *, describes_note: bool) -> None:
+        """Only entries that describe the whole note may set its fields and its title."""
+        row = flattened(RawRow(0, [k for k, _ in entries], [v for _, v in entries]), self._roles)
+        entries = [(key.strip(), value) for key, value in zip(row.names, row.values, strict=True)]
+        self._importer.columns_seen.update(
+            spelling(key) for key, _ in entries if self._roles.of(key)
+        )
+        entries = [(key, value) for key, value in entries if key and value not in (None, "")]
+        kept: Entries = []
+        for key, value in entries:
+            for role in self._roles_of(key, describes_note):
+                if role == "keep" or (role != "ignore" and not self._set(role, key, value)):
+                    kept.append((key, value))
+        if describes_note and "written_at" not in self.fields:
+            unclaimed = [(key, value) for key, value in entries if not self._roles.of(key)]
+            if (taken := self._take_time(unclaimed)) in kept:
+                kept.remove(taken)
+        # Tags first, as in a table's row.
+        for key, value in sorted(kept, key=lambda entry: spelling(entry[0]) != "tags"):
+            if describes_note or LABELS.get(spelling(key)) not in ("title", "aliases"):
+                self._keep(key, value)
+        if describes_note and (period := self._period(kept)):
+            self.properties.append(f"period:{period}")
+
+    def values_of(self, label: str) -> list[str]:
+        prefix = f"{label}:"
+        return [each.removeprefix(prefix) for each in self.properties if each.startswith(prefix)]
+
+    def _roles_of(self, key: str, describes_note: bool) -> list[str]:
+        roles = self._roles.of(key) or [self._roles.extra or "keep"]
+        # A note's content is its text, and a key such as `data` is a field only if it is mapped.
+        barred = {"content", *["id"] * self._has_id}
+        if field_named(key) in OPTIONAL_FIELDS and not self._roles.is_named(key):
+            barred |= set(OPTIONAL_FIELDS)
+        return [
+            role if role == "ignore" or (describes_note and role not in barred) else "keep"
+            for role in roles
+        ]
+
+    def _set(self, field: str, key: str, value: Any) -> bool:
+        try:
+            if field == "properties":
+                label = None if field_named(key) == field else key
+                given = list(islice(listed(value, label), limits.PROPERTIES_PER_RECORD + 1))
+                self.properties += Draft.of({"content": ".", "properties": given}).properties
+                return True
+            if field == "data":
+                value = plain(value)
+            elif field == "supersedes":
+                value = value if isinstance(value, list) else [value]
+            elif not isinstance(value, str):
+                raise InputError(f"it must be text, not {kind_of(value)}")
+            elif field in ("written_at", "expires_at"):
+                value = self._time(value)
+            Draft.of({"content": ".", field: value})
+        except InputError as error:
+            self.warnings.append(f"{quoted(key)} is only kept as a property: {error}")
+            return False
+        return self.fields.setdefault(field, value) is value
+
+    def _take_time(self, entries: Entries) -> tuple[str, Any] | None:
+        """Set the time from the best key. Returns that entry, if it should not be a property."""
+        for keys in DATES, *([key] for key in OTHER_DATES):
+            for key, value in entries:
+                if spelling(key) in keys and self._set("written_at", key, value):
+                    return (key, value) if keys is DATES else None
+        return None
+
+    def _time(self, text: str) -> datetime:
+        return self._times.read(markup.unlinked(text, namespaced=self._namespaced).strip())
+
+    def _period(self, entries: Entries) -> str | None:
+        """`start` and `end` as an ISO 8601 range, which the chrono plugin reads."""
+        by_key = {spelling(key): value for key, value in entries if isinstance(value, str)}
+        start, end = (next((by_key[k] for k in keys if k in by_key), "") for keys in (STARTS, ENDS))
+        if not (start and end):
+            return None
+        try:
+            return f"{self._iso(start)}/{self._iso(end)}"
+        except InputError:
+            # Such keys also hold times of day, page numbers and places.
+            return None
+
+    def _iso(self, text: str) -> str:
+        """A day stays a day, so that the whole of a range's last day is in it."""
+        if ISO_DAY_OR_MONTH.fullmatch(text):
+            return text
+        moment = self._time(text)
+        if ":" in text:
+            return moment.isoformat(timespec="seconds").replace("+00:00", "Z")
+        return self._times.on_the_clock(moment).date().isoformat()
+
+    def _keep(self, key: str, value: Any) -> None:
+        label = LABELS.get(spelling(key), key)
+        try:
+            for each in islice(labelled(label, value), limits.PROPERTIES_PER_RECORD + 1):
+                name, _, text = each.partition(":")
+                self.links += markup.links(text, namespaced=self._namespaced)
+                for item in self._items(name, text, is_list=isinstance(value, list)):
+                    self._append(key, f"{name}:{item}")
+        except InputError as error:
+            self.warnings.append(f"{quoted(key)} is left out: {error}")
+
+    def _items(self, label: str, text: str, *, is_list: bool) -> Iterator[str]:
+        if label == "tags":
+            yield from markup.tag_list(text)
+            return
+        is_several = label == "aliases" and not is_list
+        only_links = "[[" in text and not markup.WIKILINK.sub("", text).strip(" ,")
+        items = markup.items(text) if is_several else [text]
+        if only_links:
+            items = [link[0] for link in markup.WIKILINK.finditer(text)]
+        yield from (markup.unlinked(item, namespaced=self._namespaced) for item in items)
+
+    def _append(self, key: str, text: str) -> None:
+        if len(text) > limits.PROPERTY_LENGTH:
+            self.warnings.append(f"{quoted(key)} is cut to {limits.PROPERTY_LENGTH:,} characters")
+        draft = Draft.of({"content": ".", "properties": [text[: limits.PROPERTY_LENGTH]]})
+        self.properties += draft.properties

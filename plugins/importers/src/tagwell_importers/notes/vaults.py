@@ -1,0 +1,80 @@
+"""What an Obsidian vault's or a Logseq graph's settings say about the notes in it."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from tagwell_importers.sources.files import Directory
+
+EDN_COMMENT = re.compile(r"^\s*;.*", re.MULTILINE)
+EDN_HIDDEN = re.compile(r":hidden\s+\[([^\]]*)\]")
+EDN_JOURNAL_FORMAT = re.compile(r':journal/file-name-format\s+"([^"]*)"')
+
+_vaults: "WeakKeyDictionary[Directory, Vault | None]" = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Vault:
+    root: Path
+    is_logseq: bool
+    internal: frozenset[Path]
+    """Templates, backups and the like, which are not notes."""
+    daily_format: str | None
+    """How daily notes are named, such as `DD-MM-YYYY`."""
+
+    def internal_names(self, folder: Directory) -> set[str]:
+        names = {path.name for path in self.internal if path.parent == folder.location}
+        return names | {"node_modules"}
+
+
+def vault_of(folder: Directory | None) -> Vault | None:
+    """The vault that `folder` is, or lies in."""
+    if folder is None:
+        return None
+    if folder not in _vaults:
+        _vaults[folder] = _logseq(folder) or _obsidian(folder) or vault_of(folder.parent)
+    return _vaults[folder]
+
+
+def _obsidian(folder: Directory) -> Vault | None:
+    if not folder.has(".obsidian"):
+        return None
+    templates = [
+        _setting(folder, ".obsidian/templates.json", "folder"),
+        _setting(folder, ".obsidian/plugins/templater-obsidian/data.json", "templates_folder"),
+    ]
+    daily_format = _setting(folder, ".obsidian/daily-notes.json", "format")
+    return Vault(folder.location, False, _paths(folder, templates), daily_format or None)
+
+
+def _logseq(folder: Directory) -> Vault | None:
+    if not (folder.has("logseq") and folder.file("logseq/config.edn")):
+        return None
+    config = EDN_COMMENT.sub("", _text(folder, "logseq/config.edn"))
+    hidden = re.findall(r'"([^"]*)"', "".join(EDN_HIDDEN.findall(config)))
+    daily_format = next(iter(EDN_JOURNAL_FORMAT.findall(config)), None)
+    # Logseq spells the year and the day in lower case, where Obsidian uses capitals.
+    daily_format = daily_format and daily_format.replace("y", "Y").replace("d", "D")
+    return Vault(folder.location, True, _paths(folder, ["logseq", *hidden]), daily_format)
+
+
+def _paths(folder: Directory, names: list[str]) -> frozenset[Path]:
+    return frozenset(folder.location / name.strip("/") for name in names if name.strip("/"))
+
+
+def _text(folder: Directory, path: str) -> str:
+    try:
+        return file.head.decode("utf-8-sig", "replace") if (file := folder.file(path)) else ""
+    except OSError:
+        return ""
+
+
+def _setting(folder: Directory, path: str, key: str) -> str:
+    try:
+        value: Any = json.loads(_text(folder, path))[key]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return ""
+    return value if isinstance(value, str) else ""

@@ -1,0 +1,1 @@
+"""JSON and tables: files that hold a record in each row."""

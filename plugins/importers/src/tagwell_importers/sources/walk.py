@@ -1,0 +1,132 @@
+"""Finding the files that the user named, and those in their folders."""
+
+import os
+import stat
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from tagwell import Importer, InputError, Problem
+from tagwell_importers.notes.vaults import vault_of
+from tagwell_importers.settings import expand
+from tagwell_importers.sources.files import Directory, DiskFile, DiskFolder, File, Kind
+from tagwell_importers.sources.streams import Stream
+
+Named = str | os.PathLike[str] | IO[bytes]
+NAMES_SHOWN = 5
+# Office marks its lock files with ~$, and macOS zips its metadata as __MACOSX.
+HIDDEN = (".", "~$", "__MACOSX")
+
+
+class Found(NamedTuple):
+    file: File
+    path: str
+    """From the folder that is walked."""
+    claimant: Importer | None
+    """The importer whose export holds the file."""
+
+
+def locate(
+    paths: Named | Iterable[Named], name: str | None, encoding: str, stack: ExitStack
+) -> list[File | Directory]:
+    """What `paths` name. One that is missing refuses them all. `stack` closes the pipes."""
+    single = isinstance(paths, str | os.PathLike) or hasattr(paths, "read")
+    given: list[Named] = [paths] if single else list(paths)  # type: ignore[list-item,arg-type]
+    located: list[File | Directory] = []
+    for each in dict.fromkeys(given):
+        if each == "-":
+            located.append(Stream(sys.stdin.buffer, name or "", "standard input", encoding))
+        elif isinstance(each, str | os.PathLike):
+            try:
+                located.append(_on_disk(expand(each), encoding, stack))
+            except (OSError, ValueError) as error:
+                cause = getattr(error, "strerror", error)
+                raise InputError(f"cannot read {os.fspath(each)!r}: {cause}") from None
+        else:
+            own = getattr(each, "name", None)
+            known = name or (Path(own).name if isinstance(own, str) and own != "<stdin>" else "")
+            located.append(Stream(each, known, known or "the file", encoding))
+    return located
+
+
+def _on_disk(name: str, encoding: str, stack: ExitStack) -> File | Directory:
+    mode, path = os.stat(name).st_mode, Path(name)  # noqa: PTH116
+    if stat.S_ISDIR(mode):
+        return DiskFolder(path, encoding)
+    if stat.S_ISREG(mode):
+        return DiskFile(DiskFolder(path.parent, encoding), path.name, str(path))
+    pipe = stack.enter_context(path.open("rb"))
+    return Stream(pipe, path.name if path.suffix else "", str(path), encoding)
+
+
+class Walk:
+    """The files under a folder, in order of name, and what was passed over on the way."""
+
+    def __init__(
+        self,
+        top: Directory,
+        exclude: Sequence[str],
+        claimant: Callable[[Directory], Importer | None] = lambda _: None,
+    ) -> None:
+        self.top = top
+        self.unreadable: dict[str, Problem] = {}
+        self.passed_over: defaultdict[str, list[str]] = defaultdict(list)
+        self._excluded = _matcher(exclude)
+        self.files = list(self._files(claimant))
+
+    def problems(self) -> Iterator[Problem]:
+        yield from self.unreadable.values()
+        for reason, paths in self.passed_over.items():
+            more = f" and {len(paths) - NAMES_SHOWN:,} more" if len(paths) > NAMES_SHOWN else ""
+            cause = f"skipped as {reason}: {', '.join(paths[:NAMES_SHOWN])}{more}"
+            yield Problem(self.top.label, cause, refused=False)
+
+    def _files(self, claimant_of: Callable[[Directory], Importer | None]) -> Iterator[Found]:
+        pending: list[tuple[Directory, str, Importer | None]] = [(self.top, "", None)]
+        while pending:
+            folder, prefix, claimant = pending.pop()
+            try:
+                entries = folder.entries()
+            except OSError as error:
+                self.unreadable[prefix] = Problem(folder.label, f"cannot read it: {error.strerror}")
+                continue
+            claimant = claimant or claimant_of(folder)
+            vault = vault_of(folder)
+            internal = vault.internal_names(folder) if vault else set()
+            subfolders = []
+            for name, kind in entries.items():
+                path = prefix + name
+                if reason := self._reason_to_skip(name, path, kind, internal):
+                    self.passed_over[reason].append(path)
+                elif kind == "folder":
+                    subfolders.append((folder.subfolder(name), f"{path}/", claimant))
+                elif file := folder.file(name):
+                    yield Found(file, path, claimant)
+                else:
+                    self.unreadable[path] = Problem(f"{self.top.label}/{path}", "cannot read it")
+            pending += reversed(subfolders)
+
+    def _reason_to_skip(self, name: str, path: str, kind: Kind, internal: set[str]) -> str | None:
+        if name.startswith(HIDDEN):
+            return "hidden"
+        if self._excluded(f"{path}/" if kind == "folder" else path):
+            return "excluded"
+        if name in internal:
+            return "the vault's own files"
+        return None if kind in ("file", "folder") else kind
+
+
+def _matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    if not patterns:
+        return lambda _: False
+    from pathspec import GitIgnoreSpec
+
+    # A shell completes a folder as ./drafts/, which .gitignore spells /drafts/.
+    lines = [pattern[1:] if pattern.startswith("./") else pattern for pattern in patterns]
+    try:
+        return GitIgnoreSpec.from_lines(lines).match_file
+    except ValueError as error:
+        raise InputError(f"--exclude: {error}") from None
