@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+import tagwell
+
 CASES = Path(__file__).parent / "cases"
 
 
@@ -25,7 +27,7 @@ def test_notes_logs_and_json(tagged, case):
     assert tagged(case["text"]) == expected
 
 
-@pytest.mark.parametrize(("text", "expected"), table("absolute.txt"))
+@pytest.mark.parametrize(("text", "expected"), table("absolute.txt") + table("machine_text.txt"))
 def test_absolute_dates(tagged, bounds, text, expected):
     assert tagged(text) == bounds(expected)
 
@@ -56,8 +58,27 @@ def test_anchoring_keeps_every_absolute_date(tagged):
         ("1 March 2027\n10:30 stand-up", "2027-03-01"),
         ("Total: 12\n\nMarch 2027", "2027-03"),
         ("2027-03-01\t17\t2027-03-05", "2027-03-01, 2027-03-05"),
+        ("Dentist\t2027-04-09\t14:30", "2027-04-09T14:30"),
+        ("Date: 9 April 2027\nTime: 2:30 pm", "2027-04-09T14:30"),
+        (
+            "DTSTART;TZID=Asia/Tokyo:20270315T090000\nDTEND:20270316",
+            "2027-03-15T00:00:00, 2027-03-16",
+        ),
         ("1\u00a0March\u00a02027 at 3:30\u202fPM", "2027-03-01T15:30"),
     ],
 )
 def test_line_breaks_and_odd_spaces(tagged, bounds, text, expected):
     assert tagged(text) == bounds(expected)
+
+
+def test_a_tag_quotes_its_words_with_their_markup(chrono):
+    text = "&lt;b&gt; *Due* <b>3<sup>rd</sup>&nbsp;June</b> **2027**, not `2027-07-01`."
+    found = chrono().extract(tagwell.Record(content=text))
+    assert [tag.text for tag in found] == ["3<sup>rd</sup>&nbsp;June</b> **2027", "2027-07-01"]
+
+
+def test_an_iso_range_in_a_property_is_one_interval(tmp_path):
+    with tagwell.open(tmp_path / "memory.db") as memory:
+        trip = memory.add("Trip", properties=["when:2026-06-03T09:00:00+02:00/2026-06-07"])
+        assert [hit.record.id for hit in memory.search("trip", about="5 June 2026")] == [trip.id]
+        assert not list(memory.search("trip", about="8 June 2026"))

@@ -27,7 +27,16 @@ LEXER = Lexer(WHEN)
 SAMPLE_TOKENS = [
     *map(str, range(62)),
     *("00", "01", "09", "123", "830", "0530", "2400", "1000", "1990", "2027", "2999", "101500"),
-    *("20270301", "20271399", "20270301101500", "UTC", "EST", "Europe/London", "Asia/Atlantis"),
+    *(
+        "101500250",
+        "20270301",
+        "20271399",
+        "20270301101500",
+        "UTC",
+        "EST",
+        "Europe/London",
+        "Asia/Atlantis",
+    ),
     *(vocabulary.MONTHS | vocabulary.WEEKDAYS | vocabulary.SEASONS | vocabulary.UNITS),
     *(vocabulary.CARDINALS | vocabulary.ORDINALS | vocabulary.DECADES),
 ]
@@ -139,7 +148,9 @@ def calls_to_read(text):
     return count
 
 
-@pytest.mark.parametrize("unit", ["1", "2027, ", "1, 2 May, ", "2027-", "May ", "twenty ", "1/"])
+@pytest.mark.parametrize(
+    "unit", ["1", "2027, ", "1, 2 May, ", "2027-", "May ", "twenty ", "1/", "*2027* "]
+)
 def test_work_grows_with_the_length_alone(unit):
     assert calls_to_read(unit * 800) < 5 * calls_to_read(unit * 200)
 

@@ -35,10 +35,10 @@ def _is_alphanumeric(character: str) -> bool:
 
 
 def _joins(mark: str, words: str) -> bool:
-    """Whether `mark` ties the words to a number. Paths and logs set ISO dates off with / and :."""
-    if mark in "/:":
+    """Whether `mark` ties the words to a number. Only a hyphen can tie an ISO date to one."""
+    if mark in "/:.":
         return mark in words or not (words[4:5] == words[7:8] == "-")
-    return mark in ".-"
+    return mark == "-"
 
 
 def label(site: Site) -> str:
@@ -82,7 +82,7 @@ def is_no_serial(site: Site) -> bool:
         return True
     if _CODE_PREFIX.search(site.before) or _CODE_SUFFIX.match(site.after):
         return _has_date_label(site)
-    if "/" in site.words and len(site.words) < len("03/2027"):
+    if len(site.words) < len("03/2027") and ("/" in site.words or site.words[1] == "-"):
         return is_announced(site) or site.preceding[0] in ("in", "for")
     introduced_by = label(site)
     return introduced_by not in cues.LABELS and not introduced_by.endswith(("id", "number"))
@@ -99,6 +99,28 @@ def is_announced(site: Site) -> bool:
     if "." in site.words and site.preceding[0] in ("from", "since", "before", "after", "at"):
         return False
     return _has_date_label(site)
+
+
+def is_timestamp(site: Site) -> bool:
+    """Fourteen digits are a time if a zone, a label, a file's name or a log's layout says so."""
+    in_log = site.before.endswith("[") and site.after.startswith("]")
+    has_zone = not site.words.isdigit()
+    return has_zone or in_log or bool(_FILE_ENDING.match(site.after)) or is_announced(site)
+
+
+def starts_line(site: Site) -> bool:
+    return site.before[-1:] in ("", "\n")
+
+
+def ends_with_clock(site: Site) -> bool:
+    """Its last digits are a time of day, unlike those of "2027-03-01 150000 units"."""
+    point = site.points[-1]
+    if (point.hour or 0) > 23 or (point.minute or 0) > 59 or (point.second or 0) > 59:
+        return False
+    if not site.words[-6:].isdigit():
+        return True
+    is_round = site.words.endswith("000")
+    return bool(_FILE_ENDING.match(site.after)) or (starts_line(site) and not is_round)
 
 
 def _has_date_label(site: Site) -> bool:

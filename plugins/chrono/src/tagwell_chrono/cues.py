@@ -48,6 +48,9 @@ DATED_EVENTS = _words(
 )
 TIME_PREPOSITIONS = _words("in until till til before after by from between through thru")
 WEAK_YEAR_LEADS = _words("of for to than around with vs versus into towards toward beyond due")
+# "As early as 2019" and "back to 1642": the word before "as" or "to" says that a time follows.
+TIME_ADVERBS = _words("early late recently soon back ago")
+PERIOD_EDGES = _words("end start beginning starting ending commencing")
 DETERMINERS = _words("the a an our my your his her their its s this that")
 PERIOD_PARTS = _words("end start beginning middle rest half most all much class as course part")
 # They make "by 2000" or "of 2000" an amount.
@@ -61,6 +64,12 @@ QUANTITY_WORDS = _nouns(
     "divisible resolution amount"
 )
 PAYING_WORDS = _words("paid pay sold sell sells bought buy rent rents rented charged")
+# They make "from 1987" a process id.
+PROCESS_WORDS = _words(
+    "pid ppid forked reaped reparented sigterm sigkill sighup sigint sigquit sigchld sigsegv "
+    "sigabrt"
+)
+LOG_WORDS = _words("signal received connection request message waiting exit exited killed process")
 NUMBERED_THINGS = _nouns("card visa mastercard amex account number phone digit iban plate code")
 
 # After a number

@@ -1,9 +1,11 @@
 """What the hooks do once a text has passed the gate: English first, then the profile's culture."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import tagwell
-from tagwell_chrono import scanner
+from tagwell_chrono import gate, scanner
+from tagwell_chrono.markup import PlainText
 from tagwell_chrono.points import DAY, ImpossibleError, MisreadError
 from tagwell_chrono.resolving import Setting
 from tagwell_chrono.zones import zone_named
@@ -20,12 +22,20 @@ class Reader:
     ) -> list[tagwell.Interval]:
         """Return the intervals of every mention, in order and without repeats."""
         setting = self._setting(now)
+        plain = PlainText(text)
+        has_markup = plain.text != text
+        if has_markup:
+            text, clues = plain.text, gate.clues(plain.text, relative=now is not None)
         mentions = scanner.scan(text, clues, setting, is_query)
         if self._culture != "en-us":
             from tagwell_chrono import cultures
 
             mentions = iter(cultures.merge(list(mentions), text, self._culture, setting))
-        intervals = [interval for found in mentions for interval in found.intervals]
+        intervals = [
+            replace(each, text=plain.as_written(found.start, found.end)) if has_markup else each
+            for found in mentions
+            for each in found.intervals
+        ]
         return list(dict.fromkeys(intervals)) if len(intervals) > 1 else intervals
 
     def read_whole(self, text: str, now: datetime) -> tagwell.Interval | None:

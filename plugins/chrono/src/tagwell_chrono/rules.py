@@ -88,6 +88,9 @@ def token(kind: str, *fields: str) -> Rule:
     return Terminal([f"<{kind}>"], fields)
 
 
+PIPE = Terminal(["|"])  # In a string, this mark would separate alternatives.
+
+
 def seq(*items: Rule | str) -> Rule:
     """Each item in turn, with or without space between."""
     return _rule(items[0]) if len(items) == 1 else Series(map(_rule, items))

@@ -2,11 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from typing import TypeGuard
 
 import tagwell
-from tagwell_chrono import context, tense
+from tagwell_chrono import context, tense, zones
 from tagwell_chrono.automaton import Automaton, Reading
 from tagwell_chrono.grammar.mentions import MENTION, WHEN
+from tagwell_chrono.lookalikes import is_lookalike
 from tagwell_chrono.points import ImpossibleError, MisreadError, Point
 from tagwell_chrono.resolving import Setting, resolve
 from tagwell_chrono.site import Found, Site
@@ -82,7 +84,11 @@ class _Window:
             if not any(reading.has_year) and self._setting.now is None:
                 continue
             site = self._site(reading, at)
-            if site is None or (not reading.has_year[-1] and self._cuts_a_date(reading, at)):
+            if site and any(reading.has_year) and is_lookalike(site):
+                return Found(site.start, site.end, [])
+            if not _fits(reading, site):
+                continue
+            if not reading.has_year[-1] and self._cuts_a_date(reading, at):
                 continue
             try:
                 intervals = self._resolve(reading, site)
@@ -94,18 +100,19 @@ class _Window:
         return None
 
     def _site(self, reading: Reading, at: int) -> Site | None:
-        """Return the reading in its context, unless that rules it out."""
+        """Return the reading in its context, unless it is part of a longer word or number."""
         start, end = self.edges[at] + self.tokens[at].indent, self.edges[at + reading.length]
         if not context.stands_apart(self._text, start, end):
             return None
-        site = Site(self._text, start, end, _points(reading, self.tokens, at), self._is_query)
-        return site if all(holds(site) for holds in reading.conditions) else None
+        return Site(self._text, start, end, _points(reading, self.tokens, at), self._is_query)
 
     def _cuts_a_date(self, reading: Reading, at: int) -> bool:
         """Whether it ends inside a date with a year, as "last March" in "last March 3, 2025"."""
         end = at + reading.length
         return any(
-            inner + other.length > end and any(other.has_year) and self._site(other, inner)
+            inner + other.length > end
+            and any(other.has_year)
+            and _fits(other, self._site(other, inner))
             for inner in range(at + 1, end)
             for other in _MENTION.readings(self.tokens, inner)
         )
@@ -116,7 +123,13 @@ class _Window:
             if tense.is_not_from_now(site):
                 return []
             setting = setting._replace(tense=tense.of(site))
+        elif zone := zones.of_calendar_field(site.text, site.start):
+            setting = setting._replace(zone=zone)
         return resolve(site.points, reading.is_range, site.words, setting)
+
+
+def _fits(reading: Reading, site: Site | None) -> TypeGuard[Site]:
+    return site is not None and all(holds(site) for holds in reading.conditions)
 
 
 def _clusters(clues: list[int]) -> Iterator[tuple[int, int]]:

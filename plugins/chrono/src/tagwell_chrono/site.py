@@ -24,7 +24,7 @@ class Site:
     def __init__(
         self, text: str, start: int, end: int, points: list[Point], is_query: bool
     ) -> None:
-        self.start, self.end = start, end
+        self.text, self.start, self.end = text, start, end
         self.before = text[max(start - _CONTEXT, 0) : start]
         self.words = text[start:end]
         self.after = text[end : end + _CONTEXT]

@@ -87,6 +87,9 @@ def _number_values(digits: str) -> _Values:
             yield "<decade>", (number,)
     if width == 6:
         yield "<hhmmss>", _pairs(digits)
+        yield "<yymmdd>", (full_year(int(digits[:2])), *_pairs(digits[2:]))
+    if width == 9:
+        yield "<hhmmssfff>", (*_pairs(digits[:6]), digits[6:])
     if width in (8, 14) and digits.startswith(("19", "20")):
         kind = "<yyyymmdd>" if width == 8 else "<yyyymmddhhmmss>"
         yield kind, (int(digits[:4]), *_pairs(digits[4:]))

@@ -16,14 +16,18 @@ _LIFETIME = 110
 _FAVOURITE_AMOUNTS = (1024, 1080, 1280, 1440, 1536, 2048)
 
 _TIED_BEFORE = re.compile(r"(?:[#+@/.\\_~^]|[^\s\d]-|\s-|[a-z]:|\d,|[<>=]=)\Z")
-_TIED_AFTER = re.compile(r"[/@_]\w|[.:][a-z]|,\d{3}\b|-(?!era\b|present\b|now\b)[A-Za-z]")
-_YEAR_PREFIX = re.compile(r"\b(?:mid|pre|post|early|late)-\Z|\(c\) ?\Z", re.IGNORECASE)
+_TIED_AFTER = re.compile(r"[/@_*]\w|[.:][a-z]|:[A-Z] |,\d{3}\b|-(?!era\b|present\b|now\b)[A-Za-z]")
+_YEAR_PREFIX = re.compile(r"\b(?:mid|pre|post|early|late|end)-\Z|\(c\) ?\Z", re.IGNORECASE)
 _OPEN_END = re.compile(
     r" ?(?:(?:and|or) (?:after|later|earlier|before|beyond)|onwards?|(?:[-–—]|to) ?present)\b",
     re.IGNORECASE,
 )
 _ARGUMENT = re.compile(r"(?:\w\(|\d, ?)\Z")
 _PROPER_NAME = re.compile(r"(?: [A-Z0-9][\w.]*){1,3}")
+_ERA_AFTER = re.compile(r" ?(?:A\.?D|C\.?E)\b")
+_ERA_BEFORE = re.compile(r"\bA\.?D\.? ?\Z")
+_SIGNAL_NUMBER = re.compile(r"\bsignal [0-9]", re.IGNORECASE)
+_PROGRAM_NAME = re.compile(r" ?\([a-z][\w./-]*\)")
 _JOINERS = ("and", "or", "to", "-", "–")
 _LINE_STARTS = frozenset(["", ".", "!", "?", ";", "-", "•", "and", "but", "then"])
 _CLAUSE_STARTS = _LINE_STARTS | {":", ",", "("}
@@ -38,16 +42,20 @@ def are_years(site: Site) -> bool:
     if not all(year in _POSSIBLE for year in years) or _is_amount(site):
         return False
     introduced_by = label(site)
+    if site.before.endswith(("+= ", "-= ", "*= ")):
+        return False
     if introduced_by.endswith(("year", "years")) and _is_value(site):
         return True
-    if _is_part_of_code(site) or _is_fiscal(site):
+    if _ERA_AFTER.match(site.after) or _ERA_BEFORE.search(site.before):
+        return True
+    if _is_part_of_code(site) or _is_fiscal(site) or _is_process_id(site):
         return False
     if introduced_by in cues.SURE_YEAR_LEADS or _is_compared_year(site) or _has_prefix(site):
         return True
     is_round = all(year % 50 == 0 or year in _FAVOURITE_AMOUNTS for year in years)
     if introduced_by in cues.LABELS or _is_address(site) or _counts_something(site, is_round):
         return False
-    if introduced_by in cues.DATED_EVENTS:
+    if introduced_by in cues.DATED_EVENTS or _follows_time_adverb(site):
         return True
     if all(year in _LIKELY for year in years):
         return _has_strong_evidence(site, is_round) or (not is_round and _has_weak_evidence(site))
@@ -96,6 +104,10 @@ def _has_strong_evidence(site: Site, is_round: bool) -> bool:
         return not _follows_quantity(site, 4 if is_round else 1 if lead == "by" else 0)
     if lead == "of" and earlier in cues.PERIOD_PARTS:
         return True
+    if lead in cues.PERIOD_EDGES and _ends_phrase(site):
+        # Not the columns of "start 1990 end 2027", nor a card's last digits.
+        is_numbered = not cues.NUMBERED_THINGS.isdisjoint(site.preceding)
+        return not (earlier.isdigit() or is_numbered)
     return site.is_whole_text or site.following[0] in cues.YEARLY_THINGS
 
 
@@ -115,6 +127,14 @@ def _has_weak_evidence(site: Site) -> bool:
     if lead in _LINE_STARTS and word in cues.SAID_OF_A_YEAR:
         return True
     return lead in cues.YEARLY_THINGS or site.is_query or bool(_OPEN_END.match(site.after))
+
+
+def _follows_time_adverb(site: Site) -> bool:
+    """As in "as early as 2019" and "dates back to 1642", but not "set it back to 2000"."""
+    lead, adverb, verb = site.preceding[:3]
+    if lead == "to":
+        return adverb == "back" and verb.startswith(("dat", "trac", "stretch"))
+    return lead == "as" and adverb in cues.TIME_ADVERBS
 
 
 def _has_prefix(site: Site) -> bool:
@@ -173,6 +193,18 @@ def _is_fiscal(site: Site) -> bool:
     """A fiscal or school year starts in a month that the text does not give."""
     kind = site.preceding[1] if site.preceding[0] == "year" else site.preceding[0]
     return len(site.points) == 1 and kind in ("fiscal", "financial", "school", "fy", "sy")
+
+
+def _is_process_id(site: Site) -> bool:
+    """As in "signal 15 from 1987", "waiting for 1987 (nginx)" and "process (2019)"."""
+    lead, earlier = site.preceding[:2]
+    if lead == "(":
+        return earlier in ("process", "pid", "child")
+    if lead not in ("from", "to", "for", "by"):
+        return False
+    if not cues.PROCESS_WORDS.isdisjoint(site.preceding[:5]) or _SIGNAL_NUMBER.search(site.before):
+        return True
+    return bool(_PROGRAM_NAME.match(site.after)) and not cues.LOG_WORDS.isdisjoint(site.preceding)
 
 
 def _is_address(site: Site) -> bool:

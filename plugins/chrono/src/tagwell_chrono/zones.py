@@ -101,6 +101,27 @@ FIXED_NAMES = {
     "japan standard": _OFFSETS["JST"],
 }
 
+# Outlook names a place by its winter time, all year round.
+_OUTLOOK_NAMES = {
+    f"{name} standard time": place
+    for names, place in {
+        **PLACES,
+        "gmt": "Europe/London",
+        "w. europe|central europe|romance": "Europe/Berlin",
+        "fle|gtb": "Europe/Athens",
+        "aus eastern": "Australia/Sydney",
+    }.items()
+    for name in names.split("|")
+}
+_TZID = re.compile(r'TZID=(?:\\?")?([^"\\;:\n]+)[^:\n]*:[0-9TZ,/]*\Z')
+_TZID_REACH = 400
+
+
+def of_calendar_field(text: str, position: int) -> tzinfo | None:
+    """Return the zone of the iCalendar field whose value is at `position`, if it names one."""
+    field = _TZID.search(text, max(position - _TZID_REACH, 0), position)
+    return zone_named(_OUTLOOK_NAMES.get(field[1].lower(), field[1])) if field else None
+
 
 def abbreviation_offset(word: str) -> int | None:
     """Return minutes east of UTC. An abbreviation that is also a word must be in capitals."""

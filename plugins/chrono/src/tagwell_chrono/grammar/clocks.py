@@ -73,9 +73,10 @@ _SECOND = token("two digits", "second")
 _FRACTION = either(
     tight(".", token("digits", "fraction")),
     seq(tight(",", token("three digits", "fraction")), only_if(context.ends_no_column)),
+    tight(":", token("three digits", "fraction")),
 )
 _HOUR_MINUTE = tight(_HOUR, ":", _MINUTE)
-_WITH_SECONDS = seq(tight(_HOUR_MINUTE, ":", _SECOND), opt(GLUED, _FRACTION))
+WITH_SECONDS = seq(tight(_HOUR_MINUTE, ":", _SECOND), opt(GLUED, _FRACTION))
 
 _PAST_THE_HOUR = either(
     seq("half", means(minute=30)),
@@ -93,7 +94,7 @@ _NOON = either(seq("noon|midday", _PM), seq("midnight", _AM))
 
 _TIME = either(
     seq(_HOUR_MINUTE, opt(either(_MERIDIEM, "h|hrs|hours"))),
-    seq(_WITH_SECONDS, opt(either(_MERIDIEM, _STAMP_OFFSET))),
+    seq(WITH_SECONDS, opt(either(_MERIDIEM, _STAMP_OFFSET))),
     seq(_ON_THE_DIAL, _MERIDIEM),
     seq(opt("12|twelve", opt(":", _MINUTE)), _NOON, means(hour=12)),
     tight(_HOUR, "h", _MINUTE),  # 15h30
@@ -114,11 +115,20 @@ AT_CLOCK = seq(
 # A clock only next to another one, as the 1 in "1-3pm".
 LOOSE_CLOCK = either(CLOCK, seq(_ON_THE_DIAL, opt(ZONE)))
 
-_PACKED = either(token("hhmmss", "hour", "minute", "second"), token("hmm", "hour", "minute"))
-_FILE_SAFE = tight(_HOUR, "-|.", _MINUTE, "-|.", _SECOND)
+HHMMSS = token("hhmmss", "hour", "minute", "second")
+_PACKED = either(HHMMSS, token("hmm", "hour", "minute"))
+_FILE_SAFE = tight(_HOUR, "-|.|_", _MINUTE, "-|.|_", _SECOND)
 # What follows the T of ISO 8601.
 ISO_CLOCK = seq(
-    either(_WITH_SECONDS, _HOUR_MINUTE, seq(_PACKED, opt(GLUED, _FRACTION)), _FILE_SAFE, _HOUR),
+    either(WITH_SECONDS, _HOUR_MINUTE, seq(_PACKED, opt(GLUED, _FRACTION)), _FILE_SAFE, _HOUR),
     opt(either(ZONE, seq(_STAMP_OFFSET, _ECHOED))),
 )
-FILE_CLOCK = either(token("hhmmss", "hour", "minute", "second"), seq(_FILE_SAFE, opt(_MERIDIEM)))
+# A time without colons, which file names cannot hold.
+FILE_CLOCK = either(
+    HHMMSS,
+    token("hhmmssfff", "hour", "minute", "second", "fraction"),
+    seq(_FILE_SAFE, opt(opt(GLUED, "-|_"), _MERIDIEM)),
+    tight(_FILE_SAFE, either(_FRACTION, tight("-", token("three digits", "fraction")))),
+)
+# What follows a date and time with no marks in them, as in a PDF's 20270301101500+01'00'.
+PACKED_ZONE = either(ZONE, tight(_SIGN, _HOURS, "'", token("two digits", "offset")))

@@ -14,6 +14,7 @@ from tagwell_chrono.grammar.numbers import (
 from tagwell_chrono.holidays import HOLIDAYS
 from tagwell_chrono.rules import (
     GLUED,
+    PIPE,
     SPACED,
     Rule,
     either,
@@ -51,11 +52,16 @@ def _joined(marks: str, first: Rule, second: Rule, third: Rule) -> Rule:
 
 
 ISO_DAY = _joined("-–", YEAR_IN_DIGITS, _MONTH, _DAY)
+ISO_MONTH = tight(YEAR_IN_DIGITS, "-", _MM)
 PACKED_DAY = token("yyyymmdd", "year", "month", "day")
+PACKED_SHORT_DAY = token("yymmdd", "year", "month", "day")
+EXIF_DAY = _joined(":", YEAR_IN_DIGITS, _MM, _DD)
+DOTTED_ISO_DAY = _joined(".", YEAR_IN_DIGITS, _MM, _DD)
 DAY_IN_DIGITS = either(
     ISO_DAY,
     _joined("/_", YEAR_IN_DIGITS, _MONTH, _DAY),
     seq(_joined("/-", _DAY, _MONTH, YEAR_IN_DIGITS), _EITHER_ORDER),
+    tight("date", PIPE, YEAR_IN_DIGITS, PIPE, _MONTH, PIPE, _DAY),  # MediaWiki's templates
     seq(  # 2026-W23-5
         tight(YEAR_IN_DIGITS, "-", "w", token("two digits", "week"), "-"),
         seq(GLUED, token("one to twelve", "day_of_week")),
@@ -64,7 +70,7 @@ DAY_IN_DIGITS = either(
 # These could also be versions, scores or serial numbers.
 _ANY_ORDER = means(either_order=True, short_year=True)
 DAY_OR_VERSION = either(
-    _joined(".", YEAR_IN_DIGITS, _MM, _DD),
+    DOTTED_ISO_DAY,
     seq(_joined(".", _DAY, _MONTH, YEAR_IN_DIGITS), _EITHER_ORDER),
     seq(_joined("/", _DAY, _MONTH, SHORT_YEAR), _ANY_ORDER),
     *(seq(_DAY, mark, SPACED, _MONTH, mark, YEAR_IN_DIGITS, _EITHER_ORDER) for mark in "./"),

@@ -1,9 +1,10 @@
 """Single points in time: a day in any form, a day with its clock time, or a longer period."""
 
+from tagwell_chrono import context
 from tagwell_chrono.grammar import clocks, dates, relative
 from tagwell_chrono.grammar.clocks import CLOCK, ZONE
 from tagwell_chrono.grammar.numbers import DASH, YEAR_IN_DIGITS
-from tagwell_chrono.rules import SPACED, either, means, opt, seq, tight, token
+from tagwell_chrono.rules import GLUED, PIPE, SPACED, either, means, only_if, opt, seq, tight, token
 
 # Days
 
@@ -22,13 +23,32 @@ TIMED_DAY = either(DAY, seq(dates.WEEKDAY_FIRST, dates.SELDOM_A_DAY))
 # Days with a clock time
 
 _ROUGHLY = seq(opt("at"), "around|about")
-AT = seq(opt(","), opt(either("at|@|t|by|before|after|·", _ROUGHLY, DASH)))
+_COLUMN = either("·|•|⋅", PIPE)
+_QUOTE = opt('"')
+# A row or a record that gives the day and the time in adjacent fields.
+_NEXT_FIELD = either(
+    _COLUMN,
+    seq(opt("]"), "["),
+    seq(_QUOTE, GLUED, ",|;", GLUED, _QUOTE),
+    seq(_QUOTE, opt(either(",|;", _COLUMN)), _QUOTE, "time", _QUOTE, ":|=", _QUOTE),
+)
+AT = either(seq(opt(","), opt(either("at|@|t|by|before|after|·", _ROUGHLY, DASH))), _NEXT_FIELD)
 ON = seq(opt(","), opt("on|of"))
 _STAMP_DAY = either(dates.ISO_DAY, dates.PACKED_DAY)
+_LOG_DAY = either(_STAMP_DAY, dates.DOTTED_ISO_DAY)
+_SCREENSHOT_AT = either("at|um|à|om|alle|às", "a las")
 _STAMP = either(
     tight(_STAMP_DAY, "t", clocks.ISO_CLOCK),
-    tight(_STAMP_DAY, "_|-", clocks.FILE_CLOCK),
-    seq(dates.ISO_DAY, "at", clocks.FILE_CLOCK),  # 2027-03-01 at 10.15.00
+    tight(_LOG_DAY, "_|-|.", either(clocks.FILE_CLOCK, clocks.WITH_SECONDS)),
+    seq(_LOG_DAY, SPACED, clocks.FILE_CLOCK, only_if(context.ends_with_clock)),
+    seq(dates.ISO_DAY, opt("_|-"), _SCREENSHOT_AT, opt("_|-"), clocks.FILE_CLOCK),
+    seq(tight("i|w|e|f", dates.PACKED_DAY), clocks.WITH_SECONDS),  # glog's level, then the day
+    seq(dates.EXIF_DAY, SPACED, CLOCK),
+    seq(  # 270301 10:15:00
+        dates.PACKED_SHORT_DAY,
+        either(clocks.WITH_SECONDS, clocks.HHMMSS),
+        only_if(context.starts_line),
+    ),
     seq(dates.ISO_DAY, dates.WEEKDAY, CLOCK),  # 2027-03-01 Mon 10:15
     tight(SURE_DAY, ":|_", CLOCK),  # 27/Mar/2026:13:55:36
     seq(dates.DAY_OF_ANY_YEAR, CLOCK, SPACED, YEAR_IN_DIGITS, opt(ZONE)),  # Apr 16 21:08:44 2026
@@ -37,10 +57,12 @@ MOMENT = either(
     _STAMP,
     seq(TIMED_DAY, opt("morning|afternoon|evening|night"), AT, CLOCK),
     seq(TIMED_DAY, opt(","), clocks.AT_CLOCK),
-    seq(CLOCK, either(ON, seq(SPACED, DASH, SPACED), "·"), TIMED_DAY),
+    seq(SURE_DAY, "(", CLOCK, ")"),
+    seq(CLOCK, either(ON, seq(SPACED, DASH, SPACED), _COLUMN), TIMED_DAY),
 )
 PACKED_MOMENT = seq(
-    token("yyyymmddhhmmss", "year", "month", "day", "hour", "minute", "second"), opt(ZONE)
+    token("yyyymmddhhmmss", "year", "month", "day", "hour", "minute", "second"),
+    opt(clocks.PACKED_ZONE),
 )
 
 # Periods

@@ -72,12 +72,15 @@ def _from_or_between(ends: Callable[[Rule], Rule]) -> Rule:
 
 
 HOURS = _from_or_between(_clocks)
-_ISO_END = either(MOMENT, dates.ISO_DAY)
+_ISO_END = either(MOMENT, dates.ISO_DAY, dates.ISO_MONTH)
 RANGE = either(
     _from_or_between(_dates),
     seq(TIMED_DAY, opt(":"), AT, HOURS),
     seq(HOURS, ON, TIMED_DAY),
+    seq(dates.ISO_DAY, dates.WEEKDAY, HOURS),  # 2027-03-01 Mon 09:00-10:30
     tight(_ISO_END, "/", RANGE_TO, _ISO_END),
+    tight(MOMENT, "/", RANGE_TO, CLOCK),
+    seq(tight(dates.PACKED_DAY, "/", RANGE_TO, dates.PACKED_DAY), only_if(context.is_no_serial)),
     seq("week|weeks", dates.WEEK_NUMBER, _TO, dates.WEEK_NUMBER, dates.OF_YEAR),
 )
 
