@@ -1,0 +1,111 @@
+"""Secrets are put together at run time, so that scanners do not flag this file."""
+
+import random
+import string
+
+import pytest
+
+from tagwell_importers.chats.redaction import REDACTED, redact
+
+
+def key(length, alphabet=string.ascii_letters + string.digits):
+    return "".join(random.Random(length).choices(alphabet, k=length))
+
+
+HEX = "0123456789abcdef"
+PEM = "-----BEGIN RSA PRIVATE" + f" KEY-----\n{key(64)}\nabc=\n-----END RSA PRIVATE KEY-----"
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        "sk-" + key(48),
+        "sk-" + "a" * 24,
+        "sk-ant-" + "api03-" + key(90),
+        "sk-proj-" + key(20) + "_" + key(30),
+        "ghp_" + key(36),
+        "github_pat_" + key(22) + "_" + key(59),
+        "glpat-" + key(20),
+        "xoxb-" + "1234567890-1234567890-" + key(24),
+        "sk_live_" + key(24),
+        "AKIA" + key(16, string.ascii_uppercase),
+        "AIza" + key(35),
+        "hf_" + key(34, string.ascii_letters),
+        "npm_" + key(36),
+        "SG." + key(22) + "." + key(43),
+        "123456789:" + key(35),
+        "eyJ" + key(20) + ".eyJ" + key(30) + "." + key(43),
+        key(19) + "/" + key(20),
+        PEM,
+    ],
+    ids=lambda secret: secret[:8],
+)
+def test_a_key_is_known_by_its_shape(secret):
+    assert redact(f"deploy with {secret}, please") == f"deploy with {REDACTED}, please"
+
+
+@pytest.mark.parametrize(
+    ("template", "secret"),
+    [
+        ("postgresql://app:@@@db.internal/shop", "hunter"),
+        ("redis://:@@@cache:6379", "p@ss:w0rd"),
+        ("DB_PASSWORD=@@ make run", "swordfish"),
+        ("export STRIPE_KEY=@@", key(20, HEX)),
+        ("password: @@", "swordfish"),
+        ("**Password:** @@", "Tr0ub4dor&3"),
+        ('{"apiKey": "@@", "region": "eu"}', "abcdefghijkl"),
+        ("client_secret = '@@'", "correct horse battery"),
+        ("aws_secret_access_key = @@", key(40)),
+        ("Server=db;Pwd=@@;Database=shop", "s3cret"),
+        ("https://api.test/v1?key=@@&page=2", key(20, HEX)),
+        ("my password is @@ and it fails", "hunter2"),
+        ("The password is @@.", "swordfish"),
+        ("the password for the staging database is @@, ok?", "Blue-Heron-42"),
+        ("change the password to `@@` please", "open sesame"),
+        ("log in with password @@ as admin", "hunter2"),
+        ("the API key is @@", key(32, HEX)),
+        ("use token @@ for that", key(40, HEX)),
+        ("psql --password @@ -h db", "swordfish"),
+        ("gh auth login --token=@@", key(20, HEX)),
+        ("curl -H 'Authorization: Bearer @@' localhost", "abc.def"),
+        ("Authorization: Basic @@", "dXNlcjpwYXNz"),
+        ("curl -s -u admin:@@ localhost", "swordfish"),
+        ("mysql -u root -p@@ shop", "swordfish"),
+        ("CREATE ROLE app PASSWORD '@@';", "swordfish"),
+        ("https://hooks.slack.com/services/@@", "T000/B000/XXXXXXXX"),
+    ],
+)
+def test_a_secret_is_known_by_what_stands_before_it(template, secret):
+    redacted = redact(template.replace("@@", secret, 1))
+
+    assert redacted == template.replace("@@", REDACTED, 1)
+    assert redact(redacted) == redacted
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The password is wrong.",
+        "The password is stored in the vault, and the token is refreshed hourly.",
+        "Add a password reset page, and rotate the API key tomorrow.",
+        "def login(user: str, password: str) -> Token:",
+        "token = get_token(request)",
+        "password = os.environ['DB_PASSWORD']",
+        "api_key=settings.api_key, max_tokens=2000",
+        "DB_PASSWORD=${DB_PASSWORD} API_KEY=<your key>",
+        "curl -H 'Authorization: Bearer $TOKEN' http://localhost:8470/v1",
+        "if password == stored: pass",
+        "Unexpected token: expected a comma",
+        "PWD=/home/ana/shop",
+        f"commit {key(40, HEX)} of 550e8400-e29b-41d4-a716-446655440000",
+        "src/main/java/com/shop/OAuth2ClientRegistrationRepositoryTest.java",
+        "pip install sk-learn-compatible-estimators; npm_config_registry; hf_hub_download",
+        "ssh://git@github.com:22/shop.git and http://localhost:3000/@ana",
+    ],
+)
+def test_talk_and_code_about_secrets_are_kept(text):
+    assert redact(text) == text
+
+
+def test_a_private_key_that_was_pasted_in_part_is_removed_to_the_end():
+    assert redact("here: " + PEM[:70]) == f"here: {REDACTED}"
