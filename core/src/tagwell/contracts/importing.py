@@ -32,6 +32,8 @@ class ImportOptions(TypedDict, total=False):
         exclude: Patterns, as in `.gitignore`, for what to leave out of folders and zips.
         properties: Properties for every record, such as `["source:crm"]`.
         thread: The thread of records that name none.
+        create_namespaces: With `all_namespaces`, send a record to the namespace that its importer
+            names, such as a transcript's project, even if the store does not have it yet.
     """
 
     format: str | None
@@ -50,6 +52,7 @@ class ImportOptions(TypedDict, total=False):
     exclude: Sequence[str] | None
     properties: Sequence[str] | Mapping[str, Any] | None
     thread: str | None
+    create_namespaces: bool | None
 
 
 class Folder(Protocol):

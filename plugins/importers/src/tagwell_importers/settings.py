@@ -23,6 +23,7 @@ class Settings:
         self.date_order = options.get("date_order")
         self.timezone = _zone(options.get("timezone"))
         self.split = bool(options.get("split"))
+        self.create_namespaces = bool(options.get("create_namespaces"))
         self.part_size = PART_SIZE if (size := options.get("part_size")) is None else size
         self.root = None if (root := options.get("root")) is None else Path(expand(root)).resolve()
         self.exclude = _several(options.get("exclude"))

@@ -119,7 +119,7 @@ class Import:
         if type(item) is Homed and self._all_namespaces:
             if self._homes is None:
                 self._homes = self._memory.namespaces()
-            if item.namespace in self._homes:
+            if item.namespace in self._homes or self._reader.settings.create_namespaces:
                 return item.namespace
         return None if type(item) is Archive else self._memory.namespace
 
