@@ -91,3 +91,11 @@ def test_a_document_past_the_limit_needs_a_split():
     text = "word " * (limits.CONTENT_BYTES // 5 + 1)
     assert "--split" in read("a.txt", text).refusals[0]
     assert len(read("a.txt", text, split=True, part_size=1_000_000).drafts) == 17
+
+
+@pytest.mark.parametrize("item", ["- ```sh", "1. Run:\n   ```sh", "> ```sh"])
+def test_a_code_fence_in_a_list_item_hides_no_heading_and_makes_none(item):
+    indent = "> " if item[0] == ">" else " " * (item.index(" ") + 1)
+    text = f"# One\n\n{item}\n{indent}# a comment\n{indent}```\n\n# Two\n\nText."
+    sections = [draft.properties[-1] for draft in read("One.md", text, split=True).drafts]
+    assert sections == ["section:One", "section:Two"]

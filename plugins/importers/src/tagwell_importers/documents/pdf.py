@@ -1,26 +1,26 @@
-"""PDF, through pypdf. No part spans two pages."""
+"""PDF, through PDFium. No part spans two pages."""
 
-import logging
 import re
+import threading
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import TYPE_CHECKING
+from contextlib import closing, suppress
+from datetime import datetime
+from typing import Any
 
 from tagwell import InputError, Source, limits
 from tagwell_importers.documents.base import DocumentImporter, Parsed, needs_extra, stem_of
 from tagwell_importers.documents.splitting import Block, Part, split
 from tagwell_importers.problems import Unsupported
 from tagwell_importers.sources.files import File
+from tagwell_importers.sources.zips import open_seekable
 
-if TYPE_CHECKING:
-    from pypdf import PdfReader
-
-HYPHENATED = re.compile(r"(?<=[a-zß-ÿ])[-\xad] ?\n(?=[a-zß-ÿ])")
-UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+# PDFium puts U+FFFE or U+0002 where a hyphen broke a word at the end of a line.
+NOT_TEXT = re.compile("[\0\2\r\ud800-\udfff\ufffe]")
+DATE = re.compile(r"(?:D:)?(\d{8})(\d{6})(?:(Z)|([+-]\d\d)'?(\d\d)?)?")
 PAGES_SHOWN = 10
 
-# pypdf logs each small flaw that it works around, which Python would print to the terminal.
-logging.getLogger("pypdf").addHandler(logging.NullHandler())
+# PDFium must not be called from two threads at once, even for different documents.
+_pdfium_lock = threading.Lock()
 
 
 class Pdf(DocumentImporter):
@@ -30,42 +30,57 @@ class Pdf(DocumentImporter):
         return source.head.startswith(b"%PDF-")
 
     def parse(self, file: File, *, has_id: bool) -> Parsed:
-        with needs_extra("PDF"):
-            import pypdf
-
-        try:
-            reader = pypdf.PdfReader(file.open())
-            if reader.is_encrypted and not reader.decrypt(""):
-                raise Unsupported("it is protected by a password; save a copy without one")
-            pages = list(_page_texts(reader))
-        except InputError:
-            raise
-        except Exception as error:
-            # A damaged file can make pypdf raise nearly anything.
-            raise InputError(f"it is not a PDF, or is damaged or cut off: {error}") from None
-        if not any(pages):
+        pages, metadata = _read(file)
+        if not any(text for text, _ in pages):
             raise Unsupported("it has no text, and is probably a scan; run it through OCR first")
         parts = [
             Part(part.text, [f"page:{number}"])
-            for number, text in enumerate(pages, 1)
+            for number, (text, _) in enumerate(pages, 1)
             for part in split([Block(text)], self.settings.part_size)
         ]
-        parsed = Parsed(parts, self.derived("title", [stem_of(file)]))
-        with suppress(Exception):
-            if (metadata := reader.metadata) and metadata.title:
-                parsed.properties += self.derived("aliases", [UNSTORABLE.sub("", metadata.title)])
-            if metadata and metadata.creation_date:
-                parsed.fields["written_at"] = self.times.place(metadata.creation_date)
-        if blank := [str(number) for number, text in enumerate(pages, 1) if not text]:
-            shown = ", ".join(blank[:PAGES_SHOWN]) + " and more" * (len(blank) > PAGES_SHOWN)
-            parsed.warnings.append(f"pages with no text, which may be scans: {shown}")
+        # A PDF's own title is often its template's, so it is only an alias.
+        alias = NOT_TEXT.sub("", metadata.get("Title", ""))
+        titles = self.derived("title", [stem_of(file)]) + self.derived("aliases", [alias])
+        parsed = Parsed(parts, titles)
+        if created := DATE.match(metadata.get("CreationDate", "")):
+            day, clock, *zone = created.groups("")
+            with suppress(ValueError):
+                moment = datetime.fromisoformat(f"{day}T{clock}{''.join(zone)}")
+                parsed.fields["written_at"] = self.times.place(moment)
+        if scans := [str(number) for number, (_, is_scan) in enumerate(pages, 1) if is_scan]:
+            shown = ", ".join(scans[:PAGES_SHOWN]) + " and more" * (len(scans) > PAGES_SHOWN)
+            parsed.warnings.append(f"pages with pictures and no text, which may be scans: {shown}")
         return parsed
 
 
-def _page_texts(reader: "PdfReader") -> Iterator[str]:
+def _read(file: File) -> tuple[list[tuple[str, bool]], dict[str, str]]:
+    with needs_extra("PDF"):
+        import pypdfium2
+
+    with open_seekable(file) as stream, _pdfium_lock:
+        try:
+            with closing(pypdfium2.PdfDocument(stream)) as document:
+                metadata = {}
+                with suppress(UnicodeError):
+                    metadata = document.get_metadata_dict()
+                return list(_pages(document)), metadata
+        except pypdfium2.PdfiumError as error:
+            if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
+                raise Unsupported(
+                    "it is protected by a password; save a copy without one"
+                ) from None
+            raise InputError("it is not a PDF, or is damaged or cut off") from None
+
+
+def _pages(document: Any) -> Iterator[tuple[str, bool]]:
+    """Each page's text, and whether the page has only pictures."""
+    from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
+
     length = 0
-    for page in reader.pages:
-        text = HYPHENATED.sub("", UNSTORABLE.sub("", page.extract_text())).strip()
+    for page in document:
+        with closing(page):
+            text = NOT_TEXT.sub("", page.get_textpage().get_text_range()).strip()
+            is_scan = not text and any(True for _ in page.get_objects([FPDF_PAGEOBJ_IMAGE]))
         if (length := length + len(text)) > limits.LINE_BYTES:
             raise InputError(f"its text is larger than the limit of {limits.LINE_BYTES >> 20} MiB")
-        yield text
+        yield text, is_scan

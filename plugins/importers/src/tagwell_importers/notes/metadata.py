@@ -137,6 +137,8 @@ class Metadata:
         try:
             for each in islice(labelled(label, value), limits.PROPERTIES_PER_RECORD + 1):
                 name, _, text = each.partition(":")
+                # Zola keeps a page's tags in a table.
+                name = "tags" if name == "taxonomies.tags" else name
                 self.links += markup.links(text, namespaced=self._namespaced)
                 for item in self._items(name, text, is_list=isinstance(value, list)):
                     self._append(key, f"{name}:{item}")

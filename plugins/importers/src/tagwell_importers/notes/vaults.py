@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from tagwell_importers.sources.files import Directory
 
-EDN_COMMENT = re.compile(r"^\s*;.*", re.MULTILINE)
+EDN_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+")|;.*')
 EDN_HIDDEN = re.compile(r":hidden\s+\[([^\]]*)\]")
 EDN_JOURNAL_FORMAT = re.compile(r':journal/file-name-format\s+"([^"]*)"')
 
@@ -53,7 +53,7 @@ def _obsidian(folder: Directory) -> Vault | None:
 def _logseq(folder: Directory) -> Vault | None:
     if not (folder.has("logseq") and folder.file("logseq/config.edn")):
         return None
-    config = EDN_COMMENT.sub("", _text(folder, "logseq/config.edn"))
+    config = EDN_STRING_OR_COMMENT.sub(r"\1", _text(folder, "logseq/config.edn"))
     hidden = re.findall(r'"([^"]*)"', "".join(EDN_HIDDEN.findall(config)))
     daily_format = next(iter(EDN_JOURNAL_FORMAT.findall(config)), None)
     # Logseq spells the year and the day in lower case, where Obsidian uses capitals.

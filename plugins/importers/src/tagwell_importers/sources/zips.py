@@ -1,5 +1,6 @@
 """Zips, read in place as folders. Nothing is unpacked to a path that a zip names."""
 
+import os
 import unicodedata
 import zipfile
 import zlib
@@ -31,9 +32,9 @@ def is_zip(file: File) -> bool:
 class Allowance:
     """How far a zip may expand, together with the zips inside it."""
 
-    def __init__(self, packed: int, most: int = EXPANDED_BYTES) -> None:
-        self._limit = min(most, max(RATIO_APPLIES_FROM, packed * RATIO))
-        self._most, self.used = most, 0
+    def __init__(self, packed: int) -> None:
+        self._limit = min(EXPANDED_BYTES, max(RATIO_APPLIES_FROM, packed * RATIO))
+        self.used = 0
 
     def spend(self, archive: zipfile.ZipFile) -> None:
         # zipfile stops a stored or deflated member at its declared size, so this bounds the work.
@@ -42,7 +43,7 @@ class Allowance:
         if self.used > self._limit:
             raise InputError(
                 f"it expands to {self.used >> 20:,} MiB, past the limit of "
-                f"{self._most >> 30} GiB or {RATIO} times its own size"
+                f"{EXPANDED_BYTES >> 30} GiB or {RATIO} times its own size"
             )
         if any(member.flag_bits & ENCRYPTED for member in members):
             raise InputError("it is protected by a password; unpack it first")
@@ -111,16 +112,24 @@ class ZipFolder(Directory):
 
 
 @contextmanager
+def open_seekable(file: File) -> Iterator[IO[bytes]]:
+    """For random access. Each backward seek in a zip's member would inflate it from its start."""
+    with file.open() as stream:
+        if not isinstance(file.folder, ZipFolder):
+            yield stream
+            return
+        with closing(Replay(stream, spool=True)) as copy:
+            yield copy.open()
+
+
+@contextmanager
 def open_zip(file: File) -> Iterator[ZipFolder]:
     outer = file.folder.zip if isinstance(file.folder, ZipFolder) else None
     if outer and outer.depth >= NESTING:
         raise InputError(f"zips nest past the limit of {NESTING} levels; unpack the outer one")
     with ExitStack() as stack:
-        stream: IO[bytes] = stack.enter_context(file.open())
-        if outer:
-            # Each backward seek in a compressed member would inflate it again from its start.
-            stream = stack.enter_context(closing(Replay(stream, spool=True))).open()
-        allowance = outer.allowance if outer else Allowance(stream.seek(0, 2))
+        stream = stack.enter_context(open_seekable(file))
+        allowance = outer.allowance if outer else Allowance(stream.seek(0, os.SEEK_END))
         archive = stack.enter_context(zipfile.ZipFile(stream))
         allowance.spend(archive)
         yield ZipFolder(Zip(file, archive, allowance), PurePosixPath(), file.folder)
