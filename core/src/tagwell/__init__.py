@@ -28,6 +28,7 @@ from tagwell.contracts.plugin import Plugin, hookimpl
 from tagwell.contracts.records import Record, Version
 from tagwell.contracts.reports import Checked, Exported, Imported, Migrated, Retagged, Status
 from tagwell.contracts.tags import DerivedTag, Interval, Link, Tag, Term
+from tagwell.contracts.text import fold
 from tagwell.contracts.timeline import Bucket, TimelineEntry
 
 if TYPE_CHECKING:
@@ -76,6 +77,7 @@ __all__ = [
     "TimelineEntry",
     "Version",
     "Walk",
+    "fold",
     "hookimpl",
     "limits",
     "open",

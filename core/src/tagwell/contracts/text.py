@@ -1,9 +1,14 @@
 """Checks and folding for text that is about to be stored or compared."""
 
+import re
 import unicodedata
+from itertools import groupby
 
 from tagwell.contracts import limits
 from tagwell.contracts.errors import InputError
+
+# Combining marks are not word characters, apart from two halfwidth Japanese ones.
+_LONG_RUN_OF_MARKS = re.compile(r"[\W\uff9e\uff9f]{64,}")
 
 
 def storable(text: str, what: str) -> bytes:
@@ -31,5 +36,18 @@ def checked_name(name: str, what: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Remove differences of case and Unicode form, here because the databases fold differently."""
-    return unicodedata.normalize("NFKC", text).casefold()
+    """Remove differences of case and Unicode form (NFKC, then case folding), in linear time.
+
+    Args:
+        text: Any text. Tagwell compares labels and property values in this form.
+    """
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFKC", _LONG_RUN_OF_MARKS.sub(_sort_marks, text)).casefold()
+
+
+def _sort_marks(run: re.Match[str]) -> str:
+    """Put marks in canonical order, for which `unicodedata` would take quadratic time."""
+    decomposed = "".join(unicodedata.normalize("NFKD", character) for character in run[0])
+    groups = groupby(decomposed, lambda character: unicodedata.combining(character) > 0)
+    return "".join("".join(sorted(group, key=unicodedata.combining)) for _, group in groups)
