@@ -99,7 +99,7 @@ def test_a_closed_store_says_so(memory):
         "postgresql://nobody:s3cret/a@{place}/missing",
         "postgresql://127.0.0.1:s3cret/missing",
         "postgresql+psycopg://nobody:s3cret@{place}/missing",
-        "host=127.0.0.1 password=s3cret",
+        "host=127.0.0.1 password=s3cret no_such_option=1",
     ],
 )
 def test_a_password_reaches_no_message(postgres, url):
@@ -132,7 +132,7 @@ def test_a_reader_finds_cues_after_the_index_is_rebuilt(location, monkeypatch, c
 
 
 def test_a_server_that_stays_down_is_a_clear_error_until_it_is_back(postgres, monkeypatch):
-    monkeypatch.setattr("tagwell.store.postgres.WAIT_SECONDS", 1)
+    monkeypatch.setattr("tagwell.store.postgres_session.RECONNECT_SECONDS", 1)
     with quiet(postgres.new_database()) as memory:
         postgres.stop()
         try:

@@ -31,7 +31,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def _owner():
+def unprivileged():
     """Arguments for subprocess.run that drop root, as which PostgreSQL refuses to run."""
     if os.geteuid() != 0:
         return {}
@@ -80,10 +80,10 @@ class PostgresServer:
     def url(self, database):
         return f"postgresql://{USER}:{self.password}@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self):
+    def new_database(self, options=""):
         """Create an empty database and return its URL."""
         name = f"test_{next(self._numbers)}"
-        self._administer("CREATE DATABASE {}", name)
+        self._administer("CREATE DATABASE {} " + options, name)
         return self.url(name)
 
     def drop_database(self, url):
@@ -95,7 +95,7 @@ class PostgresServer:
 
     def _create(self):
         (self._folder / "password").write_text(self.password)
-        if owner := _owner():
+        if owner := unprivileged():
             for path in (self._folder, self._folder / "password"):
                 os.chown(path, owner["user"], owner["group"])
         options = ["--pgdata=data", f"--username={USER}", "--pwfile=password", "--no-sync"]
@@ -119,7 +119,7 @@ class PostgresServer:
             env={"PATH": os.defpath, "LC_ALL": "C"},
             capture_output=True,
             text=True,
-            **_owner(),
+            **unprivileged(),
         )
         if done.returncode:
             log = self._folder / "server.log"

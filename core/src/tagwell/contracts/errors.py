@@ -32,5 +32,12 @@ class NoStoreError(StoreError):
         return f"there is no store at {self.args[0]}; adding a record creates one"
 
 
+class DamagedStoreError(StoreError):
+    """Stored bytes are not what was written. The arguments are the store's label and the fault."""
+
+    def __str__(self) -> str:
+        return f"the store at {self.args[0]} is damaged: {self.args[1]}; run 'tagwell check'"
+
+
 class TagwellWarning(UserWarning):
     """The call did its job, but something in it needs attention."""

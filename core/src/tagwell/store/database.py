@@ -1,4 +1,4 @@
-"""The little that the store needs of a database. One body of SQL serves both dialects."""
+"""What the store needs of a database. One body of SQL serves both dialects."""
 
 import os
 import re
@@ -8,22 +8,33 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, ClassVar
 
-from tagwell.contracts.errors import StoreError
+from tagwell.contracts.errors import InputError, StoreError
+from tagwell.contracts.paths import expanded
 
 Location = str | os.PathLike[str]
 
 URL_SCHEME = re.compile(r"\s*([A-Za-z][\w+.-]+)://")
-CONNECTION_STRING = re.compile(r"(?:^|\s)password\s*=")
+LIBPQ_KEYWORD = re.compile(
+    r"(?:^|\s)(?:host|hostaddr|port|dbname|user|password|passfile|service|options|sslmode)\s*="
+)
+LONGEST_LOCK_TIMEOUT = 86_400
 
 
 class Session(ABC):
-    """One transaction. In SQL, `?` takes a value and `IN (?*)` takes a list."""
+    """One transaction. In SQL, `?` takes a value and `IN (?*)` takes a list.
+
+    On PostgreSQL, statements are queued until a result is iterated or the transaction ends, and
+    then sent together. To make several reads in one round trip, `execute` all before using any.
+    """
 
     types: ClassVar[Mapping[str, str]]
     """This dialect's names for the schema's column types."""
+    concurrent_writers: ClassVar[bool]
+    """Whether other namespaces may be written during a namespace's write."""
 
     @abstractmethod
-    def execute(self, sql: str, *values: Any) -> Iterable[Any]: ...
+    def execute(self, sql: str, *values: Any) -> Iterable[Any]:
+        """Iterate the rows once, and before any write that would change them."""
 
     @abstractmethod
     def stream(self, sql: str, *values: Any) -> Iterator[Any]:
@@ -36,9 +47,15 @@ class Session(ABC):
     def tables(self) -> list[str]:
         """The tables that decide whether this is a store, nothing yet, or somebody else's."""
 
-    @abstractmethod
-    def note_growth(self) -> None:
+    def end_with_next_read(self) -> None:  # noqa: B027
+        """Promise that the next round trip is the last, so that it can carry the COMMIT."""
+
+    def note_growth(self) -> None:  # noqa: B027
         """Tell the query planner that the tables are much larger than it last saw."""
+
+    def damage(self) -> list[str]:
+        """The faults that the database finds in its own pages and indexes."""
+        return []
 
     def insert(self, table: str, rows: Sequence[Sequence[Any]]) -> None:
         """Add whole rows, their values in the order of the table's columns."""
@@ -69,35 +86,51 @@ class Database(ABC):
         """A transaction that sees one snapshot throughout."""
 
     @abstractmethod
-    def writing(self) -> AbstractContextManager[Session]:
-        """A transaction that is the store's only writer, and is durable once it has ended."""
+    def writing(self, namespace: str | None = None) -> AbstractContextManager[Session]:
+        """A durable transaction: the only writer of `namespace`, or with None of the store."""
 
     @abstractmethod
-    def claim(self) -> None:
+    def identity(self) -> str:
+        """Text that differs between this database and any copy of it."""
+
+    def claim(self) -> None:  # noqa: B027
         """Make the settings that a store needs, now that this is known to be one."""
 
     @abstractmethod
     def scrub(self) -> None:
-        """Drop the copies of deleted rows that the database lets a client drop."""
+        """Erase the leftovers of deleted rows, as far as the database lets a client."""
+
+    @abstractmethod
+    def compact(self) -> None:
+        """Rewrite the tables without their free space."""
+
+    @abstractmethod
+    def size(self) -> int:
+        """The bytes that the store takes on disk."""
 
     @abstractmethod
     def close(self) -> None: ...
 
 
-def connect(location: Location, *, read_only: bool, create: bool) -> Database:
+def connect(
+    location: Location, *, read_only: bool, create: bool, lock_timeout: float | None = None
+) -> Database:
+    """`lock_timeout` bounds each wait for another writer. None takes the database's default."""
+    if lock_timeout is not None and not 0 <= lock_timeout <= LONGEST_LOCK_TIMEOUT:
+        raise InputError(f"lock_timeout must be from 0 to {LONGEST_LOCK_TIMEOUT:,} seconds")
     text = os.fspath(location)
     scheme = URL_SCHEME.match(text)
-    if scheme and scheme[1] in ("postgresql", "postgres"):
+    if (scheme and scheme[1] not in ("postgresql", "postgres")) or not text.strip():
+        given = f"a {scheme[1]}:// URL" if scheme else "empty"
+        raise StoreError(f"a store is a file's path or a postgresql:// URL, not {given}")
+    if scheme or (LIBPQ_KEYWORD.search(text) and not os.path.isfile(expanded(text))):  # noqa: PTH113
         try:
             from tagwell.store.postgres import Postgres
         except ImportError:
             raise StoreError(
                 "psycopg is not installed; install Tagwell's 'postgres' extra"
             ) from None
-        return Postgres(text.strip())
-    if scheme or CONNECTION_STRING.search(text) or not text.strip():
-        given = f"a {scheme[1]}:// URL" if scheme else "a connection string" if text else "empty"
-        raise StoreError(f"a store is a file's path or a postgresql:// URL, not {given}")
+        return Postgres(text.strip(), lock_timeout)
     from tagwell.store.sqlite import Sqlite
 
-    return Sqlite(text, read_only=read_only, create=create)
+    return Sqlite(text, lock_timeout, read_only=read_only, create=create)

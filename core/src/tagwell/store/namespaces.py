@@ -40,8 +40,7 @@ def all_namespaces(session: Session) -> list[Namespace]:
 def ensure_namespace(session: Session, name: str) -> Namespace:
     namespace = find_namespace(session, name)
     if namespace.ns == NOT_YET_STORED:
-        number = session.value("SELECT coalesce(max(ns), 0) + 1 FROM tw_namespaces")
-        namespace = Namespace(number, name)
+        namespace = Namespace(_new_number(session), name)
         session.insert("tw_namespaces", [tuple(vars(namespace).values())])
     return namespace
 
@@ -52,3 +51,10 @@ def save_namespace(session: Session, namespace: Namespace) -> None:
     session.execute(
         f"UPDATE tw_namespaces SET {assignments} WHERE ns = ?", *counters.values(), namespace.ns
     )
+
+
+def _new_number(session: Session) -> int:
+    """Small numbers take less room in SQLite. Concurrent writers would pick the same one."""
+    if session.concurrent_writers:
+        return secrets.randbits(62)
+    return int(session.value("SELECT coalesce(max(ns), 0) + 1 FROM tw_namespaces"))

@@ -1,195 +1,188 @@
-"""PostgreSQL, through a pool of connections that outlives a restart of the server."""
+"""PostgreSQL: one writer for each namespace, and no state that outlasts a transaction."""
 
-import itertools
-import logging
-import re
-import threading
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import lru_cache
-from typing import Any, ClassVar
-from urllib.parse import unquote
+import os
+import platform
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import psycopg
-from psycopg.conninfo import conninfo_to_dict
-from psycopg_pool import ConnectionPool, PoolTimeout
+from psycopg.errors import LockNotAvailable
+from xxhash import xxh3_64_intdigest
 
 from tagwell.contracts.errors import StoreError
 from tagwell.store.database import Database, Session
+from tagwell.store.pool import LockTimeout, Pool
+from tagwell.store.postgres_address import Address
+from tagwell.store.postgres_session import Connection, PostgresSession
 
-Connection = psycopg.Connection[Any]
-
-WAIT_SECONDS = 15
-ROWS_WORTH_A_COPY = 16
-TABLES_WITH_TEXT = ["tw_records", "tw_history", "tw_derivations", "tw_failures", "tw_links"]
-PASSWORD = re.compile(r"://[^:/@]*:(.*)@", re.DOTALL)
-PORTS = re.compile(r"[0-9,]*")
-# Every query is written for an index, whatever the statistics of a table that was lately small.
-SETTINGS = "SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off"
+LOCK_TIMEOUT = 30
+STORE_LOCK_ATTEMPT_SECONDS = 2
 BEGIN_READING = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-BEGIN_WRITING = (
-    "BEGIN ISOLATION LEVEL READ COMMITTED; "
-    "SELECT pg_advisory_xact_lock(hashtext('tagwell'), hashtext(current_schema()))"
+BEGIN_WRITING = "BEGIN ISOLATION LEVEL READ COMMITTED"
+# Every query is written for an index, whatever the statistics of a table that was lately small.
+LOCAL_SETTINGS = (
+    "SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true), "
+    "set_config('enable_bitmapscan', 'off', true), set_config('search_path', ?, true), "
+    "set_config('lock_timeout', ?, true), set_config('application_name', ?, true)"
 )
-
-# The pool logs each dead connection that it replaces; a call that cannot recover raises anyway.
-logging.getLogger("psycopg.pool").addHandler(logging.NullHandler())
-
-
-@lru_cache(maxsize=512)
-def _translated(sql: str) -> bytes:
-    return sql.replace("IN (?*)", "= ANY(?)").replace("?", "%s").encode()
-
-
-class PostgresSession(Session):
-    types: ClassVar = {"text": 'TEXT COLLATE "C"', "blob": "BYTEA"}
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-        self._cursors = itertools.count()
-
-    def execute(self, sql: str, *values: Any) -> Iterable[Any]:
-        cursor = self._connection.execute(_translated(sql), values, binary=True)
-        return cursor.fetchall() if cursor.rownumber is not None else []
-
-    def stream(self, sql: str, *values: Any) -> Iterator[Any]:
-        with self._connection.cursor(f"stream{next(self._cursors)}", binary=True) as cursor:
-            yield from cursor.execute(_translated(sql), values)
-
-    def execute_many(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
-        if len(rows) == 1:
-            self.execute(sql, *rows[0])
-        elif rows:
-            self._connection.cursor().executemany(_translated(sql), rows)
-
-    def insert(self, table: str, rows: Sequence[Sequence[Any]]) -> None:
-        if len(rows) < ROWS_WORTH_A_COPY:
-            super().insert(table, rows)
-            return
-        with self._connection.cursor().copy(f"COPY {table} FROM STDIN".encode()) as copy:
-            for row in rows:
-                copy.write_row(row)
-
-    def tables(self) -> list[str]:
-        return self.column(
-            "SELECT tablename::text FROM pg_tables "
-            "WHERE schemaname = current_schema() AND starts_with(tablename, 'tw_')"
-        )
-
-    def note_growth(self) -> None:
-        self.execute("ANALYZE (SKIP_LOCKED) tw_records, tw_derivations, tw_intervals")
+# A namespace's writer shares the store's lock, and has the namespace's to itself.
+STORE_KEY = "hashtext('tagwell'), hashtext(current_schema())"
+# The default search path starts with a schema named after the role, if one exists. A new one
+# must not hide the store that is later on the path.
+FIND_SCHEMA = """
+    SELECT quote_ident(CASE WHEN current_schema() = current_user
+                       THEN coalesce(nspname, current_schema()) ELSE current_schema() END),
+           nspname IS NOT NULL, current_setting('server_encoding')
+    FROM (SELECT to_regclass('tw_meta') AS meta) found
+    LEFT JOIN pg_class c ON c.oid = meta LEFT JOIN pg_namespace n ON n.oid = relnamespace
+"""
+FIND_HOLDER = """
+    SELECT pid, concat_ws(', ', nullif(application_name, ''), 'role ' || usename,
+           'from ' || host(client_addr), state || ' for ' ||
+           round(extract(epoch FROM clock_timestamp() - state_change)) || ' s')
+    FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE locktype = 'advisory' AND granted AND database = datid AND datname = current_database()
+    AND (objsubid = 1 AND (classid::bigint << 32 | objid::bigint) = ?
+         OR objsubid = 2 AND classid = hashtext('tagwell')::oid
+            AND objid = hashtext(current_schema())::oid AND (? OR mode = 'ExclusiveLock'))
+    ORDER BY xact_start LIMIT 1
+"""
 
 
 class Postgres(Database):
-    def __init__(self, url: str) -> None:
-        options = _parse(url)
-        host = ":".join(options[key] for key in ("host", "port") if key in options)
-        self.label = f"postgresql://{host}/{options.get('dbname', '')}"
-        self._passwords = [options[key] for key in ("password", "sslpassword") if options.get(key)]
-        arguments: dict[str, Any] = {"connect_timeout": 10, **options, "client_encoding": "utf8"}
-        with self._errors():
-            # The pool would only time out, without the reason.
-            psycopg.connect(**arguments).close()
-        self._pool: ConnectionPool[Connection] = ConnectionPool(
-            kwargs={**arguments, "autocommit": True},
-            configure=_configure,
-            min_size=1,
-            max_size=16,
-            timeout=WAIT_SECONDS,
-            reconnect_timeout=WAIT_SECONDS,
-            open=True,
-        )
-        self._writer = threading.Lock()
-
-    def reading(self) -> AbstractContextManager[Session]:
-        return self._transaction(BEGIN_READING)
+    def __init__(self, location: str, lock_timeout: float | None) -> None:
+        self._address = Address(location)
+        self.label = self._address.label
+        self._lock_timeout = LOCK_TIMEOUT if lock_timeout is None else lock_timeout
+        self._pool: Pool[Connection] = Pool(self.label)
+        # A wrong address is reported at once. Only a server that has answered is waited for.
+        with self._errors(), self._pool.lend(self._connect_at_once) as connection:
+            ((schema, has_store, encoding),) = PostgresSession(connection).rows(FIND_SCHEMA)
+        self._schema: str = schema or ""
+        if encoding not in ("UTF8", "SQL_ASCII") and not has_store:
+            self.close()
+            raise StoreError(
+                f"the database at {self.label} has the encoding {encoding}, which cannot hold all "
+                "text; use one made with CREATE DATABASE name ENCODING 'UTF8' TEMPLATE template0"
+            )
 
     @contextmanager
-    def writing(self) -> Iterator[Session]:
-        # Threads wait here, or each would hold a connection while it waits and leave none to read.
-        with self._writer, self._transaction(BEGIN_WRITING) as session:
+    def reading(self) -> Iterator[Session]:
+        with self._errors(), self._transaction(BEGIN_READING, self._lock_timeout) as session:
             yield session
 
-    def claim(self) -> None:
-        """The server's settings are its administrator's."""
+    @contextmanager
+    def writing(self, namespace: str | None = None) -> Iterator[Session]:
+        deadline = time.monotonic() + self._lock_timeout
+        with self._errors():
+            try:
+                with (
+                    self._pool.turn(namespace, deadline),
+                    self._transaction(BEGIN_WRITING, deadline - time.monotonic()) as session,
+                ):
+                    if namespace is None:
+                        self._lock_store(session, deadline)
+                    else:
+                        session.execute(f"SELECT pg_advisory_xact_lock_shared({STORE_KEY})")
+                        session.execute("SELECT pg_advisory_xact_lock(?)", self._key(namespace))
+                    yield session
+            except (LockTimeout, LockNotAvailable):
+                raise self._timed_out(namespace) from None
+
+    def identity(self) -> str:
+        with self.reading() as session:
+            session.end_with_next_read()
+            identity: str = session.value(
+                "SELECT concat_ws(' ', inet_server_addr(), inet_server_port(), oid, "
+                "to_regclass('tw_meta')::oid) FROM pg_database WHERE datname = current_database()"
+            )
+        return identity
 
     def scrub(self) -> None:
-        """The planner's statistics quote rows. Dead rows are the server's to vacuum."""
-        with self._transaction("BEGIN") as session:
-            sampled = session.column(
+        """The planner's statistics quote rows. Dead rows stay until a vacuum or `compact`."""
+        with self._errors(), self._transaction(BEGIN_WRITING, self._lock_timeout) as session:
+            if sampled := session.column(
                 "SELECT DISTINCT tablename::text FROM pg_stats "
-                "WHERE schemaname = current_schema() AND tablename IN (?*) ORDER BY 1",
-                TABLES_WITH_TEXT,
+                "WHERE schemaname = current_schema() AND starts_with(tablename, 'tw_')"
+            ):
+                session.execute(f"ANALYZE (SKIP_LOCKED) {', '.join(sampled)}")
+
+    def compact(self) -> None:
+        """CLUSTER does what VACUUM FULL does, but in a transaction, where its wait is bounded."""
+        with self.reading() as session:
+            keys = session.rows(
+                "SELECT indrelid::regclass::text, indexrelid::regclass::text FROM pg_index "
+                "WHERE indisprimary AND indrelid::regclass::text IN (?*)",
+                session.tables(),
             )
-            for table in sampled:
-                session.execute(f"ANALYZE {table}")
+        for table, key in keys:
+            with self._errors(), self._transaction(BEGIN_WRITING, self._lock_timeout) as session:
+                session.execute(f"CLUSTER {table} USING {key}")
+        self.scrub()
+
+    def size(self) -> int:
+        with self.reading() as session:
+            sql = "SELECT sum(pg_total_relation_size(name::regclass)) FROM unnest(?::text[]) name"
+            return int(session.value(sql, session.tables()))
 
     def close(self) -> None:
         self._pool.close()
 
+    def _connect_at_once(self) -> Connection:
+        return Connection(self._address, patient=False)
+
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Session]:
-        if self._pool.closed:
-            raise StoreError(f"the store at {self.label} is closed")
-        with self._errors():
-            try:
-                connection = self._begin(begin)
-            except psycopg.OperationalError:
-                # A restart has cut every idle connection. Nothing was done yet, so begin again.
-                self._pool.check()
-                connection = self._begin(begin)
-            try:
-                yield PostgresSession(connection)
-                connection.commit()
-            finally:
-                self._release(connection)
+    def _transaction(self, begin: str, lock_timeout: float) -> Iterator[PostgresSession]:
+        with self._pool.lend(lambda: Connection(self._address, patient=True)) as connection:
+            session = PostgresSession(connection)
+            client = self._address.options.get("application_name", "tagwell")
+            client += f" (process {os.getpid()} on {platform.node()})"
+            session.execute(begin)
+            session.execute(LOCAL_SETTINGS, self._schema, _milliseconds(lock_timeout), client)
+            yield session
+            session.commit()
 
-    def _begin(self, begin: str) -> Connection:
-        try:
-            connection = self._pool.getconn()
-        except PoolTimeout:
-            raise StoreError(
-                f"the store at {self.label} gave no connection in {WAIT_SECONDS} s; "
-                "its server may be down"
-            ) from None
-        try:
-            connection.execute(begin.encode(), prepare=False)
-        except BaseException:
-            self._release(connection)
-            raise
-        return connection
+    def _lock_store(self, session: PostgresSession, deadline: float) -> None:
+        """Every namespace's writers queue behind a request for this lock, so it waits in spells."""
+        set_timeout = "SELECT set_config('lock_timeout', ?, true)"
+        session.execute("SAVEPOINT waiting")
+        while True:
+            spell = min(STORE_LOCK_ATTEMPT_SECONDS, deadline - time.monotonic())
+            session.execute(set_timeout, _milliseconds(spell))
+            with suppress(LockNotAvailable):
+                session.rows(f"SELECT pg_advisory_xact_lock({STORE_KEY})")
+                break
+            if time.monotonic() >= deadline:
+                raise LockTimeout
+            session.rows("ROLLBACK TO waiting")
+            time.sleep(max(0, min(spell, deadline - time.monotonic()) / 2))
+        session.execute("RELEASE waiting")
+        session.execute(set_timeout, _milliseconds(self._lock_timeout))
 
-    def _release(self, connection: Connection) -> None:
-        with suppress(psycopg.Error):
-            connection.rollback()
-        self._pool.putconn(connection)
+    def _key(self, namespace: str | None) -> int:
+        return xxh3_64_intdigest(f"tagwell\0{self._schema}\0{namespace}".encode()) >> 1
+
+    def _timed_out(self, namespace: str | None) -> StoreError:
+        with self.reading() as session:
+            holders = session.rows(FIND_HOLDER, self._key(namespace), namespace is None)
+        what = self.label if namespace is None else f"the namespace {namespace!r} of {self.label}"
+        message = f"waited {self._lock_timeout:g} s (lock_timeout) to write to {what}"
+        for backend, client in holders:
+            message += (
+                f", which is locked by {client}; "
+                f"if that client is stuck, SELECT pg_terminate_backend({backend}) ends its session"
+            )
+        return StoreError(message)
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
         try:
             yield
         except psycopg.Error as error:
-            reason = " ".join((error.diag.message_primary or str(error)).split())
-            for password in self._passwords:
-                reason = re.sub(rf"(?<!\w){re.escape(password)}(?!\w)", "***", reason)
-            raise StoreError(f"the store at {self.label} failed: {reason}") from None
+            raise self._address.failure(error) from None
 
 
-def _configure(connection: Connection) -> None:
-    connection.execute(SETTINGS)
-
-
-def _parse(url: str) -> dict[str, str]:
-    """libpq's complaints about a URL quote it, so they are not passed on."""
-    password = PASSWORD.search(url)
-    # With a bare @ or / in the password, part of it would be taken, and shown, as the host.
-    if not (password and re.search("[@/]", password[1])) and "\0" not in unquote(url):
-        with suppress(psycopg.Error, ValueError):
-            options = {key: str(value) for key, value in conninfo_to_dict(url).items()}
-            # With no @ at all, the password would be taken for the port.
-            if PORTS.fullmatch(options.get("port", "")):
-                return options
-    raise StoreError(
-        "the PostgreSQL URL is not valid; write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
-        "with any @, / or % inside those parts percent-encoded"
-    )
+def _milliseconds(seconds: float) -> str:
+    """At least 1, because PostgreSQL takes 0 for no limit."""
+    return str(max(1, round(seconds * 1000)))

@@ -1,85 +1,47 @@
-"""SQLite: one private file in WAL mode, with a connection for each transaction in flight."""
+"""SQLite: one private file in WAL mode, with one writer at a time."""
 
 import os
+import platform
+import shutil
 import sqlite3
-import threading
+import sys
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from itertools import chain
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, ClassVar
 
-import orjson
-
-from tagwell.contracts.errors import NoStoreError, StoreError
+from tagwell.contracts.errors import DamagedStoreError, NoStoreError, StoreError, TagwellWarning
 from tagwell.contracts.paths import expanded
 from tagwell.store.database import Database, Session
+from tagwell.store.pool import LockTimeout, Pool
+from tagwell.store.sqlite_file import MOST_PAGES_TO_WIPE, StoreFile, inode_of
+from tagwell.store.sqlite_session import READ_WAIT_SECONDS, Connection, SqliteSession
 
-LOCK_WAIT_SECONDS = 600
-ROWS_PER_INSERT = 50
-SETTINGS = (
-    "PRAGMA synchronous = FULL",
-    "PRAGMA fullfsync = ON",
-    # Freed pages are zeroed, so that a purge leaves no earlier copy of the text in the file.
-    "PRAGMA secure_delete = ON",
-    "PRAGMA cache_size = -6000",
-    "PRAGMA wal_autocheckpoint = 8000",
-    "PRAGMA journal_size_limit = 67108864",
-)
-
-
-class SqliteSession(Session):
-    types: ClassVar = {"text": "TEXT", "blob": "BLOB"}
-
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
-
-    def execute(self, sql: str, *values: Any) -> sqlite3.Cursor:
-        if "?*" in sql:
-            sql = sql.replace("?*", "SELECT value FROM json_each(?)")
-            values = tuple(orjson.dumps(v).decode() if isinstance(v, list) else v for v in values)
-        return self._connection.execute(sql, values)
-
-    stream = execute
-
-    def execute_many(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
-        self._connection.executemany(sql, rows)
-
-    def insert(self, table: str, rows: Sequence[Sequence[Any]]) -> None:
-        """Many rows to a statement, which takes half the time of one each."""
-        whole = len(rows) - len(rows) % ROWS_PER_INSERT
-        if whole:
-            marks = ", ".join([f"({', '.join('?' * len(rows[0]))})"] * ROWS_PER_INSERT)
-            groups = (rows[at : at + ROWS_PER_INSERT] for at in range(0, whole, ROWS_PER_INSERT))
-            values = (list(chain.from_iterable(group)) for group in groups)
-            self._connection.executemany(f"INSERT INTO {table} VALUES {marks}", values)
-        super().insert(table, rows[whole:])
-
-    def tables(self) -> list[str]:
-        return self.column("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
-
-    def note_growth(self) -> None:
-        """SQLite plans these queries well without statistics."""
+LOCK_TIMEOUT = 600
+SCRUB_WAIT_SECONDS = 5
+PAGE_SIZE = 4096
+NEARLY_FULL_BYTES = 1 << 20
+CANNOT_GROW = sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_SHMSIZE
 
 
 class Sqlite(Database):
-    def __init__(self, location: str, *, read_only: bool, create: bool) -> None:
+    def __init__(
+        self, location: str, lock_timeout: float | None, *, read_only: bool, create: bool
+    ) -> None:
         if location == ":memory:":
             raise StoreError("a store is a file; for a throwaway one, use a temporary folder")
         path = expanded(location)
         self.label = str(path)
-        self._uri = f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rw'}"
-        self._log = Path(f"{os.path.realpath(path)}-wal")
-        self._idle: list[sqlite3.Connection] = []
-        self._writer = threading.Lock()
-        self._closed = False
+        self._read_only = read_only
+        self._lock_timeout = LOCK_TIMEOUT if lock_timeout is None else lock_timeout
         try:
             if create and not path.exists():
                 path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
                 with suppress(FileExistsError):
                     path.touch(mode=0o600, exist_ok=False)
             size = path.stat().st_size
+            self._file = StoreFile(path)
         except FileNotFoundError:
             raise NoStoreError(self.label) from None
         except OSError as error:
@@ -87,90 +49,194 @@ class Sqlite(Database):
         # SQLite would take a one-byte file for an empty database, and overwrite it.
         if size == 1 or not path.is_file():
             raise StoreError(f"{path} is not a Tagwell store")
-        self._in_read_only_folder = not os.access(self._log.parent, os.W_OK)
+        self._pool: Pool[Connection] = Pool(self.label)
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        with self._connection() as connection:
+        with self._connection() as connection, closing(SqliteSession(connection)) as session:
             connection.execute("BEGIN")
-            yield SqliteSession(connection)
+            yield session
 
     @contextmanager
-    def writing(self) -> Iterator[Session]:
-        with self._writer, self._connection() as connection:
+    def writing(self, namespace: str | None = None) -> Iterator[Session]:
+        with self._sole_writer() as (connection, deadline):
             # Only a writer gains from a large cache, and a reader that starts cold pays for it.
             connection.execute("PRAGMA cache_size = -32000")
             # A plain BEGIN that later writes fails at once under contention, without waiting.
-            self._when_free(connection, "BEGIN IMMEDIATE")
-            yield SqliteSession(connection)
+            _when_free(connection, "BEGIN IMMEDIATE", deadline)
+            changes = connection.total_changes
+            with closing(SqliteSession(connection)) as session:
+                yield session
+            self._file.verify()
+            if connection.total_changes != changes:
+                connection.count_commit()
             connection.commit()
+
+    def identity(self) -> str:
+        return f"{platform.node()} {self._file.inode}"
 
     def claim(self) -> None:
         with self._connection() as connection:
-            self._when_free(connection, "PRAGMA journal_mode = WAL")
+            if connection.pragma("journal_mode") == "wal":
+                return
+            deadline = time.monotonic() + self._lock_timeout
+            connection.execute(f"PRAGMA page_size = {PAGE_SIZE}")
+            _when_free(connection, "BEGIN EXCLUSIVE", deadline)
+            connection.count_commit()
+            connection.commit()
+            _when_free(connection, "PRAGMA journal_mode = WAL", deadline)
 
     def scrub(self) -> None:
-        with self._writer, self._connection() as connection:
-            self._when_free(connection, "PRAGMA wal_checkpoint(TRUNCATE)", patience_ms=2000)
+        with self._sole_writer() as (connection, deadline):
+            if connection.pragma("page_count") >= MOST_PAGES_TO_WIPE or connection.pragma(
+                "auto_vacuum"
+            ):
+                _when_free(connection, "VACUUM", deadline)
+                self._empty_log(connection)
+                return
+            while self._empty_log(connection):
+                _when_free(connection, "BEGIN IMMEDIATE", deadline)
+                # A program other than Tagwell may have written in between.
+                if not Path(self._file.log).stat().st_size:
+                    self._file.wipe_unused_space(connection.pragma("page_size"))
+                    # Cached pages still hold the old bytes. A commit empties the others' caches.
+                    connection.count_commit()
+                    connection.commit()
+                    connection.execute("PRAGMA shrink_memory")
+                    return
+                connection.rollback()
+
+    def compact(self) -> None:
+        with self._sole_writer() as (connection, deadline):
+            _when_free(connection, "VACUUM", deadline)
+        self.scrub()
+
+    def size(self) -> int:
+        _, log_size, _ = self._file.log_state() or (0, 0, 0)
+        with self._connection():
+            return self._file.path.stat().st_size + log_size
 
     def close(self) -> None:
-        self._closed = True
-        self._close_idle()
+        self._pool.close()
 
-    def _close_idle(self) -> None:
-        with suppress(IndexError):
-            while True:
-                self._idle.pop().close()
+    def _empty_log(self, connection: Connection) -> bool:
+        """Move the log into the file. A read that began before the last commit prevents it."""
+        try:
+            deadline = time.monotonic() + SCRUB_WAIT_SECONDS
+            _when_free(connection, "PRAGMA wal_checkpoint(TRUNCATE)", deadline)
+        except LockTimeout:
+            warnings.warn(
+                f"a long read of {self.label} is keeping deleted text in the file; "
+                "run 'tagwell compact' when it has ended",
+                TagwellWarning,
+                stacklevel=2,
+            )
+            return False
+        return True
 
     @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
+    def _sole_writer(self) -> Iterator[tuple[Connection, float]]:
+        """Every commit and checkpoint runs in here. Gives a connection, and the wait's deadline."""
+        deadline = time.monotonic() + self._lock_timeout
+        with (
+            self._errors(),
+            self._pool.turn(None, deadline),
+            self._connection() as connection,
+            _locked_log(self._file.log, deadline),
+        ):
+            connection.verify_side_files()
+            yield connection, deadline
+            # Checked after the commit too, so that no lost write is acknowledged.
+            self._file.verify()
+            connection.verify_side_files()
+            self._file.log_as_left = self._file.log_state()
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        with self._errors(), self._pool.lend(self._connect) as connection:
+            self._file.verify()
+            yield connection
+
+    def _connect(self) -> Connection:
+        self._file.verify()
+        return Connection(self._file, read_only=self._read_only)
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
         try:
-            connection = self._take()
-            try:
-                yield connection
-            finally:
-                connection.rollback()
-                self._idle.append(connection)
-                if self._closed or self._in_read_only_folder:
-                    self._close_idle()
+            yield
+        except LockTimeout:
+            raise StoreError(
+                f"another writer has held {self.label} for {self._lock_timeout:g} s (lock_timeout)"
+            ) from None
         except sqlite3.Error as error:
-            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
-                raise StoreError(f"{self.label} is not a Tagwell store") from None
-            raise StoreError(f"the store at {self.label} failed: {error}") from error
+            raise self._explain(error) from error
 
-    def _take(self) -> sqlite3.Connection:
-        if self._closed:
-            raise StoreError(f"the store at {self.label} is closed")
-        with suppress(IndexError):
-            return self._idle.pop()
-        # SQLite cannot make its log in a read-only folder. With no log there is no writer, so the
-        # file is read as it stands, by a connection that lasts for one transaction.
-        at_rest = self._in_read_only_folder and not self._log.exists()
-        uri = f"{self._uri}&immutable=1" if at_rest else self._uri
-        connection = sqlite3.connect(
-            uri, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
-        )
-        try:
-            for setting in SETTINGS:
-                connection.execute(setting)
-        except sqlite3.Error:
-            connection.close()
-            raise
-        return connection
+    def _explain(self, error: sqlite3.Error) -> StoreError:
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_OK)
+        cause = str(error)
+        if code == sqlite3.SQLITE_NOTADB:
+            return StoreError(f"{self.label} is not a Tagwell store")
+        if code & 0xFF == sqlite3.SQLITE_CORRUPT:
+            return DamagedStoreError(self.label, cause)
+        # Python's own message for this quotes the text.
+        if cause.startswith("Could not decode to UTF-8"):
+            return DamagedStoreError(self.label, "it holds text that is not UTF-8")
+        if code & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN):
+            folder = self._file.path.parent
+            if inode_of(str(folder)) and shutil.disk_usage(folder).free < NEARLY_FULL_BYTES:
+                cause = "its disk is full, and SQLite needs some room even to read"
+            elif code in CANNOT_GROW:
+                cause = "a file cannot grow: the disk is full, or a quota or size limit is reached"
+        return StoreError(f"the store at {self.label} failed: {cause}")
 
-    def _when_free(self, connection: sqlite3.Connection, sql: str, patience_ms: int = 3) -> None:
-        """SQLite's own wait backs off until busy writers starve it, and cannot be interrupted."""
-        deadline = time.monotonic() + LOCK_WAIT_SECONDS
-        connection.execute(f"PRAGMA busy_timeout = {patience_ms}")
+
+@contextmanager
+def _locked_log(log: str, deadline: float) -> Iterator[None]:
+    """Keep one process's checkpoint apart from another's commit.
+
+    Before SQLite 3.51.3 the two can race and corrupt the file: sqlite.org/wal.html#walresetbug.
+    SQLite's own write lock does not cover checkpoints, and it takes no lock on the log itself.
+    """
+    with ExitStack() as held:
+        if sys.platform != "win32" and inode_of(log):
+            import fcntl
+
+            descriptor = os.open(log, os.O_RDONLY)
+            held.callback(os.close, descriptor)
+            held.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)
+
+            def lock() -> bool:
+                with suppress(BlockingIOError):
+                    fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    return True
+                return False
+
+            _poll(lock, deadline)
+        yield
+
+
+def _when_free(connection: Connection, sql: str, deadline: float) -> None:
+    """SQLite's own wait backs off until busy writers starve it, and cannot be interrupted."""
+
+    def attempt() -> bool:
         try:
-            while time.monotonic() < deadline:
-                try:
-                    connection.execute(sql).fetchall()
-                    return
-                except sqlite3.OperationalError as error:
-                    if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
-                        raise
-                time.sleep(0.001)
-            raise StoreError(f"another process has held {self.label} for {LOCK_WAIT_SECONDS} s")
-        finally:
-            connection.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}")
+            # A checkpoint reports that it was blocked in its first column.
+            return not any(row[0] == 1 for row in connection.execute(sql).fetchall())
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                raise
+            return False
+
+    connection.execute("PRAGMA busy_timeout = 3")
+    try:
+        _poll(attempt, deadline)
+    finally:
+        connection.execute(f"PRAGMA busy_timeout = {READ_WAIT_SECONDS * 1000}")
+
+
+def _poll(attempt: Callable[[], bool], deadline: float) -> None:
+    while not attempt():
+        if time.monotonic() >= deadline:
+            raise LockTimeout
+        time.sleep(0.002)

@@ -1,0 +1,142 @@
+"""A SQLite store as files: noticing that they were swapped, and wiping their unused bytes."""
+
+import os
+import secrets
+import sqlite3
+import struct
+import threading
+from collections import Counter
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from tagwell.contracts.errors import StoreError
+
+Inode = tuple[int, int]
+
+# The header's `user_version` counts commits from a random start, modulo this.
+COUNTER_RANGE = 2**31 - 1
+# A b-tree page's first byte, and the length of its header: sqlite.org/fileformat.html, 1.6.
+HEADER_SIZES = {2: 12, 5: 12, 10: 8, 13: 8}
+# Other pages start with a page number, whose first byte is 0 or 1 in a file this short.
+MOST_PAGES_TO_WIPE = 2**25
+PAGES_PER_READ = 256
+
+# Closing any descriptor of a file drops all of the process's locks on it, SQLite's included.
+# So the descriptor that wipes a file stays open until the last connection to that file closes.
+_connections: Counter[Inode] = Counter()
+_wipers: dict[Inode, BinaryIO] = {}
+_counting = threading.RLock()
+_open_at_fork: set[Inode] = set()
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: _open_at_fork.update(_connections))
+
+
+def inode_of(path: str) -> Inode | None:
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def next_count(count: int) -> int:
+    return (count or secrets.randbelow(COUNTER_RANGE)) % COUNTER_RANGE + 1
+
+
+class StoreFile:
+    def __init__(self, path: Path) -> None:
+        self.label = str(path)
+        self.path = path.resolve()
+        self.log = f"{self.path}-wal"
+        self.shared_memory = f"{self.path}-shm"
+        status = self.path.stat()
+        self.inode = status.st_dev, status.st_ino
+        self.fate: str | None = None
+        """What became of the file, once it is no longer the one that was opened."""
+        self.log_as_left = self.log_state()
+        """The log after this store's last write. If it is unchanged, no other has written since."""
+        self._modified = self._count = 0
+        self._checking = threading.Lock()
+
+    def note_opened(self) -> None:
+        with _counting:
+            _connections[self.inode] += 1
+
+    def note_closed(self) -> None:
+        with _counting:
+            _connections[self.inode] -= 1
+            if not _connections[self.inode]:
+                del _connections[self.inode]
+                if wiper := _wipers.pop(self.inode, None):
+                    wiper.close()
+
+    def verify(self) -> None:
+        """Refuse to go on with a file in which writes would be lost."""
+        if self.inode in _open_at_fork:
+            raise StoreError(
+                f"this process was forked during a transaction on {self.label}, so SQLite cannot "
+                "lock it here; fork between calls, or use the 'spawn' start method"
+            )
+        if fate := self.find_fate():
+            raise StoreError(f"{self.label} was {fate} while it was open; open the store again")
+
+    def find_fate(self) -> str | None:
+        try:
+            status = self.path.stat()
+        except OSError:
+            self.fate = self.fate or "deleted or moved"
+            return self.fate
+        if (status.st_dev, status.st_ino) != self.inode:
+            self.fate = self.fate or "replaced"
+        elif status.st_mtime_ns != self._modified and not self.fate:
+            with self._checking:
+                self._compare_count(status.st_mtime_ns)
+        return self.fate
+
+    def _compare_count(self, modified: int) -> None:
+        """A checkpoint moves the file's count of commits a little forward. `cp` does not."""
+        try:
+            uri = f"{self.path.as_uri()}?immutable=1"
+            with closing(sqlite3.connect(uri, uri=True)) as without_log:
+                (count,) = without_log.execute("PRAGMA user_version").fetchone()
+        except sqlite3.Error as error:
+            # A file in mid-checkpoint can look damaged, so only a wrong header counts.
+            if self._count and error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+                self.fate = "overwritten"
+            return
+        if self._count and not (count and (count - self._count) % COUNTER_RANGE < 2**24):
+            self.fate = "overwritten"
+        self._modified, self._count = modified, count
+
+    def log_state(self) -> tuple[int, int, int] | None:
+        with suppress(OSError):
+            status = Path(self.log).stat()
+            return status.st_ino, status.st_size, status.st_mtime_ns
+        return None
+
+    def wipe_unused_space(self, page_size: int) -> None:
+        """Zero the gap in each b-tree page. Call it with the write lock held and the log empty.
+
+        `secure_delete` zeroes a deleted row, but not the copies that stayed in these gaps when
+        the row moved between pages. SQLite never reads a gap, so a crash here does no harm.
+        """
+        with _counting:
+            if self.inode not in _wipers:
+                _wipers[self.inode] = self.path.open("r+b", buffering=0)
+            file = _wipers[self.inode]
+        zeros = bytes(page_size)
+        # The first page holds only the schema.
+        offset = file.seek(page_size)
+        while pages := file.read(page_size * PAGES_PER_READ):
+            for page in range(0, len(pages) - page_size + 1, page_size):
+                if header := HEADER_SIZES.get(pages[page]):
+                    cells, content = struct.unpack_from(">HH", pages, page + 3)
+                    start = header + 2 * cells
+                    gap = zeros[start : content or page_size]
+                    if not pages.startswith(gap, page + start):
+                        file.seek(offset + page + start)
+                        file.write(gap)
+            offset = file.seek(offset + len(pages))
+        os.fsync(file.fileno())

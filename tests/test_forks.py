@@ -1,0 +1,83 @@
+"""Forked children, as gunicorn, Celery and multiprocessing make them, and unclosed stores."""
+
+import multiprocessing
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support.stores import quiet, sql
+
+import tagwell
+from tagwell.store import pool
+from tagwell.store.database import connect
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+FORK = multiprocessing.get_context("fork")
+
+
+def finish(child):
+    child.join(60)
+    child.kill()
+    assert child.exitcode == 0
+
+
+@pytest.mark.parametrize("inherited", [False, True])
+def test_a_childs_writes_outlast_the_parents_close(location, inherited):
+    parent = tagwell.open(location)
+    parent.add("from the parent", id="parent")
+    written, closed = FORK.Event(), FORK.Event()
+
+    def work():
+        memory = parent if inherited else tagwell.open(location)
+        memory.add("apple", id="first")
+        written.set()
+        closed.wait()
+        for number in range(10):
+            memory.add(f"apple {number}")
+        assert memory.search("apple").total == 11
+
+    child = FORK.Process(target=work)
+    child.start()
+    assert written.wait(60)
+    assert parent.get("first").content == "apple"
+    parent.close()
+    closed.set()
+    finish(child)
+    with quiet(location) as memory:
+        assert memory.status().records == 12
+        assert memory.check().problems == []
+
+
+def test_a_fork_inside_a_transaction_leaves_it_to_the_parent(memory, location, database):
+    def work():
+        if database == "postgres":
+            assert memory.status().records == 0
+            return
+        with pytest.raises(tagwell.StoreError, match="forked during a transaction"):
+            quiet(location)
+
+    opened = connect(location, read_only=False, create=False)
+    with opened.writing("other") as session:
+        session.rows("INSERT INTO tw_meta VALUES ('mark', 'kept')")
+        child = FORK.Process(target=work)
+        child.start()
+        finish(child)
+    opened.close()
+    assert sql(location, "SELECT value FROM tw_meta WHERE name = 'mark'") == [("kept",)]
+
+
+def test_connections_are_bounded(memory, location, monkeypatch):
+    monkeypatch.setattr(pool, "MAX_CONNECTIONS", 1)
+    monkeypatch.setattr(pool, "CONNECTION_WAIT_SECONDS", 0.05)
+    opened = connect(location, read_only=False, create=False)
+
+    def read():
+        with opened.reading() as session:
+            return session.value("SELECT 1")
+
+    with ThreadPoolExecutor(1) as threads:
+        with opened.reading():
+            assert read() == 1
+            with pytest.raises(tagwell.StoreError, match="all 1 connections"):
+                threads.submit(read).result()
+        assert threads.submit(read).result() == 1
+    opened.close()
