@@ -158,7 +158,8 @@ def test_links_name_the_linked_note():
 
 
 def test_fields_in_the_text_become_properties():
-    text = "Intro\n- status:: open\n**Owner**:: [[Ann]]\nIt is [due:: 2026-03-04] (mood:: calm)\nid:: 7"
+    text = "Intro\n- status:: open\n**Owner**:: [[Ann]]\n"
+    text += "It is [due:: 2026-03-04] (mood:: calm)\nid:: 7"
     draft = note(text)
     expected = ["status:open", "Owner:Ann", "due:2026-03-04", "mood:calm", "link:Ann"]
     assert (draft.properties[1:], draft.content, draft.id) == (expected, text, "Plan.md")
@@ -218,7 +219,7 @@ def test_a_logseq_graph_follows_its_settings(tmp_path):
         ' :journal/file-name-format "dd_MM_yyyy"}',
         "logseq/bak/pages/a.md": "Text",
         "old/a.md": "Text",
-        "journals/04_03_2026.md": "- Met #[[Ann Lee]]\n  id:: 60a78c12\n  :LOGBOOK:\n  :END:\n- Bye",
+        "journals/04_03_2026.md": "- Met #[[Ann Lee]]\n  id:: 60a7\n  :LOGBOOK:\n  :END:\n- Bye",
         "pages/work___Why%3F.md": page,
     }
     write_all(tmp_path, files)

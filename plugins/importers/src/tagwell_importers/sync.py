@@ -75,9 +75,12 @@ class Sync:
         if problem := walk.unreadable.get(""):
             raise InputError(f"{problem}; nothing was changed")
         notes = self._notes(walk)
+        self._follow_move(notes)
         gone = self._gone(walk, notes)
         if not allow_empty:
             self._refuse_if_unmounted(walk, notes, gone)
+        for reason in "hidden", "excluded", "the vault's own files":
+            walk.passed_over.pop(reason, None)
         for problem in walk.problems():
             self._reporter.note(problem)
 
@@ -109,6 +112,19 @@ class Sync:
                 walk.passed_over["not notes or documents"].append(path)
         return notes
 
+    def _follow_move(self, notes: dict[str, Note]) -> None:
+        """Take over from a folder that no longer exists, if one of its very files is here."""
+        origins = {
+            entry.folder
+            for key, entry in self._entries.items()
+            if entry.stamp and key in notes and notes[key].stamp == entry.stamp
+        }
+        moved = {folder for folder in origins if not Path(folder).exists()}
+        for key, entry in self._entries.items() if moved else ():
+            if entry.folder in moved:
+                mount = self._mount_of(self._top.location)
+                self._entries[key] = Entry(self._folder, mount, None, entry.ids)
+
     def _stamp(self, file: DiskFile) -> str | None:
         status, vault = file.stat, vault_of(file.folder)
         changed = max(status.st_mtime_ns, status.st_ctime_ns)
@@ -117,8 +133,8 @@ class Sync:
         if abs(self._started - changed) < tick:
             return None
         settings = vault and (vault.is_logseq, vault.daily_format)
-        facts = f"{status.st_size} {status.st_mtime_ns} {changed} {settings} {self._options}"
-        return xxh3_64_hexdigest(facts.encode(errors="replace"))
+        facts = status.st_ino, status.st_size, status.st_mtime_ns, changed, settings
+        return xxh3_64_hexdigest(f"{facts} {self._options}".encode(errors="replace"))
 
     def _gone(self, walk: Walk, notes: dict[str, Note]) -> list[str]:
         """This folder's notes that it no longer has. One that cannot be reached may still exist."""
@@ -133,8 +149,8 @@ class Sync:
 
     def _refuse_if_unmounted(self, walk: Walk, notes: dict[str, Note], gone: list[str]) -> None:
         advice = "nothing was changed. If the notes are really gone, give --allow-empty"
-        if gone and not notes and not walk.passed_over.get("excluded"):
-            raise InputError(f"{self._top.label} is empty of notes, as if unmounted; {advice}")
+        if gone and not notes:
+            raise InputError(f"no note is left in {self._top.label}, as if unmounted; {advice}")
         for mount in {self._entries[key].mount for key in gone}:
             if not os.path.ismount(mount):
                 raise InputError(f"{mount} held notes, and is not mounted; {advice}")
