@@ -101,7 +101,7 @@ def test_a_purge_travels_and_no_peer_brings_the_text_back(memory, new_location):
         memory.delete("a", purge=True)
         peer.update("a", "secret, edited after the purge")
         take(memory, exported(peer))
-        assert json.loads(exported(memory).splitlines()[2]).keys() == {"id", "purged_at"}
+        assert json.loads(exported(memory).splitlines()[2]).keys() == {"id_hash", "purged_at"}
         memory.add("a fresh start", id="a")
         take(peer, exported(memory))
         assert [version.content for version in peer.history("a")] == ["a fresh start"]

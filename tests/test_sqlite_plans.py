@@ -11,7 +11,7 @@ SMALL = {
     "tw_meta",
     "tw_namespaces",
     "tw_plugins",
-    "tw_makers",
+    "tw_taggers",
     "tw_tallies",
     "tw_segments",
     "tw_tail",

@@ -1,10 +1,13 @@
 """Tagwell: a memory store that derives its own tags. This module is the whole public API."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from tagwell.contracts import limits
+from tagwell.contracts.drafts import Draft
 from tagwell.contracts.errors import (
     InputError,
+    NoStoreError,
     NotFoundError,
     PluginError,
     ProfileError,
@@ -12,7 +15,8 @@ from tagwell.contracts.errors import (
     TagwellError,
     TagwellWarning,
 )
-from tagwell.contracts.graph import AssociativeTag, TagNode, Walk
+from tagwell.contracts.filters import Filters
+from tagwell.contracts.graph import AssociativeTag, CueCount, Cut, Reached, Step, TagNode, Walk
 from tagwell.contracts.hits import Contribution, Hit, PropertyCount, Snippet
 from tagwell.contracts.importing import (
     Folder,
@@ -24,27 +28,64 @@ from tagwell.contracts.importing import (
     Source,
 )
 from tagwell.contracts.pages import Page
+from tagwell.contracts.passwords import without_passwords
 from tagwell.contracts.plugin import Plugin, hookimpl
 from tagwell.contracts.records import Record, Version
-from tagwell.contracts.reports import Checked, Exported, Imported, Migrated, Retagged, Status
-from tagwell.contracts.tags import DerivedTag, Interval, Link, Tag, Term
+from tagwell.contracts.reports import (
+    Checked,
+    Exported,
+    Failed,
+    Imported,
+    Migrated,
+    PluginStatus,
+    Retagged,
+    Status,
+    TableCount,
+    TagChange,
+    TagsHeld,
+)
+from tagwell.contracts.tags import DerivedTag, Interval, Link, Tag, Term, Vector, When
 from tagwell.contracts.text import fold
-from tagwell.contracts.timeline import Bucket, TimelineEntry
+from tagwell.contracts.timeline import Bucket, Order, TimelineEntry
 
 if TYPE_CHECKING:
-    from tagwell.contracts.drafts import Draft
+    from tagwell.api.asynchronous import AsyncGraph, AsyncMemory, AsyncState, AsyncStore
+    from tagwell.api.memory import Memory
+    from tagwell.api.store import Store, default_store, open
     from tagwell.files import read_files
-    from tagwell.memory import Memory, open
+    from tagwell.graph.operators import Graph
+    from tagwell.store.state import State
+
+    __version__: str
+
+# Loaded on first use, so that a process that only runs plugins need not import numpy or asyncio.
+_LAZY = {
+    "api.asynchronous": ["AsyncGraph", "AsyncMemory", "AsyncState", "AsyncStore"],
+    "api.memory": ["Memory"],
+    "api.store": ["Store", "default_store", "open"],
+    "files": ["read_files"],
+    "graph.operators": ["Graph"],
+    "store.state": ["State"],
+}
 
 __all__ = [
     "AssociativeTag",
+    "AsyncGraph",
+    "AsyncMemory",
+    "AsyncState",
+    "AsyncStore",
     "Bucket",
     "Checked",
     "Contribution",
+    "CueCount",
+    "Cut",
     "DerivedTag",
     "Draft",
     "Exported",
+    "Failed",
+    "Filters",
     "Folder",
+    "Graph",
     "Hit",
     "ImportOptions",
     "ImportReport",
@@ -55,44 +96,58 @@ __all__ = [
     "Link",
     "Memory",
     "Migrated",
+    "NoStoreError",
     "NotFoundError",
+    "Order",
     "Page",
     "Plugin",
     "PluginError",
+    "PluginStatus",
     "Problem",
     "ProfileError",
     "PropertyCount",
+    "Reached",
     "Record",
     "Retagged",
     "Skipped",
     "Snippet",
     "Source",
+    "State",
     "Status",
+    "Step",
+    "Store",
     "StoreError",
+    "TableCount",
     "Tag",
+    "TagChange",
     "TagNode",
+    "TagsHeld",
     "TagwellError",
     "TagwellWarning",
     "Term",
     "TimelineEntry",
+    "Vector",
     "Version",
     "Walk",
+    "When",
+    "default_store",
     "fold",
     "hookimpl",
     "limits",
     "open",
     "read_files",
+    "without_passwords",
 ]
 
 
 def __getattr__(name: str) -> Any:
-    # A plugin, or a worker that only runs plugins, need not load the store and numpy.
-    if name in ("Memory", "open"):
-        from tagwell import memory
-
-        return getattr(memory, name)
-    if name in ("Draft", "read_files"):
-        from tagwell import files
-
-        return getattr(files, name)
+    if name == "__version__":
+        return import_module("importlib.metadata").version("tagwell-core")
+    for module, names in _LAZY.items():
+        if name in names:
+            return getattr(import_module(f"tagwell.{module}"), name)
     raise AttributeError(f"module 'tagwell' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

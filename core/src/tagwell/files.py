@@ -105,13 +105,3 @@ def sync(
     mode = {"dry_run": dry_run, "allow_empty": allow_empty, "watch": watch, "on_sync": on_sync}
     report: ImportReport = _implementation().sync(self, folder, options, **mode, **how)
     return report
-
-
-def existing(self: Any, ids: Iterable[str]) -> set[str]:
-    """Which of these ids have a record, in one query.
-
-    Args:
-        ids: Any number of ids.
-    """
-    with self._store.reading(self.namespace) as tables:
-        return set(tables.records.by_id(ids))

@@ -6,7 +6,7 @@ import typer
 
 from tagwell.graph.operators import LINKS_PAGE_SIZE, PAGE_SIZE
 from tagwell.graph.walk import DEFAULT_BOUNDS
-from tagwell.memory import Memory
+from tagwell import Memory
 from tagwell_cli import terminal, views
 from tagwell_cli.drawing import as_mermaid, as_tree
 from tagwell_cli.opening import reading

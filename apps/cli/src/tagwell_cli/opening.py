@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 import tagwell
-from tagwell import memory as api
+import tagwell as api
 from tagwell.contracts.errors import NoStoreError, StoreError, TagwellError
 from tagwell.contracts.reports import Migrated
-from tagwell.memory import DEFAULT_NAMESPACE, Memory, default_store
+from tagwell.api.store import DEFAULT_NAMESPACE, Memory, default_store
 from tagwell.pipeline.profile import DEFAULT, Profile, load_profile
 from tagwell.pipeline.remembered import recall
 from tagwell.store.database import Location

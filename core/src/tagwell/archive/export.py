@@ -7,23 +7,29 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-import orjson
+import msgspec
 
-from tagwell.archive.lines import FOOTER, FORMAT, HEADER, NAMESPACE, require_binary, to_line
+from tagwell.archive.lines import (
+    FOOTER,
+    FORMAT,
+    HEADER,
+    NAMESPACE,
+    purge_line,
+    require_binary,
+    to_line,
+)
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.reports import Exported
 from tagwell.contracts.rows import Row
 from tagwell.store.storage import Storage
 from tagwell.store.tables import Tables
 
-HISTORIES_AT_ONCE = 100
-
 
 def export(store: Storage, namespace: str | None, file: IO[bytes]) -> Exported:
     """`namespace=None` takes them all."""
 
     def put(line: dict[str, Any]) -> None:
-        file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
+        file.write(msgspec.json.encode(line) + b"\n")
 
     require_binary(file)
     report = Exported()
@@ -36,6 +42,9 @@ def export(store: Storage, namespace: str | None, file: IO[bytes]) -> Exported:
             for row in _versions(tables):
                 put(to_line(row))
                 report.versions += 1
+            for marker in tables.purges.all():
+                put(purge_line(*marker))
+                report.versions += 1
     put({FOOTER: True, "versions": report.versions})
     return report
 
@@ -43,13 +52,12 @@ def export(store: Storage, namespace: str | None, file: IO[bytes]) -> Exported:
 def _versions(tables: Tables) -> Iterator[Row]:
     """An id's versions come together, newest first, so a cut never leaves an old one current."""
     for batch in tables.records.batches():
-        for start in range(0, len(batch), HISTORIES_AT_ONCE):
-            rows = [live.row for live in batch[start : start + HISTORIES_AT_ONCE]]
-            history = tables.records.history(row.id for row in rows)
-            for row in rows:
-                yield row
-                yield from reversed(history.get(row.id, []))
-    yield from tables.records.history_of_the_gone()
+        edited = tables.history.having_versions(live.row.id for live in batch)
+        for _, _, row in batch:
+            yield row
+            if row.id in edited:
+                yield from tables.history.newest_first(row.id)
+    yield from tables.history.of_deleted_records()
 
 
 @contextmanager

@@ -8,12 +8,11 @@ from typing import Any
 
 import orjson
 
-from tagwell.contracts.drafts import Draft
+from tagwell.contracts.drafts import Draft, packed_json
 from tagwell.contracts.errors import InputError
-from tagwell.contracts.rows import DELETED, PURGED, WRITTEN, Row, pack_properties
+from tagwell.contracts.rows import DELETED, WRITTEN, Row, pack_list, purge_marker
 from tagwell.contracts.text import checked_name
 from tagwell.contracts.times import as_utc, from_micros, iso, to_micros
-from tagwell.writing.edits import purge_marker
 
 FORMAT = 1
 HEADER, NAMESPACE, FOOTER = "tagwell_archive", "namespace", "end_of_archive"
@@ -36,9 +35,20 @@ def require_binary(file: object) -> None:
 
 
 def to_line(row: Row) -> dict[str, Any]:
-    if row.action == PURGED:
-        return {"id": row.id, "purged_at": iso(from_micros(row.changed_at))}
-    return {**row.to_version().to_json(), "born_at": iso(from_micros(row.born_at))}
+    return {
+        **row._replace(superseded_by=None).to_version().to_json(),
+        "born_at": iso(from_micros(row.born_at)),
+    }
+
+
+def purge_line(id_hash: str, purged_at: int) -> dict[str, Any]:
+    return {"id_hash": id_hash, "purged_at": iso(from_micros(purged_at))}
+
+
+def from_purge_line(line: Mapping[str, Any]) -> tuple[str, int]:
+    if not (isinstance(line["id_hash"], str) and "purged_at" in line):
+        raise InputError("a purge needs an id_hash and a purged_at")
+    return line["id_hash"], _clock(line, "purged_at")
 
 
 def from_line(line: Mapping[str, Any]) -> Row:
@@ -59,8 +69,15 @@ def from_line(line: Mapping[str, Any]) -> Row:
         )
         if row.action == DELETED:
             return row
-        draft = Draft.of({key: line[key] for key in ("content", "properties")})
-        return row._replace(content=draft.content, properties=pack_properties(draft.properties))
+        optional = {key: line.get(key) for key in ("data", "supersedes")}
+        draft = Draft.of({"content": line["content"], "properties": line["properties"], **optional})
+        return row._replace(
+            content=draft.content,
+            properties=pack_list(draft.properties),
+            data=None if draft.data is None else packed_json(draft.data, "data"),
+            supersedes=pack_list(draft.supersedes) if draft.supersedes else None,
+            expires_at=_micros(line, "expires_at") if "expires_at" in line else None,
+        )
     except KeyError as absent:
         raise InputError(f"the key {absent} is missing") from None
 

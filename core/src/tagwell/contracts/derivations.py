@@ -1,50 +1,98 @@
 """What one plugin made of one record, in the compact form that is stored."""
 
+import math
+from array import array
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Self
 
-import orjson
+import msgspec
 
-from tagwell.contracts.tags import Interval, Link, Tag, Term
+from tagwell.contracts import limits
+from tagwell.contracts.tags import Interval, Link, Tag, Term, Vector
 from tagwell.contracts.times import from_micros, to_micros
 
-# start, end, text, ambiguous, relative
-Span = tuple[int, int, str, bool, bool]
 
+class StoredInterval(msgspec.Struct, array_like=True, frozen=True):
+    """An `Interval`, with its times in microseconds."""
 
-class Tags(NamedTuple):
-    """A record's tags, and what the same plugin read in its property values."""
-
-    terms: dict[str, int]
-    spans: list[Span]
-    links: list[tuple[str, str]]
-    property_terms: dict[str, int]
-    property_spans: list[Span]
-
-    def pack(self) -> bytes:
-        return orjson.dumps(tuple(self))
+    start: int
+    end: int
+    text: str
+    ambiguous: bool
+    relative: bool
 
     @classmethod
-    def unpack(cls, packed: bytes) -> "Tags":
-        return cls._make(orjson.loads(packed))
+    def of(cls, tag: Interval) -> Self:
+        start, end, text = to_micros(tag.start), to_micros(tag.end), tag.text[: limits.TAG_LENGTH]
+        return cls(start, end, text, bool(tag.ambiguous), bool(tag.relative))
+
+    def to_tag(self) -> Interval:
+        start, end = from_micros(self.start), from_micros(self.end)
+        return Interval(start, end, self.text, self.ambiguous, self.relative)
+
+
+class StoredLink(msgspec.Struct, array_like=True, frozen=True):
+    cue: str
+    tag: str
+
+    @classmethod
+    def of(cls, tag: Link) -> Self:
+        return cls(*(" ".join(text[: limits.TAG_LENGTH].split()) for text in (tag.cue, tag.tag)))
+
+    def to_tag(self) -> Link:
+        return Link(self.cue, self.tag)
+
+
+class StoredVector(msgspec.Struct, array_like=True, frozen=True):
+    """A `Vector` as one signed byte a dimension, which keeps its direction but not its length."""
+
+    values: bytes
+    model: str
+    start: int
+    end: int | None
+
+    @classmethod
+    def of(cls, tag: Vector) -> Self:
+        largest = max(map(abs, tag.values))
+        values = array("b", [round(127 * (value / largest)) for value in tag.values])
+        return cls(values.tobytes(), tag.model, tag.start, tag.end)
+
+    def to_tag(self) -> Vector:
+        values = array("b", self.values)
+        length = math.hypot(*values)
+        return Vector([value / length for value in values], self.model, self.start, self.end)
+
+
+class Tags(msgspec.Struct, array_like=True, omit_defaults=True):
+    """A record's tags, and what the same plugin read in its property values.
+
+    Fields are stored by position, so a new kind goes last.
+    """
+
+    terms: dict[str, int] = {}
+    property_terms: dict[str, int] = {}
+    intervals: list[StoredInterval] = []
+    property_intervals: list[StoredInterval] = []
+    links: list[StoredLink] = []
+    vectors: list[StoredVector] = []
+
+    def pack(self) -> bytes:
+        return _encode(self)
+
+    @staticmethod
+    def unpack(packed: bytes) -> "Tags":
+        return _decode(packed)
 
     def of_content(self) -> Iterator[Tag]:
         yield from (Term(term, count) for term, count in self.terms.items())
-        yield from map(to_interval, self.spans)
-        yield from (Link(cue, tag) for cue, tag in self.links)
+        for kind in self.intervals, self.links, self.vectors:
+            yield from (stored.to_tag() for stored in kind)
 
 
-NO_TAGS = Tags({}, [], [], {}, []).pack()
+_encode = msgspec.msgpack.Encoder().encode
+_decode = msgspec.msgpack.Decoder(Tags).decode
+
+NO_TAGS = Tags().pack()
 
 # Packed `Tags`, or the reason why there are none.
 Outcome = bytes | str
-
-
-def to_span(interval: Interval) -> Span:
-    start, end = to_micros(interval.start), to_micros(interval.end)
-    return start, end, interval.text, bool(interval.ambiguous), bool(interval.relative)
-
-
-def to_interval(span: Span) -> Interval:
-    start, end, text, ambiguous, relative = span
-    return Interval(from_micros(start), from_micros(end), text, ambiguous, relative)

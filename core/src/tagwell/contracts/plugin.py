@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import Any, ClassVar
 
 import pluggy
-import pydantic
 
+from tagwell.contracts.hits import Hit
 from tagwell.contracts.records import Record
 from tagwell.contracts.tags import Interval, Link, Tag, Term
 
@@ -18,16 +18,23 @@ hookspec = pluggy.HookspecMarker("tagwell")
 
 
 class Plugin:
-    """Base class of every extractor. One instance serves all threads."""
+    """Base class of every plugin. One instance serves all threads.
 
-    Settings: ClassVar[type[pydantic.BaseModel] | None] = None
-    """A nested pydantic model for the profile's `settings`. Unknown keys are refused."""
+    Args:
+        settings: The profile's settings, as an instance of `Settings`; by default, its defaults.
+    """
+
+    Settings: ClassVar[type[Any] | None] = None
+    """A nested pydantic model or dataclass for the profile's `settings`."""
 
     kinds: ClassVar[tuple[type[Tag], ...]] = (Term, Interval, Link)
-    """The kinds that it makes. One that makes only links is shown no query or property value."""
+    """The kinds that it makes. Only a plugin that makes terms or intervals is shown properties."""
 
     deterministic: ClassVar[bool] = True
     """False if the same content can give different tags."""
+
+    output_version: ClassVar[str | int | None] = None
+    """If set, tags go stale when this changes, and not with each release of the distribution."""
 
     settings: Any = None
     """The validated `Settings`. None for a plugin without them, whatever its `__init__` does."""
@@ -48,7 +55,7 @@ class Plugin:
 
 
 class Hooks:
-    """The hook specifications. Only `extract` is required."""
+    """The hook specifications. A plugin needs `extract`, `rerank` or both."""
 
     @hookspec(firstresult=True)
     def extract(self, record: Record) -> Iterable[Tag] | None:
@@ -68,6 +75,10 @@ class Hooks:
     def read_when(self, text: str, now: datetime) -> Interval | None:
         """Read the whole of `text` as one time, return None, or raise InputError with a reason."""
 
+    @hookspec(firstresult=True)
+    def rerank(self, query: str, hits: Sequence[Hit]) -> Iterable[float] | None:
+        """Give a new score to each of the best hits, in order."""
+
 
 @dataclass(frozen=True, slots=True)
 class PluginVersion:
@@ -75,6 +86,15 @@ class PluginVersion:
 
     name: str
     version: str
+    """The distribution's."""
     fingerprint: str
     reads_written_at: bool
     reads_properties: bool
+    output_version: str
+    """The plugin's own, or else the distribution's."""
+
+    @property
+    def output(self) -> tuple[object, ...]:
+        """Versions that are equal in this make the same tags."""
+        reads = self.reads_written_at, self.reads_properties
+        return self.name, self.output_version, self.fingerprint, reads

@@ -1,20 +1,20 @@
 """The `search` section of a profile. A weight of 0 switches its signal off."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
-import pydantic
+from msgspec import Meta
 
-Weight = Annotated[float, pydantic.Field(ge=0, le=100)]
-Share = Annotated[float, pydantic.Field(ge=0, le=1)]
-Shares = Annotated[tuple[Share, ...], pydantic.Field(max_length=8)]
-Phrases = Annotated[tuple[str, ...], pydantic.Field(max_length=100)]
+Weight = Annotated[float, Meta(ge=0, le=100)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Shares = Annotated[tuple[Share, ...], Meta(max_length=8)]
+Phrases = Annotated[tuple[str, ...], Meta(max_length=100)]
 
 _UNITS = ("year", "month", "week", "day", "date")
 
 
-class Ranking(pydantic.BaseModel):
-    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
+@dataclass(frozen=True)
+class Ranking:
     # Terms.
     k1: Weight = 1.2
     """How slowly repeats of a term stop counting."""
@@ -35,7 +35,7 @@ class Ranking(pydantic.BaseModel):
     mentioned: Weight = 0.4
     written: Weight = 0.3
     near_date: Weight = 0.8
-    near_days: float = pydantic.Field(default=7, ge=0, le=3660)
+    near_days: Annotated[float, Meta(ge=0, le=3660)] = 7
     """For how long after a date a record is likely to tell of it."""
     date_words: Share = 0.5
     """What a date's own words still count as terms."""

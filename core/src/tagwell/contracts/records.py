@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from tagwell.contracts.times import iso, now
+from tagwell.contracts.serializable import Serializable
+from tagwell.contracts.times import now
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Record:
+class Record(Serializable):
     """Text that an agent stored. Only `content` is needed to make one for a plugin's test."""
 
     id: str = ""
@@ -17,16 +18,23 @@ class Record:
     thread: str | None = None
     written_at: datetime = field(default_factory=now)
     version: int = 1
+    data: Any = field(default=None, hash=False)
+    """Any JSON value, which is neither tagged nor searched."""
+    supersedes: list[str] = field(default_factory=list, hash=False)
+    """The ids of the records that this one replaces."""
+    superseded_by: str | None = None
+    """The id of the record that replaces this one; of several, the one changed last."""
+    expires_at: datetime | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "id": self.id,
-            "content": self.content,
-            "properties": self.properties,
-            "thread": self.thread,
-            "written_at": iso(self.written_at),
-            "version": self.version,
-        }
+        """The fields as JSON values. The last four are left out unless they are set."""
+        fields = Serializable.to_json(self)
+        for name in "data", "superseded_by", "expires_at":
+            if fields[name] is None:
+                del fields[name]
+        if not self.supersedes:
+            del fields["supersedes"]
+        return fields
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,12 +45,3 @@ class Version(Record):
     origin: str
     sequence: int
     deleted: bool = False
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            **Record.to_json(self),
-            "changed_at": iso(self.changed_at),
-            "origin": self.origin,
-            "sequence": self.sequence,
-            "deleted": self.deleted,
-        }

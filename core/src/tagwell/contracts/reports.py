@@ -1,17 +1,13 @@
 """What bulk writes and upkeep tell their caller."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
-
-@dataclass
-class Report:
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+from tagwell.contracts.serializable import Serializable
 
 
 @dataclass
-class Imported(Report):
+class Imported(Serializable):
     """Counts of records, by what a bulk write did to them."""
 
     added: int = 0
@@ -21,13 +17,13 @@ class Imported(Report):
 
 
 @dataclass
-class Exported(Report):
+class Exported(Serializable):
     records: int = 0
     versions: int = 0
 
 
 @dataclass
-class TagsHeld(Report):
+class TagsHeld(Serializable):
     """How many records carry the tags of one version and configuration of a plugin."""
 
     name: str
@@ -37,14 +33,14 @@ class TagsHeld(Report):
 
 
 @dataclass
-class Failed(Report):
+class Failed(Serializable):
     id: str
     error: str
     attempts: int
 
 
 @dataclass
-class PluginStatus(Report):
+class PluginStatus(Serializable):
     """Every record is current, stale or failed for each plugin of the profile."""
 
     name: str
@@ -59,7 +55,7 @@ class PluginStatus(Report):
 
 
 @dataclass
-class Status(Report):
+class Status(Serializable):
     store: str
     format: int
     namespace: str
@@ -71,7 +67,7 @@ class Status(Report):
 
 
 @dataclass
-class TagChange(Report):
+class TagChange(Serializable):
     id: str
     plugin: str
     added: list[dict[str, Any]]
@@ -79,7 +75,7 @@ class TagChange(Report):
 
 
 @dataclass
-class Retagged(Report):
+class Retagged(Serializable):
     """Counts of records."""
 
     derived: int = 0
@@ -92,7 +88,7 @@ class Retagged(Report):
 
 
 @dataclass
-class Checked(Report):
+class Checked(Serializable):
     records: int = 0
     problems: list[str] = field(default_factory=list)
     repaired: bool = False
@@ -102,11 +98,11 @@ class Checked(Report):
         return self.repaired or not self.problems
 
     def to_json(self) -> dict[str, Any]:
-        return {"ok": self.ok, **asdict(self)}
+        return {"ok": self.ok, **super().to_json()}
 
 
 @dataclass
-class TableCount(Report):
+class TableCount(Serializable):
     table: str
     before: int | None
     """None for a table that the migration added."""
@@ -114,7 +110,7 @@ class TableCount(Report):
 
 
 @dataclass
-class Migrated(Report):
+class Migrated(Serializable):
     from_format: int
     to_format: int
     tables: list[TableCount]

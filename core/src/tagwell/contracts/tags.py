@@ -1,8 +1,9 @@
-"""The three kinds of tag. They are immutable, so a plugin may cache and return them again."""
+"""The four kinds of tag. They are immutable, so a plugin may cache and return them again."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, ClassVar
 
 from tagwell.contracts.text import storable
@@ -89,7 +90,35 @@ class Link:
         return {"kind": self.kind, "cue": self.cue, "tag": self.tag}
 
 
-Tag = Term | Interval | Link
+@dataclass(frozen=True, slots=True)
+class Vector:
+    """An embedding of a record's content, or of the passage from `start` to `end`.
+
+    Only its direction counts, and it is compared only with vectors of the same `model`.
+    """
+
+    kind: ClassVar[str] = "vector"
+    values: Sequence[float]
+    model: str = ""
+    start: int = 0
+    end: int | None = None
+
+    def __post_init__(self) -> None:
+        _check_text(self.model, "a Vector's model")
+        object.__setattr__(self, "values", tuple(map(float, self.values)))
+        if not (all(map(math.isfinite, self.values)) and any(self.values)):
+            raise ValueError("a Vector's values must be finite numbers, and not all zero")
+
+    def to_json(self) -> dict[str, Any]:
+        """Its size stands in for its values."""
+        passage = {"start": self.start, "end": self.end}
+        return {"kind": self.kind, "model": self.model, "dimensions": len(self.values), **passage}
+
+
+Tag = Term | Interval | Link | Vector
+
+# A time as a caller may give it. Text such as "March 2027" stands for the whole of that time.
+When = str | date | datetime | Interval
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,8 +25,8 @@ from tagwell.graph.walk import DEFAULT_BOUNDS, Bounds, Walker
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.query_parser import readable
 from tagwell.store.graph.reading import BEYOND, START, GraphReader, Pair
+from tagwell.store.records import missing
 from tagwell.store.storage import Storage
-from tagwell.writing.edits import missing
 
 TAG_ID = re.compile(r" *[0-7][0-9a-f]{15} *", re.IGNORECASE)
 PAGE_SIZE = 20
@@ -34,7 +34,10 @@ LINKS_PAGE_SIZE = 50
 
 
 class Graph:
-    def __init__(self, store: Storage, namespace: str, pipeline: Pipeline) -> None:
+    def __init__(self, store: Storage, namespace: str, pipeline: Pipeline, owner: object) -> None:
+        self._owner = owner  # A store closes itself once nothing refers to it.
+        self.makes_links = any(Link in plugin.instance.kinds for plugin in pipeline.plugins)
+        """Whether any plugin of the profile makes links."""
         self._store = store
         self._namespace = namespace
         self._pipeline = pipeline
@@ -83,12 +86,12 @@ class Graph:
                 raise missing(id)
             plugins = tables.registry.numbers(tables.registry.active)
             links = [
-                (link, tables.registry.taggers[derivation.maker].version)
+                (link, tables.registry.taggers[derivation.tagger].version)
                 for derivation in tables.derivations.of([live.doc], plugins)
                 for link in Tags.unpack(derivation.tags).links
             ]
         return Page(
-            (DerivedTag(Link(*link), made.name, made.version) for link, made in links[start:end]),
+            (DerivedTag(link.to_tag(), made.name, made.version) for link, made in links[start:end]),
             total=len(links),
             next_cursor=to_cursor([end]) if end < len(links) else None,
         )

@@ -24,7 +24,7 @@ def cue_words(text: str) -> list[str]:
 
 
 def cue_naming(parser: QueryParser) -> CueNaming:
-    plugins = [plugin for plugin in parser.plugins if Term in plugin.instance.kinds]
+    plugins = parser.term_plugins
 
     @lru_cache(CACHED)
     def form(word: str) -> str:
@@ -38,7 +38,8 @@ def cue_naming(parser: QueryParser) -> CueNaming:
 
     # Cut as a stored cue was. That also keeps whole questions out of the cache.
     return CueNaming(
-        repr([plugin.version for plugin in plugins]), lambda cue: number(cue[: limits.TAG_LENGTH])
+        repr([plugin.version.output for plugin in plugins]),
+        lambda cue: number(cue[: limits.TAG_LENGTH]),
     )
 
 

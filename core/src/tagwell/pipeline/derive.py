@@ -3,10 +3,19 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from tagwell.contracts import limits
-from tagwell.contracts.derivations import Outcome, Span, Tags, to_span
+from tagwell.contracts.derivations import (
+    NO_TAGS,
+    Outcome,
+    StoredInterval,
+    StoredLink,
+    StoredVector,
+    Tags,
+)
 from tagwell.contracts.records import Record
-from tagwell.contracts.tags import MAX_COUNT, Interval, Link, Term
+from tagwell.contracts.tags import MAX_COUNT, Interval, Link, Term, Vector
 from tagwell.contracts.times import EPOCH
 from tagwell.pipeline.host import LoadedPlugin, describe
 
@@ -16,7 +25,7 @@ class Deriver:
         self._plugin = plugin
         self._reads_properties = plugin.version.reads_properties
         # Most property values recur on many records.
-        self._read_properties = lru_cache(maxsize=4096)(self._read_property)
+        self._property_tags = lru_cache(maxsize=4096)(self._read_property)
 
     def derive(self, records: Sequence[Record]) -> list[Outcome]:
         """One outcome for each record. A plugin's failure is an outcome, never an exception."""
@@ -27,41 +36,36 @@ class Deriver:
                 return [describe(error)]
             # One bad record must not cost the rest of its batch their tags.
             return [outcome for record in records for outcome in self.derive([record])]
-        return [self._outcome(*pair) for pair in zip(records, results, strict=True)]
+        return list(map(self._outcome, records, results))
 
     def _outcome(self, record: Record, result: Iterable[object] | Exception) -> Outcome:
         if isinstance(result, Exception):
             return describe(result)
         try:
-            tags = tidy(result)
+            tags = tidy(result) if result != [] else None
         except Exception as error:
             return describe(error)
-        if self._reads_properties:
-            found = tags.property_terms
-            for text in record.properties:
-                terms, spans = self._read_properties(text)
-                for term in terms:
-                    found[term] = found.get(term, 0) + 1
-                if spans:
-                    tags.property_spans.extend(spans)
-        return tags.pack()
+        for text in record.properties if self._reads_properties else ():
+            if found := self._property_tags(text):
+                tags = tags or Tags()
+                for term in found.terms:
+                    tags.property_terms[term] = tags.property_terms.get(term, 0) + 1
+                tags.property_intervals += found.intervals
+        return tags.pack() if tags else NO_TAGS
 
-    def _read_property(self, text: str) -> tuple[list[str], list[Span]]:
+    def _read_property(self, text: str) -> Tags | None:
         label, _, value = text.partition(":")
         try:
             tags = self._read(value)
             # Only its label says whether a bare number is a time: year:2022 is, port:2022 is not.
-            if tags.spans and value.isdecimal():
-                tags = tags._replace(spans=self._read(f"{label.replace('_', ' ')} {value}").spans)
+            if tags.intervals and value.isdecimal():
+                tags.intervals = self._read(f"{label.replace('_', ' ')} {value}").intervals
         except Exception:
-            # A plugin is written for content: one that cannot read a bare value still tags that.
-            return [], []
-        spans: list[Span] = [
-            (start, end, text[: limits.TAG_LENGTH], ambiguous, relative)
-            for start, end, _, ambiguous, relative in tags.spans
-            if not relative
-        ]
-        return list(tags.terms), spans
+            # Plugins are written for content, so failing on a bare value does not fail the record.
+            return None
+        text = text[: limits.TAG_LENGTH]
+        tags.intervals = [replace(each, text=text) for each in tags.intervals if not each.relative]
+        return tags if tags.terms or tags.intervals else None
 
     def _read(self, text: str) -> Tags:
         return tidy(self._plugin.extract(Record(content=text, written_at=EPOCH)))
@@ -70,23 +74,35 @@ class Deriver:
 def tidy(found: Iterable[object]) -> Tags:
     """Sum repeated terms, drop repeats and blanks, cut over-long text, and refuse non-tags."""
     terms: dict[str, int] = {}
-    spans: dict[Span, None] = {}
-    links: dict[tuple[str, str], None] = {}
+    others = []
     longest = limits.TAG_LENGTH
     for tag in found:
-        if isinstance(tag, Term):
-            term = tag.term[:longest]
-            terms[term] = min(terms[term] + tag.count, MAX_COUNT) if term in terms else tag.count
-        elif isinstance(tag, Link):
-            cue, label = (" ".join(text[:longest].split()) for text in (tag.cue, tag.tag))
-            if cue and label:
-                links[cue, label] = None
-        elif isinstance(tag, Interval):
-            start, end, text, ambiguous, relative = to_span(tag)
-            spans[start, end, text[:longest], ambiguous, relative] = None
+        if not isinstance(tag, Term):
+            others.append(tag)
+        elif (term := tag.term[:longest]) in terms:
+            terms[term] = min(terms[term] + tag.count, MAX_COUNT)
         else:
-            raise TypeError(f"expected a Term, Interval or Link, got {type(tag).__name__}")
+            terms[term] = tag.count
     terms.pop("", None)
-    if len(terms) + len(spans) + len(links) > limits.TAGS_PER_RECORD:
+    tags = Tags(terms)
+    distinct = dict.fromkeys(map(_stored, others)) if others else ()
+    for stored in distinct:
+        if isinstance(stored, StoredInterval):
+            tags.intervals.append(stored)
+        elif isinstance(stored, StoredVector):
+            tags.vectors.append(stored)
+        elif stored.cue and stored.tag:
+            tags.links.append(stored)
+    if len(terms) + len(distinct) > limits.TAGS_PER_RECORD:
         raise ValueError(f"more than the limit of {limits.TAGS_PER_RECORD:,} tags on one record")
-    return Tags(terms, list(spans), list(links), {}, [])
+    return tags
+
+
+def _stored(tag: object) -> StoredInterval | StoredLink | StoredVector:
+    if isinstance(tag, Link):
+        return StoredLink.of(tag)
+    if isinstance(tag, Interval):
+        return StoredInterval.of(tag)
+    if isinstance(tag, Vector):
+        return StoredVector.of(tag)
+    raise TypeError(f"expected a Term, Interval, Link or Vector, got {type(tag).__name__}")

@@ -1,23 +1,25 @@
 """Finding plugins through entry points, and checking their settings and hooks."""
 
 import inspect
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
+from functools import partial
 from importlib.metadata import EntryPoint, entry_points
 from itertools import islice
-from typing import Any, NoReturn
+from typing import Any
 
 import pluggy
-from stevedore.named import NamedExtensionManager
 from xxhash import xxh3_64_hexdigest
 
 from tagwell.contracts import limits
 from tagwell.contracts.errors import ProfileError
+from tagwell.contracts.hits import Hit
 from tagwell.contracts.plugin import ENTRY_POINT_GROUP, Hooks, Plugin, PluginVersion
 from tagwell.contracts.records import Record
 from tagwell.contracts.tags import Interval, Tag, Term
 from tagwell.pipeline.profile import PluginChoice
-from tagwell.pipeline.settings import canonical, unknown_key, validated
+from tagwell.pipeline.secrets import canonical
+from tagwell.pipeline.settings import unknown_key, validated
 
 HOOKS = [name for name in vars(Hooks) if not name.startswith("_")]
 
@@ -30,48 +32,60 @@ class LoadedPlugin:
         self.name = choice.name
         self.deferred = choice.deferred
         self.instance = _instantiate(plugin_class, choice)
-        self._hook = _checked_hooks(self.instance)
-        self.has_batch_hook = bool(self._hook.extract_batch.get_hookimpls())
-        self.reads_queries = not choice.deferred and bool({Term, Interval} & {*self.instance.kinds})
+        self._hooks = _checked_hooks(self.instance)
+        self._extract = _direct(self._hooks.extract)
+        self.has_batch_hook = self.has("extract_batch")
+        reads_properties = not choice.deferred and bool({Term, Interval} & {*self.instance.kinds})
+        # Any other plugin may be slow, so it reads queries only if it has a hook for them.
+        self.reads_queries = reads_properties or self.has("read_query")
         identity = f"{canonical(self.instance.settings)}\0{self.instance.fingerprint()}"
+        output_version = self.instance.output_version
         self.version = PluginVersion(
             name=choice.name,
             version=version,
             fingerprint=xxh3_64_hexdigest(identity.encode()),
             reads_written_at=bool(self.instance.reads_written_at),
-            reads_properties=self.reads_queries,
+            reads_properties=reads_properties,
+            output_version=version if output_version is None else str(output_version),
         )
 
+    def has(self, hook: str) -> bool:
+        return bool(getattr(self._hooks, hook).get_hookimpls())
+
     def extract(self, record: Record) -> list[Tag]:
-        return _listed(self._hook.extract, record=record)
+        return _listed(self._extract, record)
 
     def extract_batch(self, records: Sequence[Record]) -> Sequence[Sequence[Tag] | Exception]:
         """Each record's tags in order, or the exception that stands in their place."""
-        if not self.has_batch_hook:
-            return [self._extract_or_fail(record) for record in records]
-        results: list[Any] = _listed(self._hook.extract_batch, records=records)
-        if len(results) != len(records):
-            raise ValueError(
-                f"extract_batch gave {len(results)} results for {len(records)} records"
-            )
+        if self.has_batch_hook:
+            return self._one_each("extract_batch", records, records=records)
+        results: list[Sequence[Tag] | Exception] = []
+        for record in records:
+            try:
+                results.append(_listed(self._extract, record))
+            except Exception as error:
+                results.append(error)
         return results
 
     def read_query(self, text: str, now: datetime) -> list[Tag]:
-        if self._hook.read_query.get_hookimpls():
-            return _listed(self._hook.read_query, text=text, now=now)
+        if self.has("read_query"):
+            return _listed(partial(self._hooks.read_query, text=text, now=now))
         return self.extract(Record(content=text, written_at=now))
 
     def read_when(self, text: str, now: datetime) -> Interval | None:
-        interval = self._hook.read_when(text=text, now=now)
+        interval = self._hooks.read_when(text=text, now=now)
         if interval is not None and not isinstance(interval, Interval):
             raise TypeError(f"read_when gave {type(interval).__name__}, not an Interval")
         return interval
 
-    def _extract_or_fail(self, record: Record) -> Sequence[Tag] | Exception:
-        try:
-            return self.extract(record)
-        except Exception as error:
-            return error
+    def rerank(self, query: str, hits: Sequence[Hit]) -> list[float]:
+        return list(map(float, self._one_each("rerank", hits, query=query, hits=hits)))
+
+    def _one_each(self, hook: str, items: Sequence[object], **arguments: object) -> list[Any]:
+        results = _listed(partial(getattr(self._hooks, hook), **arguments))
+        if len(results) != len(items):
+            raise ValueError(f"{hook} gave {len(results)} results for {len(items)} records")
+        return results
 
 
 def installed_plugins() -> list[EntryPoint]:
@@ -81,12 +95,11 @@ def installed_plugins() -> list[EntryPoint]:
 def load_plugins(choices: Sequence[PluginChoice]) -> list[LoadedPlugin]:
     """Import exactly the chosen plugins."""
     installed = installed_plugins()
-    points = {choice.name: _entry_point(choice.name, installed) for choice in choices}
-    classes = _import_classes(list(points.values()))
+    points = [_entry_point(choice.name, installed) for choice in choices]
     plugins = []
-    for choice in choices:
+    for choice, (plugin_class, version) in zip(choices, map(_imported, points), strict=True):
         try:
-            plugins.append(LoadedPlugin(choice, *classes[choice.name]))
+            plugins.append(LoadedPlugin(choice, plugin_class, version))
         except ProfileError as error:
             raise ProfileError(f"plugin {choice.name!r}: {error}") from None
         except Exception as error:
@@ -119,29 +132,15 @@ def _entry_point(name: str, installed: Sequence[EntryPoint]) -> EntryPoint:
 _VERSION_AT_IMPORT: dict[type, str] = {}
 
 
-def _import_classes(points: list[EntryPoint]) -> dict[str, tuple[type, str]]:
-    class Chosen(NamedExtensionManager):  # type: ignore[type-arg]
-        def list_entry_points(self) -> list[EntryPoint]:
-            # stevedore's own listing is cached on disk, and can outlive an installation.
-            return points
-
-    def broken(_manager: object, point: EntryPoint, error: BaseException) -> NoReturn:
+def _imported(point: EntryPoint) -> tuple[type, str]:
+    version = point.dist.version if point.dist else "0"
+    try:
+        plugin_class = point.load()
+    except Exception as error:
         raise ProfileError(
             f"plugins: {point.name!r} cannot be imported from {point.value}: {describe(error)}"
         ) from error
-
-    versions = {point.name: point.dist.version if point.dist else "0" for point in points}
-    try:
-        manager = Chosen(ENTRY_POINT_GROUP, list(versions), on_load_failure_callback=broken)
-    except AssertionError as error:
-        raise ProfileError(f"plugins: one of {', '.join(versions)}: {describe(error)}") from error
-    return {
-        found.name: (
-            found.plugin,
-            _VERSION_AT_IMPORT.setdefault(found.plugin, versions[found.name]),
-        )
-        for found in manager
-    }
+    return plugin_class, _VERSION_AT_IMPORT.setdefault(plugin_class, version)
 
 
 def _instantiate(plugin_class: Any, choice: PluginChoice) -> Plugin:
@@ -163,15 +162,23 @@ def _checked_hooks(instance: Plugin) -> pluggy.HookRelay:
     except pluggy.PluginValidationError as error:
         reason = " ".join(str(error).split())
         raise ProfileError(f"{reason}; valid hooks: {', '.join(HOOKS)}") from None
-    if not manager.hook.extract.get_hookimpls():
+    if not (manager.hook.extract.get_hookimpls() or manager.hook.rerank.get_hookimpls()):
         marked = "" if inspect.ismethod(getattr(instance, "extract", None)) else "add it and "
         raise ProfileError(f"it has no 'extract' hook; {marked}mark it with @tagwell.hookimpl")
     return manager.hook
 
 
-def _listed(hook: pluggy.HookCaller, **arguments: object) -> list[Any]:
+def _direct(extract: pluggy.HookCaller) -> Callable[[Record], object]:
+    """A lone, plain `extract` is called itself: pluggy's dispatch costs as much as tagging."""
+    match extract.get_hookimpls():
+        case [only] if only.argnames == ("record",) and not (only.wrapper or only.hookwrapper):
+            return only.function
+    return lambda record: extract(record=record)
+
+
+def _listed(hook: Callable[..., object], *arguments: object) -> list[Any]:
     try:
-        result = hook(**arguments)
+        result = hook(*arguments)
         if type(result) is list:
             return result
         if not isinstance(result, Iterable) or isinstance(result, str | bytes | Mapping):

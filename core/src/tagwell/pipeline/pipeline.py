@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 from tagwell.contracts.derivations import Outcome
 from tagwell.contracts.errors import ProfileError
 from tagwell.contracts.passwords import without_passwords
+from tagwell.contracts.records import Record
 from tagwell.contracts.rows import Row
+from tagwell.contracts.times import from_micros
 from tagwell.pipeline.derive import Deriver
 from tagwell.pipeline.host import load_plugins
 from tagwell.pipeline.profile import Profile
 from tagwell.pipeline.query_parser import QueryParser
-from tagwell.pipeline.settings import secrets_in
+from tagwell.pipeline.secrets import secrets_in
 
 
 class Job(NamedTuple):
@@ -36,18 +38,22 @@ class Pipeline:
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         try:
-            self.plugins = load_plugins(profile.plugins)
+            self.loaded = load_plugins(profile.plugins)
         except ProfileError as error:
             raise ProfileError(f"profile {profile.source}: {error}") from error.__cause__
+        self.plugins = [plugin for plugin in self.loaded if plugin.has("extract")]
+        """Those that make tags."""
+        self.names = [plugin.name for plugin in self.plugins]
+        self.rerankers = [plugin for plugin in self.loaded if plugin.has("rerank")]
         self.inline = [plugin for plugin in self.plugins if not plugin.deferred]
         self.parser = QueryParser([plugin for plugin in self.plugins if plugin.reads_queries])
         self._derivers = {plugin.name: Deriver(plugin) for plugin in self.plugins}
-        secrets = secrets_in([plugin.instance.settings for plugin in self.plugins])
+        secrets = secrets_in([plugin.instance.settings for plugin in self.loaded])
         self._secrets = sorted(filter(None, secrets), key=len, reverse=True)
 
     def run(self, job: Job) -> Results:
         needed = set[int]().union(*job.wanted.values())
-        records = {place: job.rows[place].to_record() for place in needed}
+        records = {place: _as_plugins_see(job.rows[place]) for place in needed}
         return {
             name: [
                 self._without_secrets(outcome) if isinstance(outcome, str) else outcome
@@ -61,3 +67,15 @@ class Pipeline:
         for secret in self._secrets:
             error = error.replace(secret, "***")
         return without_passwords(error)
+
+
+def _as_plugins_see(row: Row) -> Record:
+    """Without `data`, which is never tagged."""
+    return Record(
+        id=row.id,
+        content=row.content,
+        properties=row.property_list(),
+        thread=row.thread,
+        written_at=from_micros(row.written_at),
+        version=row.version,
+    )

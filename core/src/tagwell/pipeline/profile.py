@@ -1,43 +1,48 @@
 """A profile: the plugins that a deployment selects, their settings, and its ranking."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-
-import pydantic
 
 from tagwell.contracts import limits
 from tagwell.contracts.errors import ProfileError
 from tagwell.contracts.paths import expanded
 from tagwell.contracts.ranking import Ranking
 from tagwell.pipeline.bounded_yaml import load_yaml
-from tagwell.pipeline.settings import validated
+from tagwell.pipeline.settings import field_types, validated
 
 SHIPPED = Path(__file__).parent.parent / "profiles"
 DEFAULT = "default"
+# The source of a profile that a program gave as a mapping.
+MAPPING = "(mapping)"
+
+# A shipped profile's name, the path of a YAML file, or what such a file would hold.
+ProfileSource = str | os.PathLike[str] | Mapping[str, Any]
 
 
-class PluginChoice(pydantic.BaseModel):
-    # The store's copy of a profile must keep .inf, which pydantic would turn into null.
-    model_config = pydantic.ConfigDict(ser_json_inf_nan="constants")
-
+@dataclass(frozen=True)
+class PluginChoice:
     name: str
-    settings: dict[str, Any] = pydantic.Field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
     deferred: bool = False
 
 
-class _Sections(pydantic.BaseModel):
+@dataclass(frozen=True)
+class _Sections:
     plugins: list[Any]
-    search: Ranking = Ranking()
+    search: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Profile:
     source: str
-    """A shipped profile's name, or the absolute path of a file."""
+    """A shipped profile's name, the absolute path of a file, or `MAPPING`."""
     plugins: list[PluginChoice]
     search: Ranking
+    search_settings: dict[str, Any]
+    """The keys of `search` that the profile sets."""
 
     @property
     def shipped(self) -> bool:
@@ -48,18 +53,22 @@ def shipped_names() -> list[str]:
     return sorted(path.stem for path in SHIPPED.glob("*.yaml"))
 
 
-def load_profile(name_or_path: str | os.PathLike[str]) -> Profile:
-    if name_or_path in shipped_names():
-        source, path = str(name_or_path), SHIPPED / f"{name_or_path}.yaml"
+def load_profile(given: ProfileSource) -> Profile:
+    if isinstance(given, Mapping):
+        return parse_profile(given, MAPPING)
+    if not isinstance(given, str | os.PathLike):
+        raise ProfileError(f"a profile is a name, a path or a mapping, not {type(given).__name__}")
+    if given in shipped_names():
+        source, path = str(given), SHIPPED / f"{given}.yaml"
     else:
-        path = expanded(name_or_path).absolute()
+        path = expanded(given).absolute()
         source = str(path)
     try:
         with path.open("rb") as file:
             document = load_yaml(file.read(limits.PROFILE_BYTES + 1))
     except OSError as error:
         raise ProfileError(
-            f"cannot read the profile {os.fspath(name_or_path)!r}: {error.strerror}; "
+            f"cannot read the profile {os.fspath(given)!r}: {error.strerror}; "
             f"give a YAML file or one of: {', '.join(shipped_names())}"
         ) from None
     except ProfileError as error:
@@ -69,9 +78,10 @@ def load_profile(name_or_path: str | os.PathLike[str]) -> Profile:
 
 def parse_profile(document: object, source: str) -> Profile:
     try:
-        if not isinstance(document, dict):
+        if not isinstance(document, Mapping):
             raise ProfileError("expected the key 'plugins', with a list of plugin names under it")
         sections = validated(_Sections, _without_blanks(document, _Sections))
+        ranking = validated(Ranking, sections.search, "search")
         choices = [_choice(entry, place) for place, entry in enumerate(sections.plugins)]
         seen: set[str] = set()
         for choice in choices:
@@ -80,18 +90,18 @@ def parse_profile(document: object, source: str) -> Profile:
             seen.add(choice.name)
     except ProfileError as error:
         raise ProfileError(f"profile {source}: {error}") from None
-    return Profile(source, choices, sections.search)
+    return Profile(source, choices, ranking, sections.search)
 
 
 def _choice(entry: object, place: int) -> PluginChoice:
     if isinstance(entry, str):
         return PluginChoice(name=entry)
-    if not isinstance(entry, dict):
+    if not isinstance(entry, Mapping):
         raise ProfileError(f"plugins.{place}: expected a plugin's name, or name and settings")
     return validated(PluginChoice, _without_blanks(entry, PluginChoice), f"plugins.{place}")
 
 
-def _without_blanks(section: dict[str, Any], model: type[pydantic.BaseModel]) -> dict[str, Any]:
+def _without_blanks(section: Mapping[str, Any], model: type) -> dict[str, Any]:
     """A known key with nothing after it, as when its lines are commented out, is not set."""
-    known = model.model_fields
+    known = field_types(model)
     return {key: value for key, value in section.items() if value is not None or key not in known}

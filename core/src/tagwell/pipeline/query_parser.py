@@ -2,14 +2,14 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 
 from tagwell.contracts import limits
 from tagwell.contracts.errors import InputError, TagwellWarning
 from tagwell.contracts.records import Record
-from tagwell.contracts.tags import Interval, Term
+from tagwell.contracts.tags import Interval, Term, Vector
 from tagwell.contracts.times import EPOCH
 from tagwell.pipeline.host import LoadedPlugin, describe
 
@@ -21,11 +21,14 @@ class Query:
     text: str
     terms: list[Term]
     intervals: list[Interval]
+    vectors: list[Vector] = field(default_factory=list)
 
 
 class QueryParser:
     def __init__(self, plugins: Sequence[LoadedPlugin]) -> None:
         self.plugins = plugins
+        self.term_plugins = [p for p in plugins if Term in p.instance.kinds and not p.deferred]
+        """Those that are quick enough to be asked about single words."""
         self.terms_of = lru_cache(maxsize=50_000)(self._terms_of)
 
     def query(self, text: str, now: datetime) -> Query:
@@ -44,6 +47,8 @@ class QueryParser:
                     query.terms.append(tag)
                 elif isinstance(tag, Interval):
                     query.intervals.append(tag)
+                elif isinstance(tag, Vector):
+                    query.vectors.append(tag)
         return query
 
     def times(self, text: str, now: datetime) -> Iterator[Interval]:
@@ -63,12 +68,11 @@ class QueryParser:
         """The terms that `word` would get in content, in the order of the plugins."""
         record = Record(content=word, written_at=EPOCH)
         terms: list[str] = []
-        for plugin in self.plugins:
-            if Term in plugin.instance.kinds:
-                try:
-                    terms += [tag.term for tag in plugin.extract(record) if isinstance(tag, Term)]
-                except Exception as error:
-                    _skip(plugin, "a word", error)
+        for plugin in self.term_plugins:
+            try:
+                terms += [tag.term for tag in plugin.extract(record) if isinstance(tag, Term)]
+            except Exception as error:
+                _skip(plugin, "a word", error)
         return tuple(terms)
 
 

@@ -2,10 +2,12 @@
 
 import json
 
+import msgspec
+
 from tagwell.contracts.errors import ProfileError
 from tagwell.pipeline.pipeline import Pipeline
-from tagwell.pipeline.profile import DEFAULT, Profile, load_profile, parse_profile
-from tagwell.pipeline.settings import secret_keys
+from tagwell.pipeline.profile import DEFAULT, MAPPING, Profile, load_profile, parse_profile
+from tagwell.pipeline.secrets import secret_keys
 
 
 def remember(pipeline: Pipeline) -> str:
@@ -13,13 +15,14 @@ def remember(pipeline: Pipeline) -> str:
     if profile.shipped:
         return json.dumps({"source": profile.source})
     plugins, withheld = [], {}
-    for plugin in pipeline.plugins:
+    for plugin in pipeline.loaded:
         secrets = secret_keys(plugin.instance.Settings, plugin.choice.settings)
-        plugins.append(plugin.choice.model_dump(mode="json", exclude={"settings": secrets}))
+        settings = {k: v for k, v in plugin.choice.settings.items() if k not in secrets}
+        plugins.append({"name": plugin.name, "settings": settings, "deferred": plugin.deferred})
         if secrets:
             withheld[plugin.name] = sorted(secrets)
-    search = profile.search.model_dump(mode="json", exclude_unset=True)
-    copy = {"plugins": plugins, "search": search}
+    sections = {"plugins": plugins, "search": profile.search_settings}
+    copy = msgspec.to_builtins(sections, str_keys=True, enc_hook=str)
     return json.dumps({"source": profile.source, "copy": copy, "withheld": withheld})
 
 
@@ -43,6 +46,11 @@ def recall(remembered: str) -> Profile:
     if "copy" not in kept:
         return load_profile(kept["source"])
     profile = parse_profile(kept["copy"], kept["source"])
+    if kept["withheld"] and kept["source"] == MAPPING:
+        raise ProfileError(
+            f"the store's profile has secret settings for {', '.join(kept['withheld'])}, which are "
+            "never stored; give the profile again"
+        )
     if kept["withheld"]:
         try:
             on_file = {

@@ -1,50 +1,47 @@
-"""Validating a profile against a pydantic model, and keeping its secrets out of stores."""
+"""Checking a section of a profile against a dataclass or a pydantic model.
 
-import json
+pydantic is slow to import, so it is loaded only for a plugin that uses it.
+"""
+
+import dataclasses
+import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from types import FunctionType
-from typing import Any, TypeVar, get_args, get_origin
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
-import pydantic
+import msgspec
 
 from tagwell.contracts.errors import ProfileError
 
-Model = TypeVar("Model", bound=pydantic.BaseModel)
+Model = TypeVar("Model")
 
-SECRET_NAME = re.compile(
-    r"(?:^|[_-]|(?<=[a-z])(?=[A-Z]))"
-    r"(?i:(?:api)?key|token|secret|password|passphrase|credentials?|authorization)$"
-)
-URL_WITH_PASSWORD = re.compile(r"://[^/\s:]*:([^/\s]*)@")
-SECRET_TYPES = (pydantic.SecretStr, pydantic.SecretBytes, pydantic.Secret)
+MSGSPEC_ERROR = re.compile(r"(.*?)(?: - at `\$\.?(.*)`)?", re.DOTALL)
 
 
 def validated(model: type[Model], given: Mapping[str, Any], place: str = "") -> Model:
-    """Build `model`, or name the key at fault and the valid choices. Values are never echoed."""
+    """Build `model`, or raise a ProfileError that names the key at fault and the valid choices."""
     _refuse_unknown_keys(model, given, place)
+    if not dataclasses.is_dataclass(model):
+        return _validated_by_pydantic(model, given, place)
     try:
-        return model.model_validate(given)
-    except pydantic.ValidationError as error:
-        problem = error.errors()[0]
-        key = ".".join(str(part) for part in (place, *problem["loc"]) if part != "")
-        raise ProfileError(f"{key}: {problem['msg'].removeprefix('Value error, ')}") from None
+        return msgspec.convert(given, model, strict=False, dec_hook=_to_path)
+    except msgspec.ValidationError as error:
+        reason, key = MSGSPEC_ERROR.fullmatch(str(error)).groups("")  # type: ignore[union-attr]
+        if choices := _choices(field_types(model).get(key)):
+            reason = f"expected one of {', '.join(choices)}"
+        raise ProfileError(f"{_joined(place, key)}: {reason.replace('`', '')}") from None
 
 
-def _refuse_unknown_keys(
-    model: type[pydantic.BaseModel], given: Mapping[str, Any], place: str
-) -> None:
-    fields = {field.alias or name: field for name, field in model.model_fields.items()}
-    for key, value in given.items():
-        path = f"{place}.{key}" if place else str(key)
-        if key not in fields:
-            if model.model_config.get("extra") == "allow":
-                continue
-            raise unknown_key(path, list(fields))
-        inner = fields[key].annotation
-        is_model = isinstance(inner, type) and issubclass(inner, pydantic.BaseModel)
-        if is_model and isinstance(value, Mapping):
-            _refuse_unknown_keys(inner, value, path)  # type: ignore[arg-type]
+def field_types(model: Any) -> dict[str, Any]:
+    """Each key that `model` takes, with its type. Empty for anything that is not a model."""
+    if not isinstance(model, type):
+        return {}
+    if dataclasses.is_dataclass(model):
+        hints = get_type_hints(model)
+        return {field.name: hints[field.name] for field in dataclasses.fields(model)}
+    fields = getattr(model, "model_fields", {})
+    return {field.alias or name: field.annotation for name, field in fields.items()}
 
 
 def unknown_key(path: str, valid: Sequence[str]) -> ProfileError:
@@ -52,72 +49,38 @@ def unknown_key(path: str, valid: Sequence[str]) -> ProfileError:
     return ProfileError(f"unknown key {path!r}; {choices}")
 
 
-def secret_keys(model: type[pydantic.BaseModel] | None, given: Mapping[str, Any]) -> set[str]:
-    """The settings that hold a secret, by their declared type, their name or their look."""
-    declared = {
-        key
-        for name, field in (model.model_fields if model else {}).items()
-        if _declares_secret(field.annotation)
-        for key in (name, field.alias)
-    }
-    return {key for key, value in given.items() if key in declared or _looks_secret(key, value)}
+def _refuse_unknown_keys(model: Any, given: Mapping[str, Any], place: str) -> None:
+    types = field_types(model)
+    for key, value in given.items():
+        if key not in types:
+            if getattr(model, "model_config", {}).get("extra") != "allow":
+                raise unknown_key(_joined(place, key), list(types))
+        elif isinstance(value, Mapping) and field_types(types[key]):
+            _refuse_unknown_keys(types[key], value, _joined(place, key))
 
 
-def _declares_secret(annotation: Any, outer: tuple[Any, ...] = ()) -> bool:
-    """`outer` holds the types that this one is inside, as a model may contain itself."""
-    kind, inner = get_origin(annotation) or annotation, get_args(annotation)
-    if isinstance(kind, type) and issubclass(kind, SECRET_TYPES):
-        return True
-    if isinstance(kind, type) and issubclass(kind, pydantic.BaseModel) and kind not in outer:
-        inner = tuple(field.annotation for field in kind.model_fields.values())
-    return any(_declares_secret(each, (*outer, kind)) for each in inner)
+def _validated_by_pydantic(model: type[Model], given: Mapping[str, Any], place: str) -> Model:
+    import pydantic
+
+    try:
+        return pydantic.TypeAdapter(model).validate_python(given)
+    except pydantic.ValidationError as error:
+        problem = error.errors()[0]
+        reason = problem["msg"].removeprefix("Value error, ")
+        raise ProfileError(f"{_joined(place, *problem['loc'])}: {reason}") from None
 
 
-def _looks_secret(key: object, value: object) -> bool:
-    if isinstance(value, Mapping):
-        return any(_looks_secret(*item) for item in value.items())
-    if isinstance(value, list):
-        return any(_looks_secret(key, item) for item in value)
-    return isinstance(value, str) and bool(
-        SECRET_NAME.search(str(key)) or URL_WITH_PASSWORD.search(value)
-    )
+def _choices(annotation: Any) -> list[str]:
+    if get_origin(annotation) is Literal:
+        return list(map(str, get_args(annotation)))
+    return [choice for inner in get_args(annotation) for choice in _choices(inner)]
 
 
-def secrets_in(value: object, key: object = "") -> Iterator[str]:
-    """The text of each secret in some settings."""
-    if isinstance(value, pydantic.BaseModel | Mapping):
-        for name, item in dict(value).items():
-            yield from secrets_in(item, name)
-    elif isinstance(value, list | tuple | set | frozenset):
-        for item in value:
-            yield from secrets_in(item, key)
-    elif isinstance(value, SECRET_TYPES):
-        yield str(value.get_secret_value())
-    elif isinstance(value, str) and SECRET_NAME.search(str(key)):
-        yield value
-    else:
-        yield from URL_WITH_PASSWORD.findall(str(value))
+def _to_path(wanted: type, value: Any) -> Path:
+    if wanted is not Path or not isinstance(value, str | os.PathLike):
+        raise TypeError(f"Expected {wanted.__name__}, got {type(value).__name__}")
+    return Path(value)
 
 
-def canonical(settings: pydantic.BaseModel | None) -> str:
-    """The settings as text that is the same in every process. Secrets are left out."""
-    return json.dumps(_plain("", settings.model_dump() if settings else {}), sort_keys=True)
-
-
-def _plain(key: object, value: object) -> object:
-    if isinstance(value, Mapping):
-        return {str(name): _plain(name, item) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(key, item) for item in value]
-    if isinstance(value, set | frozenset):
-        return sorted((_plain(key, item) for item in value), key=repr)
-    if isinstance(value, int | float | None):
-        return value
-    # As text, a pattern is cut short and a function holds its address in this process.
-    if isinstance(value, re.Pattern):
-        return [str(value.pattern), value.flags]
-    if isinstance(value, FunctionType):
-        return f"{value.__module__}.{value.__qualname__}"
-    if isinstance(value, SECRET_TYPES) or SECRET_NAME.search(str(key)):
-        return None
-    return URL_WITH_PASSWORD.sub("://", value if isinstance(value, str) else str(value))
+def _joined(*keys: object) -> str:
+    return ".".join(str(key) for key in keys if key != "")

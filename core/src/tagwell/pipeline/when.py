@@ -1,17 +1,17 @@
 """WHEN arguments. The core reads ISO 8601 and `..`; every other form is a plugin's."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
 from tagwell.contracts import limits
 from tagwell.contracts.errors import InputError
-from tagwell.contracts.tags import Interval
+from tagwell.contracts.tags import Interval, When
 from tagwell.contracts.times import EARLIEST, LATEST, MICROSECOND, as_utc, iso, now
 from tagwell.pipeline.query_parser import QueryParser, readable
 
-When = str | date | datetime | Interval
-
 YEAR_OR_MONTH = re.compile(r"(\d{4})(?:-(\d\d))?", re.ASCII)
+STAMP = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+)", re.ASCII)
 WEEK = re.compile(r"\d{4}-?W\d\d")
 CLOCK = re.compile(r"[T ]\d\d(:?\d\d)?(:?\d\d)?([.,]\d+)?(?=$|[Z+-])")
 
@@ -42,6 +42,9 @@ def read_moment(when: When, parser: QueryParser) -> datetime:
     """The start of the time that `when` names."""
     if isinstance(when, datetime):
         return as_utc(when)
+    if isinstance(when, str) and STAMP.fullmatch(when):
+        with suppress(ValueError):
+            return as_utc(datetime.fromisoformat(when))
     if isinstance(when, str) and when.strip().startswith(".."):
         raise InputError(f"the time {when[:80]!r} has no start, so it names no moment")
     return read_when(when, parser).start

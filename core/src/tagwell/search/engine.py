@@ -15,7 +15,7 @@ from tagwell.search.boosts import holding
 from tagwell.search.cursors import cursor_after, shown_before
 from tagwell.search.dates import dates_in
 from tagwell.search.explain import derived_tags, explanations, overlapping
-from tagwell.search.filters import Filters, mentioning, written_in
+from tagwell.search.filters import RecordFilter, mentioning, written_in
 from tagwell.search.scoring import Scorer
 from tagwell.search.snippets import snippet
 from tagwell.store.index.postings import Ints, Mask
@@ -27,7 +27,7 @@ from tagwell.store.tables import Tables
 @dataclass(frozen=True)
 class Request:
     query: Query
-    filters: Filters
+    filters: RecordFilter
     limit: int
     cursor: str | None
     exact: bool
@@ -88,7 +88,7 @@ def _snippets(
     phrases: dict[int, list[str]] = {doc: [] for doc in found}
     if any(clue.signal == "mentioned" for clue in scorer.clues):
         for doc, derived in derived_tags(tables, scorer.view.plugins, found).items():
-            spans = [span for _, tags in derived for span in tags.spans]
+            spans = [span for _, tags in derived for span in tags.intervals]
             phrases[doc] = [words for date in scorer.dates for words in overlapping(spans, date)]
     return {
         doc: snippet(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagwell.contracts.derivations import Span, Tags
+from tagwell.contracts.derivations import StoredInterval, Tags
 from tagwell.contracts.hits import Contribution
 from tagwell.contracts.plugin import PluginVersion
 from tagwell.contracts.tags import Interval
@@ -73,15 +73,15 @@ def explanations(tables: Tables, scorer: Scorer, docs: Ints) -> dict[int, list[C
 def derived_tags(tables: Tables, plugins: list[int], docs: Iterable[int]) -> dict[int, Derived]:
     derived: dict[int, Derived] = {doc: [] for doc in docs}
     for derivation in tables.derivations.of(derived, plugins):
-        version = tables.registry.taggers[derivation.maker].version
+        version = tables.registry.taggers[derivation.tagger].version
         derived[derivation.doc].append((version, Tags.unpack(derivation.tags)))
     return derived
 
 
-def overlapping(spans: list[Span], date: Interval) -> list[str]:
+def overlapping(spans: list[StoredInterval], date: Interval) -> list[str]:
     """The words of those of `spans` that overlap the date."""
     start, end = bounds(date)
-    return [span[2] for span in spans if span[0] < end and span[1] > start]
+    return [span.text for span in spans if span.start < end and span.end > start]
 
 
 def _credited(part: _Part, derived: Derived) -> Contribution:
@@ -90,7 +90,7 @@ def _credited(part: _Part, derived: Derived) -> Contribution:
         return Contribution(signal, score, clue.interval.text)
     if clue and clue.interval:
         for version, tags in derived:
-            for words in overlapping(tags.spans + tags.property_spans, clue.interval):
+            for words in overlapping(tags.intervals + tags.property_intervals, clue.interval):
                 return Contribution(signal, score, words, version.name, version.version)
     for form in clue.forms if clue else ():
         for version, tags in derived:

@@ -4,19 +4,38 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tagwell.contracts.drafts import checked_properties
+from tagwell.contracts.filters import Filters
 from tagwell.contracts.tags import Interval
+from tagwell.contracts.text import checked_name
 from tagwell.contracts.times import to_micros
+from tagwell.pipeline.query_parser import QueryParser
+from tagwell.pipeline.when import read_when
 from tagwell.store.index.postings import Mask
 from tagwell.store.index.view import IndexView
 from tagwell.store.tables import Tables
 
 
 @dataclass(frozen=True)
-class Filters:
+class RecordFilter:
     where: tuple[str, ...] = ()
     about: Interval | None = None
     written: Interval | None = None
     thread: str | None = None
+    include_past: bool = False
+
+    @classmethod
+    def of(cls, given: Filters, parser: QueryParser) -> "RecordFilter":
+        for name in given.keys() - Filters.__annotations__.keys():
+            raise TypeError(f"got an unexpected keyword argument {name!r}")
+        about, written, thread = given.get("about"), given.get("written"), given.get("thread")
+        return cls(
+            where=tuple(checked_properties(given.get("where") or ())),
+            about=None if about is None else read_when(about, parser),
+            written=None if written is None else read_when(written, parser),
+            thread=None if thread is None else checked_name(thread, "thread"),
+            include_past=bool(given.get("include_past")),
+        )
 
     def allowed(self, tables: Tables, view: IndexView) -> Mask:
         """By doc, the live records that pass. The array is shared: do not change it."""

@@ -1,6 +1,7 @@
 """The changes of one transaction: versions, derivations and index entries, saved together."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tagwell.contracts.derivations import NO_TAGS, Outcome
@@ -8,8 +9,10 @@ from tagwell.contracts.rows import PURGED, Row, live_version
 from tagwell.contracts.times import now, to_micros
 from tagwell.store.derivations import Derivation, Failure
 from tagwell.store.indexer import Indexer
+from tagwell.store.purges import id_hash
 from tagwell.store.records import Live
 from tagwell.store.registry import Tagger
+from tagwell.store.supersessions import Edge
 from tagwell.store.tables import Tables
 
 FIRST_RETRY_MICROS = 2_000_000
@@ -18,135 +21,201 @@ DOCS_WORTH_NEW_STATISTICS = 1024
 
 
 class Revision(NamedTuple):
-    """The latest versions of one id, as they were read and as they are to be."""
+    """The versions of one id that a write read, and what they are to be."""
 
     live: Live | None
     before: Sequence[Row]
     after: Sequence[Row]
 
-    @property
-    def current(self) -> Row | None:
-        return live_version(self.after)
 
+class TagChanges:
+    """New tags for records that stay as they are. `load` the existing docs that may change."""
 
-class Changes:
-    """Give it the existing docs that may change, and the plugins if only their tags will."""
-
-    def __init__(
-        self, tables: Tables, docs: Sequence[int], plugins: list[int] | None = None
-    ) -> None:
+    def __init__(self, tables: Tables) -> None:
         self._tables = tables
         self._indexer = Indexer(tables)
-        self._first_new_doc = tables.namespace.next_doc
-        self._threads: dict[str | None, int] = {None: 0}
-        self.purges = False
-        self._held: dict[int, dict[int, Derivation]] = {}
-        self._failed: dict[int, dict[int, Failure]] = {}
+        self._stored_docs: set[int] = set()
+        # Both are by doc, then plugin.
+        self._derivations: dict[int, dict[int, Derivation]] = {}
+        self._failures: dict[int, dict[int, Failure]] = {}
+        self._changed_docs: dict[int, None] = {}
+        self._tally_gains: Counter[int] = Counter()
+        self._old_failures: list[Failure] = []
+        self._new_failures: list[Failure] = []
+
+    def load(self, docs: Sequence[int]) -> None:
         if docs:
-            for derivation in tables.derivations.of(docs, plugins):
-                self._held.setdefault(derivation.doc, {})[derivation.plugin] = derivation
-            for failure in tables.derivations.failures_of(docs):
-                self._failed.setdefault(failure.doc, {})[failure.plugin] = failure
-        # Each pair is what to remove and what to add.
-        self._records: tuple[list[Live], list[Live]] = [], []
-        self._history: tuple[list[Row], list[Row]] = [], []
-        self._derivations: tuple[list[Derivation], list[Derivation]] = [], []
-        self._failures: tuple[list[Failure], list[Failure]] = [], []
+            for doc, derivations in self._tables.derivations.by_doc(docs).items():
+                self._stored_docs.add(doc)
+                self._derivations[doc] = {each.plugin: each for each in derivations}
+            for failure in self._tables.derivations.failures_of(docs):
+                self._failures.setdefault(failure.doc, {})[failure.plugin] = failure
 
-    def revise(self, revision: Revision, outcomes: Iterable[tuple[Tagger, int, Outcome]]) -> None:
-        """Store a record's new versions, with the (maker, source, outcome) of its new state."""
-        old, row = revision.live, revision.current
-        new = self._place(old, row) if row else None
-        if revision.before or not row or len(revision.after) > 1:
-            self._revise_history(revision)
-        if old == new:
-            return
-        self._tables.namespace.records += bool(new) - bool(old)
-        self._indexer.replace_record(old, new)
-        if new:
-            self._records[1].append(new)
-            for maker, source, outcome in outcomes:
-                self.derive(new, maker, source, outcome)
-        if old:
-            self._records[0].append(old)
-            self._drop_outdated(old, row)
+    def tags_of(self, doc: int, plugin: int) -> bytes:
+        derivation = self._derivations.get(doc, {}).get(plugin)
+        return derivation.tags if derivation else NO_TAGS
 
-    def derive(self, live: Live, maker: Tagger, source: int, outcome: Outcome) -> None:
-        """Store a plugin's tags, or its failure. A failure leaves tags that still hold."""
-        held = self._held.get(live.doc)
-        old = held.get(maker.plugin) if held else None
-        failed = (
-            self._failed[live.doc].pop(maker.plugin, None) if live.doc in self._failed else None
-        )
-        if failed:
-            self._failures[0].append(failed)
-        if isinstance(outcome, str):
-            if not (old and (old.maker, old.source) == (maker.number, source)):
-                self._fail(live.doc, maker, outcome, failed)
-            return
-        if held and old:
-            self._derivations[0].append(held.pop(maker.plugin))
-        self._derivations[1].append(
-            Derivation(live.doc, maker.plugin, maker.number, source, outcome)
-        )
-        self._indexer.replace_tags(live, maker.plugin, old.tags if old else NO_TAGS, outcome)
+    def derive(self, live: Live, outcomes: Iterable[tuple[Tagger, Outcome]]) -> None:
+        """Store each tagger's tags, or its failure. A failure leaves the old tags in place."""
+        doc = live.doc
+        held = self._derivations.setdefault(doc, {})
+        for (number, plugin, version), outcome in outcomes:
+            old = held.get(plugin)
+            failure = self._clear_failure(doc, plugin) if self._failures else None
+            if isinstance(outcome, bytes):
+                held[plugin] = Derivation(plugin, number, outcome)
+                self._changed_docs[doc] = None
+                self._tally_gains[number] += 1
+                if old:
+                    self._tally_gains[old.tagger] -= 1
+                self._indexer.replace_tags(live, plugin, old.tags if old else NO_TAGS, outcome)
+            elif not (old and old.tagger in self._tables.registry.equivalents(version)):
+                attempts = failure.attempts + 1 if failure and failure.tagger == number else 1
+                wait = min(FIRST_RETRY_MICROS << min(attempts - 1, 20), LONGEST_RETRY_MICROS)
+                retry_at = to_micros(now()) + wait
+                self._new_failures.append(Failure(doc, plugin, number, attempts, retry_at, outcome))
 
     def drop(self, live: Live, plugin: int) -> None:
         """Remove all that a plugin made of a record."""
-        if old := self._held.get(live.doc, {}).pop(plugin, None):
-            self._derivations[0].append(old)
+        self._clear_failure(live.doc, plugin)
+        if old := self._derivations.get(live.doc, {}).pop(plugin, None):
+            self._changed_docs[live.doc] = None
+            self._tally_gains[old.tagger] -= 1
             self._indexer.replace_tags(live, plugin, old.tags, NO_TAGS)
-        if failed := self._failed.get(live.doc, {}).pop(plugin, None):
-            self._failures[0].append(failed)
 
-    def tags_of(self, doc: int, plugin: int) -> bytes:
-        held = self._held.get(doc, {}).get(plugin)
-        return held.tags if held else NO_TAGS
+    def save(self, *, purge: bool = False) -> None:
+        derivations = self._tables.derivations
+        derivations.replace(
+            list(self._stored_docs.intersection(self._changed_docs)),
+            {doc: self._derivations[doc].values() for doc in self._changed_docs},
+            self._tally_gains,
+        )
+        derivations.replace_failures(self._old_failures, self._new_failures)
+        self._indexer.save(purge=purge)
 
-    def save(self) -> None:
+    def _clear_failure(self, doc: int, plugin: int) -> Failure | None:
+        if failure := self._failures.get(doc, {}).pop(plugin, None):
+            self._old_failures.append(failure)
+        return failure
+
+
+class Changes(TagChanges):
+    """New versions of records, with their tags. `threads` are those that they may be in."""
+
+    def __init__(self, tables: Tables, threads: Iterable[str]) -> None:
+        super().__init__(tables)
+        self._first_new_doc = tables.namespace.next_doc
+        self._asked: dict[str, Iterator[int]] = {
+            thread: tables.records.ask_thread_number(thread) for thread in threads
+        }
+        self._threads: dict[str | None, int] = {None: 0}
+        self._old_records: list[Live] = []
+        self._new_records: list[Live] = []
+        self._archived: list[Row] = []
+        self._amended: list[Row] = []
+        self._restored: list[Row] = []
+        self._markers: list[Row] = []
+        self._edges: set[Edge] = set()
+        self._unsettled: set[str] = set()
+        self._gone: set[str] = set()
+        self.purges = False
+        """Whether anything stored has been purged."""
+
+    def revise(self, revision: Revision, outcomes: Iterable[tuple[Tagger, Outcome]]) -> None:
+        """Store a record's new versions, with what the taggers made of its new state."""
+        old, before, after = revision
+        row = live_version(after)
+        if before or not row or len(after) > 1:
+            self._revise_history(revision)
+        for version in (*after, old.row) if old else after:
+            if version.supersedes:
+                self._edges.update((key, version.id) for key in version.superseded_ids())
+                self._unsettled.update(version.superseded_ids())
+        new = self._placed(old, row) if row else None
+        if old == new:
+            return
+        self._indexer.replace_record(old, new)
+        if old:
+            self._old_records.append(old)
+            self._drop_outdated_tags(old, row)
+        if new:
+            self._new_records.append(new)
+            self.derive(new, outcomes)
+
+    def save_records(self, superseded: Iterable[str], refused: Collection[Edge]) -> dict[str, Row]:
+        """Save everything. Returns the rows whose `superseded_by` or `supersedes` changed.
+
+        `superseded` are the revised ids that some record supersedes, and `refused` the new
+        supersessions that may not close a cycle.
+        """
         tables = self._tables
-        tables.records.replace_live(*self._records)
-        tables.records.replace_history(*self._history)
-        tables.derivations.replace(*self._derivations)
-        tables.derivations.replace_failures(*self._failures)
-        self._indexer.save(purge=self.purges)
+        for answer in self._asked.values():
+            next(answer, None)
+        tables.namespace.records += len(self._new_records) - len(self._old_records)
+        tables.records.replace(self._old_records, self._new_records)
+        tables.history.erase(self._markers)
+        tables.history.remove(self._restored)
+        tables.history.amend(self._amended)
+        tables.history.add(self._archived)
+        tables.purges.add({id_hash(marker.id): marker.changed_at for marker in self._markers})
+        tables.supersessions.add(self._edges)
+        changed: dict[str, Row] = {}
+        if unsettled := self._unsettled.union(superseded):
+            changed |= self._replace(tables.supersessions.settle(unsettled, refused))
+        if self._gone:
+            changed |= self._replace(tables.supersessions.erase(self._gone))
+            sql = "DELETE FROM tw_state WHERE ns = ? AND name IN (?*)"
+            tables.session.execute(sql, tables.namespace.ns, list(self._gone))
+        self.save(purge=self.purges)
         docs = tables.namespace.next_doc
         doubled = docs.bit_length() > self._first_new_doc.bit_length()
         if doubled and docs >= DOCS_WORTH_NEW_STATISTICS:
             tables.session.note_growth()
+        return changed
 
-    def _place(self, old: Live | None, row: Row) -> Live:
-        namespace = self._tables.namespace
-        if row.thread is not None and row.thread not in self._threads:
-            number = self._tables.records.thread_number(row.thread)
-            if number is None:
+    def _replace(self, pairs: list[tuple[Live, Live]]) -> dict[str, Row]:
+        self._tables.records.replace([old for old, _ in pairs], [new for _, new in pairs])
+        for old, new in pairs:
+            self._indexer.replace_record(old, new)
+        return {new.row.id: new.row for _, new in pairs}
+
+    def _placed(self, old: Live | None, row: Row) -> Live:
+        namespace, thread = self._tables.namespace, row.thread
+        if thread is not None and thread not in self._threads:
+            answer = self._asked.pop(thread, None) or self._tables.records.ask_thread_number(thread)
+            if (number := next(answer, None)) is None:
                 number = namespace.last_thread = namespace.last_thread + 1
-            self._threads[row.thread] = number
+            self._threads[thread] = number
         if old:
-            return Live(old.doc, self._threads[row.thread], row)
+            row = row._replace(superseded_by=old.row.superseded_by)
+            return Live(old.doc, self._threads[thread], row)
         namespace.next_doc += 1
-        return Live(namespace.next_doc - 1, self._threads[row.thread], row)
+        return Live(namespace.next_doc - 1, self._threads[thread], row)
 
     def _revise_history(self, revision: Revision) -> None:
-        before = set(revision.before[:-1] if revision.live else revision.before)
-        after = set(revision.after[:-1] if revision.current else revision.after)
-        self._history[0].extend(before - after)
-        self._history[1].extend(after - before)
-        if revision.before and any(row.action == PURGED for row in after - before):
+        live, before, after = revision
+        stored = {row.key: row for row in (before[:-1] if live else before)}
+        if current := live_version(after):
+            self._restored += [current] if current.key in stored else []
+        for row in after[:-1] if current else after:
+            if row.action == PURGED:
+                self._note_purge(row, revision)
+            elif row.key not in stored:
+                self._archived.append(row)
+            elif row != stored[row.key]:
+                self._amended.append(row)
+
+    def _note_purge(self, marker: Row, revision: Revision) -> None:
+        self._markers.append(marker)
+        if any(r.action != PURGED and r.born_at <= marker.changed_at for r in revision.before):
             self.purges = True
+            if len(revision.after) == 1:
+                self._gone.add(marker.id)
 
-    def _drop_outdated(self, old: Live, row: Row | None) -> None:
+    def _drop_outdated_tags(self, old: Live, row: Row | None) -> None:
         """No tag outlives what it was made from, even if its plugin is not here to run again."""
-        makers = self._tables.registry.taggers
-        for derivation in list(self._held.get(old.doc, {}).values()):
-            if not row or row.source(makers[derivation.maker].version) != derivation.source:
+        taggers = self._tables.registry.taggers
+        for derivation in list(self._derivations.get(old.doc, {}).values()):
+            if not (row and row.reads_like(old.row, taggers[derivation.tagger].version)):
                 self.drop(old, derivation.plugin)
-        self._failures[0].extend(self._failed.pop(old.doc, {}).values())
-
-    def _fail(self, doc: int, maker: Tagger, error: str, earlier: Failure | None) -> None:
-        attempts = earlier.attempts + 1 if earlier and earlier.maker == maker.number else 1
-        wait = min(FIRST_RETRY_MICROS << min(attempts - 1, 20), LONGEST_RETRY_MICROS)
-        retry_at = to_micros(now()) + wait
-        self._failures[1].append(
-            Failure(doc, maker.plugin, maker.number, attempts, retry_at, error)
-        )
+        self._old_failures += self._failures.pop(old.doc, {}).values()

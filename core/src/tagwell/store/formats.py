@@ -4,12 +4,15 @@ import secrets
 from pathlib import Path
 
 from tagwell.contracts.errors import StoreError
-from tagwell.store import graph, index
+from tagwell.store import index
 from tagwell.store.database import Database, Session
 from tagwell.store.meta import read_meta, write_meta
 
-FORMAT = 2
+FORMAT = 3
+# The one table that is the same in every format.
+META = "CREATE TABLE tw_meta (\n    name {text} PRIMARY KEY,\n    value {text} NOT NULL\n)"
 SCHEMA = Path(__file__).with_name("schema.sql")
+INDEX_SCHEMAS = sorted(SCHEMA.parent.glob("*/schema.sql"))
 
 
 def identify(session: Session, label: str) -> dict[str, str] | None:
@@ -29,12 +32,17 @@ def identify(session: Session, label: str) -> dict[str, str] | None:
     return meta
 
 
+def is_current(meta: dict[str, str]) -> bool:
+    return (meta["format"], meta["index"]) == (str(FORMAT), str(index.VERSION))
+
+
 def create_store(database: Database) -> dict[str, str]:
     database.claim()
     with database.writing() as session:
         # Another process may have come first.
         if not identify(session, database.label):
-            session.run_script(SCHEMA)
-            session.run_script(graph.SCHEMA)
+            session.execute(META.format_map(session.types))
+            for script in SCHEMA, *INDEX_SCHEMAS:
+                session.run_script(script)
             write_meta(session, format=FORMAT, index=index.VERSION, origin=secrets.token_hex(8))
         return read_meta(session)

@@ -73,15 +73,17 @@ class Indexer:
             self.postings.add(live.doc, plugin, tags.terms)
         if tags.property_terms:
             self.postings.add(live.doc, plugin, tags.property_terms, True)
-        if tags.spans or tags.property_spans:
+        if tags.intervals or tags.property_intervals:
             self.postings.add(live.doc, plugin, {MENTIONS_A_TIME: 1})
-            for starts, ends in {(span[0], span[1]) for span in tags.spans + tags.property_spans}:
+            for starts, ends in {
+                (span.start, span.end) for span in tags.intervals + tags.property_intervals
+            }:
                 self.intervals.append(self._tables.intervals.row(live, plugin, starts, ends))
 
     def _remove(self, doc: int, plugin: int, tags: Tags) -> None:
         if tags.links:
             self._linked.append((doc, plugin))
-        has_intervals = tags.spans or tags.property_spans
+        has_intervals = tags.intervals or tags.property_intervals
         if tags.terms or tags.property_terms or has_intervals:
             self._tombstones.append(slot(doc, plugin))
         if has_intervals:

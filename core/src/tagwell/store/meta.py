@@ -1,10 +1,17 @@
 """Facts about the whole store: its format, index version, origin and profile."""
 
+from collections.abc import Iterable
+
 from tagwell.store.database import Session
 
 
 def read_meta(session: Session) -> dict[str, str]:
-    return dict(session.rows("SELECT name, value FROM tw_meta"))
+    return dict(ask_meta(session))
+
+
+def ask_meta(session: Session) -> Iterable[tuple[str, str]]:
+    """Queue the query, so that it shares a round trip with the next read."""
+    return session.execute("SELECT name, value FROM tw_meta")
 
 
 def drop_meta(session: Session, name: str) -> None:

@@ -1,17 +1,22 @@
-"""The data itself: live records, and their history."""
+"""Each live record's current version."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from tagwell.contracts.errors import NotFoundError
 from tagwell.contracts.rows import WRITTEN, Row
+from tagwell.contracts.text import checked_name
+from tagwell.store.checksums import with_checksum
 from tagwell.store.database import Session
 
-ROW = ", ".join(Row._fields)
-LIVE = f"SELECT doc, thread_number, {ROW} FROM tw_records"
-HISTORY = f"SELECT {ROW} FROM tw_history"
-TIME_ORDER = ("written_at", "first_origin", "first_sequence", "doc")
 BATCH_RECORDS = 2000
 BATCH_CHARACTERS = 8_000_000
+TIME_ORDER = ("written_at", "first_origin", "first_sequence", "doc")
+_SELECT = (
+    "SELECT doc, thread_number, changed_at, coalesce(origin, first_origin), "
+    "coalesce(sequence, first_sequence), id, version, coalesce(born_at, changed_at), "
+    f"{', '.join(Row._fields[Row._fields.index('first_origin') :])} FROM tw_records"
+)
 
 # A record's values for TIME_ORDER.
 Position = tuple[int, str, int, int]
@@ -30,17 +35,42 @@ class Live(NamedTuple):
     def position(self) -> Position:
         return self.row.written_at, self.row.first_origin, self.row.first_sequence, self.doc
 
+    @property
+    def past_at(self) -> int:
+        """The time from which the record is past."""
+        if self.row.superseded_by is not None:
+            return FIRST[0]
+        return LAST[0] if self.row.expires_at is None else self.row.expires_at
+
+
+def missing(record_id: str) -> NotFoundError:
+    return NotFoundError(f"there is no record with the id {record_id!r}")
+
 
 class Records:
     def __init__(self, session: Session, ns: int) -> None:
         self._session = session
         self._ns = ns
 
+    def get(self, record_id: str) -> Live:
+        if live := self.by_id([checked_name(record_id, "id")]).get(record_id):
+            return live
+        raise missing(record_id)
+
     def by_id(self, ids: Iterable[str]) -> dict[str, Live]:
-        return {live.row.id: live for live in self._live("id IN (?*)", list(ids))}
+        return {live.row.id: live for live in self._select("id IN (?*)", list(ids))}
 
     def by_doc(self, docs: Iterable[int]) -> dict[int, Live]:
-        return {live.doc: live for live in self._live("doc IN (?*)", list(docs))}
+        return {live.doc: live for live in self._select("doc IN (?*)", list(docs))}
+
+    def existing(self, ids: Iterable[str]) -> set[str]:
+        sql = "SELECT id FROM tw_records WHERE ns = ? AND id IN (?*)"
+        return set(self._session.column(sql, self._ns, list(ids)))
+
+    def versions(self, docs: Iterable[int]) -> list[tuple[str, int]]:
+        """Each doc's id and version number."""
+        sql = "SELECT id, version FROM tw_records WHERE ns = ? AND doc IN (?*)"
+        return self._session.rows(sql, self._ns, list(docs))
 
     def properties(self, docs: Iterable[int]) -> list[str]:
         """The packed properties of each of `docs`, in no order."""
@@ -76,82 +106,66 @@ class Records:
         limit: int,
         *,
         reverse: bool = False,
+        current_at: int | None = None,
     ) -> list[Live]:
-        """Records strictly between two positions."""
+        """Records strictly between two positions; with `current_at`, those not past by then."""
         columns = ", ".join(TIME_ORDER)
         order = ", ".join(f"{name} DESC" if reverse else name for name in TIME_ORDER)
-        in_thread = () if thread is None else (thread,)
-        return self._live(
-            f"{'thread = ? AND' if in_thread else ''} ({columns}) > (?, ?, ?, ?) "
-            f"AND ({columns}) < (?, ?, ?, ?) ORDER BY {order} LIMIT ?",
-            *(*in_thread, *after, *before, limit),
+        optional = {
+            "thread = ? AND ": thread,
+            "superseded_by IS NULL AND (expires_at IS NULL OR expires_at > ?) AND ": current_at,
+        }
+        given = {sql: value for sql, value in optional.items() if value is not None}
+        ends = [
+            (time, bytes.fromhex(origin), sequence, doc)
+            for time, origin, sequence, doc in (after, before)
+        ]
+        return self._select(
+            f"{''.join(given)}({columns}) > (?, ?, ?, ?) AND ({columns}) < (?, ?, ?, ?) "
+            f"ORDER BY {order} LIMIT ?",
+            *(*given.values(), *ends[0], *ends[1], limit),
         )
 
     def thread_number(self, thread: str) -> int | None:
+        return next(self.ask_thread_number(thread), None)
+
+    def ask_thread_number(self, thread: str) -> Iterator[int]:
+        """Queue the query, so that it shares a round trip with the next read."""
         sql = "SELECT thread_number FROM tw_records WHERE ns = ? AND thread = ? LIMIT 1"
-        number: int | None = self._session.value(sql, self._ns, thread)
-        return number
+        return first_column(self._session.execute(sql, self._ns, thread))
 
-    def ids_in_thread(self, thread: str) -> list[str]:
-        sql = "SELECT id FROM tw_records WHERE ns = ? AND thread = ?"
-        return self._session.column(sql, self._ns, thread)
-
-    def deleted_ids_in_thread(self, thread: str) -> list[str]:
-        """The deleted records that were in the thread at their last deletion."""
-        sql = "SELECT DISTINCT id FROM tw_history WHERE ns = ? AND thread = ? AND action <> ?"
-        ids = self._session.column(sql, self._ns, thread, WRITTEN)
-        endings = self.endings(set(ids) - set(self.by_id(ids)))
-        return [row.id for row in endings.values() if row.thread == thread]
-
-    def endings(self, ids: Iterable[str]) -> dict[str, Row]:
-        """The latest deletion or purge of each id that has one."""
-        sql = f"{HISTORY} WHERE ns = ? AND id IN (?*) AND action <> ?"
-        rows = map(Row._make, self._session.rows(sql, self._ns, list(ids), WRITTEN))
-        return {row.id: row for row in sorted(rows)}
-
-    def history(self, ids: Iterable[str]) -> dict[str, list[Row]]:
-        """Each id's versions, oldest first, apart from a live record's current one."""
-        found: dict[str, list[Row]] = {}
-        sql = f"{HISTORY} WHERE ns = ? AND id IN (?*)"
-        for row in sorted(map(Row._make, self._session.rows(sql, self._ns, list(ids)))):
-            found.setdefault(row.id, []).append(row)
-        return found
-
-    def version_at(self, record_id: str, before: int) -> Row | None:
-        """The last version in history that was made before a time."""
-        rows = self._session.rows(
-            f"{HISTORY} WHERE ns = ? AND id = ? AND changed_at < ? "
-            "ORDER BY changed_at DESC, origin DESC, sequence DESC LIMIT 1",
-            *(self._ns, record_id, before),
-        )
-        return Row._make(rows[0]) if rows else None
-
-    def history_of_the_gone(self) -> Iterator[Row]:
-        """The versions of deleted and purged records: an id's together, newest first."""
-        rows = self._session.stream(
-            f"{HISTORY} h WHERE ns = ? "
-            "AND NOT EXISTS (SELECT 1 FROM tw_records r WHERE r.ns = h.ns AND r.id = h.id) "
-            "ORDER BY id DESC, changed_at DESC, origin DESC, sequence DESC",
-            self._ns,
-        )
-        return map(Row._make, rows)
-
-    def replace_live(self, removed: Sequence[Live], added: Sequence[Live]) -> None:
+    def replace(self, removed: Sequence[Live], added: Sequence[Live]) -> None:
         if removed:
             sql = "DELETE FROM tw_records WHERE ns = ? AND doc IN (?*)"
             self._session.execute(sql, self._ns, [live.doc for live in removed])
-        ns = self._ns
-        rows = [(ns, doc, thread, len(row.content), *row) for doc, thread, row in added]
-        self._session.insert("tw_records", rows)
+        self._session.insert("tw_records", [self._stored(live) for live in added])
 
-    def replace_history(self, removed: Sequence[Row], added: Sequence[Row]) -> None:
-        self._session.execute_many(
-            "DELETE FROM tw_history "
-            "WHERE ns = ? AND changed_at = ? AND origin = ? AND sequence = ? AND id = ?",
-            [(self._ns, row.changed_at, row.origin, row.sequence, row.id) for row in removed],
+    def _stored(self, live: Live) -> tuple[Any, ...]:
+        doc, thread_number, row = live
+        changed_at, origin, sequence, key, _, version, born_at, first_origin, first = row[:9]
+        values = (
+            self._ns,
+            doc,
+            thread_number,
+            len(row.content) + len(row.data or ""),
+            changed_at,
+            None if origin == first_origin else bytes.fromhex(origin),
+            None if sequence == first else sequence,
+            key,
+            version,
+            None if born_at == changed_at else born_at,
+            bytes.fromhex(first_origin),
         )
-        self._session.insert("tw_history", [(self._ns, *row) for row in added])
+        return with_checksum(values + row[8:])
 
-    def _live(self, condition: str, *values: Any) -> list[Live]:
-        rows = self._session.execute(f"{LIVE} WHERE ns = ? AND {condition}", self._ns, *values)
-        return [Live(row[0], row[1], Row._make(row[2:])) for row in rows]
+    def _select(self, condition: str, *values: Any) -> list[Live]:
+        rows = self._session.execute(f"{_SELECT} WHERE ns = ? AND {condition}", self._ns, *values)
+        return [
+            Live(doc, thread, Row(at, by.hex(), n, key, WRITTEN, version, born, first.hex(), *rest))
+            for doc, thread, at, by, n, key, version, born, first, *rest in rows
+        ]
+
+
+def first_column(rows: Iterable[Any]) -> Iterator[Any]:
+    """Lazily, so that a queued query is not sent until its result is needed."""
+    yield from [row[0] for row in rows]

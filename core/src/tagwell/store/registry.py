@@ -16,53 +16,62 @@ class Tagger(NamedTuple):
 
 
 class Registry:
+    """Its methods that write need the lock on the whole store."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self.taggers: dict[int, Tagger] = {}
         self.leads: dict[str, Tagger] = {}
+        """For each plugin's name, the tagger that the store wants its tags from."""
         self.active: set[str] = set()
         """The plugins of the store's own profile."""
-        for number, plugin, name, version, mark, dated, labelled, lead, active in session.rows(
-            "SELECT maker, plugin, name, version, fingerprint, reads_written_at, reads_properties, "
-            "lead_maker, active FROM tw_makers JOIN tw_plugins USING (plugin) ORDER BY maker"
-        ):
-            identity = PluginVersion(name, version, mark, bool(dated), bool(labelled))
-            self.taggers[number] = Tagger(number, plugin, identity)
+        rows = session.rows(
+            "SELECT tagger, plugin, lead_tagger, active, name, version, fingerprint, "
+            "reads_written_at, reads_properties, output_version "
+            "FROM tw_taggers JOIN tw_plugins USING (plugin) ORDER BY tagger"
+        )
+        for number, plugin, lead, active, name, release, mark, times, properties, output in rows:
+            version = PluginVersion(name, release, mark, bool(times), bool(properties), output)
+            self.taggers[number] = Tagger(number, plugin, version)
             if number == lead:
                 self.leads[name] = self.taggers[number]
             if active:
                 self.active.add(name)
 
     def find(self, version: PluginVersion) -> Tagger | None:
-        return next((maker for maker in self.taggers.values() if maker.version == version), None)
+        return next((each for each in self.taggers.values() if each.version == version), None)
+
+    def equivalents(self, version: PluginVersion) -> list[int]:
+        """The taggers that make the same tags as `version`."""
+        return [n for n, each in self.taggers.items() if each.version.output == version.output]
 
     def numbers(self, names: Iterable[str]) -> list[int]:
         """The numbers of those of the named plugins that the store knows."""
         return [self.leads[name].plugin for name in names if name in self.leads]
 
-    def leading(self, version: PluginVersion) -> Tagger | None:
-        """The maker, if this version is the one that the store wants every record tagged by."""
+    def leading(self, version: PluginVersion) -> bool:
+        """Whether this version makes the tags that the store wants on every record."""
         lead = self.leads.get(version.name)
-        return lead if lead and lead.version == version and version.name in self.active else None
+        return bool(lead and lead.version.output == version.output and version.name in self.active)
 
     def register(self, version: PluginVersion) -> Tagger:
-        if maker := self.find(version):
-            return maker
+        if tagger := self.find(version):
+            return tagger
         lead = self.leads.get(version.name)
-        maker = Tagger(len(self.taggers) + 1, lead.plugin if lead else len(self.leads) + 1, version)
+        number, plugin = len(self.taggers) + 1, lead.plugin if lead else len(self.leads) + 1
         reads = int(version.reads_written_at), int(version.reads_properties)
-        row = (maker.number, maker.plugin, version.version, version.fingerprint, *reads)
-        self._session.insert("tw_makers", [row])
-        self.taggers[maker.number] = maker
+        row = number, plugin, version.version, version.fingerprint, *reads, version.output_version
+        self._session.insert("tw_taggers", [row])
+        tagger = self.taggers[number] = Tagger(number, plugin, version)
         if not lead:
-            self._session.insert("tw_plugins", [(maker.plugin, version.name, maker.number, 0)])
-            self.leads[version.name] = maker
-        return maker
+            self._session.insert("tw_plugins", [(plugin, version.name, number, 0)])
+            self.leads[version.name] = tagger
+        return tagger
 
     def promote(self, version: PluginVersion) -> None:
-        maker = self.leads[version.name] = self.register(version)
+        tagger = self.leads[version.name] = self.register(version)
         self._session.execute(
-            "UPDATE tw_plugins SET lead_maker = ? WHERE plugin = ?", maker.number, maker.plugin
+            "UPDATE tw_plugins SET lead_tagger = ? WHERE plugin = ?", tagger.number, tagger.plugin
         )
 
     def activate(self, names: Iterable[str]) -> None:

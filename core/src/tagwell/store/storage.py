@@ -1,37 +1,51 @@
-"""An open store, which lends out its tables one transaction at a time."""
+"""An open database, which lends out its tables one transaction at a time."""
 
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
 
 from tagwell.contracts.errors import NoStoreError, StoreError
 from tagwell.contracts.graph import CueNaming, node_number
+from tagwell.contracts.plugin import PluginVersion
 from tagwell.contracts.reports import Migrated
-from tagwell.store import index
 from tagwell.store.database import Location, Session, connect
-from tagwell.store.formats import FORMAT, create_store, identify
+from tagwell.store.formats import FORMAT, create_store, identify, is_current
 from tagwell.store.index.view import IndexView
-from tagwell.store.meta import drop_meta, read_meta, write_meta
-from tagwell.store.migration import migrate
+from tagwell.store.meta import ask_meta
 from tagwell.store.namespaces import (
     all_namespaces,
     ensure_namespace,
     find_namespace,
     save_namespace,
 )
+from tagwell.store.registry import Registry, Tagger
 from tagwell.store.tables import Tables
-from tagwell.store.verify import rebuild
 
 
 class Storage:
-    def __init__(self, location: Location, *, read_only: bool, create: bool) -> None:
+    def __init__(
+        self,
+        location: Location,
+        *,
+        read_only: bool,
+        create: bool,
+        cache_bytes: int = 0,
+        lock_timeout: float | None = None,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> None:
         create = create and not read_only
         self.read_only = read_only
-        self._database = connect(location, read_only=read_only, create=create)
+        self.cache_bytes = cache_bytes
+        self._database = connect(
+            location, read_only=read_only, create=create, lock_timeout=lock_timeout
+        )
         self.label = self._database.label
         self.cues = CueNaming("none yet", node_number)
-        """Whoever opened the store sets this, once the profile's plugins are loaded."""
+        """The `Store` sets this, once the profile's plugins are loaded."""
         self.migrated: Migrated | None = None
+        self._taggers: dict[PluginVersion, Tagger] = {}
+        self._readers: dict[str, IndexReader] = {}
         try:
             with self._database.reading() as session:
                 meta = identify(session, self.label)
@@ -40,11 +54,8 @@ class Storage:
             meta = meta or create_store(self._database)
             if not read_only:
                 self._database.claim()
-            if int(meta["format"]) != FORMAT:
-                self._refuse_if_read_only(f"format {meta['format']}")
-                self.migrated = migrate(self._database)
-            if int(meta["index"]) != index.VERSION:
-                self._rebuild_every_index()
+            if not is_current(meta):
+                self._upgrade(meta, progress)
         except BaseException:
             self.close()
             raise
@@ -74,43 +85,68 @@ class Storage:
         with self._database.reading() as session:
             yield [Tables(session, namespace, self.cues) for namespace in all_namespaces(session)]
 
+    def searching(
+        self, name: str, plugin_names: Sequence[str]
+    ) -> AbstractContextManager[tuple[Tables, IndexView]]:
+        """A read, with a view of the namespace's index that matches its snapshot."""
+        return self._readers.setdefault(name, IndexReader(self, name, plugin_names))()
+
     @contextmanager
     def writing(self, name: str) -> Iterator[Tables]:
-        with self.administering() as session:
+        """A write, as the namespace's only writer."""
+        self.require_writable()
+        with self._database.writing(name) as session:
+            meta = ask_meta(session)
             namespace = ensure_namespace(session, name)
+            self._require_current(dict(meta))
             yield Tables(session, namespace, self.cues)
             save_namespace(session, namespace)
 
     @contextmanager
     def administering(self) -> Iterator[Session]:
-        """A write that belongs to no namespace."""
+        """A write, as the whole store's only writer."""
         self.require_writable()
         with self._database.writing() as session:
-            meta = read_meta(session)
-            if (meta["format"], meta["index"]) != (str(FORMAT), str(index.VERSION)):
-                raise StoreError(f"a newer Tagwell has upgraded {self.label}; upgrade this one too")
+            self._require_current(dict(ask_meta(session)))
             yield session
+
+    def taggers(self, versions: Sequence[PluginVersion]) -> list[Tagger]:
+        """Their numbers, which never change. Any that is new is registered."""
+        if not self._taggers.keys() >= set(versions):
+            with self.surveying() as session:
+                registry = Registry(session)
+            if not all(map(registry.find, versions)):
+                with self.administering() as session:
+                    registry = Registry(session)
+                    for version in versions:
+                        registry.register(version)
+            self._taggers = {tagger.version: tagger for tagger in registry.taggers.values()}
+        return [self._taggers[version] for version in versions]
+
+    def file_state(self) -> object:
+        """A value that changes when anybody writes to a SQLite store. It takes no query."""
+        with suppress(OSError):
+            log = Path(f"{Path(self.label).resolve()}-wal").stat()
+            return log.st_mtime_ns, log.st_size
+        return None
 
     def require_writable(self) -> None:
         if self.read_only:
             raise StoreError(f"the store at {self.label} is open read-only")
 
-    def _refuse_if_read_only(self, outdated: str) -> None:
-        if self.read_only:
-            raise StoreError(
-                f"{self.label} has {outdated} and is open read-only; run 'tagwell migrate' first"
-            )
+    def _require_current(self, meta: dict[str, str]) -> None:
+        if not is_current(meta):
+            raise StoreError(f"a newer Tagwell has upgraded {self.label}; upgrade this one too")
 
-    def _rebuild_every_index(self) -> None:
-        self._refuse_if_read_only("an older index")
-        with self._database.writing() as session:
-            if int(read_meta(session)["index"]) < index.VERSION:
-                for namespace in all_namespaces(session):
-                    rebuild(Tables(session, namespace, self.cues))
-                    save_namespace(session, namespace)
-                write_meta(session, index=index.VERSION)
-                # No plugin is loaded yet, so the cues are left for whoever loads them to number.
-                drop_meta(session, "cue_naming")
+    def _upgrade(self, meta: dict[str, str], progress: Callable[[int, int], None] | None) -> None:
+        from tagwell.store.upgrade import upgrade
+
+        if self.read_only:
+            old = f"format {meta['format']}" if int(meta["format"]) < FORMAT else "an older index"
+            raise StoreError(
+                f"{self.label} has {old} and is open read-only; run 'tagwell migrate' first"
+            )
+        self.migrated = upgrade(self._database, self.cues, progress)
 
 
 class IndexReader:

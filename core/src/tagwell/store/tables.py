@@ -1,15 +1,16 @@
 """One namespace's tables, inside one transaction."""
 
-from functools import cached_property
-
 from tagwell.contracts.graph import CueNaming
 from tagwell.store.database import Session
 from tagwell.store.derivations import Derivations
 from tagwell.store.graph.reading import GraphReader
+from tagwell.store.history import History
 from tagwell.store.intervals import Intervals
 from tagwell.store.namespaces import Namespace
+from tagwell.store.purges import Purges
 from tagwell.store.records import Records
 from tagwell.store.registry import Registry
+from tagwell.store.supersessions import Supersessions
 
 
 class Tables:
@@ -18,10 +19,15 @@ class Tables:
         self.namespace = namespace
         self.cues = cues
         self.records = Records(session, namespace.ns)
+        self.history = History(session, namespace.ns)
+        self.purges = Purges(session, namespace.ns)
+        self.supersessions = Supersessions(session, namespace.ns)
         self.derivations = Derivations(session, namespace.ns)
         self.intervals = Intervals(session, namespace.ns)
         self.graph = GraphReader(session, namespace.ns)
+        self._registry: Registry | None = None
 
-    @cached_property
+    @property
     def registry(self) -> Registry:
-        return Registry(self.session)
+        self._registry = self._registry or Registry(self.session)
+        return self._registry

@@ -1,11 +1,11 @@
 """Checking a namespace's indexes against its records, and building them again."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from tagwell.contracts.derivations import NO_TAGS, Tags
+from tagwell.contracts.derivations import NO_TAGS
 from tagwell.store import graph, index
 from tagwell.store.derivations import Derivation
 from tagwell.store.graph.upkeep import GraphCheck
@@ -30,8 +30,8 @@ def find_problems(tables: Tables) -> list[str]:
     for batch, expected, sound, bad in _expected_index(tables):
         records += len(batch)
         unsound += len(bad)
-        graph_check.visit(list({live.doc for live in batch} - {each.doc for each in bad}))
-        tallies.update(derivation.maker for derivation in sound + bad)
+        graph_check.visit(list({live.doc for live in batch} - bad))
+        tallies.update(derivation.tagger for derivation in sound)
         postings += _sum_of_entries(expected.postings.build())
         intervals += _sum_of_rows(expected.intervals)
         misplaced += _count_wrong_cells(view, expected) if view else 0
@@ -40,7 +40,7 @@ def find_problems(tables: Tables) -> list[str]:
     orphans = tables.derivations.count_orphans()
     findings = {
         "the term index cannot be read": view is None,
-        f"{unsound:,} derivations do not match their records": unsound,
+        f"{unsound:,} records' derivations are damaged": unsound,
         f"{orphans:,} derivations belong to no record": orphans,
         "the term index does not match the records' tags": view and postings % 2**64,
         "the interval index does not match the records' tags": intervals,
@@ -52,7 +52,7 @@ def find_problems(tables: Tables) -> list[str]:
     return [problem for problem, found in findings.items() if found]
 
 
-def rebuild(tables: Tables) -> None:
+def rebuild(tables: Tables, advance: Callable[[int], None] = lambda records: None) -> None:
     """A derivation that does not match its record is dropped, which queues it to be redone."""
     namespace = tables.namespace
     for table in (*index.TABLES, *graph.TABLES, "tw_intervals"):
@@ -61,8 +61,9 @@ def rebuild(tables: Tables) -> None:
     namespace.tail_size = namespace.records = 0
     for batch, expected, _, bad in _expected_index(tables):
         namespace.records += len(batch)
-        tables.derivations.replace(bad, [])
+        tables.derivations.replace(list(bad), {}, Counter())
         expected.save()
+        advance(len(batch))
     tables.derivations.drop_orphans_and_recount()
 
 
@@ -77,33 +78,20 @@ def _read_term_index(tables: Tables) -> tuple[IndexView | None, int]:
 
 def _expected_index(
     tables: Tables,
-) -> Iterator[tuple[list[Live], Indexer, list[Derivation], list[Derivation]]]:
+) -> Iterator[tuple[list[Live], Indexer, list[Derivation], set[int]]]:
     """For each batch of records: its index entries, its sound derivations, and the others."""
     for batch in tables.records.batches():
         indexer = Indexer(tables)
         by_doc = {live.doc: live for live in batch}
         for live in batch:
             indexer.replace_record(None, live)
-        sound: list[Derivation] = []
-        bad: list[Derivation] = []
-        for derivation in tables.derivations.of(by_doc):
-            live = by_doc[derivation.doc]
-            if _is_sound(tables, live, derivation):
-                sound.append(derivation)
-                indexer.replace_tags(live, derivation.plugin, NO_TAGS, derivation.tags)
-            else:
-                bad.append(derivation)
+        bad = tables.derivations.damaged(by_doc)
+        sound = tables.derivations.of(by_doc.keys() - bad)
+        for derivation in sound:
+            indexer.replace_tags(
+                by_doc[derivation.doc], derivation.plugin, NO_TAGS, derivation.tags
+            )
         yield batch, indexer, sound, bad
-
-
-def _is_sound(tables: Tables, live: Live, derivation: Derivation) -> bool:
-    maker = tables.registry.taggers.get(derivation.maker)
-    if not maker or live.row.source(maker.version) != derivation.source:
-        return False
-    try:
-        return list(map(type, Tags.unpack(derivation.tags))) == [dict, list, list, dict, list]
-    except (ValueError, TypeError):
-        return False
 
 
 def _sum_of_entries(entries: Entries) -> int:

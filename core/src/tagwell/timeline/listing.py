@@ -6,14 +6,14 @@ from itertools import islice
 
 import numpy as np
 
-from tagwell.contracts.derivations import Tags, to_interval
+from tagwell.contracts.derivations import Tags
 from tagwell.contracts.pages import Page, from_cursor, to_cursor
 from tagwell.contracts.tags import Interval
 from tagwell.contracts.timeline import TimelineEntry
 from tagwell.contracts.times import EARLIEST, LATEST
 from tagwell.pipeline.query_parser import Query
 from tagwell.search.engine import matching
-from tagwell.search.filters import Filters, bounds
+from tagwell.search.filters import RecordFilter, bounds
 from tagwell.store.index.postings import Mask
 from tagwell.store.index.view import IndexView
 from tagwell.store.intervals import Mention
@@ -28,7 +28,7 @@ MENTIONS_PER_READ = 32
 
 @dataclass(frozen=True)
 class Selection:
-    filters: Filters
+    filters: RecordFilter
     query: Query | None
     by_mention: bool
 
@@ -131,8 +131,10 @@ class Listing:
             tags = Tags.unpack(derivation.tags)
             spans += [
                 (span, derivation.doc)
-                for span in tags.spans + tags.property_spans
-                if span[0] < end and span[1] > start
+                for span in tags.intervals + tags.property_intervals
+                if span.start < end and span.end > start
             ]
-        firsts = {doc: span for span, doc in sorted(spans, key=lambda s: s[0][:2])[::-1]}
-        return {doc: to_interval(span) for doc, span in firsts.items()}
+        firsts = {
+            doc: span for span, doc in sorted(spans, key=lambda s: (s[0].start, s[0].end))[::-1]
+        }
+        return {doc: span.to_tag() for doc, span in firsts.items()}

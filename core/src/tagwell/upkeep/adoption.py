@@ -2,8 +2,6 @@
 
 import warnings
 
-from packaging.version import InvalidVersion, Version
-
 from tagwell.contracts.errors import TagwellWarning
 from tagwell.contracts.plugin import PluginVersion
 from tagwell.pipeline.pipeline import Pipeline
@@ -59,11 +57,18 @@ def warn_if_outranked(registry: Registry, versions: list[PluginVersion]) -> None
 
 
 def outranked(registry: Registry, version: PluginVersion) -> bool:
+    """Whether the store's tags are from a later release of the plugin, which tags differently."""
     lead = registry.leads.get(version.name)
-    if lead is None or lead.version.version == version.version:
+    if lead is None or lead.version.output_version == version.output_version:
         return False
+    return _is_older(version.version, lead.version.version)
+
+
+def _is_older(release: str, other: str) -> bool:
+    from packaging.version import InvalidVersion, Version
+
     try:
-        return Version(version.version) < Version(lead.version.version)
+        return Version(release) < Version(other)
     except InvalidVersion:
         return False
 
@@ -71,5 +76,12 @@ def outranked(registry: Registry, version: PluginVersion) -> bool:
 def _to_promote(
     registry: Registry, versions: list[PluginVersion], force: bool
 ) -> list[PluginVersion]:
-    leads = {lead.version for lead in registry.leads.values()}
-    return [v for v in versions if v not in leads and (force or not outranked(registry, v))]
+    """Those that are to lead. One that tags like the lead does so only if it is a later release."""
+
+    def replaces_lead(version: PluginVersion) -> bool:
+        lead = registry.leads.get(version.name)
+        if lead and lead.version.output == version.output:
+            return lead.version != version and _is_older(lead.version.version, version.version)
+        return force or not outranked(registry, version)
+
+    return list(filter(replaces_lead, versions))

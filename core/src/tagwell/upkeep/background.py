@@ -1,20 +1,29 @@
-"""Re-tagging in the background, giving way to the calls that somebody is waiting for."""
+"""The background worker, which re-derives stale tags: a short step for each namespace in turn.
+
+An idle worker sends no query. It looks for work when the store opens, when this process uses the
+store, when a failure is due to be retried, and when another process has written to a SQLite file.
+"""
 
 import logging
+import math
+import os
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from tagwell.pipeline.executors import Executor
 from tagwell.pipeline.host import LoadedPlugin
 from tagwell.pipeline.pipeline import Pipeline
-from tagwell.store.namespaces import all_namespaces
+from tagwell.store.derivations import namespaces_behind
 from tagwell.store.registry import Registry
 from tagwell.store.storage import Storage
-from tagwell.upkeep.sweep import ANY_TIME, Sweep, count_wanting, groups
+from tagwell.upkeep.sweep import Redone, Sweep, groups
 
 POLL_SECONDS = 1.0
+# Calls prompt a look for other processes' writes at most this often.
+SURVEY_SECONDS = 10.0
 STEP_SECONDS = 0.03
 # Threads share one interpreter, so a step waits for a lull in calls, though not for ever.
 LULL_SECONDS = 0.005
@@ -24,47 +33,61 @@ CLOSING_SECONDS = 0.5
 log = logging.getLogger("tagwell")
 
 
-class Background:
-    def __init__(
-        self, store: Storage, pipeline: Pipeline, first_namespace: str, *, others: bool = True
-    ) -> None:
-        self._store = store
-        self._pipeline = pipeline
-        self._first_namespace = first_namespace
-        self._others = others
-        self._stopped = threading.Event()
-        self._threads: list[threading.Thread] = []
-        self._wakers: list[threading.Event] = []
+class Worker:
+    """One thread for the inline plugins, and one for each deferred plugin, since that may hang."""
+
+    def __init__(self, storage: Storage, pipeline: Pipeline) -> None:
+        self.storage = storage
+        self.pipeline = pipeline
+        self.only: Collection[str] | None = None
+        self.stopped = threading.Event()
+        self._lanes: list[_Lane] = []
         self._calls: list[bool] = []
         self._last_call = 0.0
+        self._last_survey = time.monotonic()
+        self._pid = os.getpid()
 
-    def start(self) -> None:
-        for plugins in filter(None, groups(self._pipeline)):
-            waker = threading.Event()
-            if plugins[0].deferred:
-                self._wakers.append(waker)
-            # A daemon, so that a plugin that hangs cannot keep the process alive.
-            thread = threading.Thread(
-                target=self._serve, args=(plugins, waker), name="tagwell-retag", daemon=True
-            )
-            self._threads.append(thread)
-            thread.start()
+    def start(self, only: Collection[str] | None) -> None:
+        """Serve the namespaces in `only`, or all of them."""
+        self.only, self._pid = only, os.getpid()
+        self._lanes = [_Lane(self, plugins) for plugins in groups(self.pipeline) if plugins]
+        for lane in self._lanes:
+            lane.start()
 
     def stop(self) -> None:
-        self._stopped.set()
-        self.wake()
+        self.stopped.set()
         deadline = time.monotonic() + CLOSING_SECONDS
-        for thread in self._threads:
-            thread.join(max(0, deadline - time.monotonic()))
+        for lane in self._lanes:
+            lane.woken.set()
+        for lane in self._lanes:
+            if lane is not threading.current_thread():
+                lane.join(max(0, deadline - time.monotonic()))
 
-    def wake(self) -> None:
-        """Tell the deferred plugins that there are new records."""
-        for waker in self._wakers:
-            waker.set()
+    def survey(self) -> None:
+        """Look for stale tags in every namespace."""
+        self._last_survey = time.monotonic()
+        if self._pid != os.getpid():  # Threads do not survive a fork.
+            self._calls.clear()
+            if self._lanes:
+                self.start(self.only)
+        for lane in self._lanes:
+            lane.survey_at = 0
+            lane.woken.set()
+
+    def notify(self, namespace: str, failures: bool) -> None:
+        """Note a write. It leaves work for deferred plugins, and for inline ones that failed."""
+        for lane in self._lanes:
+            if failures or lane.plugins[0].deferred:
+                lane.written.add(namespace)
+                lane.woken.set()
 
     @contextmanager
     def giving_way(self, *, wholly: bool = False) -> Iterator[None]:
         """Mark a foreground call. `wholly` is for one that does this same work itself."""
+        if self._lanes and (
+            time.monotonic() - self._last_survey > SURVEY_SECONDS or self._pid != os.getpid()
+        ):
+            self.survey()
         self._calls.append(wholly)
         try:
             yield
@@ -72,54 +95,91 @@ class Background:
             self._last_call = time.monotonic()
             self._calls.remove(wholly)
 
-    def _serve(self, plugins: Sequence[LoadedPlugin], waker: threading.Event) -> None:
-        finished: dict[str, object] = {}
-        complaint = None
-        while self._wait_for_turn():
-            waker.clear()
-            try:
-                self._catch_up(plugins, finished)
-                complaint = None
-            except Exception as error:  # A damaged index, say, which a repair can mend meanwhile.
-                if str(error) != complaint and not self._stopped.is_set():
-                    log.warning("re-tagging has paused, and will go on: %s", error)
-                complaint = str(error)
-            (waker if plugins[0].deferred else self._stopped).wait(POLL_SECONDS)
-
-    def _catch_up(self, plugins: Sequence[LoadedPlugin], finished: dict[str, object]) -> None:
-        """`finished` notes the state in which each namespace was last found to need nothing."""
-        with self._store.surveying() as session:
-            registry = Registry(session)
-            versions = [plugin.version for plugin in plugins if registry.leading(plugin.version)]
-            namespaces = all_namespaces(session) if versions else []
-        if not self._others:
-            namespaces = [each for each in namespaces if each.name == self._first_namespace]
-        namespaces.sort(key=lambda namespace: namespace.name != self._first_namespace)
-        for namespace in namespaces:
-            state = namespace.stamp, versions
-            if finished.get(namespace.name) == state:
-                continue
-            sweep = Sweep(self._store, namespace.name, plugins, STEP_SECONDS)
-            for step in sweep.steps(Executor(self._pipeline)):
-                for failure in [each for each in step if isinstance(each.new, str)][:1]:
-                    log.warning(
-                        "plugin %r failed on the record %r: %s",
-                        *(failure.plugin, failure.record_id, failure.new),
-                        extra={"namespace": namespace.name},
-                    )
-                if not self._wait_for_turn():
-                    return
-            with self._store.reading(namespace.name) as tables:
-                if not count_wanting(tables, versions, ANY_TIME):
-                    finished[namespace.name] = state
-
-    def _wait_for_turn(self) -> bool:
+    def wait_for_turn(self) -> bool:
         """False once stopped."""
         deadline = time.monotonic() + LONGEST_WAIT_SECONDS
         # Even when idle here, pause long enough for another process to take the write lock.
-        while not self._stopped.wait(LULL_SECONDS):
+        while not self.stopped.wait(LULL_SECONDS):
             now = time.monotonic()
             lull = not self._calls and now - self._last_call >= LULL_SECONDS
             if lull or (now >= deadline and True not in self._calls):
                 return True
         return False
+
+
+class _Lane(threading.Thread):
+    """Takes turns among the namespaces in which some plugins have work."""
+
+    def __init__(self, worker: Worker, plugins: Sequence[LoadedPlugin]) -> None:
+        # A daemon, so that a plugin that hangs cannot keep the process alive.
+        super().__init__(name="tagwell-retag", daemon=True)
+        self.plugins = plugins
+        self.woken = threading.Event()
+        self.written: set[str] = set()
+        """Namespaces that need a sweep, besides any that they have under way."""
+        self.survey_at = 0.0
+        self._worker = worker
+        self._sweeps: dict[str, Iterator[list[Redone]]] = {}
+        self._file_states: deque[object] = deque(maxlen=3)
+        self._poll_at = 0.0
+
+    def run(self) -> None:
+        complaint = None
+        while not self._worker.stopped.is_set():
+            self.woken.clear()
+            try:
+                self._find_work()
+                if not self._sweeps:
+                    self.woken.wait(POLL_SECONDS)
+                elif self._worker.wait_for_turn():
+                    self._step()
+            except Exception as error:  # A damaged index, say, which a repair can mend meanwhile.
+                if str(error) != complaint and not self._worker.stopped.is_set():
+                    log.warning("re-tagging has paused, and will go on: %s", error)
+                complaint, self.survey_at = str(error), 0
+                self._worker.stopped.wait(POLL_SECONDS)
+
+    def _find_work(self) -> None:
+        worker = self._worker
+        if self._file_has_changed() or time.time() >= self.survey_at:
+            self.survey_at = math.inf
+            with worker.storage.surveying() as session:
+                registry = Registry(session)
+                for plugin in self.plugins:
+                    if registry.leading(plugin.version):
+                        taggers = registry.equivalents(plugin.version)
+                        self.written.update(namespaces_behind(session, taggers))
+        for name in sorted(self.written.copy() - self._sweeps.keys()):
+            self.written.discard(name)
+            if worker.only is None or name in worker.only:
+                self._sweeps[name] = self._sweep(name)
+
+    def _file_has_changed(self) -> bool:
+        if time.monotonic() < self._poll_at:
+            return False
+        self._poll_at = time.monotonic() + POLL_SECONDS
+        # A commit shows in the file just before it can be read, so a change counts for two polls.
+        self._file_states.append(self._worker.storage.file_state())
+        return len(set(self._file_states)) > 1
+
+    def _step(self) -> None:
+        name = next(iter(self._sweeps))
+        sweep = self._sweeps.pop(name)
+        if (step := next(sweep, None)) is not None:
+            self._sweeps[name] = sweep
+            for failure in [each for each in step if isinstance(each.new, str)][:1]:
+                log.warning(
+                    "plugin %r failed on the record %r: %s",
+                    *(failure.plugin, failure.record_id, failure.new),
+                    extra={"namespace": name},
+                )
+
+    def _sweep(self, name: str) -> Iterator[list[Redone]]:
+        worker = self._worker
+        sweep = Sweep(worker.storage, name, self.plugins, STEP_SECONDS)
+        yield from sweep.steps(Executor(worker.pipeline))
+        with worker.storage.reading(name) as tables:
+            taggers = [n for v in sweep.versions(tables) for n in tables.registry.equivalents(v)]
+            if retry_at := tables.derivations.next_retry(taggers):
+                due = max(retry_at / 1e6, time.time() + POLL_SECONDS)
+                self.survey_at = min(self.survey_at, due)

@@ -11,11 +11,11 @@ from tagwell.contracts.reports import Retagged, TagChange
 from tagwell.contracts.times import now, to_micros
 from tagwell.pipeline.executors import Executor
 from tagwell.pipeline.pipeline import Pipeline
-from tagwell.store.changes import Changes
+from tagwell.store.changes import TagChanges
 from tagwell.store.registry import Registry
 from tagwell.store.storage import Storage
 from tagwell.upkeep.adoption import warn_if_outranked
-from tagwell.upkeep.sweep import ANY_TIME, Redone, Sweep, count_wanting, groups
+from tagwell.upkeep.sweep import ANY_TIME, Redone, Sweep, count_pending, groups
 from tagwell.writing.writer import warn_of_failures
 
 SAMPLES = 5
@@ -71,7 +71,7 @@ class Retag:
 
     def prune(self) -> int:
         """Drop the tags of plugins that are not in the profile. Counts the records that had any."""
-        return sum(map(self._prune, self.namespaces))
+        return sum(map(self._prune, filter(self._exists, self.namespaces)))
 
     def _steps(self, sweeps: list[Sweep], executor: Executor, report: Retagged) -> Iterator[int]:
         """Each step's number of records."""
@@ -92,13 +92,15 @@ class Retag:
 
     def _count_left(self) -> int:
         versions = [plugin.version for plugin in self.pipeline.plugins]
-        chosen = set(self.namespaces)
-        with self.store.reading_all() as namespaces:
-            return sum(
-                count_wanting(tables, versions, ANY_TIME)
-                for tables in namespaces
-                if tables.namespace.name in chosen
-            )
+        left = 0
+        for name in self.namespaces:
+            with self.store.reading(name) as tables:
+                left += count_pending(tables, versions, ANY_TIME)
+        return left
+
+    def _exists(self, namespace: str) -> bool:
+        with self.store.reading(namespace) as tables:
+            return tables.namespace.next_doc > 0
 
     def _prune(self, namespace: str) -> int:
         transaction = self.store.reading if self.dry_run else self.store.writing
@@ -118,7 +120,8 @@ class Retag:
                 if not docs:
                     return pruned
                 if not self.dry_run:
-                    changes = Changes(tables, docs, retired)
+                    changes = TagChanges(tables)
+                    changes.load(docs)
                     for live in tables.records.by_doc(docs).values():
                         for plugin in retired:
                             changes.drop(live, plugin)

@@ -36,18 +36,16 @@ def status(store: Storage, namespace: str, pipeline: Pipeline) -> Status:
 def _of_plugin(
     tables: Tables, plugin: LoadedPlugin, tallies: Counter[int], held: list[TagsHeld]
 ) -> PluginStatus:
-    current = failed = 0
-    latest = []
-    if maker := tables.registry.find(plugin.version):
-        current = tallies[maker.number]
-        failed = tables.derivations.count_failed(maker)
-        failures = tables.derivations.some_failures(maker, FAILURES_SHOWN)
-        records = tables.records.by_doc(failure.doc for failure in failures)
-        latest = [
-            Failed(records[failure.doc].row.id, failure.error, failure.attempts)
-            for failure in failures
-            if failure.doc in records
-        ]
+    taggers = tables.registry.equivalents(plugin.version)
+    current = sum(tallies[tagger] for tagger in taggers)
+    failed = tables.derivations.count_failed(taggers)
+    failures = tables.derivations.latest_failures(taggers, FAILURES_SHOWN) if failed else []
+    records = tables.records.by_doc(failure.doc for failure in failures) if failures else {}
+    latest = [
+        Failed(records[failure.doc].row.id, failure.error, failure.attempts)
+        for failure in failures
+        if failure.doc in records
+    ]
     return PluginStatus(
         name=plugin.name,
         version=plugin.version.version,

@@ -14,9 +14,8 @@ from tagwell.contracts.times import now, to_micros
 from tagwell.pipeline.executors import Executor
 from tagwell.pipeline.host import LoadedPlugin
 from tagwell.pipeline.pipeline import Job, Pipeline, Results
-from tagwell.store.changes import Changes
+from tagwell.store.changes import TagChanges
 from tagwell.store.records import BATCH_RECORDS, Live
-from tagwell.store.registry import Tagger
 from tagwell.store.storage import Storage
 from tagwell.store.tables import Tables
 from tagwell.upkeep.adoption import outranked
@@ -42,14 +41,12 @@ def groups(pipeline: Pipeline) -> list[list[LoadedPlugin]]:
     return [pipeline.inline, *([plugin] for plugin in pipeline.plugins if plugin.deferred)]
 
 
-def count_wanting(tables: Tables, versions: Sequence[PluginVersion], due_at: int) -> int:
+def count_pending(tables: Tables, versions: Sequence[PluginVersion], due_at: int) -> int:
     """The records left for the plugin that has most left, without failures not yet due."""
     tallies, counts = tables.derivations.tallies(), [0]
-    for maker in map(tables.registry.find, versions):
-        wanting = tables.namespace.records - (tallies[maker.number] if maker else 0)
-        if wanting and maker:
-            wanting -= tables.derivations.count_failed(maker, due_at)
-        counts.append(wanting)
+    for taggers in map(tables.registry.equivalents, versions):
+        if pending := tables.namespace.records - sum(tallies[tagger] for tagger in taggers):
+            counts.append(pending - tables.derivations.count_failed(taggers, due_at))
     return max(counts)
 
 
@@ -75,7 +72,7 @@ class Sweep:
         versions = self.versions(tables)
         if self.force and versions:
             return tables.namespace.records
-        return count_wanting(tables, versions, self.due_at)
+        return count_pending(tables, versions, self.due_at)
 
     def steps(self, executor: Executor) -> Iterator[list[Redone]]:
         """Commit a batch for each step. The caller may pause or stop between steps."""
@@ -83,7 +80,7 @@ class Sweep:
         self._batch_size = smallest
         started = time.monotonic()
         for (batch, job), results in executor.map(self._jobs()):
-            redone = self._settle(batch, job, results) if results else []
+            redone = self._commit(batch, job, results) if results else []
             if batch:
                 fitting = len(batch) * self.step_seconds / max(time.monotonic() - started, 1e-6)
                 self._batch_size = max(smallest, min(int(fitting), 8 * len(batch), BATCH_RECORDS))
@@ -98,59 +95,53 @@ class Sweep:
                     return
                 below = tables.namespace.next_doc if below is None else below
                 docs = range(max(0, below - DOCS_PER_SCAN), below)
-                makers = {v.name: tables.registry.find(v) for v in self.versions(tables)}
-                numbers = [maker.number if maker else 0 for maker in makers.values()]
+                taggers = {v.name: tables.registry.equivalents(v) for v in self.versions(tables)}
                 # Asking for more than are left would search the whole range, after every write.
                 limit = min(self._batch_size, left)
-                sized = tables.derivations.wanting(
-                    None if self.force else numbers, docs, self.due_at, limit
+                sized = tables.derivations.pending(
+                    None if self.force else list(taggers.values()), docs, self.due_at, limit
                 )
                 batch = tables.records.first_that_fit(sized)
-                wanted = self._wanted(tables, batch, makers)
+                wanted = self._wanted(tables, [live.doc for live in batch], taggers)
             below = batch[-1].doc if batch else docs.start
             job = Job([live.row for live in batch], wanted)
             yield (batch, job), job
 
     def _wanted(
-        self, tables: Tables, batch: list[Live], makers: dict[str, Tagger | None]
+        self, tables: Tables, docs: list[int], taggers: dict[str, list[int]]
     ) -> dict[str, list[int]]:
-        done = set()
-        if batch and not self.force and len(makers) > 1:
-            done = tables.derivations.settled([live.doc for live in batch], self.due_at)
+        """For each plugin, the places in `docs` that it has yet to tag."""
+        if self.force or len(taggers) == 1 or not docs:
+            return {name: list(range(len(docs))) for name in taggers if docs}
+        settled = tables.derivations.settled(docs, self.due_at)
         wanted = {
-            name: [
-                i
-                for i, live in enumerate(batch)
-                if not maker or (live.doc, maker.number) not in done
-            ]
-            for name, maker in makers.items()
+            name: [place for place, doc in enumerate(docs) if settled[doc].isdisjoint(numbers)]
+            for name, numbers in taggers.items()
         }
         return {name: places for name, places in wanted.items() if places}
 
-    def _settle(self, batch: list[Live], job: Job, results: Results) -> list[Redone]:
+    def _commit(self, batch: list[Live], job: Job, results: Results) -> list[Redone]:
         redone = []
+        versions = [plugin.version for plugin in self.plugins if plugin.name in results]
+        taggers = {} if self.dry_run else {t.version: t for t in self.store.taggers(versions)}
         transaction = self.store.reading if self.dry_run else self.store.writing
         with transaction(self.namespace) as tables:
             docs = [live.doc for live in batch]
             current = tables.records.by_doc(docs)
-            names = [version.name for version in self.versions(tables)]
-            changes = Changes(tables, docs, tables.registry.numbers(results))
-            for plugin in self.plugins:
-                if plugin.name not in results or plugin.name not in names:
-                    continue
-                lead = tables.registry.leads.get(plugin.name)
-                for place, outcome in zip(
-                    job.wanted[plugin.name], results[plugin.name], strict=True
-                ):
-                    read, live = batch[place], current.get(batch[place].doc)
-                    source = read.row.source(plugin.version)
+            changes = TagChanges(tables)
+            changes.load(docs)
+            for version in [each for each in self.versions(tables) if each in versions]:
+                name = version.name
+                lead = tables.registry.leads.get(name)
+                for place, outcome in zip(job.wanted[name], results[name], strict=True):
+                    live = current.get(docs[place])
                     # The record may have changed or gone while the plugin was reading it.
-                    if not live or (live != read and live.row.source(plugin.version) != source):
+                    if not (live and live.row.reads_like(batch[place].row, version)):
                         continue
                     old = changes.tags_of(live.doc, lead.plugin) if lead else NO_TAGS
-                    redone.append(Redone(live.doc, live.row.id, plugin.name, old, outcome))
-                    if lead and not self.dry_run:
-                        changes.derive(live, lead, source, outcome)
+                    redone.append(Redone(live.doc, live.row.id, name, old, outcome))
+                    if not self.dry_run:
+                        changes.derive(live, [(taggers[version], outcome)])
             if redone and not self.dry_run:
                 changes.save()
         return redone

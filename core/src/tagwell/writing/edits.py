@@ -3,110 +3,113 @@
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Protocol
+from typing import Any
 
-from tagwell.contracts.drafts import Draft, checked_properties, split_property
-from tagwell.contracts.errors import NotFoundError
-from tagwell.contracts.rows import DELETED, PURGED, WRITTEN, Row, live_version, pack_properties
+from tagwell.contracts.drafts import Draft, checked_properties, packed_json, split_property
+from tagwell.contracts.rows import (
+    DELETED,
+    PURGED,
+    STATE,
+    WRITTEN,
+    Row,
+    live_version,
+    pack_list,
+    purge_marker,
+)
 from tagwell.contracts.text import fold
 from tagwell.contracts.times import now, to_micros
+from tagwell.store.records import missing
 
 
 class Clock:
-    """Makes this store's next versions. A record's versions move forward even if time does not."""
+    """Stamps this store's next versions. A record's versions move forward even if time does not."""
 
     def __init__(self, origin: str, sequence: int) -> None:
         self._origin = origin
-        self._now = to_micros(now())
+        self.now = to_micros(now())
         self.sequence = sequence
 
     def after(self, last: Row | None) -> int:
-        return max(self._now, last.changed_at + 1) if last else self._now
+        return max(self.now, last.changed_at + 1) if last else self.now
 
-    def next_version(
-        self, last: Row | None, record_id: str, action: int, state: tuple[str, str, str | None, int]
-    ) -> Row:
-        self.sequence += 1
-        changed_at = self.after(last)
-        born_at, first = changed_at, (self._origin, self.sequence)
+    def appended(self, versions: Sequence[Row], state: Row) -> list[Row]:
+        """`versions`, and one more with the id, action and state of `state`."""
+        self.sequence = sequence = self.sequence + 1
+        last = versions[-1] if versions else None
+        changed_at, version = (self.after(last), last.version + 1) if last else (self.now, 1)
+        birth = changed_at, self._origin, sequence
         if last and last.action == WRITTEN:
-            born_at, first = last.born_at, (last.first_origin, last.first_sequence)
-        version = last.version + 1 if last else 1
-        head = changed_at, self._origin, self.sequence, record_id, action, version, born_at
-        return Row._make(head + state + first)
+            birth = last.born_at, last.first_origin, last.first_sequence
+        stamp = changed_at, self._origin, sequence, state.id, state.action, version
+        return [*versions, Row._make((*stamp, *birth, *state[STATE], None))]
 
 
-class Edit(Protocol):
-    needs_history: ClassVar[bool]
+class Edit:
+    __slots__ = ()
+    id: str
+    size = 0
+    """Roughly the characters that it holds."""
+    needs_history = False
     """Whether `apply` is given every version, or only the latest."""
 
-    @property
-    def id(self) -> str: ...
+    def expected(self, live: Row | None) -> Row | None:
+        """The state that the record will probably have, so that it can be tagged in advance."""
+        return None
 
-    @property
-    def size(self) -> int: ...
-
-    def apply(self, versions: Sequence[Row], clock: Clock) -> Sequence[Row]: ...
-
-
-def missing(record_id: str) -> NotFoundError:
-    return NotFoundError(f"there is no record with the id {record_id!r}")
-
-
-def _with_state(
-    versions: Sequence[Row], clock: Clock, record_id: str, state: tuple[str, str, str | None, int]
-) -> Sequence[Row]:
-    if (live := live_version(versions)) and _same_state(live, *state):
-        return versions
-    last = versions[-1] if versions else None
-    return [*versions, clock.next_version(last, record_id, WRITTEN, state)]
+    def apply(self, versions: Sequence[Row], clock: Clock) -> Sequence[Row]:
+        """The new versions, or `versions` itself if nothing changes."""
+        live = live_version(versions)
+        state = self.expected(live)
+        if state is None:
+            raise missing(self.id)
+        return versions if live and _same_state(live, state) else clock.appended(versions, state)
 
 
-def _same_state(row: Row, content: str, properties: str, thread: str | None, written: int) -> bool:
-    if (row.content, row.thread, row.written_at) != (content, thread, written):
-        return False
-    return row.properties == properties or (
-        set(row.property_list()) == set(row._replace(properties=properties).property_list())
-    )
-
-
-class Put:
+class Put(Edit):
     """Make this the record's state, whether or not it exists."""
 
-    __slots__ = ("_draft", "_properties", "_written_at", "id", "size")
-    needs_history: ClassVar[bool] = False
+    __slots__ = ("_dated", "_state", "id", "is_new", "size")
 
     def __init__(self, draft: Draft) -> None:
         self.id = draft.id or secrets.token_hex(8)
-        self._draft = draft
-        self._properties = pack_properties(draft.properties)
-        self._written_at = to_micros(draft.written_at or now())
-        self.size = len(draft.content) + len(self._properties)
+        self.is_new = draft.id is None
+        self._dated = draft.written_at is not None
+        data = None if draft.data is None else packed_json(draft.data, "data")
+        properties = pack_list(draft.properties)
+        self.size = len(draft.content) + len(properties) + len(data or "")
+        self._state = Row._make(
+            (
+                *(0, "", 0, self.id, WRITTEN, 1, 0, "", 0),
+                draft.content,
+                properties,
+                draft.thread,
+                to_micros(draft.written_at or now()),
+                data,
+                pack_list(draft.supersedes) if draft.supersedes else None,
+                to_micros(draft.expires_at) if draft.expires_at else None,
+                None,
+            )
+        )
 
-    def apply(self, versions: Sequence[Row], clock: Clock) -> Sequence[Row]:
-        draft, written_at = self._draft, self._written_at
-        if draft.written_at is None and (live := live_version(versions)):
-            written_at = live.written_at
-        state = draft.content, self._properties, draft.thread, written_at
-        return _with_state(versions, clock, self.id, state)
+    def expected(self, live: Row | None) -> Row:
+        if live and not self._dated:
+            return self._state._replace(written_at=live.written_at)
+        return self._state
 
 
-@dataclass(frozen=True)
-class Update:
+@dataclass
+class Update(Edit):
     """Change part of a live record. Labels named are replaced, and the others stay."""
 
-    needs_history: ClassVar[bool] = False
-    size: ClassVar[int] = 0
     id: str
-    content: str | None
+    fields: dict[str, Any]
+    """New values for fields of its `Row`."""
     properties: list[str]
     unset: list[str]
-    thread: str | None
-    written_at: int | None
 
-    def apply(self, versions: Sequence[Row], clock: Clock) -> Sequence[Row]:
-        if not (live := live_version(versions)):
-            raise missing(self.id)
+    def expected(self, live: Row | None) -> Row | None:
+        if not live:
+            return None
         gone = {fold(split_property(text)[0]) for text in self.properties}
         gone |= {fold(":".join(part.strip() for part in text.split(":", 1))) for text in self.unset}
         kept = [
@@ -114,62 +117,53 @@ class Update:
             for text in live.property_list()
             if not gone & {fold(text), fold(split_property(text)[0])}
         ]
-        state = (
-            live.content if self.content is None else self.content,
-            pack_properties(checked_properties(kept + self.properties)),
-            live.thread if self.thread is None else self.thread,
-            live.written_at if self.written_at is None else self.written_at,
-        )
-        return _with_state(versions, clock, self.id, state)
+        properties = pack_list(checked_properties(kept + self.properties))
+        return live._replace(properties=properties, **self.fields)
 
 
-@dataclass(frozen=True)
-class Delete:
-    needs_history: ClassVar[bool] = False
-    size: ClassVar[int] = 0
+@dataclass
+class Delete(Edit):
     id: str
+    version: int | None = None
+    """If set, a record that has changed since this version is left alone."""
 
     def apply(self, versions: Sequence[Row], clock: Clock) -> Sequence[Row]:
-        if not (live := live_version(versions)):
+        if not (live := live_version(versions)) or self.version not in (None, live.version):
             return versions
-        state = "", "[]", live.thread, live.written_at
-        return [*versions, clock.next_version(live, self.id, DELETED, state)]
+        deletion = Row(0, "", 0, self.id, DELETED, thread=live.thread, written_at=live.written_at)
+        return clock.appended(versions, deletion)
 
 
-@dataclass(frozen=True)
-class Purge:
-    """Leave nothing but a marker: the id and the time."""
-
-    needs_history: ClassVar[bool] = True
-    size: ClassVar[int] = 0
-    id: str
+class Purge(Delete):
+    """Leave nothing but a marker."""
 
     def apply(self, versions: Sequence[Row], clock: Clock) -> Sequence[Row]:
-        if not versions or versions[-1].action == PURGED:
+        last = versions[-1] if versions else None
+        if not last or last.action == PURGED or self.version not in (None, last.version):
             return versions
-        return [purge_marker(self.id, clock.after(versions[-1]))]
+        return [purge_marker(self.id, clock.after(last))]
 
 
-@dataclass(frozen=True)
-class Merge:
+class Merge(Edit):
     """Take in a peer's versions. The result depends on the set of versions, not on their order."""
 
-    needs_history: ClassVar[bool] = True
-    id: str
-    incoming: Sequence[Row]
+    needs_history = True
 
-    @property
-    def size(self) -> int:
-        return sum(len(row.content) + len(row.properties) for row in self.incoming)
+    def __init__(self, id: str, incoming: Sequence[Row]) -> None:
+        self.id = id
+        self._incoming = incoming
+        self.size = sum(len(r.content) + len(r.properties) + len(r.data or "") for r in incoming)
+
+    def expected(self, live: Row | None) -> Row | None:
+        return live_version(sorted([*self._incoming, *filter(None, [live])], key=_key))
 
     def apply(self, versions: Sequence[Row], clock: Clock) -> Sequence[Row]:
-        union = sorted({row[:3]: row for row in (*self.incoming, *versions)}.values())
+        union = sorted({row.key: row for row in (*self._incoming, *versions)}.values())
         merged = [row for row in union if row.action == PURGED][-1:]
-        purged_at = merged[0].changed_at if merged else None
         survivors = [
             row
             for row in union
-            if row.action != PURGED and (purged_at is None or row.born_at > purged_at)
+            if row.action != PURGED and not (merged and row.born_at <= merged[0].changed_at)
         ]
         first: Row | None = None
         for number, row in enumerate(survivors, 1):
@@ -184,5 +178,13 @@ class Merge:
         return versions if merged == list(versions) else merged
 
 
-def purge_marker(record_id: str, purged_at: int) -> Row:
-    return Row(purged_at, "", 0, record_id, PURGED)
+def _key(row: Row) -> tuple[int, str, int]:
+    return row.key
+
+
+def _same_state(old: Row, new: Row) -> bool:
+    """The order of properties does not count."""
+    if old[STATE] == new[STATE]:
+        return True
+    reordered = new._replace(properties=old.properties)
+    return old[STATE] == reordered[STATE] and {*old.property_list()} == {*new.property_list()}

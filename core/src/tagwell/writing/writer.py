@@ -1,25 +1,30 @@
-"""Plugins run outside any transaction, so a write is planned first and checked again on commit."""
+"""A write derives tags first, outside any transaction, and then commits them with the records."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from tagwell.contracts.derivations import Outcome
-from tagwell.contracts.errors import TagwellWarning
-from tagwell.contracts.plugin import PluginVersion
-from tagwell.contracts.rows import Row, live_version
+from tagwell.contracts.errors import NotFoundError, TagwellWarning
+from tagwell.contracts.reports import Imported
+from tagwell.contracts.rows import STATE, Row, live_version, purge_marker
 from tagwell.pipeline.executors import Executor
 from tagwell.pipeline.pipeline import Job, Pipeline, Results
 from tagwell.store.changes import Changes, Revision
-from tagwell.store.records import BATCH_CHARACTERS, BATCH_RECORDS
+from tagwell.store.purges import id_hash
+from tagwell.store.records import BATCH_CHARACTERS, BATCH_RECORDS, Live
 from tagwell.store.registry import Tagger
 from tagwell.store.storage import Storage
+from tagwell.store.supersessions import Edge
 from tagwell.store.tables import Tables
-from tagwell.writing.edits import Clock, Edit
+from tagwell.writing.edits import Clock, Edit, Merge, Put
 
 Effect = Literal["added", "updated", "deleted", "unchanged"]
-# For each plugin's name, its outcomes by the hash of what it read.
-Derived = dict[str, dict[int, Outcome]]
+# A record's current version, if it has one, and its new state.
+Change = tuple[Row | None, Row]
+# For each id: the state that was tagged, and what each tagger made of it.
+Tagged = dict[str, tuple[Row, list[tuple[Tagger, Outcome]]]]
 
 
 class Written(NamedTuple):
@@ -27,83 +32,143 @@ class Written(NamedTuple):
     row: Row | None
 
 
-class _Plan(NamedTuple):
-    edits: Sequence[Edit]
-    sources: dict[str, list[int]]
+class _Untagged(Exception):
+    """Some records are not in the state that was tagged, as when another write came first."""
 
-
-class _Overtaken(Exception):
-    """Another write has changed a record since the plan, so it needs other tags."""
+    def __init__(self, changes: list[Change]) -> None:
+        self.changes = changes
 
 
 class Writer:
-    def __init__(self, store: Storage, namespace: str, pipeline: Pipeline) -> None:
-        self._store = store
+    def __init__(
+        self,
+        storage: Storage,
+        namespace: str,
+        pipeline: Pipeline,
+        on_commit: Callable[[str, bool], None],
+    ) -> None:
+        """`on_commit` is told the namespace, and whether a plugin failed."""
+        storage.require_writable()
+        self._storage = storage
         self._namespace = namespace
         self._pipeline = pipeline
-        self._inline = [plugin.version for plugin in pipeline.inline]
+        self._on_commit = on_commit
+        self._taggers = storage.taggers([plugin.version for plugin in pipeline.inline])
 
-    def write(self, edits: Iterable[Edit], executor: Executor | None = None) -> Iterator[Written]:
-        """Commit in batches. If `edits` raises, all that came before is stored first."""
-        self._store.require_writable()
+    def write(
+        self, edits: Iterable[Edit], executor: Executor | None = None, *, strict: bool = False
+    ) -> Iterator[Written]:
+        """Commit in batches. If `edits` raises, all that came before is stored first.
+
+        With `strict`, a record may supersede only records that exist.
+        """
         refusals: list[Exception] = []
-        plans = (self._plan(batch, {}) for batch in _batches(edits, refusals))
-        for plan, results in (executor or Executor(self._pipeline)).map(plans):
-            yield from self._commit_until_done(plan, results)
+        jobs = ((batch, self._job(self._expected(batch))) for batch in _batches(edits, refusals))
+        plans = (((batch, job), job) for batch, job in jobs)
+        for (batch, job), results in (executor or Executor(self._pipeline)).map(plans):
+            tagged = self._tagged(job, results)
+            while True:
+                try:
+                    written = self._commit(batch, tagged, strict)
+                    break
+                except _Untagged as untagged:
+                    again = self._job(untagged.changes)
+                    tagged |= self._tagged(again, self._pipeline.run(again))
+            yield from written
         if refusals:
             raise refusals[0]
 
-    def _commit_until_done(self, plan: _Plan, results: Results) -> list[Written]:
-        derived: Derived = {version.name: {} for version in self._inline}
-        while True:
-            for name, outcomes in results.items():
-                derived[name].update(zip(plan.sources[name], outcomes, strict=True))
-            try:
-                return self._commit(plan.edits, derived)
-            except _Overtaken:
-                plan, job = self._plan(plan.edits, derived)
-                results = self._pipeline.run(job)
+    def merge_purges(self, markers: Mapping[str, int]) -> Iterator[Written]:
+        """Take in a peer's purge markers, given as times by the hash of the id."""
+        with self._storage.reading(self._namespace) as tables:
+            stored = tables.purges.stored_ids_among(markers)
+        yield from self.write(Merge(key, [purge_marker(key, at)]) for key, at in stored.items())
+        with self._storage.writing(self._namespace) as tables:
+            tables.purges.add(markers)
 
-    def _plan(self, edits: Sequence[Edit], derived: Derived) -> tuple[_Plan, Job]:
-        with self._store.reading(self._namespace) as tables:
-            revisions, _ = _revise(tables, edits, Clock(self._store.origin, 0))
-        changed = [(revision, row) for revision in revisions if (row := revision.current)]
-        sources, wanted = {}, {}
-        for version in self._inline:
-            known = derived.get(version.name, {})
-            places = {
-                source: place
-                for place, (revision, row) in enumerate(changed)
-                if (source := _new_source(revision, row, version)) is not None
-                and source not in known
-            }
-            if places:
-                sources[version.name], wanted[version.name] = list(places), list(places.values())
-        return _Plan(edits, sources), Job([row for _, row in changed], wanted)
+    def _expected(self, edits: Sequence[Edit]) -> list[Change]:
+        lives: dict[str, Row] = {}
+        if ids := [edit.id for edit in edits if not (type(edit) is Put and edit.is_new)]:
+            with self._storage.reading(self._namespace) as tables:
+                lives = {key: live.row for key, live in tables.records.by_id(ids).items()}
+        states = {edit.id: edit.expected(lives.get(edit.id)) for edit in edits}
+        return [(lives.get(key), state) for key, state in states.items() if state]
 
-    def _commit(self, edits: Sequence[Edit], derived: Derived) -> list[Written]:
+    def _job(self, changes: Sequence[Change]) -> Job:
+        """Each plugin reads only the records in which something that it reads has changed."""
+        wanted = {
+            version.name: [
+                place
+                for place, (old, new) in enumerate(changes)
+                if not (old and old.reads_like(new, version))
+            ]
+            for _, _, version in self._taggers
+        }
+        return Job(
+            [new for _, new in changes], {k: places for k, places in wanted.items() if places}
+        )
+
+    def _tagged(self, job: Job, results: Results) -> Tagged:
+        outcomes: list[list[tuple[Tagger, Outcome]]] = [[] for _ in job.rows]
+        for tagger in self._taggers:
+            name = tagger.version.name
+            for place, outcome in zip(job.wanted.get(name, ()), results.get(name, ()), strict=True):
+                outcomes[place].append((tagger, outcome))
+        return {row.id: (row, made) for row, made in zip(job.rows, outcomes, strict=True)}
+
+    def _commit(self, edits: Sequence[Edit], tagged: Tagged, strict: bool) -> list[Written]:
         failures: dict[str, list[tuple[str, str]]] = {}
-        with self._store.writing(self._namespace) as tables:
-            clock = Clock(self._store.origin, tables.namespace.last_sequence)
+        with self._storage.writing(self._namespace) as tables:
+            changes = Changes(tables, {row.thread for row, _ in tagged.values() if row.thread})
+            superseded = tables.supersessions.named_among(edit.id for edit in edits)
+            clock = Clock(self._storage.origin, tables.namespace.last_sequence)
             revisions, written = _revise(tables, edits, clock)
+            superseded_ids = list(superseded)
             if not revisions:
                 return written
             tables.namespace.last_sequence = clock.sequence
-            makers = [(tables.registry.register(v), derived[v.name]) for v in self._inline]
-            changes = Changes(tables, [each.live.doc for each in revisions if each.live])
+            edges = set() if edits[0].needs_history else _new_supersessions(revisions)
+            if strict and edges:
+                _require_superseded(tables, revisions, edges)
+            changes.load([revision.live.doc for revision in revisions if revision.live])
+            untagged: list[Change] = []
             for revision in revisions:
-                outcomes = _outcomes_for(revision, makers)
+                outcomes = self._outcomes(revision, tagged, untagged)
                 changes.revise(revision, outcomes)
-                for maker, _, outcome in outcomes:
-                    if isinstance(outcome, str):
-                        failed = failures.setdefault(maker.version.name, [])
+                for tagger, outcome in outcomes:
+                    if type(outcome) is str:
+                        failed = failures.setdefault(tagger.version.name, [])
                         failed.append((revision.after[-1].id, outcome))
-            changes.save()
+            if untagged:
+                raise _Untagged(untagged)
+            if rows := changes.save_records(superseded_ids, edges):
+                written = [Written(e, row and rows.get(row.id, row)) for e, row in written]
         if changes.purges:
-            self._store.scrub()
+            self._storage.scrub()
+        self._on_commit(self._namespace, bool(failures))
         for name, failed in failures.items():
             warn_of_failures(name, failed)
         return written
+
+    def _outcomes(
+        self, revision: Revision, tagged: Tagged, untagged: list[Change]
+    ) -> list[tuple[Tagger, Outcome]]:
+        """The outcomes that a revision needs. If any is lacking, it is added to `untagged`."""
+        if not (new := live_version(revision.after)):
+            return []
+        old = revision.live.row if revision.live else None
+        read, made = tagged.get(new.id) or (new, [])
+        if not old and len(made) == len(self._taggers) and read[STATE] == new[STATE]:
+            return made
+        needed = [t for t in self._taggers if not (old and old.reads_like(new, t.version))]
+        outcomes = [pair for pair in made if pair[0] in needed]
+        if len(outcomes) < len(needed) or not all(read.reads_like(new, t.version) for t in needed):
+            untagged.append((old, new))
+        return outcomes
+
+
+def counted(written: Iterable[Written]) -> Imported:
+    return Imported(**Counter(effect for effect, _ in written))
 
 
 def warn_of_failures(plugin: str, failed: Sequence[tuple[str, str]]) -> None:
@@ -118,41 +183,11 @@ def warn_of_failures(plugin: str, failed: Sequence[tuple[str, str]]) -> None:
     )
 
 
-def _new_source(revision: Revision, row: Row, version: PluginVersion) -> int | None:
-    """The hash of what a plugin reads in `row`, unless the live version reads the same.
-
-    The plan and the commit must agree on this, or a write would be planned again for ever.
-    """
-    source = row.source(version)
-    return None if revision.live and revision.live.row.source(version) == source else source
-
-
-def _outcomes_for(
-    revision: Revision, makers: Sequence[tuple[Tagger, dict[int, Outcome]]]
-) -> list[tuple[Tagger, int, Outcome]]:
-    """What each plugin made of the new state, where that reads differently from the old."""
-    outcomes = []
-    if row := revision.current:
-        for maker, known in makers:
-            if (source := _new_source(revision, row, maker.version)) is not None:
-                if source not in known:
-                    raise _Overtaken
-                outcomes.append((maker, source, known[source]))
-    return outcomes
-
-
 def _revise(
     tables: Tables, edits: Sequence[Edit], clock: Clock
 ) -> tuple[list[Revision], list[Written]]:
-    ids = {edit.id for edit in edits}
-    live = tables.records.by_id(ids)
-    before: dict[str, Sequence[Row]] = {}
-    if any(edit.needs_history for edit in edits):
-        before.update(tables.records.history(ids))
-    elif absent := ids - live.keys():
-        before.update((key, [row]) for key, row in tables.records.endings(absent).items())
-    for key, record in live.items():
-        before[key] = [*before.get(key, ()), record.row]
+    """Apply the edits to the versions that are stored."""
+    lives, before = _stored_versions(tables, edits, clock)
     after: dict[str, Sequence[Row]] = {}
     written = []
     for edit in edits:
@@ -162,14 +197,50 @@ def _revise(
         row = live_version(new)
         if new is old:
             written.append(Written("unchanged", row))
-        else:
-            after[key] = new
-            existed = live_version(old)
-            written.append(
-                Written("deleted" if not row else "updated" if existed else "added", row)
-            )
-    revisions = [Revision(live.get(key), before.get(key, ()), new) for key, new in after.items()]
-    return revisions, written
+            continue
+        if row and not row.content:  # A merge has made an earlier version current again.
+            new = [*new[:-1], row := tables.history.with_body(row)]
+        after[key] = new
+        if row and key in lives:
+            row = row._replace(superseded_by=lives[key].row.superseded_by)
+        effect: Effect = "deleted" if not row else "updated" if live_version(old) else "added"
+        written.append(Written(effect, row))
+    return [Revision(lives.get(key), before.get(key, ()), after[key]) for key in after], written
+
+
+def _stored_versions(
+    tables: Tables, edits: Sequence[Edit], clock: Clock
+) -> tuple[dict[str, Live], dict[str, list[Row]]]:
+    ids = list({edit.id: None for edit in edits})
+    merging = edits[0].needs_history
+    # A new version only has to come after its purge, so earlier markers matter only to a merge.
+    markers = tables.purges.of(map(id_hash, ids)) if merging else tables.purges.since(clock.now)
+    deletions = () if merging else tables.history.deletions(ids)
+    lives = tables.records.by_id(ids)
+    versions = tables.history.heads(ids) if merging else {}
+    versions |= {row.id: [row] for row in deletions if row.id not in lives}
+    for key, live in lives.items():
+        versions.setdefault(key, []).append(live.row)
+    if purged_at := dict(markers):
+        for key in ids:
+            if (time := purged_at.get(id_hash(key))) is not None:
+                versions[key] = [purge_marker(key, time), *versions.get(key, ())]
+    return lives, versions
+
+
+def _new_supersessions(revisions: Sequence[Revision]) -> set[Edge]:
+    return {
+        (old_id, after[-1].id)
+        for live, _, after in revisions
+        if after[-1].supersedes
+        for old_id in {*after[-1].superseded_ids()} - {*(live.row.superseded_ids() if live else ())}
+    }
+
+
+def _require_superseded(tables: Tables, revisions: Sequence[Revision], edges: set[Edge]) -> None:
+    named = {old_id for old_id, _ in edges} - {revision.after[-1].id for revision in revisions}
+    for absent in sorted(named - tables.records.existing(named)):
+        raise NotFoundError(f"supersedes: there is no record with the id {absent!r}")
 
 
 def _batches(edits: Iterable[Edit], refusals: list[Exception]) -> Iterator[list[Edit]]:

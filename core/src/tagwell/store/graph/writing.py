@@ -17,7 +17,8 @@ MIXED = "mixed"
 def wanted_edges(tables: Tables, docs: list[int]) -> set[Edge]:
     edges = set()
     for derivation in tables.derivations.of(docs, tables.registry.numbers(tables.registry.active)):
-        for cue_text, tag_text in Tags.unpack(derivation.tags).links:
+        for stored in Tags.unpack(derivation.tags).links:
+            cue_text, tag_text = stored.cue, stored.tag
             cue, tag = tables.cues.number(cue_text), tag_number(tag_text)
             edges.add(Edge(derivation.doc, cue_text, tag_text, cue, tag, pair_number(cue, tag)))
     return edges

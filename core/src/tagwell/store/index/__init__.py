@@ -6,5 +6,5 @@ of that record and plugin. *Columns* hold the few numbers per record that rankin
 """
 
 # Raising this rebuilds each store's index when it is next opened. It is not the store's format.
-VERSION = 2
+VERSION = 3
 TABLES = ("tw_tail", "tw_segments", "tw_blocks", "tw_tombstones", "tw_columns")

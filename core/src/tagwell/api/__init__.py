@@ -1,0 +1,1 @@
+"""The classes that programs hold: a store, a namespace of it, and their async twins."""

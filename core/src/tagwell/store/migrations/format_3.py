@@ -1,0 +1,98 @@
+"""Format 3 rewrites every table: it adds facts that change and checksums, compresses history,
+hashes the ids of purged records, and packs each record's derivations into one row.
+
+It writes through today's schema and table classes. A later format that changes those must first
+give this step a copy of them.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+import msgspec
+
+from tagwell.contracts.derivations import StoredInterval, StoredLink, Tags
+from tagwell.contracts.rows import PURGED, Row
+from tagwell.store.database import Session
+from tagwell.store.derivations import Derivation, Derivations
+from tagwell.store.formats import SCHEMA
+from tagwell.store.history import History
+from tagwell.store.purges import Purges, id_hash
+from tagwell.store.records import BATCH_CHARACTERS, BATCH_RECORDS, Live, Records
+
+COPIED = ("namespaces", "plugins", "failures", "tallies")
+CONVERTED = ("makers", "records", "history", "derivations")
+OLD_INDEXES = ("records_by_id", "records_by_time", "records_by_thread", "failures_by_maker")
+# The fields of a Row, up to the last that format 2 had.
+OLD_ROW = ", ".join(Row._fields[: Row._fields.index("written_at") + 1])
+
+
+class OldTags(msgspec.Struct, array_like=True):
+    terms: dict[str, int]
+    intervals: list[StoredInterval]
+    links: list[StoredLink]
+    property_terms: dict[str, int]
+    property_intervals: list[StoredInterval]
+
+
+def migrate(session: Session, advance: Callable[[int], None]) -> None:
+    for index in OLD_INDEXES:
+        session.execute(f"DROP INDEX tw_{index}")
+    for table in COPIED + CONVERTED:
+        session.execute(f"ALTER TABLE tw_{table} RENAME TO tw_old_{table}")
+    session.run_script(SCHEMA)
+    for table in COPIED:
+        session.execute(f"INSERT INTO tw_{table} SELECT * FROM tw_old_{table}")
+    session.execute("INSERT INTO tw_taggers SELECT *, version FROM tw_old_makers")
+    for ns in session.column("SELECT ns FROM tw_namespaces"):
+        _convert_records(session, ns, advance)
+        _convert_history(session, ns)
+    for table in COPIED + CONVERTED:
+        session.execute(f"DROP TABLE tw_old_{table}")
+
+
+def _convert_records(session: Session, ns: int, advance: Callable[[int], None]) -> None:
+    sql = f"SELECT doc, thread_number, {OLD_ROW} FROM tw_old_records WHERE ns = ? ORDER BY doc"
+    for batch in _batches(session.stream(sql, ns)):
+        Records(session, ns).replace([], [Live(*row[:2], Row(*row[2:])) for row in batch])
+        old = session.rows(
+            "SELECT doc, plugin, maker, tags FROM tw_old_derivations "
+            "WHERE ns = ? AND doc IN (?*) ORDER BY doc, plugin",
+            *(ns, [row[0] for row in batch]),
+        )
+        packed = {
+            doc: [derivation for row in rows for derivation in _converted(*row[1:])]
+            for doc, rows in groupby(old, lambda row: row[0])
+        }
+        Derivations(session, ns).replace([], packed, Counter())
+        advance(len(batch))
+
+
+def _converted(plugin: int, tagger: int, tags: bytes) -> list[Derivation]:
+    """Damaged tags are left out, which queues them to be derived again."""
+    try:
+        fields = msgspec.structs.asdict(msgspec.json.decode(tags, type=OldTags))
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return []
+    return [Derivation(plugin, tagger, Tags(**fields).pack())]
+
+
+def _convert_history(session: Session, ns: int) -> None:
+    sql = f"SELECT {OLD_ROW} FROM tw_old_history WHERE ns = ? ORDER BY id, changed_at"
+    for batch in _batches(session.stream(sql, ns)):
+        rows = [Row(*row) for row in batch]
+        History(session, ns).add(row for row in rows if row.action != PURGED)
+        Purges(session, ns).add({id_hash(r.id): r.changed_at for r in rows if r.action == PURGED})
+
+
+def _batches(rows: Iterable[Any]) -> Iterator[list[Any]]:
+    batch, size = [], 0
+    for row in rows:
+        batch.append(row)
+        size += sum(len(value) for value in row if isinstance(value, str))
+        if len(batch) >= BATCH_RECORDS or size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
