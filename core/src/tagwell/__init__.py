@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from tagwell.contracts import limits
+from tagwell.contracts.context import Context, ResolvedDate
 from tagwell.contracts.drafts import Draft
 from tagwell.contracts.errors import (
     InputError,
@@ -76,6 +77,7 @@ __all__ = [
     "AsyncStore",
     "Bucket",
     "Checked",
+    "Context",
     "Contribution",
     "CueCount",
     "Cut",
@@ -108,6 +110,7 @@ __all__ = [
     "PropertyCount",
     "Reached",
     "Record",
+    "ResolvedDate",
     "Retagged",
     "Skipped",
     "Snippet",

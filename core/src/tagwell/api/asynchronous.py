@@ -120,6 +120,8 @@ class AsyncMemory(_Async[Memory]):
     around = _awaited(Memory.around)
     tags = _awaited(Memory.tags)
     search = _awaited(Memory.search)
+    context = _awaited(Memory.context)
+    similar = _awaited(Memory.similar)
     timeline = _awaited(Memory.timeline)
     histogram = _awaited(Memory.histogram)
     counts = _awaited(Memory.counts)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from types import EllipsisType
 from typing import IO, TYPE_CHECKING, Any, Self, Unpack
 
@@ -11,6 +12,9 @@ import numpy as np
 from tagwell import files
 from tagwell.archive.export import export, replacing
 from tagwell.archive.restore import restore
+from tagwell.context.building import ContextRequest, build_context
+from tagwell.context.similar import similar_hits
+from tagwell.contracts.context import Context
 from tagwell.contracts.drafts import Properties
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.filters import Filters
@@ -297,6 +301,42 @@ class Memory:
         )
         with self._searching() as (tables, view):
             return search(tables, view, self._pipeline, request)
+
+    def context(
+        self,
+        query: str,
+        *,
+        max_tokens: int = 2000,
+        exclude_thread: str | None = None,
+        count_tokens: Callable[[str], int] | None = None,
+        keep: Callable[[Hit], bool] | None = None,
+        **filters: Unpack[Filters],
+    ) -> Context:
+        """The best evidence for a query, as text for a prompt. Empty if nothing is relevant.
+
+        Args:
+            query: Words, dates or a whole question. Any string is valid.
+            max_tokens: The most tokens that the text may take.
+            exclude_thread: Leave out this thread, such as the one that is already in the prompt.
+            count_tokens: Counts a text's tokens; by default, an estimate that errs high.
+            keep: Is given each hit, and returns false to leave it out.
+            filters: Which records to consider; see `Filters`.
+        """
+        parsed, passing = self._pipeline.parser.query(query, now()), self._filter(filters)
+        request = ContextRequest(parsed, passing, max_tokens, exclude_thread, count_tokens, keep)
+        with self._searching() as (tables, view):
+            return build_context(tables, view, self._pipeline, request)
+
+    def similar(self, text: str, *, limit: int = 5, **filters: Unpack[Filters]) -> Page[Hit]:
+        """The records that a new one with this text would repeat or contradict, likeliest first.
+
+        Args:
+            text: The content of the new record.
+            limit: The most to give.
+            filters: Which records to consider; see `Filters`.
+        """
+        search = partial(self.search, exact=True, **filters)
+        return similar_hits(text, checked_count(limit), self._pipeline.parser, search)
 
     def timeline(
         self,

@@ -13,6 +13,7 @@ from tagwell.pipeline.derive import Deriver
 from tagwell.pipeline.host import load_plugins
 from tagwell.pipeline.profile import Profile
 from tagwell.pipeline.query_parser import QueryParser
+from tagwell.pipeline.resolved_dates import DateResolver
 from tagwell.pipeline.secrets import secrets_in
 
 
@@ -47,6 +48,7 @@ class Pipeline:
         self.rerankers = [plugin for plugin in self.loaded if plugin.has("rerank")]
         self.inline = [plugin for plugin in self.plugins if not plugin.deferred]
         self.parser = QueryParser([plugin for plugin in self.plugins if plugin.reads_queries])
+        self.dates = DateResolver(self.parser)
         self._derivers = {plugin.name: Deriver(plugin) for plugin in self.plugins}
         secrets = secrets_in([plugin.instance.settings for plugin in self.loaded])
         self._secrets = sorted(filter(None, secrets), key=len, reverse=True)

@@ -1,0 +1,72 @@
+"""The lines of a context.
+
+    # 8 June 2026, thread support-17
+    [Dana; org:Acme] > We signed last Friday (5 June 2026).
+      | A second line of the same record.
+
+A record's text only ever follows `> ` or `  | `, and a label or a thread holds no line break or
+bracket. So nothing that a user stored can start a heading or another record.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date
+
+from tagwell.contracts.context import ResolvedDate
+from tagwell.contracts.records import Record
+from tagwell.contracts.text import fold
+from tagwell.contracts.times import now
+from tagwell.pipeline.resolved_dates import spelled
+
+# Controls, direction overrides and tag characters, all of which can hide or reorder text.
+INVISIBLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+BRACKETS = str.maketrans("[]<>;", "()(),")
+LONGEST_LABEL = 60
+MAX_LABELS = 4
+
+
+def heading(day: date, thread: str | None) -> str:
+    return f"# {spelled(day)}" + (f", thread {_label(thread)}" if thread else "")
+
+
+def entry(record: Record, text: str, dates: Iterable[ResolvedDate]) -> str:
+    """One record's lines. `text` is its content, or a passage of it."""
+    lines = (INVISIBLE.sub(" ", line).rstrip() for line in _with_dates(text, dates).splitlines())
+    quoted = "> " + "\n  | ".join(filter(None, lines))
+    labels = "; ".join(map(_label, _labels(record, text)))
+    return f"[{labels}] {quoted}" if labels else quoted
+
+
+def _labels(record: Record, text: str) -> list[str]:
+    """The speaker and the first properties, unless the text already says them."""
+    said, speakers, others = fold(text), [], []
+    for each in record.properties:
+        label, _, value = each.partition(":")
+        if label != "speaker":
+            others += [] if fold(value or label) in said else [each]
+        elif not said.startswith(fold(f"{value}:")):
+            speakers.append(value)
+    is_expired = record.expires_at is not None and record.expires_at <= now()
+    status = ["superseded"] if record.superseded_by else ["expired"] if is_expired else []
+    return [*status, *speakers, *others][:MAX_LABELS]
+
+
+def _label(text: str) -> str:
+    line = " ".join(INVISIBLE.sub(" ", text).translate(BRACKETS).split())
+    return line if len(line) <= LONGEST_LABEL else line[: LONGEST_LABEL - 1] + "…"
+
+
+def _with_dates(text: str, dates: Iterable[ResolvedDate]) -> str:
+    meanings = defaultdict(list)
+    for each in dates:
+        meanings[each.text].append(each.meaning)
+    if not meanings:
+        return text
+    # Longest first, so that "the day before yesterday" is not taken for "yesterday".
+    phrases = "|".join(map(re.escape, sorted(meanings, key=len, reverse=True)))
+    return re.sub(
+        rf"(?<![A-Za-z])(?:{phrases})(?!['’]?[A-Za-z])|(?<![A-Za-z])({phrases})['’]s\b",
+        lambda found: f"{found[0]} ({' or '.join(meanings[found[1] or found[0]])})",
+        text,
+    )

@@ -1,0 +1,111 @@
+"""Filling a token budget with records, and laying them out by thread and time."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+
+from tagwell.context.formatting import entry, heading
+from tagwell.context.passages import match_in, passage
+from tagwell.contracts.context import Context
+from tagwell.contracts.hits import Hit
+from tagwell.contracts.records import Record
+from tagwell.contracts.text import fold
+from tagwell.pipeline.resolved_dates import DateResolver
+from tagwell.store.records import Live
+
+CountTokens = Callable[[str], int]
+
+# No tokenizer averages more than this, so longer text need not be counted to know it is too long.
+MAX_CHARACTERS_PER_TOKEN = 8
+SHORTEST_PASSAGE = 40
+# In a thread, a shorter text such as "Yes, I did." means something else each time it is said.
+SHORTEST_REPEAT = 20
+
+
+@dataclass(slots=True)
+class _Entry:
+    live: Live
+    previous: int
+    """The doc before it in its thread, or -1."""
+    day: date
+    text: str
+    times: int = 1
+
+
+class Packer:
+    """Takes records, best first, for as long as they fit."""
+
+    def __init__(self, max_tokens: int, count_tokens: CountTokens, dates: DateResolver) -> None:
+        self.room = self._max_tokens = max_tokens
+        self._count = count_tokens
+        self._dates = dates
+        self._entries: dict[int, _Entry] = {}
+        self._by_wording: dict[str, _Entry] = {}
+        self._headings: set[str] = set()
+        self._seen: set[int] = set()
+
+    def __contains__(self, doc: int) -> bool:
+        return doc in self._entries
+
+    def add(self, live: Live, previous: int, share: int, hit: Hit | None = None) -> None:
+        """Add a record if it fits. One of over `share` tokens is cut to its best passage."""
+        if live.doc in self._seen:
+            return
+        self._seen.add(live.doc)
+        record = live.row.to_record()
+        day = self._dates.local(record.written_at).date()
+        title = heading(day, record.thread)
+        # A line break ends each line, and a blank line may come before it.
+        overhead = self._count("\n") + (title not in self._headings) * self._count(f"{title}\n\n")
+        if not self._entries:
+            share = min(share, self.room - overhead)
+        if not (fitted := self._fitted(record, hit, share)):
+            return
+        text, tokens = fitted
+        wording = " ".join(fold(text).split()).rstrip(".!")
+        if wording in self._by_wording and (not record.thread or len(wording) >= SHORTEST_REPEAT):
+            self._by_wording[wording].times += 1
+        elif tokens + overhead <= self.room:
+            self.room -= tokens + overhead
+            self._headings.add(title)
+            self._entries[live.doc] = self._by_wording[wording] = _Entry(live, previous, day, text)
+
+    def finish(self) -> Context:
+        """Counts need not add up, so the whole text is counted, and cut from the worst record."""
+        while self._entries:
+            text, ids = self._layout()
+            if (tokens := self._count(text)) <= self._max_tokens:
+                return Context(text, ids, tokens)
+            excess = 1 - self._max_tokens / tokens
+            for _ in range(max(int(len(self._entries) * excess / 2), 1)):
+                self._entries.popitem()
+        return Context("", [], 0)
+
+    def _fitted(self, record: Record, hit: Hit | None, share: int) -> tuple[str, int] | None:
+        content = record.content
+        width = max(share * MAX_CHARACTERS_PER_TOKEN, SHORTEST_PASSAGE)
+        while width >= SHORTEST_PASSAGE:
+            match = match_in(content, hit.snippet) if hit and len(content) > width else 0
+            shown = passage(content, match, width)
+            text = entry(record, shown, self._dates.resolve(shown, record.written_at))
+            if (tokens := self._count(text)) <= share:
+                return text, tokens
+            width = int(len(shown) * min(share / tokens, 0.9))
+        return None
+
+    def _layout(self) -> tuple[str, list[str]]:
+        groups: dict[str | date, list[_Entry]] = defaultdict(list)
+        for each in sorted(self._entries.values(), key=lambda each: each.live.position):
+            groups[each.live.row.thread or each.day].append(each)
+        lines: list[str] = []
+        for group in groups.values():
+            last = None
+            for each in group:
+                if not last or each.day != last.day:
+                    lines += ["", heading(each.day, each.live.row.thread)]
+                elif each.previous not in (-1, last.live.doc):
+                    lines.append("")  # Turns are left out here.
+                lines.append(f"[{each.times} times] {each.text}" if each.times > 1 else each.text)
+                last = each
+        return "\n".join(lines[1:]), [e.live.row.id for group in groups.values() for e in group]
