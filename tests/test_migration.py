@@ -10,8 +10,10 @@ from support.graphs import DUMPS, load_format_1
 from support.stores import all_rows, ids, is_postgres, quiet, sql
 
 import tagwell
-from tagwell.store import graph, migration
+from tagwell.store import migrations
 from tagwell.store.database import connect
+from tagwell.store.purges import id_hash
+from tagwell.store.upgrade import upgrade
 
 COUNTS = json.loads((DUMPS / "counts.json").read_text())
 OPENER = "import sys, tagwell; input(); print(bool(tagwell.open(sys.argv[1]).migrated))"
@@ -35,15 +37,21 @@ def schema(location):
     return sorted(sql(location, columns) + sql(location, indexes), key=repr)
 
 
+def versions(archive):
+    lines = map(json.loads, archive.read_bytes().splitlines())
+    keys = "id", "content", "properties", "thread", "written_at", "version", "changed_at", "origin"
+    return [[line[key] for key in keys] for line in lines if "content" in line]
+
+
 def test_opening_migrates_once_and_counts_every_table(old):
     with quiet(old) as memory:
         report = memory.migrated
-        assert memory.status().format == 2
-    assert (report.from_format, report.to_format) == (1, 2)
-    assert {count.table: (count.before, count.after) for count in report.tables} == {
-        **{table: (rows, rows) for table, rows in COUNTS.items()},
-        **dict.fromkeys(graph.TABLES, (None, 0)),
-    }
+        assert memory.status().format == 3
+    assert (report.from_format, report.to_format) == (1, 3)
+    counts = {count.table: (count.before, count.after) for count in report.tables}
+    assert counts["tw_records"] == (COUNTS["tw_records"], COUNTS["tw_records"])
+    assert counts["tw_history"] == (COUNTS["tw_history"], COUNTS["tw_history"] - 1)
+    assert (counts["tw_purges"], counts["tw_links"]) == ((None, 1), (None, 0))
     with quiet(old) as memory:
         assert memory.migrated is None
 
@@ -51,8 +59,8 @@ def test_opening_migrates_once_and_counts_every_table(old):
 def test_old_data_reads_whole_and_gains_links(old, database, tmp_path):
     with quiet(old, profile="graph") as memory:
         memory.export(tmp_path / "now.jsonl", all_namespaces=True)
-        then = (DUMPS / f"{database}.archive.jsonl").read_bytes()
-        assert (tmp_path / "now.jsonl").read_bytes() == then
+        then = versions(DUMPS / f"{database}.archive.jsonl")
+        assert versions(tmp_path / "now.jsonl") == then != []
         assert ids(memory.search("cancelling", exact=True)) == ["turn1"]
         assert ids(memory.timeline(about="April 2027")) == ["last"]
         assert memory.check(all_namespaces=True).problems == []
@@ -91,15 +99,14 @@ def test_a_read_only_store_is_not_migrated(old):
     assert all_rows(old) == before
 
 
-def test_a_count_that_differs_undoes_the_migration(old, tmp_path, monkeypatch):
-    lossy = tmp_path / "lossy.sql"
-    lossy.write_text(graph.SCHEMA.read_text() + "DELETE FROM tw_history;")
-    monkeypatch.setattr(graph, "SCHEMA", lossy)
+def test_a_count_that_differs_undoes_the_migration(old, monkeypatch):
+    def lossy(session, advance, step=migrations.STEPS[3]):
+        step(session, advance)
+        session.execute("DELETE FROM tw_history")
+
+    monkeypatch.setitem(migrations.STEPS, 3, lossy)
     before = all_rows(old)
-    rows = COUNTS["tw_history"]
-    with pytest.raises(
-        tagwell.StoreError, match=f"undone, because tw_history had {rows} rows.* 0 after"
-    ):
+    with pytest.raises(tagwell.StoreError, match=f"undone.*had {COUNTS['tw_history']} rows"):
         tagwell.open(old)
     assert all_rows(old) == before
 
@@ -107,9 +114,8 @@ def test_a_count_that_differs_undoes_the_migration(old, tmp_path, monkeypatch):
 def test_a_killed_migration_leaves_format_one(old):
     dying = (
         "import os, sys, tagwell\n"
-        "from tagwell.store import migration\n"
-        "migration.write_meta = lambda *_, **__: os.kill(os.getpid(), 9)\n"
-        "tagwell.open(sys.argv[1])"
+        "die = lambda done, total: done > total / 2 and os.kill(os.getpid(), 9)\n"
+        "tagwell.open(sys.argv[1], progress=die)"
     )
     before = all_rows(old)
     assert subprocess.run([sys.executable, "-c", dying, old]).returncode == -9
@@ -128,5 +134,20 @@ def test_of_two_processes_that_open_at_once_one_migrates(old):
 
 def test_the_loser_of_a_race_finds_nothing_to_do(old):
     with closing(connect(old, read_only=False, create=False)) as database:
-        assert migration.migrate(database)
-        assert migration.migrate(database) is None
+        assert upgrade(database, None, None)
+        assert upgrade(database, None, None) is None
+
+
+def test_progress_counts_up_to_its_total(old):
+    shown = []
+    quiet(old, progress=lambda *done_of: shown.append(done_of)).close()
+    assert shown == sorted(shown)
+    assert shown[-1] == (2 * COUNTS["tw_records"], 2 * COUNTS["tw_records"])
+
+
+def test_a_purge_from_before_the_migration_still_holds(old, database):
+    lines = map(json.loads, (DUMPS / f"{database}.archive.jsonl").read_bytes().splitlines())
+    (purged,) = [line["id"] for line in lines if "purged_at" in line]
+    with quiet(old):
+        assert sql(old, "SELECT id_hash FROM tw_purges") == [(id_hash(purged),)]
+        assert sql(old, f"SELECT 1 FROM tw_history WHERE id = '{purged}'") == []

@@ -255,3 +255,54 @@ def test_a_plugin_may_have_an_init_of_its_own(tmp_path, distributions):
     distributions.install("words", source)
     with quiet(tmp_path / "a.db", profile=write_profile(tmp_path, "plugins: [words]")) as memory:
         assert memory.tags(memory.add("soup").id)[0].term == "soup"
+
+
+def test_a_mapping_is_a_profile_that_the_store_remembers(location):
+    tokyo = {"plugins": [{"name": "chrono", "settings": {"timezone": "Asia/Tokyo"}}]}
+    quiet(location, profile=tokyo).close()
+    with quiet(location) as memory:
+        assert memory.when("2027-03-01").start.hour == 15
+    with pytest.raises(tagwell.ProfileError, match=r"search\.k1"):
+        quiet(location, profile={"plugins": [], "search": {"k1": float("nan")}})
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_mapping_with_a_secret_must_be_given_again(location, distributions):
+    distributions.install("configured", CONFIGURED)
+    settings = {"login": "hunter2", "api_key": "sk-9"}
+    quiet(location, profile={"plugins": [{"name": "configured", "settings": settings}]}).close()
+    assert "hunter2" not in repr(all_rows(location))
+    with pytest.raises(tagwell.ProfileError, match="give the profile again"):
+        quiet(location)
+
+
+PLAIN = """
+import dataclasses, pathlib, typing, tagwell
+
+class Plain(tagwell.Plugin):
+    @dataclasses.dataclass(frozen=True)
+    class Settings:
+        sort_key: str = "name"
+        order: typing.Literal["up", "down"] = "up"
+        cache: pathlib.Path = dataclasses.field(default=pathlib.Path(), metadata={"exclude": True})
+
+    @tagwell.hookimpl
+    def extract(self, record):
+        return []
+"""
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_settings_may_be_a_dataclass(location, distributions):
+    def opened(**settings):
+        return quiet(location, profile={"plugins": [{"name": "plain", "settings": settings}]})
+
+    distributions.install("plain", PLAIN)
+    with opened() as memory:
+        memory.add("x")
+    with opened(cache="elsewhere") as memory:
+        assert counts(memory, "plain") == (1, 0, 0)
+    with opened(sort_key="date") as memory:
+        assert counts(memory, "plain") == (0, 1, 0), "its name only looks like a secret's"
+    with pytest.raises(tagwell.ProfileError, match=r"settings\.order: expected one of up, down"):
+        opened(order="sideways")

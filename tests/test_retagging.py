@@ -303,3 +303,55 @@ def test_a_store_whose_plugin_was_uninstalled_says_how_to_open_it(version_one, d
         quiet(version_one)
     with quiet(version_one, profile="default") as memory:
         assert found(memory, "apple") == 30
+
+
+def test_a_release_that_keeps_its_output_version_retags_nothing(location, distributions):
+    def release(version, output):
+        source = words_plugin("").replace("Plugin):", f"Plugin):\n    output_version = {output}")
+        distributions.install("words", source, version)
+        return quiet(location, profile={"plugins": ["words"]})
+
+    with release("1.0", output=1) as memory:
+        memory.add("apple", id="a")
+    with release("1.1", output=1) as memory:
+        memory.add("pear", id="b")
+        assert (counts(memory, "words"), memory.retag().derived) == ((2, 0, 0), 0)
+        assert (versions_on(memory, "a"), versions_on(memory, "b")) == ({"1.0"}, {"1.1"})
+    with release("1.0", output=1) as memory:
+        assert counts(memory, "words") == (2, 0, 0), "going back is no downgrade either"
+    with release("1.2", output=2) as memory:
+        assert memory.retag().derived == 2
+
+
+def test_a_deferred_plugin_with_a_query_hook_reads_queries(location, distributions):
+    distributions.install("words", words_plugin(""))
+    with tagwell.open(location, profile={"plugins": [{"name": "words", "deferred": True}]}) as memory:
+        memory.add("apple", id="a")
+        wait_until(lambda: ids(memory.search("apple")) == ["a"])
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_small_namespace_does_not_wait_for_a_large_one(location, distributions, monkeypatch):
+    monkeypatch.setattr("tagwell.upkeep.sweep.BATCH_RECORDS", 8)
+    distributions.install("gated", GATED)
+    profile = {"plugins": [{"name": "gated", "deferred": True}]}
+    with tagwell.Store(location, profile=profile, background=False) as store:
+        store.namespace("a-large").add_many(f"large{n}" for n in range(80))
+        store.namespace("z-small").add("small")
+    plugin = sys.modules["tagwell_gated"]
+    plugin.gate.set()
+    with tagwell.Store(location):
+        wait_until(lambda: len(plugin.seen) == 81)
+    assert plugin.seen.index("small") == 8
+
+
+def test_the_worker_finds_what_another_process_left(location, database, distributions):
+    distributions.install("words", words_plugin(""))
+    profile = {"plugins": [{"name": "words", "deferred": True}]}
+    with tagwell.Store(location, profile=profile) as store, quiet(location) as other:
+        store.namespace("own").add("pear")
+        wait_until(lambda: counts(store.namespace("own"), "words") == (1, 0, 0))
+        other.add("apple")
+        if database == "postgres":
+            store.poll()
+        wait_until(lambda: counts(other, "words") == (1, 0, 0))
