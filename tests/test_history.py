@@ -26,7 +26,9 @@ def test_small_edits_of_a_long_note_take_little_room(location, new_location):
         assert memory.get("note", as_of=history[57].changed_at).content == texts[57]
         archive = io.BytesIO()
         memory.export(archive)
-    sizes = [sql(location, f"SELECT length(body) FROM tw_{table}") for table in ("history", "bases")]
+    sizes = [
+        sql(location, f"SELECT length(body) FROM tw_{table}") for table in ("history", "bases")
+    ]
     assert len(sizes[1]) > 1
     assert sum(size for rows in sizes for (size,) in rows) < sum(map(len, texts)) / 15
     with quiet(new_location(), profile={"plugins": []}) as peer:

@@ -325,7 +325,9 @@ def test_a_release_that_keeps_its_output_version_retags_nothing(location, distri
 
 def test_a_deferred_plugin_with_a_query_hook_reads_queries(location, distributions):
     distributions.install("words", words_plugin(""))
-    with tagwell.open(location, profile={"plugins": [{"name": "words", "deferred": True}]}) as memory:
+    with tagwell.open(
+        location, profile={"plugins": [{"name": "words", "deferred": True}]}
+    ) as memory:
         memory.add("apple", id="a")
         wait_until(lambda: ids(memory.search("apple")) == ["a"])
 
