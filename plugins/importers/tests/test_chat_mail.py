@@ -23,7 +23,7 @@ def mbox(tmp_path, *mails, newline="\n"):
     return Read(write(tmp_path / "Inbox", text.replace("\n", newline)))
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_mailbox_has_threads_speakers_and_times(tmp_path, newline):
     body = ">From the top.\n\nFrom here on\nNote: unescaped"
     reply = "Yes.\n\nOn Sunday, Ana wrote:\n> From the top.\n>"
@@ -57,6 +57,7 @@ def test_a_mailbox_has_threads_speakers_and_times(tmp_path, newline):
         {"Date": "1 Mar 99999999999 10:00 +0000"},
         {"Content_Type": "text/plain; charset=unknown-8bit"},
         {"Content_Type": "text/plain; charset=hex; name*"},
+        {"Content_Type": "multipart/mixed; boundary=absent"},
         {"From": "=?nonsense?q?Ana?= <a@b>"},
     ],
     ids=lambda header: str(header)[:30],
@@ -80,6 +81,12 @@ def test_plain_text_is_preferred_and_attachments_are_counted(tmp_path):
     got = Read(write(tmp_path / "saved", bytes(message)))
 
     assert (got.texts, got.skipped) == (["Hi\n\nGrüße"], {"attachments": 2})
+
+
+def test_a_message_that_is_forwarded_inline_is_read(tmp_path):
+    forward = mail(mail("The original"), Subject="Fwd: Hi", Content_Type="message/rfc822")
+
+    assert mbox(tmp_path, forward).texts == ["Fwd: Hi\n\nThe original"]
 
 
 def test_html_mail_loses_its_markup(tmp_path):

@@ -1,6 +1,5 @@
 """Codex's rollouts: `~/.codex/sessions/YYYY/MM/DD/rollout-*.jsonl`, or `.jsonl.zst`."""
 
-import io
 import re
 import sys
 from collections.abc import Iterator
@@ -184,11 +183,10 @@ def _lines(source: tagwell.Source) -> Iterator[dict[str, Any] | tagwell.Skipped 
         return
     try:
         with source.open() as file, zstd.open(file) as expanded:
-            for line in json_lines(io.TextIOWrapper(expanded, "utf-8"), source.label):
-                if expanded.tell() > EXPANDED_BYTES:
-                    raise tagwell.InputError(
-                        f"it expands past the limit of {EXPANDED_BYTES >> 30} GiB"
-                    )
-                yield line
+            # Measured first, because expanding is far quicker than parsing.
+            if expanded.seek(EXPANDED_BYTES) == EXPANDED_BYTES:
+                raise tagwell.InputError(f"it expands past the limit of {EXPANDED_BYTES >> 30} GiB")
+        with source.open() as file, zstd.open(file, "rt", encoding="utf-8") as stream:
+            yield from json_lines(stream, source.label)
     except (zstd.ZstdError, EOFError) as error:
         yield tagwell.Problem(source.label, f"the compressed file is damaged: {error}")

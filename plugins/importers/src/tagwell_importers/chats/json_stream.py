@@ -63,7 +63,8 @@ def values_at(source: tagwell.Source, *paths: str) -> Iterator[Found]:
                     yield Found(path, tuple(indexes), _built(event, value, events))
                 feed.held = 0
         except ijson.JSONError as error:
-            cause = str(error).partition("\n")[0]
+            # ijson's message is bytes if its excerpt of the file cuts a character.
+            cause = re.split(r"\n|\\n", str(error).removeprefix("b'"))[0]
             raise tagwell.InputError(
                 f"the JSON is damaged or cut short ({cause}); what came before was read"
             ) from None

@@ -1,6 +1,7 @@
 """Mail: an mbox file, such as Google Takeout's, or one message in an eml file."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
 from typing import IO
@@ -26,8 +27,10 @@ class Mbox(tagwell.Importer):
     suffixes = (".mbox",)
 
     def recognizes(self, source: tagwell.Source) -> bool:
-        first, _, rest = _trimmed(source.head).partition(b"\n")
-        return first.startswith(b"From ") and b"from" in _header_names(rest)
+        head = _trimmed(source.head)
+        if not head.startswith(b"From "):
+            return False
+        return b"from" in _header_names(b"\n".join(head.splitlines()[1:]))
 
     def read(self, source: tagwell.Source) -> Iterator[Entry]:
         from tagwell_importers.chats.mail_message import entries_of
@@ -71,9 +74,11 @@ def _header_names(start: bytes) -> set[bytes]:
 def _messages(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
     """Each message, with the number of its first line."""
     message, start, number = bytearray(), 1, 1
-    line = file.readline(MESSAGE_BYTES).removeprefix(codecs.BOM_UTF8)
+    # Latin-1 keeps each byte as it is, and the wrapper knows every system's line ends.
+    text = io.TextIOWrapper(file, "latin-1")
+    line = text.readline(MESSAGE_BYTES).encode("latin-1").removeprefix(codecs.BOM_UTF8)
     while line:
-        following = file.readline(MESSAGE_BYTES)
+        following = text.readline(MESSAGE_BYTES).encode("latin-1")
         # Not every program escapes a body's "From ", so a header must follow it.
         if line.startswith(b"From ") and ENVELOPE.match(line) and HEADER.match(following):
             if message.strip():

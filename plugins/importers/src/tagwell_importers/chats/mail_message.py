@@ -84,21 +84,28 @@ def _time(text: str) -> datetime | None:
 
 def _shown_parts(part: Message) -> Iterator[Message]:
     """The bodies and attachments. Of alternatives, only one: the plain one, unless it is empty."""
-    if part.get_content_maintype() != "multipart" or not part.is_multipart():
+    # A forwarded message or a digest's is read, unless it was sent as an attachment.
+    is_inline_mail = part.get_content_type() == "message/rfc822" and not _is_attachment(part)
+    if not (part.is_multipart() and (is_inline_mail or part.get_content_maintype() == "multipart")):
         yield part
         return
     children = [child for child in part.get_payload() if isinstance(child, Message)]
     if part.get_content_subtype() == "alternative":
         plain = (c for c in children if c.get_content_type() == "text/plain" and _text(c).strip())
-        rich = (c for c in reversed(children) if c.is_multipart() or _is_body(c))
+        rich = (c for c in reversed(children) if _is_body(c))
         children = [*plain, *rich][:1]
     for child in children:
         yield from _shown_parts(child)
 
 
 def _is_body(part: Message) -> bool:
-    is_text = part.get_content_type() in ("text/plain", "text/html")
-    return is_text and part.get_content_disposition() != "attachment"
+    # A multipart whose boundary is missing is not split, and is read as text.
+    is_text = part.get_content_type().startswith(("text/plain", "text/html", "multipart/"))
+    return is_text and not _is_attachment(part)
+
+
+def _is_attachment(part: Message) -> bool:
+    return part.get_content_disposition() == "attachment"
 
 
 def _text(part: Message) -> str:
@@ -108,7 +115,7 @@ def _text(part: Message) -> str:
         text = raw.decode(part.get_content_charset("utf-8"), "replace")
     except (LookupError, ValueError):  # a charset that Python does not know
         text = raw.decode("utf-8", "replace")
-    text = text.replace("\r\n", "\n")
+    text = text.replace("\r\n", "\n").strip("\n")
     return _html_text(text) if part.get_content_subtype() == "html" else text
 
 

@@ -106,7 +106,7 @@ def _memory(fields: dict[str, Any]) -> Entry:
         for label, value in (*labelled.items(), *metadata.items())
         for item in as_list(value) or [value]
     ]
-    return message(
+    record = message(
         "mem0",
         key,
         as_text(fields.get("memory")),
@@ -115,3 +115,5 @@ def _memory(fields: dict[str, Any]) -> Entry:
         speaker=as_text(fields.get("actor_id") or fields.get("role") or fields.get("user_id")),
         properties=properties[:METADATA_PROPERTIES],
     )
+    # Nested metadata cannot be a property, so `data` keeps all of it.
+    return {**record, "data": metadata} if metadata and isinstance(record, dict) else record

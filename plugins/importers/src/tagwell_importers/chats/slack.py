@@ -33,7 +33,7 @@ SPOKEN_SUBTYPES = (
     "reply_broadcast",
     "thread_broadcast",
 )
-MARKUP = re.compile(r"<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>")
+MARKUP = re.compile(r"<([@#!]|(?=[a-z]+:))([^<>|]+)(?:\|([^<>]*))?>")
 
 
 class Slack(JsonImporter):

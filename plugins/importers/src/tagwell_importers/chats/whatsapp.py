@@ -159,7 +159,7 @@ def _joined(lines: Iterator[str]) -> Iterator[_Line]:
 
 
 def _split(number: int, header: Header, body: list[str]) -> _Line:
-    text = "\n".join(body)
+    text = "\n".join(map(str.rstrip, body))
     author = AUTHOR.match(text)
     # An open quote shows a colon inside a notice: Ana changed the subject to "Trip: May".
     if not author or len(re.findall('["“”„«»]', author[1])) % 2:
