@@ -1,7 +1,6 @@
 """Run the benchmarks one after another, and print their tables as Markdown."""
 
 import argparse
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -19,11 +18,11 @@ def main() -> None:
         "quality": [HERE / "quality.py", options.locomo],
         "graph": [HERE / "graph.py", options.locomo],
         "speed": [HERE / "speed.py", options.locomo, *for_speed],
-        "kills": ["-m", "pytest", "-q", HERE.parent / "tests/test_concurrency.py", "-k", "a_kill"],
+        "kills": [HERE / "durability.py"],
     }
     for part in options.only:
         print(f"\n## {part.capitalize()}", flush=True)
-        done = subprocess.run([sys.executable, *commands[part]], env=os.environ | {"KILLS": "100"})
+        done = subprocess.run([sys.executable, *commands[part]])
         if done.returncode:
             raise SystemExit(done.returncode)
 
