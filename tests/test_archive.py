@@ -4,6 +4,7 @@ import io
 import json
 import random
 import re
+from contextlib import suppress
 
 import pytest
 from support.stores import ids, quiet
@@ -101,7 +102,11 @@ def test_a_purge_travels_and_no_peer_brings_the_text_back(memory, new_location):
         memory.delete("a", purge=True)
         peer.update("a", "secret, edited after the purge")
         take(memory, exported(peer))
-        assert json.loads(exported(memory).splitlines()[2]).keys() == {"id_hash", "purged_at"}
+        assert json.loads(exported(memory).splitlines()[2]).keys() == {
+            "id_hash",
+            "purged_at",
+            "crc32",
+        }
         memory.add("a fresh start", id="a")
         take(peer, exported(memory))
         assert [version.content for version in peer.history("a")] == ["a fresh start"]
@@ -133,6 +138,12 @@ def test_an_archive_cut_anywhere_is_noticed_and_can_be_completed(tmp_path):
         assert state(copy) == state(memory)
 
 
+def as_format_1(archive):
+    """The same lines without checksums, as the first release wrote them."""
+    archive = archive.replace(b':2,"tagwell_checksums":"crc32"', b":1")
+    return re.sub(rb',"crc32":"\w+"', b"", archive)
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
@@ -145,10 +156,67 @@ def test_an_archive_cut_anywhere_is_noticed_and_can_be_completed(tmp_path):
     ],
 )
 @pytest.mark.parametrize("database", ["sqlite"])
-def test_a_damaged_archive_is_refused_with_the_cause(memory, damage, message):
+def test_a_damaged_archive_of_format_1_is_refused_with_the_cause(memory, damage, message):
     memory.add_many(["apple", "pear"])
+    lines = as_format_1(exported(memory)).splitlines()
     with pytest.raises(tagwell.InputError, match=message):
-        take(memory, b"\n".join(damage(exported(memory).splitlines())) + b"\n")
+        take(memory, b"\n".join(damage(lines)) + b"\n")
+
+
+def eventful(memory):
+    memory.add("apple", id="a", data={"n": 2**70}, expires_at="2999")
+    memory.update("a", "äpple", properties={"k": 1})
+    memory.add("pear", id="b", supersedes=["a"])
+    memory.delete(memory.add("purged").id, purge=True)
+    memory.store.namespace("other").add("plum", id="a")
+    return exported(memory, all_namespaces=True)
+
+
+def test_a_changed_byte_is_noticed_and_leaves_no_wrong_data(memory, new_location, database):
+    whole, chance = eventful(memory), random.Random(0)
+    with quiet(new_location()) as copy:
+        for place in range(0, len(whole) - 1, 1 if database == "sqlite" else 29):
+            damaged = bytearray(whole)
+            damaged[place] ^= chance.choice([1, 2, 3, 32, 128])
+            with pytest.raises(tagwell.InputError):
+                take(copy, damaged, all_namespaces=True)
+        take(copy, whole, all_namespaces=True)
+        assert exported(copy, all_namespaces=True) == whole
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_damaged_header_does_not_make_an_archive_plain_rows(memory, tmp_path):
+    whole, path = eventful(memory), tmp_path / "archive.jsonl"
+    with quiet(tmp_path / "copy.db") as copy:
+        for place in range(whole.index(b"\n")):
+            path.write_bytes(whole[:place] + b"~" + whole[place + 1 :])
+            with suppress(tagwell.InputError):
+                copy.import_files([path], all_namespaces=True)
+            assert copy.namespaces() == {}
+        path.write_bytes(b"\xef\xbb\xbf" + whole.replace(b"\n", b"\r\n\r\n"))
+        copy.import_files([path], all_namespaces=True)
+        assert exported(copy, all_namespaces=True) == whole
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_lost_line_is_noticed_and_makes_no_old_version_current(memory, new_location):
+    lines = eventful(memory).splitlines(keepends=True)
+    for lost in range(len(lines)):
+        with quiet(new_location()) as copy:
+            with pytest.raises(tagwell.InputError):
+                take(copy, b"".join(lines[:lost] + lines[lost + 1 :]), all_namespaces=True)
+            assert {e.record.content for e in copy.timeline(include_past=True)} <= {"äpple", "pear"}
+
+
+def test_a_long_history_is_restored_in_parts(memory, new_location, monkeypatch):
+    monkeypatch.setattr("tagwell.archive.restore.BATCH_CHARACTERS", 2000)
+    monkeypatch.setattr("tagwell.writing.writer.BATCH_CHARACTERS", 2000)
+    for edit in range(9):
+        memory.add(f"edit {edit} " + "apple " * 150, id="a")
+    with quiet(new_location()) as copy:
+        assert take(copy, exported(memory)) == tagwell.Imported(added=1)
+        assert copy.history("a") == memory.history("a")
+        assert copy.check().problems == []
 
 
 def test_an_export_is_one_snapshot(memory):

@@ -19,9 +19,8 @@ from tagwell.store.index import writer
         ("UPDATE tw_tallies SET records = 1", "counts of tagged records"),
         ("UPDATE tw_namespaces SET records = 1", "count of records"),
         ("DELETE FROM tw_derivations WHERE doc = 3", "term index does not match"),
-        ("UPDATE tw_derivations SET tags = substr(tags, 2) WHERE doc = 3", "3 derivations do not"),
-        ("UPDATE tw_records SET content = content || '!' WHERE doc = 3", "3 derivations do not"),
-        ("UPDATE tw_derivations SET doc = 999 WHERE doc = 3", "3 derivations belong to no record"),
+        ("UPDATE tw_derivations SET tags = substr(tags, 2) WHERE doc = 3", "derivations are damaged"),
+        ("UPDATE tw_derivations SET doc = 999 WHERE doc = 3", "belong to no record"),
     ],
 )
 def test_damage_is_found_and_repaired(memory, location, monkeypatch, damage, problem):
@@ -48,5 +47,5 @@ def test_damage_is_found_and_repaired(memory, location, monkeypatch, damage, pro
 def test_a_repair_that_leaves_damage_says_so(memory, location, monkeypatch):
     memory.add("apple")
     sql(location, "DELETE FROM tw_tail")
-    monkeypatch.setattr("tagwell.upkeep.status.rebuild", lambda tables: None)
+    monkeypatch.setattr("tagwell.upkeep.check.rebuild", lambda tables: None)
     assert not memory.check(repair=True).ok

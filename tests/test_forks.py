@@ -1,10 +1,13 @@
 """Forked children, as gunicorn, Celery and multiprocessing make them, and unclosed stores."""
 
+import gc
 import multiprocessing
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
-from support.stores import quiet, sql
+from support.stores import ids, quiet, sql, wait_until
 
 import tagwell
 from tagwell.store import pool
@@ -47,6 +50,33 @@ def test_a_childs_writes_outlast_the_parents_close(location, inherited):
         assert memory.check().problems == []
 
 
+def test_forks_among_busy_threads_lose_nothing(memory, location):
+    stop = threading.Event()
+
+    def churn():
+        added = []
+        while not stop.is_set():
+            added.append(memory.add("apple").id)
+            memory.search("apple")
+        return added
+
+    def work(key):
+        memory.add("pear", id=key)
+        assert key in ids(memory.search("pear"))
+
+    with ThreadPoolExecutor(3) as threads:
+        churning = [threads.submit(churn) for _ in range(3)]
+        try:
+            for number in range(6):
+                child = FORK.Process(target=work, args=[f"child{number}"])
+                child.start()
+                finish(child)
+        finally:
+            stop.set()
+    assert memory.status().records == 6 + sum(len(each.result()) for each in churning)
+    assert memory.check().problems == []
+
+
 def test_a_fork_inside_a_transaction_leaves_it_to_the_parent(memory, location, database):
     def work():
         if database == "postgres":
@@ -63,6 +93,28 @@ def test_a_fork_inside_a_transaction_leaves_it_to_the_parent(memory, location, d
         finish(child)
     opened.close()
     assert sql(location, "SELECT value FROM tw_meta WHERE name = 'mark'") == [("kept",)]
+
+
+def descriptors():
+    return len(list(Path("/dev/fd").iterdir()))
+
+
+def test_a_store_that_nobody_closed_leaks_nothing(memory, location):
+    memory.add("apples")
+    memory.close()
+    gc.collect()
+    files, threads = descriptors(), threading.active_count()
+    for _ in range(5):
+        forgotten = tagwell.open(location)
+        forgotten.delete(forgotten.add("pears").id, purge=True)
+        assert forgotten.search("apples").total == 1
+    del forgotten
+
+    def nothing_is_left():
+        gc.collect()
+        return descriptors() <= files and threading.active_count() <= threads
+
+    wait_until(nothing_is_left)
 
 
 def test_connections_are_bounded(memory, location, monkeypatch):

@@ -34,6 +34,7 @@ from tagwell.contracts.plugin import Plugin, hookimpl
 from tagwell.contracts.records import Record, Version
 from tagwell.contracts.reports import (
     Checked,
+    Compacted,
     Exported,
     Failed,
     Imported,
@@ -77,6 +78,7 @@ __all__ = [
     "AsyncStore",
     "Bucket",
     "Checked",
+    "Compacted",
     "Context",
     "Contribution",
     "CueCount",

@@ -193,6 +193,9 @@ class AsyncStore(_Async[Store]):
         return AsyncState(self._threads, lambda: self.sync_store.state(scope))
 
     namespaces = _awaited(Store.namespaces)
+    erase = _awaited(Store.erase, writes=True)
+    compact = _awaited(Store.compact, writes=True)
+    backup = _awaited(Store.backup, writes=True)
     poll = _awaited(Store.poll)
     profile_changed = _awaited(Store.profile_changed)
 

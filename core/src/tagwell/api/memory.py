@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING, Any, Self, Unpack
 import numpy as np
 
 from tagwell import files
-from tagwell.archive.export import export, replacing
+from tagwell.archive.export import export
 from tagwell.archive.restore import restore
 from tagwell.context.building import ContextRequest, build_context
 from tagwell.context.similar import similar_hits
@@ -20,7 +20,6 @@ from tagwell.contracts.errors import InputError
 from tagwell.contracts.filters import Filters
 from tagwell.contracts.hits import Hit, PropertyCount, Snippet
 from tagwell.contracts.pages import Page, checked_count
-from tagwell.contracts.paths import expanded
 from tagwell.contracts.records import Record, Version
 from tagwell.contracts.reports import Checked, Exported, Imported, Migrated, Retagged, Status
 from tagwell.contracts.tags import DerivedTag, Interval, When
@@ -44,8 +43,9 @@ from tagwell.store.tables import Tables
 from tagwell.timeline.histogram import histogram
 from tagwell.timeline.listing import Listing, Selection
 from tagwell.upkeep.adoption import adopt
+from tagwell.upkeep.check import check
 from tagwell.upkeep.retag import Retag
-from tagwell.upkeep.status import check, status
+from tagwell.upkeep.status import status
 from tagwell.writing.arguments import NewRecord, draft_of, puts, update_of
 from tagwell.writing.edits import Delete, Edit, Purge, Put
 from tagwell.writing.writer import Writer, counted
@@ -502,10 +502,9 @@ class Memory:
             repair: Build the indexes again.
             all_namespaces: Cover the whole store.
         """
-        names = self._covered(all_namespaces)
-        report = check(self._storage, names, repair=repair)
-        if repair:
-            retag = Retag(self._storage, self._pipeline, names)
+        report = check(self._storage, None if all_namespaces else self.namespace, repair=repair)
+        if report.repaired:
+            retag = Retag(self._storage, self._pipeline, self._covered(all_namespaces))
             retag.run(Executor(self._pipeline), deferred=False)
         return report
 
@@ -518,11 +517,7 @@ class Memory:
             archive: A path, or a file that is open in binary mode.
             all_namespaces: Cover the whole store.
         """
-        namespace = None if all_namespaces else self.namespace
-        if not isinstance(archive, str | os.PathLike):
-            return export(self._storage, namespace, archive)
-        with replacing(expanded(archive), self._storage) as file:
-            return export(self._storage, namespace, file)
+        return export(self._storage, None if all_namespaces else self.namespace, archive)
 
     def restore(
         self,

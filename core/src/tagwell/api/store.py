@@ -8,6 +8,7 @@ from typing import Self
 
 from tagwell.api.memory import Memory
 from tagwell.contracts.pages import checked_count
+from tagwell.contracts.reports import Compacted
 from tagwell.contracts.text import checked_name
 from tagwell.pipeline.cues import cue_naming
 from tagwell.pipeline.pipeline import Pipeline
@@ -121,6 +122,28 @@ class Store:
             scope: A name that keeps your keys apart from other programs'.
         """
         return State(self._storage, None, scope, owner=self)
+
+    def erase(self, namespace: str) -> int:
+        """Remove a namespace for good, with its history and state. Returns how many records it had.
+
+        Args:
+            namespace: Its name. Erasing one that does not exist changes nothing.
+        """
+        return self._storage.erase(checked_name(namespace, "namespace"))
+
+    def compact(self) -> Compacted:
+        """Give the space of deleted data back to the disk. Writers wait meanwhile."""
+        return self._storage.compact()
+
+    def backup(self, path: str | os.PathLike[str]) -> Path:
+        """Copy the whole store, from one snapshot, to a SQLite file, and return that file's path.
+
+        Args:
+            path: The file. One that exists is replaced once the copy is whole.
+        """
+        from tagwell.archive.backup import back_up
+
+        return back_up(self._storage, path)
 
     def poll(self) -> None:
         """Have the background worker look for tags that other processes have left stale."""

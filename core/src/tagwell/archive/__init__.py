@@ -1,1 +1,1 @@
-"""The archive: records and their history as JSON Lines, with no tags."""
+"""Copies of a store: the archive, which is JSON Lines without tags, and the backup."""

@@ -6,27 +6,21 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-import orjson
-
 from tagwell.contracts.drafts import Draft, packed_json
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.rows import DELETED, WRITTEN, Row, pack_list, purge_marker
 from tagwell.contracts.text import checked_name
 from tagwell.contracts.times import as_utc, from_micros, iso, to_micros
 
-FORMAT = 1
+FORMAT = 2
 HEADER, NAMESPACE, FOOTER = "tagwell_archive", "namespace", "end_of_archive"
 ORIGIN = re.compile(r"[0-9a-f]{16}")
 LAST_YEAR = to_micros(datetime(9999, 1, 1, tzinfo=UTC))
 
 
-def is_archive(first_line: bytes) -> bool:
-    try:
-        header = orjson.loads(first_line.decode("utf-8-sig"))
-    except ValueError:
-        # A header that was cut off still shows what it was.
-        return first_line.startswith(f'{{"{HEADER}"'.encode())
-    return isinstance(header, dict) and HEADER in header
+def header(namespaces: list[str]) -> dict[str, Any]:
+    """The second key still marks the file as an archive if the first is damaged."""
+    return {HEADER: FORMAT, "tagwell_checksums": "crc32", "namespaces": namespaces}
 
 
 def require_binary(file: object) -> None:

@@ -36,7 +36,7 @@ class DamagedStoreError(StoreError):
     """Stored bytes are not what was written. The arguments are the store's label and the fault."""
 
     def __str__(self) -> str:
-        return f"the store at {self.args[0]} is damaged: {self.args[1]}; run 'tagwell check'"
+        return f"the store at {self.args[0]} is damaged: {self.args[1]}; restore a backup"
 
 
 class TagwellWarning(UserWarning):

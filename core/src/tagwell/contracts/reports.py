@@ -88,6 +88,14 @@ class Retagged(Serializable):
 
 
 @dataclass
+class Compacted(Serializable):
+    """The store's size on disk."""
+
+    bytes_before: int
+    bytes_after: int
+
+
+@dataclass
 class Checked(Serializable):
     records: int = 0
     problems: list[str] = field(default_factory=list)

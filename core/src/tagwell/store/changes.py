@@ -167,6 +167,8 @@ class Changes(TagChanges):
             sql = "DELETE FROM tw_state WHERE ns = ? AND name IN (?*)"
             tables.session.execute(sql, tables.namespace.ns, list(self._gone))
         self.save(purge=self.purges)
+        if self.purges:
+            tables.session.note_erasure()
         docs = tables.namespace.next_doc
         doubled = docs.bit_length() > self._first_new_doc.bit_length()
         if doubled and docs >= DOCS_WORTH_NEW_STATISTICS:

@@ -17,6 +17,7 @@ URL_SCHEME = re.compile(r"\s*([A-Za-z][\w+.-]+)://")
 LIBPQ_KEYWORD = re.compile(
     r"(?:^|\s)(?:host|hostaddr|port|dbname|user|password|passfile|service|options|sslmode)\s*="
 )
+SCRUB_DUE = "scrub_due"
 LONGEST_LOCK_TIMEOUT = 86_400
 
 
@@ -47,8 +48,15 @@ class Session(ABC):
     def tables(self) -> list[str]:
         """The tables that decide whether this is a store, nothing yet, or somebody else's."""
 
+    @abstractmethod
+    def namespaced_tables(self) -> list[str]:
+        """Tagwell's tables that have the column `ns`."""
+
     def end_with_next_read(self) -> None:  # noqa: B027
         """Promise that the next round trip is the last, so that it can carry the COMMIT."""
+
+    def note_erasure(self) -> None:  # noqa: B027
+        """Record that a `scrub` is due, so that one that is interrupted is done on opening."""
 
     def note_growth(self) -> None:  # noqa: B027
         """Tell the query planner that the tables are much larger than it last saw."""

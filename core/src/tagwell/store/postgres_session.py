@@ -163,6 +163,13 @@ class PostgresSession(Session):
             "WHERE schemaname = current_schema() AND starts_with(tablename, 'tw_')"
         )
 
+    def namespaced_tables(self) -> list[str]:
+        return self.column(
+            "SELECT attrelid::regclass::text FROM pg_attribute "
+            "WHERE attrelid = ANY(?::text[]::regclass[]) AND attname = 'ns'",
+            self.tables(),
+        )
+
     def note_growth(self) -> None:
         self.execute(f"ANALYZE (SKIP_LOCKED) {', '.join(self.tables())}")
 

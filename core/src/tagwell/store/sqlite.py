@@ -11,9 +11,11 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
+from xxhash import xxh3_64_hexdigest
+
 from tagwell.contracts.errors import DamagedStoreError, NoStoreError, StoreError, TagwellWarning
 from tagwell.contracts.paths import expanded
-from tagwell.store.database import Database, Session
+from tagwell.store.database import SCRUB_DUE, Database, Session
 from tagwell.store.pool import LockTimeout, Pool
 from tagwell.store.sqlite_file import MOST_PAGES_TO_WIPE, StoreFile, inode_of
 from tagwell.store.sqlite_session import READ_WAIT_SECONDS, Connection, SqliteSession
@@ -73,7 +75,7 @@ class Sqlite(Database):
             connection.commit()
 
     def identity(self) -> str:
-        return f"{platform.node()} {self._file.inode}"
+        return xxh3_64_hexdigest(f"{platform.node()} {self._file.inode}".encode())
 
     def claim(self) -> None:
         with self._connection() as connection:
@@ -88,21 +90,20 @@ class Sqlite(Database):
 
     def scrub(self) -> None:
         with self._sole_writer() as (connection, deadline):
-            if connection.pragma("page_count") >= MOST_PAGES_TO_WIPE or connection.pragma(
-                "auto_vacuum"
-            ):
+            too_long = connection.pragma("page_count") >= MOST_PAGES_TO_WIPE
+            if rewritten := too_long or connection.pragma("auto_vacuum"):
                 _when_free(connection, "VACUUM", deadline)
-                self._empty_log(connection)
-                return
             while self._empty_log(connection):
                 _when_free(connection, "BEGIN IMMEDIATE", deadline)
                 # A program other than Tagwell may have written in between.
                 if not Path(self._file.log).stat().st_size:
-                    self._file.wipe_unused_space(connection.pragma("page_size"))
+                    if not rewritten:
+                        self._file.wipe_unused_space(connection.pragma("page_size"))
                     # Cached pages still hold the old bytes. A commit empties the others' caches.
+                    connection.execute("PRAGMA shrink_memory")
+                    connection.execute("DELETE FROM tw_meta WHERE name = ?", [SCRUB_DUE])
                     connection.count_commit()
                     connection.commit()
-                    connection.execute("PRAGMA shrink_memory")
                     return
                 connection.rollback()
 
@@ -127,7 +128,7 @@ class Sqlite(Database):
         except LockTimeout:
             warnings.warn(
                 f"a long read of {self.label} is keeping deleted text in the file; "
-                "run 'tagwell compact' when it has ended",
+                "once it has ended, the next purge, compact or opening erases the text",
                 TagwellWarning,
                 stacklevel=2,
             )

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 import orjson
 
 from tagwell.contracts.errors import StoreError
-from tagwell.store.database import Session
+from tagwell.store.database import SCRUB_DUE, Session
 from tagwell.store.sqlite_file import Inode, StoreFile, inode_of, next_count
 
 ROWS_PER_INSERT = 50
@@ -123,6 +123,15 @@ class SqliteSession(Session):
 
     def tables(self) -> list[str]:
         return self.column("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
+
+    def namespaced_tables(self) -> list[str]:
+        return self.column(
+            "SELECT t.name FROM sqlite_master t, pragma_table_info(t.name) c "
+            "WHERE t.type = 'table' AND t.name GLOB 'tw_*' AND c.name = 'ns'"
+        )
+
+    def note_erasure(self) -> None:
+        self.execute("INSERT OR IGNORE INTO tw_meta VALUES (?, '')", SCRUB_DUE)
 
     def damage(self) -> list[str]:
         return [fault for fault in self.column("PRAGMA integrity_check(5)") if fault != "ok"]

@@ -8,8 +8,9 @@ from pathlib import Path
 from tagwell.contracts.errors import NoStoreError, StoreError
 from tagwell.contracts.graph import CueNaming, node_number
 from tagwell.contracts.plugin import PluginVersion
-from tagwell.contracts.reports import Migrated
-from tagwell.store.database import Location, Session, connect
+from tagwell.contracts.reports import Compacted, Migrated
+from tagwell.store.database import SCRUB_DUE, Location, Session, connect
+from tagwell.store.erasure import erase_namespace
 from tagwell.store.formats import FORMAT, create_store, identify, is_current
 from tagwell.store.index.view import IndexView
 from tagwell.store.meta import ask_meta
@@ -19,6 +20,7 @@ from tagwell.store.namespaces import (
     find_namespace,
     save_namespace,
 )
+from tagwell.store.origins import renew_origin
 from tagwell.store.registry import Registry, Tagger
 from tagwell.store.tables import Tables
 
@@ -56,6 +58,9 @@ class Storage:
                 self._database.claim()
             if not is_current(meta):
                 self._upgrade(meta, progress)
+            elif SCRUB_DUE in meta and not read_only:
+                self.scrub()
+            self._unconfirmed_identity = None if read_only else self._database.identity()
         except BaseException:
             self.close()
             raise
@@ -68,6 +73,21 @@ class Storage:
 
     def scrub(self) -> None:
         self._database.scrub()
+
+    def compact(self) -> Compacted:
+        self.require_writable()
+        before = self._database.size()
+        self._database.compact()
+        return Compacted(before, self._database.size())
+
+    def erase(self, name: str) -> int:
+        self.require_writable()
+        with self._database.writing(name) as session:
+            self._require_current(dict(ask_meta(session)))
+            records = erase_namespace(session, name)
+        self._readers.pop(name, None)
+        self.scrub()
+        return records
 
     @contextmanager
     def surveying(self) -> Iterator[Session]:
@@ -96,11 +116,16 @@ class Storage:
         """A write, as the namespace's only writer."""
         self.require_writable()
         with self._database.writing(name) as session:
-            meta = ask_meta(session)
+            asked = ask_meta(session)
             namespace = ensure_namespace(session, name)
-            self._require_current(dict(meta))
+            self._require_current(meta := dict(asked))
+            origin, identity = meta["origin"], self._unconfirmed_identity
+            if identity and identity != meta.get("identity"):
+                origin = renew_origin(session, origin, identity)
+            self.origin = origin
             yield Tables(session, namespace, self.cues)
             save_namespace(session, namespace)
+        self._unconfirmed_identity = None
 
     @contextmanager
     def administering(self) -> Iterator[Session]:
@@ -147,6 +172,10 @@ class Storage:
                 f"{self.label} has {old} and is open read-only; run 'tagwell migrate' first"
             )
         self.migrated = upgrade(self._database, self.cues, progress)
+        if self.migrated:
+            # The old tables' space is given back if the disk has room for that.
+            with suppress(StoreError):
+                self._database.compact()
 
 
 class IndexReader:

@@ -1,15 +1,13 @@
-"""How current a namespace's tags are, and whether its indexes are sound."""
+"""How current a namespace's tags are."""
 
 from collections import Counter
-from collections.abc import Sequence
 
-from tagwell.contracts.reports import Checked, Failed, PluginStatus, Status, TagsHeld
+from tagwell.contracts.reports import Failed, PluginStatus, Status, TagsHeld
 from tagwell.pipeline.host import LoadedPlugin
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell.store.formats import FORMAT
 from tagwell.store.storage import Storage
 from tagwell.store.tables import Tables
-from tagwell.store.verify import find_problems, rebuild
 
 FAILURES_SHOWN = 3
 
@@ -56,16 +54,3 @@ def _of_plugin(
         versions=[tags for tags in held if tags.name == plugin.name],
         failures=latest,
     )
-
-
-def check(store: Storage, namespaces: Sequence[str], *, repair: bool) -> Checked:
-    report = Checked(repaired=repair)
-    for name in namespaces:
-        with store.reading(name) as tables:
-            report.problems += [f"namespace {name!r}: {each}" for each in find_problems(tables)]
-        if repair and tables.namespace.next_doc:
-            with store.writing(name) as tables:
-                rebuild(tables)
-                report.repaired &= not find_problems(tables)
-        report.records += tables.namespace.records
-    return report

@@ -30,6 +30,7 @@ from tagwell_importers.times import TimeReader
 REPEATED_ID = "its id came earlier in this import, so it replaces that record as a new version"
 NO_RECORDS = "it holds no records"
 ARCHIVE_KEY = '"tagwell_archive"'
+ARCHIVE_MARK = '"tagwell_checksums":"crc32","namespaces":['
 
 
 class Archive(NamedTuple):
@@ -260,4 +261,6 @@ class Reader:
 
 def _is_archive(file: File) -> bool:
     start = file.head[:200].decode("utf-8-sig", "replace").lstrip()
-    return start.startswith("{") and start[1:].lstrip().startswith(ARCHIVE_KEY)
+    # With a damaged first key, an archive's old versions would be imported as plain rows.
+    marked = ARCHIVE_MARK in start[:80]
+    return marked or (start.startswith("{") and start[1:].lstrip().startswith(ARCHIVE_KEY))
