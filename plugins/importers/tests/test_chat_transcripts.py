@@ -13,7 +13,7 @@ def text(words, kind="text"):
 
 
 def test_claude_code_keeps_what_was_said_and_counts_the_rest(tmp_path):
-    queued = {"type": "queued_command", "prompt": "And the docs"}
+    queued = {"type": "queued_command", "prompt": "And <pasted_content>the docs</pasted_content>"}
     transcript = jsonl(
         {"type": "summary", "summary": "Login", "leafUuid": "9"},
         ["not an object"],

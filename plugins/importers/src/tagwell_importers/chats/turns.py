@@ -44,6 +44,8 @@ NOTICES = (
 )
 # Codex in an editor lists the open files first, and then this heading.
 REQUEST_HEADING = re.compile(r"\A# .*?^## My request(?: for Codex)?:", re.DOTALL | re.MULTILINE)
+# Claude Code wraps what the user pasted in this tag. The paste itself is kept.
+PASTE_TAG = re.compile(r"</?pasted_content(?: [^<>]*)?>")
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -88,7 +90,7 @@ def said(message: str) -> str:
     Args:
         message: A prompt or an answer, as the client gives it.
     """
-    text = _without_injected_blocks(storable(message)).strip()
+    text = PASTE_TAG.sub("", _without_injected_blocks(storable(message))).strip()
     if text.startswith(NOTICES):
         return ""
     return redact(REQUEST_HEADING.sub("", text).strip())
