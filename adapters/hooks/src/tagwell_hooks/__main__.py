@@ -1,0 +1,13 @@
+"""`python -m tagwell_hooks run CLIENT`, the command that `tagwell hooks install` writes.
+
+If this package is removed, that command exits 1. `tagwell hooks run` would then exit 2, as any
+unknown subcommand does, and the client would block every prompt.
+"""
+
+import sys
+
+import tagwell_cli
+
+if __name__ == "__main__":
+    sys.argv.insert(1, "hooks")
+    sys.exit(tagwell_cli.main())
