@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).parent
-PARTS = ("quality", "graph", "speed", "kills")
+PARTS = ("quality", "graph", "speed", "hooks", "kills")
 
 
 def main() -> None:
@@ -18,6 +18,7 @@ def main() -> None:
         "quality": [HERE / "quality.py", options.locomo],
         "graph": [HERE / "graph.py", options.locomo],
         "speed": [HERE / "speed.py", options.locomo, *for_speed],
+        "hooks": [HERE / "hooks.py", options.locomo],
         "kills": [HERE / "durability.py"],
     }
     for part in options.only:
