@@ -1,13 +1,12 @@
 """The graph's three operators."""
 
-import sqlite3
-
 import pytest
 from support.graphs import linking_profile, summary, unpack
 from support.stores import ids, quiet, sql, write_profile
 
 import tagwell
 from tagwell.contracts.pages import to_cursor
+from tagwell.store import sqlite
 
 FUSSY = """
 import tagwell
@@ -179,7 +178,7 @@ def test_text_too_long_to_store_whole_is_found_by_the_whole(memory):
 
 def test_only_a_tags_own_id_names_it(memory):
     number = int(memory.graph.tag("renewal").id, 16)
-    for other in (number + 2**63, memory._store.cues.number("Acme")):
+    for other in (number + 2**63, memory._storage.cues.number("Acme")):
         with pytest.raises(tagwell.NotFoundError):
             memory.graph.tag(f"{other:016x}")
     memory.add("commit>0123456789abcdef")
@@ -223,7 +222,7 @@ def test_bad_arguments_are_refused_by_name(memory):
 
 
 def test_a_busy_cue_takes_sqlite_no_more_steps_than_a_quiet_one(tmp_path, profile, monkeypatch):
-    steps, connect = [], sqlite3.connect
+    steps, connect = [], sqlite.Connection
 
     def counting(*arguments, **options):
         connection = connect(*arguments, **options)
@@ -248,6 +247,6 @@ def test_a_busy_cue_takes_sqlite_no_more_steps_than_a_quiet_one(tmp_path, profil
             for cue, records in [("quiet", 10), ("busy", 200)]
             for n in range(records)
         )
-    monkeypatch.setattr(sqlite3, "connect", counting)
+    monkeypatch.setattr(sqlite, "Connection", counting)
     with quiet(tmp_path / "busy.db") as memory:
         assert 0 < cost(memory.graph, "busy") < 1.1 * cost(memory.graph, "quiet")

@@ -96,8 +96,8 @@ def test_a_question_gives_the_cues_rarest_first_and_picks_the_tags(memory):
     graph = fill(memory, contents)
     question = "Was Ann's painting of the big lake sunrise?"
     for walk in (
-        graph.walk(question, tags_per_cue=1),
-        graph.walk(question=question, tags_per_cue=1),
+        graph.walk(question, tags_per_cue=1, limit=2),
+        graph.walk(question=question, tags_per_cue=1, limit=2),
     ):
         assert (walk.cues, ids(walk.reached)) == (["big lake sunrise", "Ann"], ["lake", "paint"])
     walk = graph.walk("Ann", question="renew the big lake sunrise", tags_per_cue=1)
@@ -258,3 +258,41 @@ def test_a_question_is_read_as_of_now(memory, location, tmp_path, distributions)
     with quiet(location, profile=write_profile(tmp_path, "plugins: [years, pairs]")) as other:
         graph = fill(other, {"a": "x>future", "b": "x>future", "c": "x>past"})
         assert ids(graph.walk("x", question="2020", tags_per_cue=1).reached) == ["c"]
+
+
+def test_a_question_starts_from_searchs_hits_and_goes_on_through_their_cues(memory):
+    graph = fill(
+        memory, {"hit": "A kayak sank; Ann>own", "linked": "Ann>swim", "other": "Ben>swim"}
+    )
+    walk = graph.walk(question="Whose kayak sank?")
+    assert (ids(walk.reached), cut(walk)) == (["hit", "linked"], (0, 0, 0))
+    assert [step.to_json() for step in walk.reached[1].path] == [
+        {"cue": "Whose kayak sank?", "tag": "(search)", "id": "hit"},
+        {"cue": "Ann", "tag": "swim", "id": "linked"},
+    ]
+    assert ids(graph.walk("Whose kayak sank?", depth=1).reached) == ["hit"]
+
+
+def test_a_link_lifts_a_record_past_weak_hits_but_not_strong_ones(memory):
+    contents = {f"weak{n}": f"kayak {n}" for n in range(30)}
+    contents |= {"best": "kayak sank; Ann>own", "good": "it sank, sadly", "linked": "Ann>swim"}
+    walk = fill(memory, contents).walk(question="kayak sank", limit=4)
+    assert sorted(ids(walk.reached)[:2]) == ["best", "good"]
+    assert [key[:4] for key in ids(walk.reached)[2:]] == ["link", "weak"]
+
+
+def test_a_seeded_walk_is_bounded_whatever_its_depth(memory):
+    contents = {str(n): f"c{n}>next; c{n + 1}>next" for n in range(1, 200)}
+    walk = fill(memory, {"0": "kayak; c1>next", **contents}).walk("kayak", depth=10**9, limit=8)
+    assert ids(walk.reached) == list(map(str, range(8)))
+
+
+def test_past_records_are_neither_reached_nor_walked_through(memory):
+    graph = fill(memory, CHAIN)
+    memory.add("Acme>shut", id="new", supersedes=["b"])
+    memory.add("Acme>sale", id="expired", expires_at="2020")
+    for start in ({"cues": "Ann"}, {"question": "Ann"}):
+        assert ids(graph.walk(**start, depth=3).reached) == ["a", "new"]
+        assert len(graph.walk(**start, depth=3, include_past=True).reached) == 5
+    assert (graph.contents("Acme", "move"), graph.contents("Acme", "move").total) == ([], 0)
+    assert ids(graph.contents("Acme", "move", include_past=True)) == ["b"]

@@ -28,7 +28,8 @@ class Pairs(tagwell.Plugin):
 
 def unpack(distributions, name, source, plugin="Pairs"):
     """Install by unzipping the wheel, which is quick enough to do for every test of a mutant."""
-    with zipfile.ZipFile(write_wheel(distributions.site, name, source, "1.0", {name: plugin})) as z:
+    wheel = write_wheel(distributions.site, name, source, "1.0", {name: plugin}, "tagwell.plugins")
+    with zipfile.ZipFile(wheel) as z:
         z.extractall(distributions.site)
     sys.modules.pop(module_name(name), None)
     importlib.invalidate_caches()

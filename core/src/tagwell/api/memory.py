@@ -80,7 +80,7 @@ class Memory:
     @property
     def graph(self) -> Graph:
         """The cue-tag-content graph of this namespace."""
-        return Graph(self._storage, self.namespace, self._pipeline, owner=self)
+        return Graph(self._storage, self.namespace, self._pipeline, self.search)
 
     @property
     def migrated(self) -> Migrated | None:

@@ -1,14 +1,29 @@
-"""What the graph gives out, and how its nodes are named."""
+"""The graph's results, and how its nodes are numbered."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
+from tagwell.contracts import limits
 from tagwell.contracts.pages import Page
 from tagwell.contracts.records import Record
+from tagwell.contracts.serializable import Serializable
 from tagwell.contracts.text import fold
+
+# The tag of a step that search took. Its cue is the question.
+SEARCH_TAG = "(search)"
+# The values of these properties are cues, and the label is their tag.
+CUE_LABELS = frozenset({"link", "tag", "tags", "title", "alias", "aliases"})
+
+
+def property_links(properties: Iterable[str]) -> list[tuple[str, str]]:
+    """The (cue, tag) of each property that names something, such as a wikilink's target."""
+    pairs = (each.partition(":")[::2] for each in properties)
+    named = ((value, label.lower()) for label, value in pairs if label.lower() in CUE_LABELS)
+    links = ((" ".join(value[: limits.TAG_LENGTH].split()), label) for value, label in named)
+    return [link for link in dict.fromkeys(links) if link[0]]
 
 
 def node_number(text: str) -> int:
@@ -32,19 +47,16 @@ class CueNaming(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class AssociativeTag:
+class AssociativeTag(Serializable):
     """One of a cue's tags, with the number of records that join the two."""
 
     id: str
     tag: str
     records: int
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
 
 @dataclass(frozen=True, slots=True)
-class CueCount:
+class CueCount(Serializable):
     cue: str
     records: int
 
@@ -59,12 +71,12 @@ class TagNode:
     cues: Page[CueCount]
 
     def to_json(self) -> dict[str, Any]:
-        cues = [asdict(cue) for cue in self.cues]
+        cues = [cue.to_json() for cue in self.cues]
         return {"id": self.id, "tag": self.tag, "records": self.records, "cues": cues}
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class Step(Serializable):
     """From a cue, through a tag, to the record with this id."""
 
     cue: str
@@ -78,19 +90,16 @@ class Reached:
     path: list[Step]
 
     def to_json(self) -> dict[str, Any]:
-        return {**self.record.to_json(), "path": [asdict(step) for step in self.path]}
+        return {**self.record.to_json(), "path": [step.to_json() for step in self.path]}
 
 
 @dataclass(slots=True)
-class Cut:
+class Cut(Serializable):
     """What a walk saw and did not follow."""
 
     cues: int = 0
     tags: int = 0
     records: int = 0
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 @dataclass(frozen=True, slots=True)

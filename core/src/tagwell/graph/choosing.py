@@ -1,4 +1,4 @@
-"""What a walk makes of a question: the cues in it, and how well a tag fits it."""
+"""Reading a walk's question: the cues in it, and how well a tag fits it."""
 
 from itertools import pairwise
 
@@ -29,6 +29,7 @@ def phrases(text: str) -> list[str]:
 
 class Question:
     def __init__(self, text: str, parser: QueryParser) -> None:
+        self.text = text
         self._parser = parser
         terms = parser.query(text, now()).terms[:MOST_WORDS]
         self._weights = {term.term: term.weight for term in sorted(terms, key=lambda t: t.weight)}
@@ -38,7 +39,7 @@ class Question:
         """Tags that it may name outright, which are looked up however rare they are."""
 
     def fit(self, text: str) -> float:
-        """How much of the question a tag speaks of."""
+        """The summed weight of the question's terms that a tag holds."""
         return sum(self._weights.get(term, 0) for term in set(self._parser.terms_of(text)))
 
     def choose(self, cue: str, tags: list[AssociativeTag]) -> list[AssociativeTag]:

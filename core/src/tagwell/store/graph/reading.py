@@ -18,6 +18,10 @@ PAIRS = (
     f"SELECT records, cue, tag, pair, ({SPELLING.format('cue_text')}), "
     f"({SPELLING.format('tag_text')}) FROM tw_pairs p WHERE ns = ?"
 )
+CURRENT = (
+    "(SELECT superseded_by IS NULL AND (expires_at IS NULL OR expires_at > ?) "
+    "FROM tw_records r WHERE r.ns = l.ns AND r.doc = l.doc)"
+)
 
 
 class Edge(NamedTuple):
@@ -78,12 +82,13 @@ class GraphReader:
         )
         return list(map(Pair._make, rows))
 
-    def docs(self, pair: int, limit: int, below: int = BEYOND) -> list[int]:
-        """Latest to arrive first."""
+    def docs(self, pair: int, limit: int, current_at: int | None, below: int = BEYOND) -> list[int]:
+        """Latest to arrive first. `current_at` leaves out the records that are past by then."""
+        current, moment = ("", ()) if current_at is None else (f"AND {CURRENT}", (current_at,))
         return self._session.column(
-            "SELECT DISTINCT doc FROM tw_links WHERE ns = ? AND pair = ? AND doc < ? "
+            f"SELECT DISTINCT doc FROM tw_links l WHERE ns = ? AND pair = ? AND doc < ? {current} "
             "ORDER BY doc DESC LIMIT ?",
-            *(self._ns, pair, below, limit),
+            *(self._ns, pair, below, *moment, limit),
         )
 
     def edges(self, docs: list[int]) -> set[Edge]:
