@@ -36,6 +36,14 @@ def batching(expression):
     return f"@hookimpl\ndef extract_batch(self, records): return {expression}\n"
 
 
+def embedding(arguments):
+    return "kinds = (tagwell.Vector,)\n" + tagging(f"[tagwell.Vector({arguments})]")
+
+
+def reranking(expression):
+    return f"@hookimpl\ndef rerank(self, hits): return {expression}\n"
+
+
 SHARED_BUFFER = """
 def tags(self, record):
     self.found = []
@@ -128,7 +136,19 @@ FAULTS = {
         ("@hookimpl\ndef read_query(self, text): return [text]", "not one of the plugin's kinds"),
         ("@hookimpl\ndef read_when(self, text): return int(text)", "invalid literal"),
     ],
+    "vectors_can_be_compared": [
+        (embedding("[1] * len(record.content)"), "different models or sizes"),
+        (embedding("[1], end=10**6"), "within the content"),
+        (embedding("[1]") + "@hookimpl\ndef read_query(self): return []", "no query got a vector"),
+    ],
+    "rerank_gives_each_hit_a_score": [
+        (reranking("[1.0]"), "rerank gave 1 results"),
+        (reranking("[float('nan')] * len(hits)"), "not a finite number"),
+        (reranking("[random.random() for _ in hits]"), "changed on a second call"),
+        (reranking("[hit.record.properties.append('a') or 1 for hit in hits]"), "changed the hits"),
+    ],
 }
+OF_MEANING = {"vectors_can_be_compared", "rerank_gives_each_hit_a_score"}
 
 
 @pytest.fixture
@@ -145,14 +165,14 @@ def run(kit, check):
 
 
 def skipped_checks(kit):
-    """Run every check. One that fails, fails the test."""
+    """Run every check. One that fails, fails the test. Vectors and reranking are optional."""
     skipped = set()
     for check in CHECKS:
         try:
             run(kit, check)
         except pytest.skip.Exception:
             skipped.add(check)
-    return skipped
+    return skipped - OF_MEANING
 
 
 def test_every_check_has_a_plugin_that_fails_it():
@@ -198,6 +218,12 @@ def test_the_order_of_tags_and_the_way_they_are_counted_do_not_matter(kit_for):
     kit = kit_for(twice + one_by_one)
     kit.test_same_tags_across_processes()
     kit.test_batch_equals_single()
+
+
+def test_vectors_may_differ_by_rounding_and_no_more(kit_for):
+    kit_for(embedding("[1, random.random() / 1000]")).test_same_tags_across_calls()
+    with pytest.raises(pytest.fail.Exception, match="on a second call"):
+        kit_for(embedding("[random.random() for _ in range(50)]")).test_same_tags_across_calls()
 
 
 def test_reading_written_at_excuses_one_check(kit_for):

@@ -16,10 +16,11 @@ from packaging.version import InvalidVersion, Version
 
 from tagwell.contracts.errors import InputError, ProfileError
 from tagwell.contracts.records import Record
-from tagwell.contracts.tags import Tag
+from tagwell.contracts.tags import Tag, Vector
 from tagwell.pipeline.host import LoadedPlugin, load_plugin
 from tagwell.testing import texts
 from tagwell.testing.elsewhere import Reply, Request, run_elsewhere
+from tagwell.testing.meaning import require_comparable_vectors, require_sound_scores
 from tagwell.testing.verdicts import require, require_same, require_valid, valid_tags
 
 WRITTEN_AT = datetime(2026, 3, 4, 12, 30, tzinfo=UTC)
@@ -80,14 +81,14 @@ class Conformance:
 
     def test_tags_are_valid(self) -> None:
         require(
-            any(_tags(self._load(), self._records())),
+            any(_tags(self._load_tagger(), self._records())),
             "no text got a tag, so the other checks prove nothing: set `samples`",
         )
 
     def test_records_are_left_unchanged(self) -> None:
         records = [replace(record, properties=["z:1", "a:2"]) for record in self._records()]
         originals = deepcopy(records)
-        plugin = self._load()
+        plugin = self._load_tagger()
         _tags(plugin, records)
         plugin.extract_batch(records)
         require(records == originals, "the plugin changed a record, which other plugins share")
@@ -96,12 +97,12 @@ class Conformance:
         plugin, records = self._load_deterministic(), self._records()
         first = _tags(plugin, records)
         require_same(records, first, _tags(plugin, records), "on a second call")
-        backwards = _tags(self._load(), records[::-1])[::-1]
+        backwards = _tags(self._load_tagger(), records[::-1])[::-1]
         require_same(records, first, backwards, "with the order of the records")
 
     def test_same_tags_across_threads(self) -> None:
         # Nothing has been through `shared` yet, so that whatever it sets up lazily is raced too.
-        shared, records = self._load(), self._records()
+        shared, records = self._load_tagger(), self._records()
         rounds = ROUNDS_PER_THREAD if shared.instance.deterministic else 1
         turns = [(records[start:] + records[:start]) * rounds for start in range(THREADS)]
         together = Barrier(THREADS)
@@ -113,7 +114,7 @@ class Conformance:
         with _frequent_thread_switches(), ThreadPoolExecutor(THREADS) as pool:
             results = list(pool.map(work, turns))
         if shared.instance.deterministic:
-            alone = dict(zip(records, _tags(self._load(), records), strict=True))
+            alone = dict(zip(records, _tags(self._load_tagger(), records), strict=True))
             for turn, found in zip(turns, results, strict=True):
                 expected = [alone[record] for record in turn]
                 require_same(turn, expected, found, "when threads shared the plugin")
@@ -139,13 +140,13 @@ class Conformance:
         self._require_ignored(version=7)
 
     def test_tags_ignore_written_at(self) -> None:
-        if self._load().version.reads_written_at:
+        if self._load_tagger().version.reads_written_at:
             pytest.skip("the plugin declares reads_written_at")
         for moment in OTHER_TIMES:
             self._require_ignored(written_at=moment)
 
     def test_batch_equals_single(self) -> None:
-        plugin, records = self._load(), self._records(*texts.EMPTY, *texts.ODD_UNICODE)
+        plugin, records = self._load_tagger(), self._records(*texts.EMPTY, *texts.ODD_UNICODE)
         # The same content at another time: a batch must neither drop nor confuse repeats.
         records += [replace(record, written_at=OTHER_TIMES[0]) for record in self._records()]
         batch = []
@@ -158,27 +159,40 @@ class Conformance:
             require_same(records, _tags(plugin, records), batch, "in a batch")
 
     def test_empty_input(self) -> None:
-        _tags(self._load(), _as_records(texts.EMPTY))
+        _tags(self._load_tagger(), _as_records(texts.EMPTY))
 
     def test_odd_unicode(self) -> None:
         # Each is also glued to a sample, to reach the code that runs after a match.
         glued = [f"{sample}{odd}{sample}" for sample in self.samples for odd in texts.ODD_UNICODE]
-        _tags(self._load(), _as_records([*texts.ODD_UNICODE, *glued]))
+        _tags(self._load_tagger(), _as_records([*texts.ODD_UNICODE, *glued]))
 
     def test_huge_input(self) -> None:
-        plugin = self._load()
+        plugin = self._load_tagger()
         records = _as_records(texts.huge([record.content for record in self._records()]))
         for record, tags in zip(records, self._elsewhere(records, {}).tags, strict=True):
             require_valid(plugin, record.content, tags)
 
     def test_any_text_can_be_a_query(self) -> None:
-        plugin = self._load()
+        plugin = self._load_tagger()
         if not plugin.reads_queries:
             pytest.skip("a plugin that makes only links is shown no query")
         for record in self._records(*texts.EMPTY, *texts.ODD_UNICODE):
             require_valid(plugin, record.content, plugin.read_query(record.content, WRITTEN_AT))
             with suppress(InputError):
                 plugin.read_when(record.content, WRITTEN_AT)
+
+    def test_vectors_can_be_compared(self) -> None:
+        plugin = self._load_tagger()
+        if Vector not in plugin.instance.kinds:
+            pytest.skip("the plugin makes no vectors")
+        require_comparable_vectors(plugin, self._records(" ".join(texts.ORDINARY) * 5))
+
+    def test_rerank_gives_each_hit_a_score(self) -> None:
+        plugin = self._load()
+        if not plugin.has("rerank"):
+            pytest.skip("the plugin has no rerank hook")
+        odd = [texts.EMPTY[0], " ".join(texts.ODD_UNICODE), " ".join(texts.ORDINARY) * 100]
+        require_sound_scores(plugin, [texts.ORDINARY[0], *odd], self._records(*odd))
 
     def _load(self) -> LoadedPlugin:
         require(hasattr(self, "plugin"), "set `plugin` to the name of the plugin's entry point")
@@ -188,8 +202,14 @@ class Conformance:
         except ProfileError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from error.__cause__
 
-    def _load_deterministic(self) -> LoadedPlugin:
+    def _load_tagger(self) -> LoadedPlugin:
         plugin = self._load()
+        if not plugin.has("extract"):
+            pytest.skip("the plugin only reranks")
+        return plugin
+
+    def _load_deterministic(self) -> LoadedPlugin:
+        plugin = self._load_tagger()
         if not plugin.instance.deterministic:
             pytest.skip("the plugin declares deterministic = False")
         return plugin

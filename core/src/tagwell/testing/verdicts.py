@@ -1,15 +1,19 @@
 """Judging a plugin's tags, with failures that show the text and the tags at fault."""
 
+import math
+import operator
 import reprlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import pytest
 
 from tagwell.contracts.records import Record
-from tagwell.contracts.tags import Tag, Term
+from tagwell.contracts.tags import Tag, Term, Vector
 from tagwell.pipeline.host import LoadedPlugin
+
+SAME_COSINE = 0.999
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 200
@@ -49,7 +53,7 @@ def require_same(
     circumstance: str,
 ) -> None:
     for record, usual, other in zip(records, expected, found, strict=True):
-        before, after = _counted(usual), _counted(other)
+        before, after = _counted(usual), _counted(_matched_to(usual, other))
         if before != after:
             pytest.fail(
                 f"the tags of {_brief.repr(record.content)} changed {circumstance}\n"
@@ -57,6 +61,20 @@ def require_same(
                 f"  gained: {_brief.repr(list(after - before))}",
                 pytrace=False,
             )
+
+
+def _matched_to(usual: Sequence[Tag], tags: Iterable[Tag]) -> Iterator[Tag]:
+    """Each tag, or the usual vector that it differs from only by a model's rounding."""
+    vectors = [tag for tag in usual if isinstance(tag, Vector)]
+    for tag in tags:
+        yield next((each for each in vectors if isinstance(tag, Vector) and _close(each, tag)), tag)
+
+
+def _close(one: Vector, other: Vector) -> bool:
+    if one.to_json() != other.to_json():
+        return False
+    dot = sum(map(operator.mul, one.values, other.values))
+    return dot >= SAME_COSINE * math.hypot(*one.values) * math.hypot(*other.values)
 
 
 def _counted(tags: Iterable[Tag]) -> Counter[Tag]:
