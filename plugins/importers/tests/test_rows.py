@@ -59,6 +59,7 @@ SAME = {
     "CSV with no suffix": ("data", CSV),
     "Excel's CSV": ("A.CSV", "\ufeff" + CSV.replace("\n", "\r\n")),
     "an old Mac's CSV": ("a.csv", CSV.replace("\n", "\r")),
+    "CSV in a code fence": ("a.csv", f"```csv\n{CSV}```"),
     "semicolons": ("a.csv", SEMICOLONS),
     "a sep line": ("a.csv", "sep=;\n" + SEMICOLONS),
     "title and empty rows": ("a.csv", "Content,,,\n,,,\n\n" + CSV + ",,,\n\n"),

@@ -11,7 +11,6 @@ from typing import Annotated, Any
 
 import tagwell
 from tagwell import ImportReport, InputError, Memory
-from tagwell.contracts.errors import NoStoreError
 from tagwell_cli import terminal
 from tagwell_cli.file_options import FileOptions, NoteOptions, Properties, Thread
 from tagwell_cli.opening import opened, writing
@@ -127,7 +126,7 @@ def _untouched(common: Common) -> Iterator[Memory]:
     with ExitStack() as stack:
         try:
             memory = stack.enter_context(opened(common, adopt=False))
-        except NoStoreError:
+        except tagwell.NoStoreError:
             path = Path(stack.enter_context(TemporaryDirectory()), "empty.db")
             memory = stack.enter_context(
                 tagwell.open(path, profile=common.profile, background=False)

@@ -18,7 +18,7 @@ OTHER_FILES = {
     "rows.jsonl": b'{"content": "Hello"}\n',
     "rows.json": b'[{"content": "Hello"}]',
 }
-CUTS = 8
+CUTS = 24
 
 
 class ImporterConformance:

@@ -1,7 +1,6 @@
 """Writing what a `Reader` reads to a memory, and counting what became of it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
@@ -99,7 +98,8 @@ class Import:
                     self._reporter.report.namespaces.append(home)
             drafts = (item.draft if type(item) is Homed else item for item in group)
             self._reporter.add(memory.ingest(drafts, **self._workers))
-        self._reporter.report.deleted += delete_all(self._memory, list(self._stale_ids()))
+        if stale := list(self._stale_ids()):
+            self._reporter.report.deleted += self._memory.delete(stale)
 
     def _storable(self, items: Iterable[Item]) -> Iterator[Any]:
         for item in items:
@@ -192,11 +192,3 @@ def stored_record(memory: Memory, id_: str) -> Record | None:
         return memory.get(id_)
     except NotFoundError:
         return None
-
-
-def delete_all(memory: Memory, ids: list[str]) -> int:
-    deleted = 0
-    for id_ in ids:
-        with suppress(NotFoundError):
-            deleted += memory.delete(id_)
-    return deleted

@@ -8,7 +8,7 @@ import os
 import time
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -22,7 +22,6 @@ from tagwell_importers.sources.files import DiskFile, DiskFolder
 from tagwell_importers.sources.walk import Walk
 from tagwell_importers.storing import (
     Reporter,
-    delete_all,
     parts_in_thread,
     stored_record,
     with_earliest_time,
@@ -31,8 +30,10 @@ from tagwell_importers.storing import (
 STATE_SCOPE = "tagwell.sync"
 # Raise it when the same file would give other records, so that every note is read again.
 READER_VERSION = 1
-NOTES_PER_STATE_WRITE = 200
+RECORDS_PER_STATE_WRITE = 500
 SECOND_NS = 10**9
+
+_fields = attrgetter("content", "thread", "written_at", "data", "supersedes", "expires_at")
 
 
 class Entry(NamedTuple):
@@ -97,7 +98,7 @@ class Sync:
         if dry_run:
             self._reporter.report.deleted += len(self._memory.existing(stale))
         elif stale or gone or self._read:
-            self._reporter.report.deleted += delete_all(self._memory, stale)
+            self._reporter.report.deleted += self._memory.delete(stale) if stale else 0
             self._state.update({key: list(entry) for key, entry in self._read.items()})
             self._state.discard(gone)
 
@@ -194,19 +195,19 @@ class Sync:
             return False
 
     def _drafts(self, notes: dict[str, Note], dry_run: bool) -> Iterator[Draft]:
-        pending = iter(notes.items())
-        while batch := dict(islice(pending, NOTES_PER_STATE_WRITE)):
-            # `import --split --root` may have left parts of a note that is new to sync.
-            imported = self._memory.existing(
-                f"{key}#1" for key in batch.keys() - self._entries.keys()
-            )
-            drafts: list[Draft] = []
-            for key, note in batch.items():
-                drafts += self._read_note(key, note, f"{key}#1" in imported)
-            # The ids are stored first, so that an interrupted sync loses track of no record.
-            if not dry_run:
-                self._state.update({k: list(self._entries[k]) for k in batch if k in self._read})
-            yield from drafts
+        # `import --split --root` may have left parts of a note that is new to sync.
+        imported = self._memory.existing(f"{key}#1" for key in notes if key not in self._entries)
+        keys: list[str] = []
+        drafts: list[Draft] = []
+        for number, (key, note) in enumerate(notes.items(), 1):
+            drafts += self._read_note(key, note, f"{key}#1" in imported)
+            keys += [key] * (key in self._read)
+            if len(drafts) >= RECORDS_PER_STATE_WRITE or number == len(notes):
+                # The ids are stored first, so that an interrupted sync loses track of no record.
+                if keys and not dry_run:
+                    self._state.update({each: list(self._entries[each]) for each in keys})
+                yield from drafts
+                keys, drafts = [], []
 
     def _read_note(self, key: str, note: Note, was_imported: bool) -> Iterator[Draft]:
         reading = self._reader.document(note.importer, note.file, key)
@@ -230,12 +231,7 @@ class Sync:
         for draft in drafts:
             if not (old := stored_record(self._memory, draft.id or "")):
                 counts.added += 1
-            elif (old.content, old.thread, old.written_at, {*old.properties}) == (
-                draft.content,
-                draft.thread,
-                draft.written_at,
-                {*draft.properties},
-            ):
+            elif {*old.properties} == {*draft.properties} and _fields(old) == _fields(draft):
                 counts.unchanged += 1
             else:
                 counts.updated += 1

@@ -70,7 +70,7 @@ def _name(target: str, namespaced: bool) -> str:
     name = target.partition("|")[0].rstrip("\\")
     if not namespaced:
         name = name.partition("#")[0].rpartition("/")[2]
-    return name.removesuffix(".md").strip()
+    return " ".join(name.removesuffix(".md").split())
 
 
 def _hide_heading(link: re.Match[str]) -> str:

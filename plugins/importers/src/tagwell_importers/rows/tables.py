@@ -17,6 +17,8 @@ DELIMITERS = ",;\t|"
 # With one column nothing separates cells, so a comma in a row is part of its text.
 NO_DELIMITER = "\x1f"
 DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE)
+# Chat models put one around their tables.
+FENCE = re.compile(r"\s*```\w*\s*")
 LINES_BEFORE_HEADER = 50
 ROW_LENGTH = limits.TABLE_ROW_LENGTH
 TOO_LONG = f"the row is longer than the limit of {ROW_LENGTH >> 20} MiB"
@@ -132,7 +134,9 @@ class Table:
         header_again = len(names) > 1 and tuple(cells[: len(names)]) == names
         if header_again or not joined or joined.isspace():
             return
-        if undecoded(joined):
+        if len(cells) == 1 < len(names) and FENCE.fullmatch(joined):
+            yield Problem(name, "skipped a code fence", line, refused=False)
+        elif undecoded(joined):
             yield Problem(name, self._text.not_text, line)
         elif len(cells) > len(names) and "".join(cells[len(names) :]).strip():
             cause = (
