@@ -5,20 +5,52 @@ python plugins/wordnet/scripts/build_lexicon.py /usr/share/wordnet
 
 import argparse
 import gzip
+import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
 from tagwell_wordnet.database import open_database
-from tagwell_wordnet.lexicon import ADJECTIVE, ADVERB, KEPT, LEXICON_FILE, NAME, NOUN, VERB
+from tagwell_wordnet.lexicon import ADJECTIVE, ADVERB, KEPT, LEXICON_FILE, NAME, NOUN, PROPER, VERB
 
 ADDITIONS = Path(__file__).with_name("additions.txt")
-UNINFLECTED = "="
+UNINFLECTED, RESPELLED, SHORTENED, WRITTEN_APART = "=", "~", ">", "+"
 ADDED_COUNT = 2  # Enough to outweigh a rare name: "apis" is seldom the genus of bees.
 EXCEPTION_FILES = {NOUN: "noun.exc", VERB: "verb.exc", ADJECTIVE: "adj.exc", ADVERB: "adv.exc"}
 SHARED_LETTERS = 3
 EMOTION_VERB_KEY = "%2:37:"
 SOMETHING_MOVES_SOMEBODY = 10  # The number of WordNet's frame "Something ----s somebody".
+# A British spelling, and the American one that replaces it.
+SPELLING_RULES = [
+    (re.compile(british), american)
+    for british, american in (
+        (r"(?<=\w\w)our", "or"),  # colour
+        (r"(?<=[iy])s(?=e|ing|at|abl)", "z"),  # analyse
+        (r"(?<=[bcghtv])re(?=$|[^aeiou])", "er"),  # centre
+        (r"(?<=[en]n)ce", "se"),  # defence
+        (r"(?<=og)ue$", ""),  # catalogue
+        (r"[ao]e(?=\w\w)", "e"),  # anaemia
+        (r"(?<=[aeo]l)l(?=[aeiou])", ""),  # traveller
+        (r"(?<=[aeiou]l)(?=$|ment|ful)", "l"),  # enrol
+        (r"(?<=[gkvz])e(?=ment|abl|ing)", ""),  # judgement
+        (r"(?<=m)me$|(?<=t)te$", ""),  # programme
+        (r"oul", "ol"),  # mould
+        (r"grey", "gray"),
+        (r"sulph", "sulf"),
+        (r"plough", "plow"),
+        (r"scept", "skept"),
+    )
+]
+
+
+def spelling_pairs(words: list[str]) -> Iterator[tuple[str, str]]:
+    """Yield (British, American) for each two of `words` that differ only so."""
+    for first, second in permutations(words, 2):
+        is_close = len(first) > 3 and (first[0] == second[0] or first[1:] == second)
+        if is_close and any(rule.sub(other, first) == second for rule, other in SPELLING_RULES):
+            yield first, second
 
 
 def is_word(spelling: str) -> bool:
@@ -48,13 +80,13 @@ def read_senses(
     for synset in database.all_synsets():
         for sense in synset.lemmas():
             for word in inflected_in_name(sense.name()):
-                counts[word][NAME] += sense_counts.get(sense.key(), 0)
+                counts[word][PROPER] += sense_counts.get(sense.key(), 0)
             if not is_word(sense.name()):
                 continue
             word = sense.name().lower()
             part = synset.pos().replace("s", ADJECTIVE)
             if part == NOUN and not sense.name().islower():
-                part = NAME
+                part = PROPER if synset.instance_hypernyms() else NAME
             counts[word][part] += sense_counts.get(sense.key(), 0)
             for other in sense.derivationally_related_forms() + sense.pertainyms():
                 form = other.name().lower()
@@ -64,6 +96,20 @@ def read_senses(
                     derived[word].add(form)
                     derived[form].add(word)
     return counts, derived
+
+
+def read_spellings(database: Any) -> tuple[list[tuple[str, str]], dict[str, list[str]]]:
+    """Return the pairs of British and American spellings, and the parts of each compound."""
+    pairs: list[tuple[str, str]] = []
+    parts = {}
+    for synset in database.all_synsets():
+        names = [name for name in synset.lemma_names() if name.islower()]
+        pairs += spelling_pairs([name for name in names if is_word(name)])
+        for name in names:
+            words = name.split("_")
+            if len(words) == 2 and "".join(words) in names:
+                parts["".join(words)] = words
+    return pairs, parts
 
 
 def participles_of_feeling(database: Any) -> list[str]:
@@ -108,12 +154,25 @@ def build(folder: Path) -> str:
     for word in participles_of_feeling(database):
         counts[word][KEPT] = 0
     bases: dict[str, set[str]] = defaultdict(set)
+    respelled, parts = read_spellings(database)
     for word, part in read_additions():
-        if part == UNINFLECTED:  # As WordNet's exception lists put it: its own base.
+        first, _, second = word.partition("/")
+        if part == RESPELLED:
+            respelled.append((first, second))
+        elif part == SHORTENED:
+            derived[first].add(second)
+            derived[second].add(first)
+        elif part == WRITTEN_APART:
+            parts[first + second] = [first, second]
+        elif part == UNINFLECTED:  # As WordNet's exception lists put it: its own base.
             counts[word][NOUN] += 1
             bases[word] |= {inflecting + word for inflecting in (NOUN, VERB, ADJECTIVE, NAME)}
         else:
             counts[word][part] += ADDED_COUNT
+    spellings: dict[str, set[str]] = defaultdict(set)
+    for first, second in respelled:
+        spellings[first].add(second)
+        spellings[second].add(first)
     irregulars: dict[str, set[str]] = defaultdict(set)
     for form, part, base in read_irregulars(folder):
         if form == base or part in counts.get(base, ()):
@@ -121,9 +180,16 @@ def build(folder: Path) -> str:
             if form != base:
                 irregulars[base].add(form)
     lines = []
-    for word in sorted(counts.keys() | bases.keys()):
+    for word in sorted(counts.keys() | bases.keys() | spellings.keys()):
         uses = (f"{part}{count or ''}" for part, count in counts[word].items())
-        fields = (uses, bases[word], derived[word], irregulars[word])
+        fields = (
+            uses,
+            bases[word],
+            derived[word],
+            irregulars[word],
+            spellings[word],
+            parts.get(word, ()),
+        )
         line = "\t".join([word, *(" ".join(sorted(field)) for field in fields)])
         lines.append(line.rstrip("\t"))
     return "\n".join(lines)

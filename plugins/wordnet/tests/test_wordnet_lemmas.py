@@ -6,13 +6,14 @@ CASES = {
     "irregular": "went:go children:child mice:mouse criteria:criterion indices:index "
     "analyses:analysis bought:buy best:good worst:bad deeper:deep lying:lie",
     "doubling": "rated:rate hoping:hope hopping:hop stared:stare starred:star "
-    "blogged:blog putted:putt",
+    "routing:route blogged:blog putted:putt",
     "-es only after a hiss": "doses:dose cares:care planes:plane uses:use passes:pass",
     "plurals that WordNet lists": "eggs:egg words:word services:service States:state",
     "only look inflected": "boss discuss pass data news species series physics status bias lens "
     "seed need thing spring evening number corner inner cola stamina gas",
     "words of their own": "clothes thanks building meeting interesting pleased",
-    "names": "James Wales Paris Texas Angeles Mercedes Muhammed Kubernetes Reuters Siemens",
+    "names": "James Wales Paris Texas Angeles Mercedes Muhammed Kubernetes Reuters Siemens "
+    "Emacs Ramos Marcos Nikos Campos Matthews Philips Dawkins Hendricks",
     "compounds": "webhooks:webhook chatbots:chatbot microservices:microservice "
     "datasets:dataset resubmitted:resubmit",
     "clippings": "repos:repo configs:config params:param args:arg",

@@ -40,6 +40,11 @@ def test_the_default_profile_finds_it(case, tmp_path):
         ("live", "lives"),
         ("thank", "thanks"),
         ("surprise", "surprising"),
+        ("colour", "colors"),
+        ("Mueller", "Müller"),
+        ("Mu\u0308ller", "Mueller"),
+        ("health care", "healthcare"),
+        ("how do we pay for health care?", "healthcare"),
         ("prs", "PRs"),
         ("PRs", "prs"),
         ("grafana", "grafanas"),
@@ -52,19 +57,30 @@ def test_a_related_form_is_reached_at_a_lower_weight(terms, query, asked, writte
 
 
 @pytest.mark.parametrize(
-    ("asked", "unrelated"), [("news", "new"), ("rat", "rate"), ("dental", "tooth"), ("car", "care")]
+    ("asked", "unrelated"),
+    [
+        ("news", "new"),
+        ("rat", "rate"),
+        ("dental", "tooth"),
+        ("car", "care"),
+        ("carpet", "pet"),
+        ("Blackwater", "water"),
+        ("four", "for"),
+        ("poet", "pot"),
+        ("Baer", "bar"),
+    ],
 )
 def test_a_look_alike_is_not_reached(query, asked, unrelated):
     assert unrelated not in dict(query(asked))
 
 
 def test_related_forms_follow_their_word(query):
-    assert query("renew quickly") == [*query("renew"), *query("quickly")]
+    assert query("renew, quickly") == [*query("renew"), *query("quickly")]
     assert query("renew")[0] == ("renew", 1)
 
 
 def test_a_word_that_is_asked_for_is_not_also_related(query):
-    assert query("renew renewals renewed") == [("renew", 1), ("renewal", 1)]
+    assert query("renew, renewals, renewed") == [("renew", 1), ("renewal", 1)]
 
 
 def test_stop_words_ask_for_nothing_unless_they_may_be_a_name(query):

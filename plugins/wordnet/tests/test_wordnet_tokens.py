@@ -26,6 +26,7 @@ seeded = settings(derandomize=True, deadline=None, database=None, max_examples=3
         ("parseHTTPResponse listAPIs", "parsehttpresponse parse http response listapi list api"),
         ("python3 INV88412 base64Decoder a3f9bcd2e", "python inv base decoder"),
         ("https://www.acme.example/annual%20reports/caf%C3%A9", "acme example annual report cafe"),
+        ("--dry-run on Node.js", "dryrun dry run nodejs node"),
         ("HTTP errors", "http error"),
         ("Renée’s cafés in Łódź, Straße", "renee cafe lodz strasse"),
         ("ＡＰＩ ﬁnal Acme™ re\u00adnewals one\u200btwo", "api final acme renewal one two"),
@@ -69,7 +70,21 @@ def test_long_text_is_counted_like_short_text(terms):
 
 
 @pytest.mark.parametrize(
-    "unit", ["a", "aB", "a1", "a-", "a'", "\\", "\\u0041", "%41://", "C:", "\u0f72\u0f71", "\ufdfa"]
+    "unit",
+    [
+        "a",
+        "aB",
+        "a1",
+        "a-",
+        "a'",
+        "\\",
+        "\\u0041",
+        "%41://",
+        "C:",
+        "\u0f72\u0f71",
+        "\ufdfa",
+        "\u0f73",
+    ],
 )
 def test_a_long_run_is_read_to_its_end(terms, unit):
     # A quadratic pattern would take minutes.

@@ -6,6 +6,7 @@ out. They are ranked by how often each was tagged in WordNet's corpus.
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from tagwell_wordnet.lexicon import (
     ADJECTIVE,
@@ -13,8 +14,8 @@ from tagwell_wordnet.lexicon import (
     KEPT,
     NAME,
     NOUN,
+    PROPER,
     VERB,
-    begins_a_word,
     look_up,
 )
 
@@ -50,7 +51,7 @@ _MUST_DOUBLE = re.compile(r"(?:qu|[^aeiou])*[aeiou][^aeiouwxy]")
 _STRETCHED = re.compile(r"([a-z])\1{2,}")
 _PREFIXES = frozenset({"auto", "co", "de", "dis", "mis", "multi", "non", "pre", "re", "un"})
 _COINED_NOUN = re.compile(r".{3,}(?:ist|ism|ian|tion|ment|izer|able|up)s")
-_COINED_VERB = re.compile(r"(.{4,}iz)(?:es|ed|ing)")
+_COINED_VERB = re.compile(r"(.{4,}i[sz])(?:es|ed|ing)")
 
 
 def lemma(word: str) -> str:
@@ -63,6 +64,7 @@ def lemma(word: str) -> str:
     return max(scores, key=scores.__getitem__) if scores else _guess(word)
 
 
+@lru_cache(maxsize=4096)
 def readings(word: str) -> dict[str, float]:
     """Return each dictionary word that this spelling can be, with how often it would be so."""
     scores: dict[str, float] = {}
@@ -93,7 +95,7 @@ def _own_weights(word: str, base_counts: dict[str, int]) -> dict[str, float]:
     if word.endswith("s"):  # WordNet lists many plain plurals: "eggs", "words".
         plain = dict.fromkeys((NOUN, ADJECTIVE, ADVERB), 0.01 if base_counts.keys() - {NAME} else 1)
         is_common = base_counts.get(NOUN, 0) > 1  # "States" is a plural, "Wales" is not.
-        return plain | {NAME: 0.01 if is_common else 100}
+        return plain | dict.fromkeys((NAME, PROPER), 0.01 if is_common else 100)
     if ADJECTIVE in base_counts or ADVERB in base_counts:  # And comparatives: "larger".
         return {ADJECTIVE: 0, ADVERB: 0}
     if word.endswith("ing"):
@@ -146,9 +148,7 @@ def _guess(word: str) -> str:
         return verb[1] + "e"
     if _COINED_NOUN.fullmatch(word) or (word.endswith("ers") and _is_verb(word[:-3] + "ed")):
         return word[:-1]
-    # "params" is the plural of a clipped "parameter".
-    is_clipped = len(word) > 3 and word[-1] == "s" and word[-2] not in "aeisu"
-    return word[:-1] if is_clipped and begins_a_word(word[:-1]) else word
+    return word
 
 
 def _is_verb(form: str) -> bool:
@@ -161,10 +161,10 @@ def _compound_lemma(word: str) -> str | None:
         first, last = word[:start], word[start:]
         if readings(last):
             base = lemma(last)
-            starts_well = first in _PREFIXES or (start > 2 and look_up(first).counts)
-            # A long noun is evidence enough; a verb may be chance, as in "Mer|cedes".
+            starts_well = first in _PREFIXES or (start > 2 and look_up(first).is_common)
+            # An everyday noun is evidence enough. Others may be chance: "Mer|cedes", "Hend|ricks".
             is_plural = last.endswith("s") and not last.endswith(("as", "is", "us"))
-            ends_well = is_plural and len(base) > 3 and NOUN in look_up(base).counts
+            ends_well = is_plural and len(base) > 3 and look_up(base).counts.get(NOUN, 0) > 0
             if starts_well or ends_well:
                 return first + base
     return None

@@ -1,11 +1,13 @@
 """The shipped extract of WordNet: sorted lines, searched where they lie so that loading is quick.
 
-A line holds a spelling, then four tab-separated lists, with empty ones left off its end:
+A line holds a spelling, then six tab-separated lists, with empty ones left off its end:
 
     parts of speech, each with its count in WordNet's tagged corpus    n12 v3 a
     bases that it is an irregular form of, each with its part          vleave
     words derived from it, or it from them                             renewal
     its own irregular forms                                            left
+    its other spellings                                                colour
+    the words that it is also written as                               health care
 """
 
 import gzip
@@ -18,7 +20,8 @@ from typing import NamedTuple
 LEXICON_FILE = Path(__file__).with_name("lexicon.tsv.gz")
 
 NOUN, VERB, ADJECTIVE, ADVERB = "n", "v", "a", "r"
-NAME = "N"  # A noun that WordNet writes with a capital.
+NAME = "N"  # A noun that WordNet writes with a capital: "American".
+PROPER = "P"  # The name of one person, place or thing, which has no plural: "Daniel".
 KEPT = "K"  # An inflected form that has become a word of its own: "clothes", "pleased".
 
 
@@ -27,9 +30,16 @@ class Entry(NamedTuple):
     bases: list[tuple[str, str]]
     derived: list[str]
     irregulars: list[str]
+    spellings: list[str]
+    parts: list[str]
+
+    @property
+    def is_common(self) -> bool:
+        """Whether it is an ordinary word, and not only a name."""
+        return not self.counts.keys() <= {NAME, PROPER}
 
 
-_NO_ENTRY = Entry({}, [], [], [])
+_NO_ENTRY = Entry({}, [], [], [], [], [])
 
 
 @cache
@@ -43,22 +53,16 @@ def _lines() -> list[str]:
     return [*gzip.decompress(LEXICON_FILE.read_bytes()).decode().split("\n"), "\U0010ffff"]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def look_up(word: str) -> Entry:
     """Return what is known of a lower-case spelling: an empty entry if nothing."""
     lines = _lines()
     line = lines[bisect_left(lines, word)]
     if not line.startswith(word + "\t"):
         return _NO_ENTRY
-    counts, bases, derived, irregulars = (line + "\t\t\t").split("\t")[1:5]
+    counts, bases, *lists = (line + "\t" * 5).split("\t")[1:7]
     return Entry(
         {item[0]: int(item[1:] or 0) for item in counts.split()},
         [(item[0], item[1:]) for item in bases.split()],
-        derived.split(),
-        irregulars.split(),
+        *map(str.split, lists),
     )
-
-
-def begins_a_word(prefix: str) -> bool:
-    lines = _lines()
-    return lines[bisect_left(lines, prefix)].startswith(prefix)

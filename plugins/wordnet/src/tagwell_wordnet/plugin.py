@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, reduce
 from importlib.util import find_spec
+from itertools import pairwise
+from operator import iadd
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,18 +16,21 @@ import pydantic
 import tagwell
 from tagwell import Term
 from tagwell_wordnet import lexicon
-from tagwell_wordnet.lemmas import lemma
-from tagwell_wordnet.related import INFLECTED, SYNONYM, related_forms
-from tagwell_wordnet.spelling import simplify
+from tagwell_wordnet.escapes import unescape
+from tagwell_wordnet.lemmas import lemma, readings
+from tagwell_wordnet.related import INFLECTED, PARTICLES, RESPELLED, SYNONYM, related_forms
+from tagwell_wordnet.spelling import simplify, write_out_umlauts
 from tagwell_wordnet.stop_words import NAMES, STOP_WORDS
 from tagwell_wordnet.synonyms import Synonyms
 from tagwell_wordnet.tokens import WORD_LENGTH, words
 
 _LONG_TEXT = 20_000
 _CACHE_SIZE = 100_000
+_QUERY_CACHE_SIZE = 8192
 _CACHED_CHUNK_LENGTH = 200  # Most URLs fit.
 _KEYWORD_QUERY_WORDS = 3
 _CHUNK = re.compile(r"\S+")
+_JOINER = re.compile("[-_.]")
 _ACRONYM_PLURAL = re.compile(r"[A-Z]{2,}s")
 _ASKING = re.compile(r"\b(?:Will|May)(?= (?:I|you|he|she|it|we|they|there|this|that|the|be|do)\b)")
 _NAMES_IN_LOWER_CASE = {name.lower(): name for name in NAMES}
@@ -68,8 +73,9 @@ class WordNet(tagwell.Plugin):
         self._names = NAMES if chosen is None else frozenset()
         self._stop_lemmas = {lemma(_fold(word)) for word in self.settings.extra_stop_words}
         self._term = lru_cache(maxsize=_CACHE_SIZE)(self._term_of)
-        self._related = lru_cache(maxsize=_CACHE_SIZE)(self._related_to)
-        self._chunks: dict[str, tuple[Term, ...]] = {}
+        self._chunks = _ChunkCache(self._terms)
+        self._query_chunk = lru_cache(maxsize=_QUERY_CACHE_SIZE)(self._read_chunk)
+        self._query_pair = lru_cache(maxsize=_QUERY_CACHE_SIZE)(self._read_pair)
         folder = self.settings.wordnet_folder.expanduser()
         self._synonyms = Synonyms(folder) if self.settings.synonyms else None
 
@@ -78,43 +84,57 @@ class WordNet(tagwell.Plugin):
 
     @tagwell.hookimpl
     def extract(self, record: tagwell.Record) -> list[Term]:
-        text = record.content
-        if "Will " in text or "May " in text:
-            text = _without_questions(text)
+        text = _prepared(record.content)
         if len(text) > _LONG_TEXT:
             return self._counted(text)
-        terms: list[Term] = []
-        known = self._chunks
-        for chunk in text.split():  # Most recur, so most cost one look-up.
-            try:
-                terms += known[chunk]
-            except KeyError:
-                terms += self._learn(chunk)
-        return terms
+        # Most chunks recur, so most cost one look-up, made without a Python loop.
+        return reduce(iadd, map(self._chunks.__getitem__, text.split()), [])
 
     @tagwell.hookimpl
     def read_query(self, text: str, now: datetime) -> list[Term]:
-        chunks = _without_questions(text).split()
-        # People type keywords in lower case: "will smith" names someone.
-        names = _NAMES_IN_LOWER_CASE if len(chunks) <= _KEYWORD_QUERY_WORDS else {}
-        asked: dict[Term, str] = {}
+        chunks = _prepared(text).split()
+        are_keywords = len(chunks) <= _KEYWORD_QUERY_WORDS
+        asked: dict[str, dict[str, Term]] = {}
         for chunk in chunks:
-            for word in words(chunk):
-                if term := self._term(names.get(word, word)):
-                    asked.setdefault(term, word.casefold())
+            for term, related in self._query_chunk(chunk, are_keywords):
+                asked.setdefault(term, related.copy())
+        for first, second in pairwise(chunks):
+            for term, closed in self._query_pair(first, second, are_keywords):
+                asked.get(term, {}).setdefault(closed.term, closed)
         terms = []
-        for term, word in asked.items():
-            related = self._related(word, term.term)
-            terms += [term, *(form for form in related if Term(form.term) not in asked)]
+        for term, related in asked.items():
+            terms += [Term(term), *(tag for form, tag in related.items() if form not in asked)]
         return terms
 
-    def _learn(self, chunk: str) -> tuple[Term, ...]:
-        terms = tuple(self._terms(chunk))
-        if len(chunk) <= _CACHED_CHUNK_LENGTH:
-            if len(self._chunks) >= _CACHE_SIZE:
-                self._chunks.clear()
-            self._chunks[chunk] = terms
+    def _read_chunk(self, chunk: str, are_keywords: bool) -> list[tuple[str, dict[str, Term]]]:
+        """Return each term of a query's chunk, with its related terms."""
+        # People type keywords in lower case: "will smith" names someone.
+        names = _NAMES_IN_LOWER_CASE if are_keywords else {}
+        found = list(words(chunk))
+        others = [] if chunk.isascii() else list(words(write_out_umlauts(chunk)))
+        terms = []
+        for place, word in enumerate(found):
+            if term := self._term(names.get(word, word)):
+                weights = self._related_to(word, term.term)
+                if len(others) == len(found):
+                    weights[lemma(others[place])] = RESPELLED
+                if len(found) == 2 and all(part.isalpha() for part in _JOINER.split(chunk)):
+                    weights.setdefault(lemma("".join(found).casefold()), RESPELLED)
+                related = {form: Term(form, weight=weight) for form, weight in weights.items()}
+                terms.append((term.term, related))
         return terms
+
+    def _read_pair(self, first: str, second: str, are_keywords: bool) -> list[tuple[str, Term]]:
+        """Relate each of two adjacent words to the two written as one: "health care"."""
+        pair = first.casefold(), second.rstrip(".,;!?").casefold()
+        stop_words = self._stop_words.intersection(pair)
+        if not (pair[0].isalpha() and pair[1].isalpha() and stop_words <= PARTICLES):
+            return []
+        closed = "".join(pair)[:WORD_LENGTH]
+        if not (readings(closed) or (are_keywords and pair[0] not in stop_words)):
+            return []
+        related = Term(lemma(closed), weight=INFLECTED)
+        return [(term.term, related) for term in map(self._term, pair) if term]
 
     def _counted(self, text: str) -> list[Term]:
         """Sum repeats on the way, so that memory follows the vocabulary and not the length."""
@@ -139,22 +159,40 @@ class WordNet(tagwell.Plugin):
             term = lemma(folded)
         return None if term in self._stop_lemmas else Term(term)
 
-    def _related_to(self, word: str, term: str) -> tuple[Term, ...]:
+    def _related_to(self, as_typed: str, term: str) -> dict[str, float]:
+        word = as_typed.casefold()
         # Only capitals tell "PRs" from "prs", which is tagged as it stands.
-        weights = related_forms(word) if lemma(word) == term else {lemma(word): INFLECTED}
+        if lemma(word) != term:
+            return {lemma(word): INFLECTED}
+        weights = related_forms(word, may_be_name=as_typed.istitle())
         if self._synonyms:
             for synonym in self._synonyms.of(term):
                 weights.setdefault(lemma(synonym), SYNONYM)
-        return tuple(
-            Term(form, weight=weight)
-            for form, weight in weights.items()
-            if form not in self._stop_words
-        )
+        return {form: weight for form, weight in weights.items() if form not in self._stop_words}
 
 
-def _without_questions(text: str) -> str:
-    """Keep the "Will" of "Will you" from being read as a name."""
-    return _ASKING.sub(lambda modal: modal[0].lower(), text)
+class _ChunkCache(dict[str, tuple[Term, ...]]):
+    """The terms of each run of text between spaces, worked out when first asked for."""
+
+    def __init__(self, terms_of: Callable[[str], Iterable[Term]]) -> None:
+        self._terms_of = terms_of
+
+    def __missing__(self, chunk: str) -> tuple[Term, ...]:
+        terms = tuple(self._terms_of(chunk))
+        if len(chunk) <= _CACHED_CHUNK_LENGTH:
+            if len(self) >= _CACHE_SIZE:
+                self.clear()
+            self[chunk] = terms
+        return terms
+
+
+def _prepared(text: str) -> str:
+    """Decode escapes, and keep the "Will" of "Will you" from being read as a name."""
+    if "\\" in text:
+        text = unescape(text)
+    if "Will " in text or "May " in text:
+        text = _ASKING.sub(lambda modal: modal[0].lower(), text)
+    return text
 
 
 def _fold(word: str) -> str:

@@ -5,7 +5,7 @@ import unicodedata
 
 # Accents, Hebrew and Arabic vowel points, and variation selectors. Indic vowel signs are letters.
 _OPTIONAL_MARK = re.compile(
-    "[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u20d0-\u20ff\ufe00-\ufe0f]"
+    "[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670\u20d0-\u20ff\ufe00-\ufe0f]"
 )
 # Scripts that put no space between words are the `literal` plugin's.
 _UNSPACED = re.compile(
@@ -14,6 +14,14 @@ _UNSPACED = re.compile(
 )
 _WITHOUT_DECOMPOSITION = str.maketrans("øØłŁđĐı’‘ʼ‐‑\u200bйЙ", "oOlLdDi'''-- йЙ") | str.maketrans(
     {"ß": "ss", "ẞ": "SS", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE"}
+)
+# Arabic, Persian and Urdu keyboards type different forms of one letter.
+_WITHOUT_DECOMPOSITION |= str.maketrans(
+    "\u0643\u064a\u0649\u06d2\u0629\u06c1\u06be\u06d5\u0671",
+    "\u06a9\u06cc\u06cc\u06cc\u0647\u0647\u0647\u0647\u0627",
+)
+_UMLAUTS = str.maketrans(
+    {"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe", "\u0308": "e", "\u030a": "a"}
 )
 _LONGEST_LIGATURE = 4
 _CACHED_CHARACTERS = 100_000
@@ -25,6 +33,11 @@ def simplify(text: str) -> str:
         return text
     # The breve of Cyrillic "й" makes another letter; it is no accent.
     return text.replace("и\u0306", "й").replace("И\u0306", "Й").translate(_PLAIN)
+
+
+def write_out_umlauts(text: str) -> str:
+    """Return `text` in lower case as German or Danish is typed without its own letters."""
+    return text.lower().translate(_UMLAUTS)
 
 
 class _PlainCharacters(dict[int, str | int | None]):

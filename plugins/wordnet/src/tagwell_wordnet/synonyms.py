@@ -5,7 +5,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from tagwell_wordnet.lexicon import look_up
+from tagwell_wordnet.lexicon import ADJECTIVE, ADVERB, NAME, NOUN, PROPER, VERB, look_up
+
+_NLTK_PARTS = {NOUN: "n", NAME: "n", PROPER: "n", VERB: "v", ADJECTIVE: "a", ADVERB: "r"}
 
 
 class Synonyms:
@@ -23,10 +25,11 @@ class Synonyms:
 
     def of(self, lemma: str) -> list[str]:
         """Return the single words that share the commonest sense in each part of speech."""
+        parts = [_NLTK_PARTS[part] for part in look_up(lemma).counts if part in _NLTK_PARTS]
         with self._lock:
             senses = [
                 sense
-                for part in dict.fromkeys(part.lower() for part in look_up(lemma).counts)
+                for part in dict.fromkeys(parts)
                 for sense in self._database.lemmas(lemma, part)[:1]
             ]
             names = [name for sense in senses for name in sense.synset().lemma_names()]

@@ -1,11 +1,10 @@
-"""Find the words between two spaces: in compounds, identifiers, contractions, URLs and JSON."""
+"""Find the words between two spaces: in compounds, identifiers, contractions and URLs."""
 
-import json
 import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from tagwell_wordnet.lemmas import frequency, readings
+from tagwell_wordnet.lemmas import readings
 from tagwell_wordnet.spelling import simplify
 
 # Queries are cut alike, so a longer word is still found.
@@ -19,19 +18,13 @@ _COMPOUND = re.compile(f"{_ALNUM}++(?:['-]{_ALNUM}++)*+")
 _RUN = re.compile(f"{_ALNUM}+")
 _LETTERS = re.compile(f"{_LETTER}+")
 _NUMBERED_WORD = re.compile(f"[0-9]*+({_LETTER}++)[0-9]*+")
-_BACKSLASHED = re.compile(
-    r"""(?P<path> \b[C-H]:\\ [^"]*+ )
-      | (?P<units> (?: \\{1,4} u[0-9a-fA-F]{4} )++ )  # JSON within JSON doubles each backslash.
-      | \\ (?P<letter> [nrt] ) (?= (?P<rest> [a-z]{0,30} ) )
-    """,
-    re.VERBOSE,
-)
 _URL_PREFIX = re.compile(r"\b(?:(?:https?|ftp)://|www\.(?=\w)|mailto:)", re.IGNORECASE)
 # Only auxiliaries take "n't", so the whole word goes.
 _CONTRACTION = re.compile(r"\b[a-z]{1,6}n't\b|(?<=\w)'(?:s|d|m|ll|re|ve)\b", re.IGNORECASE)
 # Before a capital that starts a word: max|Retries, HTTP|Server, but not AP|Is or Saa|S.
 _HUMP = re.compile(r"(?<=[a-z])(?!S$)(?=[A-Z])|(?<=[A-Z])(?=[A-Z](?!s(?![a-z]))[a-z])")
 _PREFIXED = re.compile(rf"(?:{_LETTER}{{1,2}}-|[A-Z]'(?=[A-Z])){_LETTER}++")
+_DOTTED_NAME = re.compile(r"(?<![\w.-])([A-Za-z]{2,30})\.(js|io|net)\b(?!\.\w)", re.IGNORECASE)
 _PAIR = re.compile(rf"{_LETTER}++['-]{_LETTER}++")
 
 
@@ -40,32 +33,22 @@ def words(text: str) -> Iterator[str]:
     if plain := _PLAIN_WORD.fullmatch(text):  # Most text is, and skips the rules below.
         yield plain[1]
         return
-    if "\\" in text:
-        text = _BACKSLASHED.sub(_unescaped, text)
     if "://" in text:
         text = unquote(text)
     text = _CONTRACTION.sub("", _URL_PREFIX.sub(" ", simplify(text)))
+    if "." in text:  # Node.js, ASP.NET
+        yield from (name + ending for name, ending in _DOTTED_NAME.findall(text))
     for match in _COMPOUND.finditer(text):
         compound = match[0]
         if compound.isdigit():
             continue
         if len(compound) <= WORD_LENGTH and _PAIR.fullmatch(compound):
             closed = compound.replace("-", "").replace("'", "")
-            if _PREFIXED.fullmatch(compound) or readings(closed.casefold()):
+            is_flag = text.endswith("--", 0, match.start()) and not text[0].isalpha()
+            if is_flag or _PREFIXED.fullmatch(compound) or readings(closed.casefold()):
                 yield closed
         for run in _RUN.finditer(compound):
             yield from _run_words(run[0])
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    if escape["path"]:
-        return escape["path"]
-    if escape["units"]:
-        return str(json.loads('"' + escape["units"].replace("\\", "").replace("u", "\\u") + '"'))
-    # The dictionary tells "one\nrenewal", a line break, from "src\tests", a path.
-    letter, rest = escape["letter"], escape["rest"]
-    is_path = len(rest) > 2 and frequency(letter + rest) > 10 * frequency(rest)
-    return " " + letter if is_path else " "
 
 
 def _run_words(run: str) -> Iterator[str]:

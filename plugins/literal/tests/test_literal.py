@@ -35,10 +35,10 @@ class TestConformance(tagwell.testing.Conformance):
     [
         ("Plain words are left to a dictionary.", ""),
         ("Invoice #88412, (7).", "88412 7"),
-        ("$1,200.50 or 1,2,3", "1200.50 1 2 3"),
+        ("$1,200.50 or 1,2,3", "1200.50 1 2 3 1200.5"),
         ("PROJ-2021 well-known", "proj-2021 2021"),
-        ("S3's INV88412 21st v1.2.3", "s3 inv88412 88412 21st 21 v1.2.3 1.2.3"),
-        ("192.0.2.7:8080", "192.0.2.7:8080 192.0.2.7 8080"),
+        ("S3's INV88412 21st v1.2.3", "s3 inv88412 88412 21st 21 v1.2.3 1.2.3 1.2"),
+        ("192.0.2.7:8080", "192.0.2.7:8080 192.0.2.7 192.0 192.0.2 8080"),
         ("https://acme.example/browse/OPS-7?x=a%20b2", "ops-7 7 x b2"),
         ("max_upload_retries", "max_upload_retries"),
         ("OpenAI getS3Bucket", "ai gets3bucket s3"),
@@ -53,8 +53,16 @@ class TestConformance(tagwell.testing.Conformance):
         ("猫。ｶﾞｲﾄﾞ", "猫 ガイ イド"),
         ("서울 ไทย", "서울 서 울 ไท ทย"),
         ("done🎉 👍🏽 ❤️", "🎉 👍 ❤"),
-        (r'{"a":"one\n88412\t\u5408\ud83c\udf89"}', "🎉 88412 合"),
+        (r'{"a":"one\n88412\t\u5408\ud83c\udf89"}', "88412 🎉 合"),
         (r"C:\test1", "c test1"),
+        (r"C:\My Files\r2 and src\test1", "c r2 test1"),
+        ("C++17", "c++ c++17 17"),
+        ("9fceb02d0ae5", "9fceb02d0ae5 9fceb02 9fceb02d 9fceb02d0a"),
+        ("(555) 010-4477", "555 010-4477 010 4477 5550104477"),
+        ("+49 30 901820", "49 30 901820 4930901820 30901820"),
+        ("1.200,50 € or $3.2bn", "1.200 50 3.2bn 3.2 1200.5 3200000000"),
+        ("4.10, 3.141 and 5m", "4.10 3.141 5m"),
+        ("2027-03-01 10", "2027-03-01 2027 03 01 10"),
     ],
 )
 def test_what_is_tagged(content, expected):
@@ -78,8 +86,16 @@ def test_an_unspaced_word_does_not_ask_for_its_characters():
     assert 0 < query("我的猫在哪里")["猫"] < 1
 
 
+@pytest.mark.parametrize(
+    ("asked", "other"),
+    [("4.1", "4.12.7"), ("4.12.7", "4.12.8"), ("4.1", "4.10"), ("a1b2c3d4", "a1b2c3d5")],
+)
+def test_a_similar_code_is_not_found(asked, other):
+    assert not query(asked).keys() & terms(other)
+
+
 def test_a_code_past_the_length_limit_is_still_found():
-    code = "7f" * 200
+    code = "7z" * 200
     assert query(code).keys() == set(terms(code)) == {code[:128]}
 
 
@@ -115,7 +131,9 @@ def test_long_text_is_counted_like_short_text():
 
 
 @pytest.mark.parametrize(
-    "unit", ["7", "1.", "1,", "1,000", "a.", "a@", "a-", "_", "'s", "\\", "\u0e48\u0e38", "合"]
+    "unit",
+    ["7", "1.", "1,", "1,000", "a.", "a@", "a-", "_", "'s", "\\", "\u0e48\u0e38", "合"]
+    + ["\u0f73", "1 ", "+1", "1.1a", "C:\\\\", "%a"],
 )
 def test_a_long_run_is_read_to_its_end(unit):
     # A quadratic pattern would take minutes.

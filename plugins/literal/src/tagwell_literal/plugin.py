@@ -1,0 +1,113 @@
+"""The plugin's hooks. Longer words are left to a dictionary plugin, so that none counts twice."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+from functools import reduce
+from operator import iadd
+
+from tagwell import Plugin, Record, Term, hookimpl
+from tagwell_literal import numbers, prefixes, unspaced
+from tagwell_literal.spelling import simplify, unescape
+from tagwell_literal.tokens import FUNCTION_WORDS, TERM_LENGTH, spaced_terms
+
+_LONG_TEXT = 20_000
+_CACHE_SIZE = 100_000
+_CACHED_CHUNK_TERMS = 6
+_KEYWORD_QUERY_WORDS = 3
+_RESPELLED_WEIGHT = 0.8
+
+_PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{2,}+[,.!?]?")
+_CHUNK = re.compile(r"\S+")
+
+
+class Literal(Plugin):
+    """Numbers, codes, short words and unspaced scripts, as written but for case and accents."""
+
+    kinds = (Term,)
+
+    @hookimpl
+    def extract(self, record: Record) -> list[Term]:
+        text = unescape(record.content) if "\\" in record.content else record.content
+        terms: list[Term]
+        if len(text) > _LONG_TEXT:
+            terms = _counted(text)
+        else:  # Most chunks recur, so most cost one look-up, made without a Python loop.
+            terms = reduce(iadd, filter(None, map(_CHUNKS.__getitem__, text.split())), [])
+        if not terms:
+            return terms
+        terms += map(Term, numbers.respelled(text))
+        if _is_shouted(text):
+            return [term for term in terms if term.term not in FUNCTION_WORDS]
+        return terms
+
+    @hookimpl
+    def read_query(self, text: str, now: datetime) -> list[Term]:
+        text = unescape(text) if "\\" in text else text
+        chunks = text.split()
+        # People type keywords in lower case: "us visa" means the US, "tell us about it" does not.
+        if len(chunks) <= _KEYWORD_QUERY_WORDS:
+            chunks = [chunk.upper() if chunk in FUNCTION_WORDS else chunk for chunk in chunks]
+        elif _is_shouted(text):
+            chunks = [chunk.lower() for chunk in chunks]
+        terms: list[Term] = []
+        for chunk in chunks:
+            terms += _query_terms(chunk)
+        for number in numbers.respelled(text):
+            terms += _with_other_spellings(number)
+        return terms
+
+
+class _ChunkCache(dict[str, tuple[Term, ...]]):
+    """The terms of each run of text between spaces, worked out when first asked for."""
+
+    def __missing__(self, chunk: str) -> tuple[Term, ...]:
+        terms = tuple(map(Term, _content_terms(chunk)))
+        if len(chunk) <= TERM_LENGTH and len(terms) <= _CACHED_CHUNK_TERMS:
+            if len(self) >= _CACHE_SIZE:
+                self.clear()
+            self[chunk] = terms
+        return terms
+
+
+_CHUNKS = _ChunkCache()
+
+
+def _counted(text: str) -> list[Term]:
+    """Sum repeats on the way, so that memory follows the vocabulary and not the length."""
+    counts: Counter[str] = Counter()
+    for chunk, repeats in Counter(match[0] for match in _CHUNK.finditer(text)).items():
+        for term in _content_terms(chunk):
+            counts[term] += repeats
+    return [Term(term, count) for term, count in counts.items()]
+
+
+def _is_shouted(text: str) -> bool:
+    return text.isupper() and len(text.split(maxsplit=_KEYWORD_QUERY_WORDS)) > _KEYWORD_QUERY_WORDS
+
+
+def _content_terms(chunk: str) -> Iterator[str]:
+    if _PLAIN_WORD.fullmatch(chunk):  # Most text, which is a dictionary's to tag.
+        return
+    chunk = simplify(chunk)
+    for term in spaced_terms(chunk):
+        yield term
+        yield from prefixes.in_content(term)
+    if not chunk.isascii():
+        yield from unspaced.content_terms(chunk)
+
+
+def _query_terms(chunk: str) -> Iterator[Term]:
+    if _PLAIN_WORD.fullmatch(chunk):
+        return
+    chunk = simplify(chunk)
+    for term in spaced_terms(chunk):
+        yield from _with_other_spellings(term)
+    if not chunk.isascii():
+        yield from unspaced.query_terms(chunk)
+
+
+def _with_other_spellings(term: str) -> list[Term]:
+    others = prefixes.in_query(term) or numbers.dialled_otherwise(term)
+    return [Term(term), *(Term(other, weight=_RESPELLED_WEIGHT) for other in others)]
