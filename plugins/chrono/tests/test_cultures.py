@@ -5,7 +5,6 @@ import sys
 from datetime import UTC, datetime
 from importlib.util import find_spec
 
-import pydantic
 import pytest
 
 import tagwell
@@ -83,5 +82,5 @@ def test_the_librarys_version_is_part_of_the_plugins(chrono):
 
 def test_without_the_extra_the_setting_says_what_to_install(chrono, monkeypatch):
     monkeypatch.setitem(sys.modules, "recognizers_date_time", None)
-    with pytest.raises(pydantic.ValidationError, match="'recognizers' extra"):
+    with pytest.raises(ValueError, match="'recognizers' extra"):
         chrono(culture="fr")

@@ -4,7 +4,6 @@ import subprocess
 import sys
 from datetime import UTC, datetime
 
-import pydantic
 import pytest
 
 import tagwell
@@ -45,8 +44,14 @@ def test_hours_are_counted_across_a_change_of_the_clocks(tagged, bounds):
 
 @pytest.mark.parametrize("zone", ["Mars/Olympus", "", "localtime", "EST", "UTC+3", "Europe"])
 def test_only_iana_names_are_zones(chrono, zone):
-    with pytest.raises(pydantic.ValidationError, match="unknown time zone"):
+    with pytest.raises(ValueError, match="unknown time zone"):
         chrono(timezone=zone)
+
+
+@pytest.mark.parametrize("key", ["date_order", "relative", "culture"])
+def test_a_wrong_choice_is_refused_with_the_right_ones(chrono, key):
+    with pytest.raises(ValueError, match=f"{key}: expected one of .*, "):
+        chrono(**{key: "other"})
 
 
 def test_with_no_order_both_readings_are_marked(chrono):
@@ -90,6 +95,6 @@ def test_a_query_without_a_date_loads_no_grammar():
     script = (
         "import sys, datetime, tagwell_chrono;"
         "tagwell_chrono.Chrono().read_query('painted sunrises', datetime.datetime.now());"
-        "print([name for name in sys.modules if 'dateutil' in name or 'chrono.grammar' in name])"
+        "print([m for m in sys.modules if m.endswith(('dateutil', 'grammar', 'pydantic'))])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

@@ -132,8 +132,10 @@ def test_long_text_is_counted_like_short_text():
 
 @pytest.mark.parametrize(
     "unit",
-    ["7", "1.", "1,", "1,000", "a.", "a@", "a-", "_", "'s", "\\", "\u0e48\u0e38", "合"]
-    + ["\u0f73", "1 ", "+1", "1.1a", "C:\\\\", "%a"],
+    [
+        *("7", "1.", "1,", "1,000", "1 ", "+1", "1.1a", "a.", "a@", "a-", "_", "'s"),
+        *("\\", "C:\\\\", "%a", "\u0e48\u0e38", "\u0f73", "合"),
+    ],
 )
 def test_a_long_run_is_read_to_its_end(unit):
     # A quadratic pattern would take minutes.

@@ -13,7 +13,7 @@ CASES = {
     "seed need thing spring evening number corner inner cola stamina gas",
     "words of their own": "clothes thanks building meeting interesting pleased",
     "names": "James Wales Paris Texas Angeles Mercedes Muhammed Kubernetes Reuters Siemens "
-    "Emacs Ramos Marcos Nikos Campos Matthews Philips Dawkins Hendricks",
+    "Emacs Ramos Marcos Nikos Campos Philips Dawkins Hendricks",
     "compounds": "webhooks:webhook chatbots:chatbot microservices:microservice "
     "datasets:dataset resubmitted:resubmit",
     "clippings": "repos:repo configs:config params:param args:arg",

@@ -3,11 +3,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pydantic
 import pytest
 
 import tagwell
 import tagwell.testing
+from tagwell.pipeline.host import load_plugin
 from tagwell_wordnet import WordNet
 
 CASES = Path(__file__).with_name("words.jsonl").read_text(encoding="utf-8").splitlines()
@@ -102,7 +102,7 @@ def test_extra_stop_words_stop_every_form(terms, query):
 def test_min_length(terms):
     assert terms("ox cat goats", min_length=2) == ["ox", "cat", "goat"]
     assert terms("ox cat goats", min_length=5) == ["goat"]
-    with pytest.raises(pydantic.ValidationError, match="min_length"):
+    with pytest.raises(ValueError, match="min_length"):
         WordNet.Settings(min_length=0)
 
 
@@ -112,20 +112,19 @@ def test_synonyms_reach_queries_only(terms, query, wordnet_folder):
     assert 0 < weights["automobile"] == weights["buy"] < weights["purchaser"] < weights["car"]
     assert "automobile" not in dict(query("cars"))
     assert terms("cars", **chosen) == ["car"]
-    # The host derives a plugin's version from this dump.
-    assert WordNet.Settings(**chosen).model_dump() == WordNet.Settings().model_dump()
+    assert load_plugin("wordnet", chosen).version == load_plugin("wordnet").version
 
 
 def test_synonyms_without_the_files_are_refused(tmp_path):
-    with pytest.raises(pydantic.ValidationError, match=r"holds no data\.noun"):
+    with pytest.raises(ValueError, match=r"holds no data\.noun"):
         WordNet.Settings(synonyms=True, wordnet_folder=tmp_path)
 
 
-def test_nltk_is_not_imported_by_default():
+def test_nltk_and_pydantic_are_not_imported_by_default():
     code = (
         "import sys, tagwell_wordnet;"
         "assert tagwell_wordnet.WordNet().read_query('renewals', None);"
-        "sys.exit('nltk' in sys.modules)"
+        "sys.exit('nltk' in sys.modules or 'pydantic' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 

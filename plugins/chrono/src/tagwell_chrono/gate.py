@@ -4,12 +4,12 @@ An absolute date has a year, and few records hold one. A relative one names a un
 """
 
 import re
+from functools import cache
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 
 # Each alternative follows one digit, which lets the regex engine skip all other text.
-_YEAR_IN_DIGITS = re.compile(
-    rf"""[0-9]
+_YEAR_IN_DIGITS = rf"""(?x) [0-9]
     (?: (?<=[12]) (?<![0-9].) [0-9]{{3}} (?: [0-9]{{4}} | [0-9]{{10}} )?         # 2027, 20270301
       | (?<=%20[12]) [0-9]{{3}}                                                  # May%202027
       | (?<![^\n].) [0-9]{{5}} [ ] [0-9][0-9] :? [0-9][0-9] :? [0-9][0-9]         # 270301 10:15:00
@@ -17,23 +17,21 @@ _YEAR_IN_DIGITS = re.compile(
       | [a-z]{{0,2}} [-/.\s]? {_MONTH} [a-z]{{0,6}} [-/.,\s]{{0,2}} [0-9][0-9]   # 1 Mar 27
       | (?<=[a-z][-/].) [0-9]? [-/] [0-9][0-9]                                   # Mar-01-27
       | (?: (?<=['’‘].) | (?<=cy.) | (?<=[1-4][qh].) ) [0-9]                     # '27, 1Q27
-    ) (?![0-9])""",
-    re.VERBOSE,
-)
+    ) (?![0-9])"""
 _YEAR_IN_WORDS = re.compile(r"teen[\s-]|twenty[\s-]|thousand|century")
 
 _UNIT = "(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|week|wk|fortnight|month|quarter|year|yr|decade)"
-_RELATIVE = re.compile(
-    rf"""[^a-z] (?: to(?:day|night|morrow) | yesterday | tmrw? | ytd | {_UNIT}s? | weekends?
+_RELATIVE = rf"""(?x)
+         [^a-z] (?: to(?:day|night|morrow) | yesterday | tmrw? | ytd | {_UNIT}s? | weekends?
                   | morning | afternoon | evening | night | spring | summer | autumn | fall | winter
                   | (?:mon|tues?|wed(?:nes|s)?|thu(?:rs?)?|fri|sat(?:ur)?|sun) (?:day)?
                   | jan(?:uary)? | feb(?:ruary)? | mar(?:ch)? | apr(?:il)? | may | june? | july?
                   | aug(?:ust)? | sept?(?:ember)? | oct(?:ober)? | nov(?:ember)? | dec(?:ember)?
                   | eve | christmas | xmas | easter | halloween | thanksgiving | juneteenth
                   | [qh][1-4] | [0-9]0'?s | [0-9][0-9]?/[0-9][0-9]?
-                ) (?![a-z])""",
-    re.VERBOSE,
-)
+                ) (?![a-z])"""
+# Compiled on first use: a query often has no digit, and an import reads no relative dates.
+_compiled = cache(re.compile)
 
 
 def clues(text: str, relative: bool) -> list[int]:
@@ -44,10 +42,10 @@ def clues(text: str, relative: bool) -> list[int]:
     # Substring tests are several times faster than any regular expression.
     for digit in "0123456789":
         if digit in lower:
-            found = [match.start() for match in _YEAR_IN_DIGITS.finditer(lower)]
+            found = [match.start() for match in _compiled(_YEAR_IN_DIGITS).finditer(lower)]
             break
     if "teen" in lower or "twenty" in lower or "thousand" in lower or "century" in lower:
         found += [match.start() for match in _YEAR_IN_WORDS.finditer(lower)]
     if relative:
-        found += [match.start() for match in _RELATIVE.finditer(" " + lower)]
+        found += [match.start() for match in _compiled(_RELATIVE).finditer(" " + lower)]
     return sorted(found) if found else found

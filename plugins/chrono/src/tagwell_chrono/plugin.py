@@ -1,11 +1,11 @@
 """The plugin's settings and hooks. The grammar is loaded only when a text passes the gate."""
 
+from collections.abc import Collection
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal
-
-import pydantic
 
 import tagwell
 from tagwell_chrono import gate
@@ -14,49 +14,47 @@ from tagwell_chrono.zones import zone_named
 if TYPE_CHECKING:
     from tagwell_chrono.reader import Reader
 
+_CULTURES = {"en": "en-us", "es": "es-es", "fr": "fr-fr", "zh": "zh-cn"}
+
 
 class Chrono(tagwell.Plugin):
     """Tags each date, time or range as a half-open interval."""
 
     kinds = (tagwell.Interval,)
+    output_version = "0.2.0"
 
-    class Settings(pydantic.BaseModel):
-        model_config = pydantic.ConfigDict(extra="forbid", frozen=True)
-
+    @dataclass(frozen=True, kw_only=True)
+    class Settings:
         timezone: str = "UTC"
-        date_order: Literal["DMY", "MDY", "YMD"] | None = None
+        """The IANA zone of every date and time that names none."""
+        date_order: str | None = None
+        """DMY, MDY or YMD: how to read 03/04/2027."""
         relative: Literal["ignore", "anchor"] = "ignore"
-        culture: Literal["en-us", "es-es", "fr-fr", "zh-cn"] = "en-us"
+        """Whether "last week" in a record is tagged, counting from its `written_at`."""
+        culture: str = "en-us"
+        """A language whose dates are read besides English ones: es-es, fr-fr or zh-cn."""
 
-        @pydantic.field_validator("timezone")
-        @classmethod
-        def _known_zone(cls, name: str) -> str:
-            if zone_named(name) is None:
+        def __post_init__(self) -> None:
+            if zone_named(self.timezone) is None:
                 raise ValueError(
-                    f"unknown time zone {name!r}; give UTC or an IANA name such as Europe/London"
+                    f"timezone: unknown time zone {self.timezone!r}; "
+                    "give UTC or an IANA name such as Europe/London"
                 )
-            return name
-
-        @pydantic.field_validator("date_order", mode="before")
-        @classmethod
-        def _any_case(cls, order: object) -> object:
-            return order.upper() if isinstance(order, str) else order
-
-        @pydantic.field_validator("culture", mode="before")
-        @classmethod
-        def _any_region(cls, culture: object) -> object:
-            by_language = {"en": "en-us", "es": "es-es", "fr": "fr-fr", "zh": "zh-cn"}
-            language = str(culture).lower().replace("_", "-").partition("-")[0]
-            return by_language.get(language, culture)
-
-        @pydantic.field_validator("culture")
-        @classmethod
-        def _installed(cls, culture: str) -> str:
-            if culture != "en-us" and find_spec("recognizers_date_time") is None:
+            if self.date_order is not None:
+                self._choose("date_order", self.date_order.upper(), ("DMY", "MDY", "YMD"))
+            self._choose("relative", self.relative, ("ignore", "anchor"))
+            language = self.culture.lower().replace("_", "-").partition("-")[0]
+            self._choose("culture", _CULTURES.get(language, ""), _CULTURES.values())
+            if self.culture != "en-us" and find_spec("recognizers_date_time") is None:
                 raise ValueError(
-                    f"{culture} needs recognizers-text-date-time: install the 'recognizers' extra"
+                    f"culture: {self.culture} needs recognizers-text-date-time: "
+                    "install the 'recognizers' extra"
                 )
-            return culture
+
+        def _choose(self, key: str, value: str, choices: Collection[str]) -> None:
+            if value not in choices:
+                raise ValueError(f"{key}: expected one of {', '.join(choices)}")
+            object.__setattr__(self, key, value)
 
     settings: Settings
 

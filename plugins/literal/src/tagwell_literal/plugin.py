@@ -4,11 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
-from functools import reduce
-from operator import iadd
+from typing import NamedTuple
 
 from tagwell import Plugin, Record, Term, hookimpl
-from tagwell_literal import numbers, prefixes, unspaced
+from tagwell_literal import prefixes, unspaced
 from tagwell_literal.spelling import simplify, unescape
 from tagwell_literal.tokens import FUNCTION_WORDS, TERM_LENGTH, spaced_terms
 
@@ -19,6 +18,7 @@ _KEYWORD_QUERY_WORDS = 3
 _RESPELLED_WEIGHT = 0.8
 
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{2,}+[,.!?]?")
+_NUMBER_START = re.compile("(?<![0-9A-Za-z])[0-9]")
 _CHUNK = re.compile(r"\S+")
 
 
@@ -26,18 +26,21 @@ class Literal(Plugin):
     """Numbers, codes, short words and unspaced scripts, as written but for case and accents."""
 
     kinds = (Term,)
+    output_version = "0.2.0"
 
     @hookimpl
     def extract(self, record: Record) -> list[Term]:
         text = unescape(record.content) if "\\" in record.content else record.content
-        terms: list[Term]
+        terms: list[Term] = []
+        has_number = False
         if len(text) > _LONG_TEXT:
-            terms = _counted(text)
-        else:  # Most chunks recur, so most cost one look-up, made without a Python loop.
-            terms = reduce(iadd, filter(None, map(_CHUNKS.__getitem__, text.split())), [])
-        if not terms:
-            return terms
-        terms += map(Term, numbers.respelled(text))
+            terms, has_number = _counted(text), True
+        else:  # Most chunks recur and have no terms, so they cost one look-up and no Python code.
+            for chunk in filter(None, map(_CHUNKS.__getitem__, text.split())):
+                terms += chunk.terms
+                has_number |= chunk.has_number
+        if has_number:
+            terms += map(Term, _respelled_numbers(text))
         if _is_shouted(text):
             return [term for term in terms if term.term not in FUNCTION_WORDS]
         return terms
@@ -54,21 +57,28 @@ class Literal(Plugin):
         terms: list[Term] = []
         for chunk in chunks:
             terms += _query_terms(chunk)
-        for number in numbers.respelled(text):
-            terms += _with_other_spellings(number)
+        if _NUMBER_START.search(text):
+            for number in _respelled_numbers(text):
+                terms += _with_other_spellings(number)
         return terms
 
 
-class _ChunkCache(dict[str, tuple[Term, ...]]):
+class _Chunk(NamedTuple):
+    terms: tuple[Term, ...]
+    has_number: bool
+
+
+class _ChunkCache(dict[str, _Chunk | None]):
     """The terms of each run of text between spaces, worked out when first asked for."""
 
-    def __missing__(self, chunk: str) -> tuple[Term, ...]:
-        terms = tuple(map(Term, _content_terms(chunk)))
-        if len(chunk) <= TERM_LENGTH and len(terms) <= _CACHED_CHUNK_TERMS:
+    def __missing__(self, text: str) -> _Chunk | None:
+        terms = tuple(map(Term, _content_terms(text)))
+        chunk = _Chunk(terms, bool(_NUMBER_START.search(text))) if terms else None
+        if len(text) <= TERM_LENGTH and len(terms) <= _CACHED_CHUNK_TERMS:
             if len(self) >= _CACHE_SIZE:
                 self.clear()
-            self[chunk] = terms
-        return terms
+            self[text] = chunk
+        return chunk
 
 
 _CHUNKS = _ChunkCache()
@@ -109,5 +119,17 @@ def _query_terms(chunk: str) -> Iterator[Term]:
 
 
 def _with_other_spellings(term: str) -> list[Term]:
-    others = prefixes.in_query(term) or numbers.dialled_otherwise(term)
+    if term.isdigit():
+        from tagwell_literal.numbers import dialled_otherwise
+
+        others = dialled_otherwise(term)
+    else:
+        others = prefixes.in_query(term)
     return [Term(term), *(Term(other, weight=_RESPELLED_WEIGHT) for other in others)]
+
+
+def _respelled_numbers(text: str) -> Iterator[str]:
+    # Imported here, so that a query without a number does not wait for its patterns to compile.
+    from tagwell_literal.numbers import respelled
+
+    return respelled(text)

@@ -28,19 +28,16 @@ _PLAIN_LETTERS |= zip(
 EMOJI = re.compile("[\u2600-\u27bf\u2b50\U0001f300-\U0001f3fa\U0001f400-\U0001faff]")
 # Composing a run of marks takes quadratic time, so it is done a stretch at a time.
 _COMPOSABLE = re.compile("[^\0-\x7f]{1,256}[\u1160-\u11ff\u3099\u309a]{0,2}")
-_ACCENT = re.compile(
-    "[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670\u20d0-\u20ff\ufe00-\ufe0f]"
-)
-_BACKSLASHED = re.compile(
-    r"""(?P<path>  # A drive, a variable, a share or "." starts it. "Q:\n" and "A:\n" are dialogue.
+# These two are slow to compile, so `re` compiles them when text first needs them.
+_ACCENT = "[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670\u20d0-\u20ff\ufe00-\ufe0f]"
+_BACKSLASHED = r"""(?x)
+        (?P<path>  # A drive, a variable, a share or "." starts it. "Q:\n" and "A:\n" are dialogue.
             (?: \b[C-PR-Zc-pr-z]: | %\w{1,40}% | (?<![\w\\])\\\\[\w.-]{1,60} | (?<!\S)\.\.? )
             (?: \\ (?![nrt][^a-z]) \w [^"\n]*+ | (?: \\\\ [^"\\\n]*+ )++ )
         )
       | (?P<units> (?: \\{1,4} u[0-9a-fA-F]{4} )++ )  # JSON within JSON doubles each backslash.
       | \\ [nrt] (?P<before_word> (?=[a-z]{2}) )?
-    """,
-    re.VERBOSE,
-)
+    """
 
 
 def unescape(text: str) -> str:
@@ -54,7 +51,7 @@ def unescape(text: str) -> str:
         is_path = match["path"] or (match["before_word"] is not None and not is_quoted)
         return match[0] if is_path else " "
 
-    return _BACKSLASHED.sub(decode, text)
+    return re.sub(_BACKSLASHED, decode, text)
 
 
 def simplify(chunk: str) -> str:
@@ -76,7 +73,7 @@ class _Spelling(dict[int, str]):
     def __missing__(self, code: int) -> str:
         character = chr(code)
         category = unicodedata.category(character)
-        plain = _ACCENT.sub("", unicodedata.normalize("NFKD", character))
+        plain = re.sub(_ACCENT, "", unicodedata.normalize("NFKD", character))
         plain = _PLAIN_LETTERS.get(plain, plain)
         if character in _PLAIN_LETTERS:
             plain = _PLAIN_LETTERS[character]

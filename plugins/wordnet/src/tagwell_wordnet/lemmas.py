@@ -70,7 +70,10 @@ def readings(word: str) -> dict[str, float]:
     scores: dict[str, float] = {}
     base_counts: dict[str, int] = {}
     for base, part, share in _analyses(word):
-        count = look_up(base).counts.get(part)
+        counts = look_up(base).counts
+        count = counts.get(part)
+        if part == NAME and PROPER in counts and not base.endswith("an"):
+            continue  # "Matthews" is a name of its own, unlike "Romans".
         # Nearly any two letters are some abbreviation: "Les" and "CMS" are no plurals.
         if count is not None and (len(base) > 2 or (count and not _VOWELS.isdisjoint(base))):
             scores[base] = scores.get(base, 0) + (count + 1) * share
@@ -161,7 +164,8 @@ def _compound_lemma(word: str) -> str | None:
         first, last = word[:start], word[start:]
         if readings(last):
             base = lemma(last)
-            starts_well = first in _PREFIXES or (start > 2 and look_up(first).is_common)
+            is_long = start > 2 and start + len(base) > 6  # Unlike "Daw|kins".
+            starts_well = first in _PREFIXES or (is_long and look_up(first).is_common)
             # An everyday noun is evidence enough. Others may be chance: "Mer|cedes", "Hend|ricks".
             is_plural = last.endswith("s") and not last.endswith(("as", "is", "us"))
             ends_well = is_plural and len(base) > 3 and look_up(base).counts.get(NOUN, 0) > 0

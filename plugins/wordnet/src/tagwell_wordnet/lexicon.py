@@ -10,14 +10,14 @@ A line holds a spelling, then six tab-separated lists, with empty ones left off 
     the words that it is also written as                               health care
 """
 
-import gzip
-import hashlib
-from bisect import bisect_left
+import zlib
+from bisect import bisect_left, bisect_right
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 LEXICON_FILE = Path(__file__).with_name("lexicon.tsv.gz")
+_GZIP = 31  # How zlib names the format.
 
 NOUN, VERB, ADJECTIVE, ADVERB = "n", "v", "a", "r"
 NAME = "N"  # A noun that WordNet writes with a capital: "American".
@@ -44,21 +44,36 @@ _NO_ENTRY = Entry({}, [], [], [], [], [])
 
 @cache
 def digest() -> str:
-    return hashlib.sha256(LEXICON_FILE.read_bytes()).hexdigest()[:16]
+    return f"{zlib.crc32(LEXICON_FILE.read_bytes()):08x}"
 
 
 @cache
-def _lines() -> list[str]:
-    # The last line sorts after every word, so that a search always lands on one.
-    return [*gzip.decompress(LEXICON_FILE.read_bytes()).decode().split("\n"), "\U0010ffff"]
+def _text() -> bytes:
+    return zlib.decompress(LEXICON_FILE.read_bytes(), wbits=_GZIP)
+
+
+@cache
+def _lines(prefix: str) -> list[str]:
+    """The lines that start with `prefix`. Splitting them all would slow a process's first query."""
+    text = _text()
+
+    def prefix_at(position: int) -> bytes:
+        start = text.rfind(b"\n", 0, position) + 1
+        return text[start : start + len(prefix)]
+
+    positions, wanted = range(len(text)), prefix.encode()
+    first = bisect_left(positions, wanted, key=prefix_at)
+    return text[first : bisect_right(positions, wanted, key=prefix_at)].decode().split("\n")
 
 
 @lru_cache(maxsize=16_384)
 def look_up(word: str) -> Entry:
     """Return what is known of a lower-case spelling: an empty entry if nothing."""
-    lines = _lines()
-    line = lines[bisect_left(lines, word)]
-    if not line.startswith(word + "\t"):
+    if not (word.isascii() and word):
+        return _NO_ENTRY
+    lines = _lines(word[:2])
+    place = bisect_left(lines, word)
+    if place == len(lines) or not (line := lines[place]).startswith(word + "\t"):
         return _NO_ENTRY
     counts, bases, *lists = (line + "\t" * 5).split("\t")[1:7]
     return Entry(

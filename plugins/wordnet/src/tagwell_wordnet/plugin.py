@@ -3,20 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache, reduce
 from importlib.util import find_spec
 from itertools import pairwise
 from operator import iadd
 from pathlib import Path
-from typing import Any, Self
-
-import pydantic
 
 import tagwell
 from tagwell import Term
 from tagwell_wordnet import lexicon
-from tagwell_wordnet.escapes import unescape
 from tagwell_wordnet.lemmas import lemma, readings
 from tagwell_wordnet.related import INFLECTED, PARTICLES, RESPELLED, SYNONYM, related_forms
 from tagwell_wordnet.spelling import simplify, write_out_umlauts
@@ -40,23 +37,25 @@ class WordNet(tagwell.Plugin):
     """Each content word as its lower-case lemma."""
 
     kinds = (Term,)
+    output_version = "0.2.0"
 
-    class Settings(pydantic.BaseModel):
-        model_config = pydantic.ConfigDict(extra="forbid")
-
+    @dataclass(frozen=True, kw_only=True)
+    class Settings:
         stop_words: list[str] | None = None
         """Words to leave untagged, in place of the English list."""
-        extra_stop_words: list[str] = []
+        extra_stop_words: list[str] = field(default_factory=list)
         """Words to leave untagged in any of their forms, besides those."""
-        min_length: int = pydantic.Field(default=3, ge=1, le=WORD_LENGTH)
+        min_length: int = 3
         """The fewest letters that a word needs, as it is written."""
         # These two are excluded from the plugin's version: they change no record's tags.
-        synonyms: bool = pydantic.Field(default=False, exclude=True)
+        synonyms: bool = field(default=False, metadata={"exclude": True})
         """Whether a query also reaches synonyms. Needs nltk and `wordnet_folder`."""
-        wordnet_folder: Path = pydantic.Field(default=Path("/usr/share/wordnet"), exclude=True)
+        wordnet_folder: Path = field(default=Path("/usr/share/wordnet"), metadata={"exclude": True})
 
-        @pydantic.model_validator(mode="after")
-        def _synonyms_can_be_read(self) -> Self:
+        def __post_init__(self) -> None:
+            object.__setattr__(self, "wordnet_folder", Path(self.wordnet_folder))
+            if not 1 <= self.min_length <= WORD_LENGTH:
+                raise ValueError(f"min_length must be from 1 to {WORD_LENGTH}")
             if self.synonyms and find_spec("nltk") is None:
                 raise ValueError("synonyms need nltk: install Tagwell with its `nltk` extra")
             if self.synonyms and not (self.wordnet_folder.expanduser() / "data.noun").is_file():
@@ -64,9 +63,10 @@ class WordNet(tagwell.Plugin):
                     f"synonyms need WordNet's files, and {self.wordnet_folder} holds no data.noun: "
                     "install Debian's wordnet-base, or set wordnet_folder"
                 )
-            return self
 
-    def __init__(self, settings: Any = None) -> None:
+    settings: Settings
+
+    def __init__(self, settings: Settings | None = None) -> None:
         super().__init__(settings)
         chosen = self.settings.stop_words
         self._stop_words = STOP_WORDS if chosen is None else frozenset(map(_fold, chosen))
@@ -88,7 +88,7 @@ class WordNet(tagwell.Plugin):
         if len(text) > _LONG_TEXT:
             return self._counted(text)
         # Most chunks recur, so most cost one look-up, made without a Python loop.
-        return reduce(iadd, map(self._chunks.__getitem__, text.split()), [])
+        return reduce(iadd, filter(None, map(self._chunks.__getitem__, text.split())), [])
 
     @tagwell.hookimpl
     def read_query(self, text: str, now: datetime) -> list[Term]:
@@ -189,6 +189,8 @@ class _ChunkCache(dict[str, tuple[Term, ...]]):
 def _prepared(text: str) -> str:
     """Decode escapes, and keep the "Will" of "Will you" from being read as a name."""
     if "\\" in text:
+        from tagwell_wordnet.escapes import unescape
+
         text = unescape(text)
     if "Will " in text or "May " in text:
         text = _ASKING.sub(lambda modal: modal[0].lower(), text)

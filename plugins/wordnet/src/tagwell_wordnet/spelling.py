@@ -3,12 +3,11 @@
 import re
 import unicodedata
 
+# These two patterns are slow to compile, so `re` compiles them when text first needs them.
 # Accents, Hebrew and Arabic vowel points, and variation selectors. Indic vowel signs are letters.
-_OPTIONAL_MARK = re.compile(
-    "[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670\u20d0-\u20ff\ufe00-\ufe0f]"
-)
+_OPTIONAL_MARK = "[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670\u20d0-\u20ff\ufe00-\ufe0f]"
 # Scripts that put no space between words are the `literal` plugin's.
-_UNSPACED = re.compile(
+_UNSPACED = (
     "[\u0e00-\u0eff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u3005-\u3007\u3040-\u31ff\u3400-\u9fff"
     "\uac00-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff]"
 )
@@ -51,7 +50,7 @@ class _PlainCharacters(dict[int, str | int | None]):
 
 
 def _plain(character: str) -> str:
-    decomposed = _OPTIONAL_MARK.sub("", unicodedata.normalize("NFKD", character))
+    decomposed = re.sub(_OPTIONAL_MARK, "", unicodedata.normalize("NFKD", character))
     decomposed = decomposed.translate(_WITHOUT_DECOMPOSITION)
     match unicodedata.category(character):
         case "Cf":
@@ -59,7 +58,7 @@ def _plain(character: str) -> str:
         case "Nd":
             return str(int(character))
         case category if category[0] in "LM" or category == "Nl":
-            is_ours = len(decomposed) <= _LONGEST_LIGATURE and not _UNSPACED.match(decomposed)
+            is_ours = len(decomposed) <= _LONGEST_LIGATURE and not re.match(_UNSPACED, decomposed)
             return decomposed if is_ours else " "
         case "No":
             return " "
