@@ -32,4 +32,4 @@ def test_a_new_plugin_finds_its_work_in_one_pass(location, tmp_path, monkeypatch
         memory.add_many(f"apple n{n}" for n in range(RECORDS))
         monkeypatch.setattr(PostgresSession, "execute", explained)
         assert memory.retag().derived == RECORDS
-    assert RECORDS / 2 < max(visited) < 10 * RECORDS
+    assert 0 < sum(visited) < RECORDS, "each block is read a few times, and holds 16 records"

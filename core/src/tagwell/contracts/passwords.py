@@ -11,4 +11,9 @@ PASSWORD = re.compile(
 
 
 def without_passwords(message: str) -> str:
+    """Mask the passwords in any URLs and connection strings.
+
+    Args:
+        message: Text that is about to be shown or logged.
+    """
     return PASSWORD.sub(r"\1\2\3***", message)

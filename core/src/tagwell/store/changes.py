@@ -34,7 +34,6 @@ class TagChanges:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
         self._indexer = Indexer(tables)
-        self._stored_docs: set[int] = set()
         # Both are by doc, then plugin.
         self._derivations: dict[int, dict[int, Derivation]] = {}
         self._failures: dict[int, dict[int, Failure]] = {}
@@ -45,9 +44,7 @@ class TagChanges:
 
     def load(self, docs: Sequence[int]) -> None:
         if docs:
-            for doc, derivations in self._tables.derivations.by_doc(docs).items():
-                self._stored_docs.add(doc)
-                self._derivations[doc] = {each.plugin: each for each in derivations}
+            self._hold(self._tables.derivations.ask_blocks(docs))
             for failure in self._tables.derivations.failures_of(docs):
                 self._failures.setdefault(failure.doc, {})[failure.plugin] = failure
 
@@ -85,13 +82,14 @@ class TagChanges:
 
     def save(self, *, purge: bool = False) -> None:
         derivations = self._tables.derivations
-        derivations.replace(
-            list(self._stored_docs.intersection(self._changed_docs)),
-            {doc: self._derivations[doc].values() for doc in self._changed_docs},
-            self._tally_gains,
-        )
+        derivations.write_blocks(self._changed_docs, self._derivations)
+        derivations.add_to_tallies(self._tally_gains)
         derivations.replace_failures(self._old_failures, self._new_failures)
         self._indexer.save(purge=purge)
+
+    def _hold(self, blocks: Iterable[tuple[int, list[Derivation]]]) -> None:
+        for doc, derivations in blocks:
+            self._derivations[doc] = {each.plugin: each for each in derivations}
 
     def _clear_failure(self, doc: int, plugin: int) -> Failure | None:
         if failure := self._failures.get(doc, {}).pop(plugin, None):
@@ -108,6 +106,7 @@ class Changes(TagChanges):
         self._asked: dict[str, Iterator[int]] = {
             thread: tables.records.ask_thread_number(thread) for thread in threads
         }
+        self._last_block = tables.derivations.ask_blocks([self._first_new_doc])
         self._threads: dict[str | None, int] = {None: 0}
         self._old_records: list[Live] = []
         self._new_records: list[Live] = []
@@ -120,6 +119,10 @@ class Changes(TagChanges):
         self._gone: set[str] = set()
         self.purges = False
         """Whether anything stored has been purged."""
+
+    def load(self, docs: Sequence[int]) -> None:
+        self._hold(self._last_block)  # New docs join it.
+        super().load(docs)
 
     def revise(self, revision: Revision, outcomes: Iterable[tuple[Tagger, Outcome]]) -> None:
         """Store a record's new versions, with what the taggers made of its new state."""

@@ -1,13 +1,27 @@
-"""Which tagger made which tags of each record. Whatever is missing here is the work queue."""
+"""Which tagger made which tags of each record. Whatever is missing here is the work queue.
+
+A row holds the derivations of a *block* of neighbouring docs, compressed together, which halves
+their size.
+"""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import msgspec
+import zstandard
 
+from tagwell.contracts.errors import StoreError
 from tagwell.store.checksums import is_intact, with_checksum
 from tagwell.store.database import Session
+
+BLOCK = 16
+_BLOCKS = "FROM tw_derivations WHERE ns = ? AND block IN (?*)"
+_ORPHANED_FAILURES = (
+    "FROM tw_failures WHERE ns = ? AND NOT EXISTS "
+    "(SELECT 1 FROM tw_records r WHERE r.ns = tw_failures.ns AND r.doc = tw_failures.doc)"
+)
 
 
 class Derivation(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
@@ -16,8 +30,8 @@ class Derivation(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     plugin: int
     tagger: int
     tags: bytes
-    doc: int | None = None
-    """Set only on reading, so that the row need not repeat it."""
+    doc: int = -1
+    """Set only by `Derivations.of`, so that a block need not repeat it."""
 
 
 class Failure(NamedTuple):
@@ -29,8 +43,8 @@ class Failure(NamedTuple):
     error: str
 
 
-_encode = msgspec.msgpack.Encoder().encode
-_decode = msgspec.msgpack.Decoder(list[Derivation]).decode
+ByDoc = dict[int, list[Derivation]]
+_decoder = msgspec.msgpack.Decoder(ByDoc)
 
 
 class Derivations:
@@ -38,23 +52,27 @@ class Derivations:
         self._session = session
         self._ns = ns
 
-    def by_doc(self, docs: Iterable[int]) -> dict[int, list[Derivation]]:
-        sql = "SELECT doc, tags FROM tw_derivations WHERE ns = ? AND doc IN (?*) ORDER BY doc"
-        return {doc: _decode(tags) for doc, tags in self._session.execute(sql, self._ns, [*docs])}
+    def ask_blocks(self, docs: Iterable[int]) -> Iterator[tuple[int, list[Derivation]]]:
+        """Every doc in the blocks of `docs`. The query is queued until they are read."""
+        rows = self._session.execute(f"SELECT tags {_BLOCKS}", self._ns, _blocks_of(docs))
+        return (pair for each in [rows] for (tags,) in each for pair in _unpacked(tags).items())
 
-    def of(self, docs: Iterable[int], plugins: Iterable[int] | None = None) -> list[Any]:
+    def of(self, docs: Iterable[int], plugins: Iterable[int] | None = None) -> list[Derivation]:
         """In order of doc, then plugin."""
-        chosen = None if plugins is None else set(plugins)
-        return [
+        wanted, chosen = set(docs), None if plugins is None else set(plugins)
+        found = [
             Derivation(each.plugin, each.tagger, each.tags, doc)
-            for doc, derivations in self.by_doc(docs).items()
-            for each in sorted(derivations, key=lambda each: each.plugin)
+            for doc, derivations in self.ask_blocks(wanted)
+            if doc in wanted
+            for each in derivations
             if chosen is None or each.plugin in chosen
         ]
+        return sorted(found, key=lambda each: (each.doc, each.plugin))
 
-    def damaged(self, docs: Iterable[int]) -> set[int]:
-        sql = "SELECT * FROM tw_derivations WHERE ns = ? AND doc IN (?*)"
-        return {r[1] for r in self._session.execute(sql, self._ns, list(docs)) if not is_intact(r)}
+    def damaged(self, docs: Collection[int]) -> set[int]:
+        rows = self._session.execute(f"SELECT * {_BLOCKS}", self._ns, _blocks_of(docs))
+        blocks = {row[1] for row in rows if not is_intact(row)}
+        return {doc for doc in docs if doc // BLOCK in blocks}
 
     def failures_of(self, docs: Iterable[int]) -> list[Failure]:
         return self._failures("doc IN (?*)", list(docs))
@@ -77,67 +95,59 @@ class Derivations:
         return retry_at
 
     def pending(
-        self, plugins: Sequence[list[int]] | None, docs: range, due_at: int, limit: int
-    ) -> list[tuple[int, int]]:
-        """(doc, size), newest first, of the records that any plugin has yet to tag; or of all.
+        self, plugins: Mapping[str, list[int]], docs: list[int], due_at: int
+    ) -> dict[int, list[str]]:
+        """For those of `docs` that need any, the plugins that have yet to tag them.
 
-        Each plugin is given as the taggers whose tags are current for it.
+        Each plugin comes with the taggers whose tags are current for it. A failure needs nothing
+        until its retry is due.
         """
-        conditions, values = [], list[Any]()
-        for taggers in plugins or ():
-            made, patterns = _made_by(taggers)
-            # PostgreSQL plans NOT EXISTS badly for a new tagger. The sums keep it on the key.
-            conditions.append(
-                "(SELECT 1 FROM tw_derivations d "
-                f"WHERE d.ns = r.ns AND d.doc = r.doc AND {made}) IS NULL "
-                "AND (SELECT 1 FROM tw_failures f WHERE f.ns = r.ns AND f.doc = r.doc "
-                "AND f.tagger + 0 IN (?*) AND f.retry_at + 0 > ?) IS NULL"
-            )
-            values += [*patterns, taggers, due_at]
-        return self._session.rows(
-            "SELECT doc, size FROM tw_records r WHERE ns = ? AND doc >= ? AND doc < ? "
-            f"AND ({' OR '.join(conditions) or '1 = 1'}) ORDER BY doc DESC LIMIT ?",
-            *(self._ns, docs.start, docs.stop, *values, limit),
-        )
-
-    def settled(self, docs: list[int], due_at: int) -> dict[int, set[int]]:
-        """For each doc, the taggers that have tagged it, or whose retry is not yet due."""
-        settled: dict[int, set[int]] = {doc: set() for doc in docs}
-        sql = "SELECT doc, taggers FROM tw_derivations WHERE ns = ? AND doc IN (?*)"
-        for doc, taggers in self._session.execute(sql, self._ns, docs):
-            settled[doc].update(_numbers(taggers))
-        for failure in self.failures_of(docs):
+        failures = self.failures_of(docs)
+        done = {doc: {each.tagger for each in held} for doc, held in self.ask_blocks(docs)}
+        for failure in failures:
             if failure.retry_at > due_at:
-                settled[failure.doc].add(failure.tagger)
-        return settled
+                done.setdefault(failure.doc, set()).add(failure.tagger)
+        nothing: set[int] = set()
+        return {
+            doc: names
+            for doc in docs
+            if (names := [n for n in plugins if done.get(doc, nothing).isdisjoint(plugins[n])])
+        }
 
     def docs_touched_by(self, plugins: list[int], after: int, limit: int) -> list[int]:
         """The first docs past `after` that have tags or a failure from one of `plugins`."""
-        sql = "SELECT tagger FROM tw_taggers WHERE plugin IN (?*)"
-        made, patterns = _made_by(self._session.column(sql, plugins))
-        page = "WHERE ns = ? AND doc > ? AND {} ORDER BY doc LIMIT ?"
-        tagged = self._session.column(
-            f"SELECT doc FROM tw_derivations {page.format(made)}", self._ns, after, *patterns, limit
+        tagged = (
+            doc
+            for block in self._blocks_from(after // BLOCK)
+            for doc in sorted(block)
+            if doc > after and any(each.plugin in plugins for each in block[doc])
         )
         failed = self._session.column(
-            f"SELECT DISTINCT doc FROM tw_failures {page.format('plugin + 0 IN (?*)')}",
+            "SELECT DISTINCT doc FROM tw_failures "
+            "WHERE ns = ? AND doc > ? AND plugin + 0 IN (?*) ORDER BY doc LIMIT ?",
             *(self._ns, after, plugins, limit),
         )
-        return sorted({*tagged, *failed})[:limit]
+        return sorted({*islice(tagged, limit), *failed})[:limit]
 
-    def replace(
-        self, removed: list[int], added: Mapping[int, Collection[Derivation]], gains: Counter[int]
+    def write_blocks(
+        self, changed: Iterable[int], by_doc: Mapping[int, Mapping[int, Derivation]]
     ) -> None:
-        """Drop some docs' rows, add others', and change each tagger's tally by its gain."""
-        if removed:
-            sql = "DELETE FROM tw_derivations WHERE ns = ? AND doc IN (?*)"
-            self._session.execute(sql, self._ns, removed)
-        rows = [
-            (self._ns, doc, f",{''.join([f'{one.tagger},' for one in each])}", _encode([*each]))
-            for doc, each in added.items()
-            if each
-        ]
-        self._session.insert("tw_derivations", list(map(with_checksum, rows)))
+        """Rewrite the blocks of `changed` docs. `by_doc` must hold every doc of those blocks."""
+        compress, rows = zstandard.ZstdCompressor(level=1).compress, []
+        blocks = _blocks_of(changed)
+        for block in blocks:
+            docs = range(block * BLOCK, (block + 1) * BLOCK)
+            if held := {doc: [*by_doc[doc].values()] for doc in docs if by_doc.get(doc)}:
+                packed = compress(msgspec.msgpack.encode(held))
+                rows.append(with_checksum((self._ns, block, packed)))
+        self.drop_blocks(block * BLOCK for block in blocks)
+        self._session.insert("tw_derivations", rows)
+
+    def drop_blocks(self, docs: Iterable[int]) -> None:
+        if blocks := _blocks_of(docs):
+            self._session.execute(f"DELETE {_BLOCKS}", self._ns, blocks)
+
+    def add_to_tallies(self, gains: Counter[int]) -> None:
         self._session.execute_many(
             "INSERT INTO tw_tallies VALUES (?, ?, ?) ON CONFLICT (ns, tagger) "
             "DO UPDATE SET records = tw_tallies.records + excluded.records",
@@ -152,20 +162,40 @@ class Derivations:
         self._session.insert("tw_failures", [(self._ns, *failure) for failure in added])
 
     def count_orphans(self) -> int:
-        return sum(
-            self._session.value(f"SELECT count(*) FROM {table} {_orphaned(table)}", self._ns)
-            for table in ("tw_derivations", "tw_failures")
+        """The docs that have tags or failures but no record."""
+        failed = self._session.value(f"SELECT count(DISTINCT doc) {_ORPHANED_FAILURES}", self._ns)
+        return int(failed) + sum(
+            len(block.keys() - live) for _, block, live in self._with_records()
         )
 
     def drop_orphans_and_recount(self) -> None:
-        for table in ("tw_derivations", "tw_failures"):
-            self._session.execute(f"DELETE FROM {table} {_orphaned(table)}", self._ns)
-        self._session.execute("DELETE FROM tw_tallies WHERE ns = ?", self._ns)
+        self._session.execute(f"DELETE {_ORPHANED_FAILURES}", self._ns)
         tallies: Counter[int] = Counter()
-        sql = "SELECT taggers, count(*) FROM tw_derivations WHERE ns = ? GROUP BY taggers"
-        for taggers, records in self._session.rows(sql, self._ns):
-            tallies.update(dict.fromkeys(_numbers(taggers), records))
-        self.replace([], {}, tallies)
+        for number, block, live in self._with_records():
+            kept = {doc: {each.plugin: each for each in block[doc]} for doc in block if doc in live}
+            tallies.update(each.tagger for held in kept.values() for each in held.values())
+            if not block or len(kept) < len(block):
+                self.write_blocks([number * BLOCK], kept)
+        self._session.execute("DELETE FROM tw_tallies WHERE ns = ?", self._ns)
+        self.add_to_tallies(tallies)
+
+    def _with_records(self) -> Iterator[tuple[int, ByDoc, set[int]]]:
+        """Each block's number, its derivations (none if it is damaged) and its live docs."""
+        sql = "SELECT doc FROM tw_records WHERE ns = ? AND doc >= ? AND doc < ?"
+        for rows in self._pages(0):
+            first, last = rows[0][1], rows[-1][1]
+            live = set(self._session.column(sql, self._ns, first * BLOCK, (last + 1) * BLOCK))
+            for row in rows:
+                yield row[1], _unpacked(row[2]) if is_intact(row) else {}, live
+
+    def _blocks_from(self, first: int) -> Iterator[ByDoc]:
+        return (_unpacked(row[2]) for rows in self._pages(first) for row in rows)
+
+    def _pages(self, first: int) -> Iterator[list[Any]]:
+        sql = "SELECT * FROM tw_derivations WHERE ns = ? AND block >= ? ORDER BY block LIMIT 64"
+        while rows := self._session.rows(sql, self._ns, first):
+            yield rows
+            first = rows[-1][1] + 1
 
     def _failures(self, condition: str, *values: Any) -> list[Failure]:
         sql = f"SELECT {', '.join(Failure._fields)} FROM tw_failures WHERE ns = ? AND {condition}"
@@ -181,16 +211,12 @@ def namespaces_behind(session: Session, taggers: list[int]) -> list[str]:
     )
 
 
-def _made_by(taggers: list[int]) -> tuple[str, list[str]]:
-    """A condition on a row of tw_derivations, and its values."""
-    either = " OR ".join(["taggers LIKE ?"] * len(taggers))
-    return f"({either or '1 = 0'})", [f"%,{tagger},%" for tagger in taggers]
+def _blocks_of(docs: Iterable[int]) -> list[int]:
+    return sorted({doc // BLOCK for doc in docs})
 
 
-def _numbers(taggers: str) -> list[int]:
-    return [int(number) for number in taggers.split(",") if number]
-
-
-def _orphaned(table: str) -> str:
-    record = f"SELECT 1 FROM tw_records r WHERE r.ns = {table}.ns AND r.doc = {table}.doc"
-    return f"WHERE ns = ? AND NOT EXISTS ({record})"
+def _unpacked(packed: bytes) -> ByDoc:
+    try:
+        return _decoder.decode(zstandard.decompress(packed))
+    except (zstandard.ZstdError, msgspec.DecodeError):
+        raise StoreError("stored tags are damaged; run 'tagwell check --repair'") from None

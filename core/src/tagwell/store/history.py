@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Any
 
 import msgspec
+import zstandard
 
 from tagwell.contracts.rows import WRITTEN, Row
 from tagwell.store.checksums import with_checksum
@@ -37,15 +38,11 @@ class _Base:
     """The bytes of the versions that are stored against it."""
 
     @cached_property
-    def dictionary(self) -> Any:
-        import zstandard
-
+    def dictionary(self) -> zstandard.ZstdCompressionDict:
         body = zstandard.decompress(self.compressed)
         return zstandard.ZstdCompressionDict(body, zstandard.DICT_TYPE_RAWCONTENT)
 
     def compress(self, body: bytes) -> bytes:
-        import zstandard
-
         # The window and the match table must reach back over the whole base.
         reach = (len(self.dictionary) + len(body)).bit_length()
         settings = zstandard.ZstdCompressionParameters(
@@ -57,8 +54,6 @@ class _Base:
         return compressor.compress(body)
 
     def decompress(self, difference: bytes) -> bytes:
-        import zstandard
-
         return zstandard.ZstdDecompressor(self.dictionary).decompress(difference)
 
 
@@ -146,8 +141,6 @@ class History:
         body = msgspec.msgpack.encode([row.content, row.properties, row.data])
         if len(body) < SHORTEST_COMPRESSED:
             return None, body
-        import zstandard
-
         lineage = row.id, row.born_at
         base = self._base if self._base and self._base.lineage == lineage else self._latest(lineage)
         if base is None or base.differences > len(base.compressed):

@@ -88,6 +88,11 @@ class Records:
             last = batch[-1].doc
             yield batch
 
+    def sizes_below(self, doc: int, limit: int) -> list[tuple[int, int]]:
+        """(doc, size) of the records that arrived before `doc`, newest first."""
+        sql = "SELECT doc, size FROM tw_records WHERE ns = ? AND doc < ? ORDER BY doc DESC LIMIT ?"
+        return self._session.rows(sql, self._ns, doc, limit)
+
     def first_that_fit(self, sized: Sequence[tuple[int, int]]) -> list[Live]:
         """Load (doc, size) pairs in order, up to a batch's worth of text."""
         docs, room = [], BATCH_CHARACTERS

@@ -126,14 +126,13 @@ CREATE TABLE tw_taggers (
     output_version {text} NOT NULL
 );
 
--- All of a record's derivations. `taggers` lists who made them, as in ',1,2,3,'.
+-- The derivations of the 16 docs from `block` * 16 on, as MessagePack compressed with Zstandard.
 CREATE TABLE tw_derivations (
     ns BIGINT NOT NULL,
-    doc BIGINT NOT NULL,
-    taggers {text} NOT NULL,
+    block BIGINT NOT NULL,
     tags {blob} NOT NULL,
     checksum INTEGER NOT NULL,
-    CONSTRAINT tw_derivation_key PRIMARY KEY (ns, doc)
+    CONSTRAINT tw_derivation_key PRIMARY KEY (ns, block)
 );
 
 CREATE TABLE tw_failures (

@@ -61,7 +61,7 @@ def rebuild(tables: Tables, advance: Callable[[int], None] = lambda records: Non
     namespace.tail_size = namespace.records = 0
     for batch, expected, _, bad in _expected_index(tables):
         namespace.records += len(batch)
-        tables.derivations.replace(list(bad), {}, Counter())
+        tables.derivations.drop_blocks(bad)
         expected.save()
         advance(len(batch))
     tables.derivations.drop_orphans_and_recount()

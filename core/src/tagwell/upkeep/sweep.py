@@ -20,7 +20,7 @@ from tagwell.store.storage import Storage
 from tagwell.store.tables import Tables
 from tagwell.upkeep.adoption import outranked
 
-DOCS_PER_SCAN = 10_000
+DOCS_PER_SCAN = 4000
 # A deferred plugin is usually slow because it waits, and waits as well for several records.
 SMALLEST_DEFERRED_BATCH = 8
 ANY_TIME = 2**62
@@ -88,37 +88,30 @@ class Sweep:
             started = time.monotonic()
 
     def _jobs(self) -> Iterator[tuple[tuple[list[Live], Job], Job]]:
-        below = None
+        below, scan = None, 0
         while below != 0:
             with self.store.reading(self.namespace) as tables:
-                if not (left := self.size(tables)):
+                if not self.size(tables):
                     return
                 below = tables.namespace.next_doc if below is None else below
-                docs = range(max(0, below - DOCS_PER_SCAN), below)
+                sizes = dict(tables.records.sizes_below(below, max(scan, self._batch_size)))
                 taggers = {v.name: tables.registry.equivalents(v) for v in self.versions(tables)}
-                # Asking for more than are left would search the whole range, after every write.
-                limit = min(self._batch_size, left)
-                sized = tables.derivations.pending(
-                    None if self.force else list(taggers.values()), docs, self.due_at, limit
+                pending = (
+                    {doc: list(taggers) for doc in sizes}
+                    if self.force
+                    else tables.derivations.pending(taggers, list(sizes), self.due_at)
                 )
-                batch = tables.records.first_that_fit(sized)
-                wanted = self._wanted(tables, [live.doc for live in batch], taggers)
-            below = batch[-1].doc if batch else docs.start
+                docs = list(pending)[: self._batch_size]
+                batch = tables.records.first_that_fit([(doc, sizes[doc]) for doc in docs])
+            below = batch[-1].doc if len(batch) < len(pending) else min(sizes, default=0)
+            # Stale records are usually the newest, so the scan widens only if it finds none.
+            scan = 0 if batch else min(8 * max(scan, self._batch_size), DOCS_PER_SCAN)
+            wanted: dict[str, list[int]] = {}
+            for place, live in enumerate(batch):
+                for name in pending[live.doc]:
+                    wanted.setdefault(name, []).append(place)
             job = Job([live.row for live in batch], wanted)
             yield (batch, job), job
-
-    def _wanted(
-        self, tables: Tables, docs: list[int], taggers: dict[str, list[int]]
-    ) -> dict[str, list[int]]:
-        """For each plugin, the places in `docs` that it has yet to tag."""
-        if self.force or len(taggers) == 1 or not docs:
-            return {name: list(range(len(docs))) for name in taggers if docs}
-        settled = tables.derivations.settled(docs, self.due_at)
-        wanted = {
-            name: [place for place, doc in enumerate(docs) if settled[doc].isdisjoint(numbers)]
-            for name, numbers in taggers.items()
-        }
-        return {name: places for name, places in wanted.items() if places}
 
     def _commit(self, batch: list[Live], job: Job, results: Results) -> list[Redone]:
         redone = []

@@ -1,13 +1,12 @@
 """Format 3 rewrites every table: it adds facts that change and checksums, compresses history,
-hashes the ids of purged records, and packs each record's derivations into one row.
+hashes the ids of purged records, and packs derivations into blocks.
 
 It writes through today's schema and table classes. A later format that changes those must first
 give this step a copy of them.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -61,21 +60,20 @@ def _convert_records(session: Session, ns: int, advance: Callable[[int], None]) 
             "WHERE ns = ? AND doc IN (?*) ORDER BY doc, plugin",
             *(ns, [row[0] for row in batch]),
         )
-        packed = {
-            doc: [derivation for row in rows for derivation in _converted(*row[1:])]
-            for doc, rows in groupby(old, lambda row: row[0])
-        }
-        Derivations(session, ns).replace([], packed, Counter())
+        derivations, by_doc = Derivations(session, ns), dict[int, dict[int, Derivation]]()
+        # The batch before may have begun this one's first block.
+        for doc, held in derivations.ask_blocks([batch[0][0]]):
+            by_doc[doc] = {each.plugin: each for each in held}
+        for doc, plugin, tagger, tags in old:
+            # Damaged tags are left out, which queues them to be derived again.
+            with suppress(msgspec.DecodeError, UnicodeDecodeError):
+                by_doc.setdefault(doc, {})[plugin] = Derivation(plugin, tagger, _converted(tags))
+        derivations.write_blocks(by_doc, by_doc)
         advance(len(batch))
 
 
-def _converted(plugin: int, tagger: int, tags: bytes) -> list[Derivation]:
-    """Damaged tags are left out, which queues them to be derived again."""
-    try:
-        fields = msgspec.structs.asdict(msgspec.json.decode(tags, type=OldTags))
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        return []
-    return [Derivation(plugin, tagger, Tags(**fields).pack())]
+def _converted(tags: bytes) -> bytes:
+    return Tags(**msgspec.structs.asdict(msgspec.json.decode(tags, type=OldTags))).pack()
 
 
 def _convert_history(session: Session, ns: int) -> None:
