@@ -15,7 +15,7 @@ from support.churn import content
 from support.stores import counts, ids, quiet, sql, words_plugin, write_profile
 
 import tagwell
-from tagwell.store.index import writer
+from tagwell.store.index import merging
 from tagwell.store.index.segments import Segments
 
 CHURN = Path(__file__).parent / "support" / "churn.py"
@@ -89,8 +89,8 @@ def test_no_acknowledged_write_is_lost_to_a_kill(location):
 
 
 def test_a_merge_in_mid_search_changes_nothing(memory, location, monkeypatch):
-    monkeypatch.setattr(writer, "TAIL_SIZE", 50)
-    monkeypatch.setattr(writer, "MERGE_WIDTH", 2)
+    monkeypatch.setattr(merging, "TAIL_SIZE", 50)
+    monkeypatch.setattr(merging, "MERGE_WIDTH", 2)
     expected = ids(memory.add_many(f"apple {n}" for n in range(30)))
     segments = sql(location, "SELECT first_block FROM tw_segments")
     read_blocks = Segments.blocks
@@ -128,7 +128,7 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(memory):
 
 @pytest.mark.parametrize("database", ["postgres"])
 def test_rankings_are_identical_on_both_databases(memory, tmp_path, monkeypatch):
-    monkeypatch.setattr(writer, "TAIL_SIZE", 500)
+    monkeypatch.setattr(merging, "TAIL_SIZE", 500)
     chance, words = random.Random(3), ["apple", "Pear", "plum", "Éclair", "PROJ-7", "5 May 2027"]
     with quiet(tmp_path / "twin.db") as twin:
         for _ in range(20):

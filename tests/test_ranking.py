@@ -284,3 +284,51 @@ def test_a_hit_brings_the_records_around_it(memory):
     thread(memory, "t", FILLER[0], "A kayak.", *FILLER)
     [hit] = memory.search("kayak", exact=True, around=2)
     assert (ids(hit.before), ids(hit.after)) == (["t0"], ["t2", "t3"])
+
+
+@pytest.mark.parametrize("label", ["title", "alias", "aliases"])
+def test_a_title_weighs_more_and_the_whole_of_it_comes_first(memory, label):
+    body = "What we agreed, at some length. " * 40
+    memory.add(body, id="titled", properties=[f"{label}:Plans for the garden and its old shed"])
+    memory.add(body, id="longer", properties=["title:Plans for the garden and its old shed, 2"])
+    memory.add("The garden shed is old. Our plans for the garden need a shed.", id="mentions")
+    assert ids(memory.search("sheds in gardens"))[2] == "mentions"
+    hits = memory.search("plans for the GARDEN and its old shed", explain=True)
+    assert ids(hits) == ["titled", "longer", "mentions"]
+    assert {"title", "exact_title"} <= {part.signal for part in hits[0].explanation}
+
+
+def test_a_title_of_stop_words_finds_its_note(memory):
+    memory.add("Buy milk.", id="list", properties=["title:To do"])
+    assert ids(memory.search("to do")) == ["list"]
+
+
+def test_a_note_that_is_only_front_matter_does_not_win_for_being_short(memory):
+    memory.add("Cluster", id="stub", properties=["title:Cluster", "tags:kubernetes"])
+    body = "We moved to Kubernetes. " + "It went well enough. " * 10
+    memory.add(body, id="real", properties=["title:Migration"])
+    assert ids(memory.search("kubernetes")) == ["real", "stub"]
+    assert ids(memory.search("cluster")) == ["stub"]
+
+
+def test_a_lone_word_does_not_win_for_being_short(memory):
+    notes(memory, word="Kayak", sentence="We rented a kayak and paddled to the island.")
+    assert ids(memory.search("kayak")) == ["sentence", "word"]
+
+
+@pytest.mark.parametrize("in_thread", [None, "t"])
+@pytest.mark.parametrize("more", ["", " She told us so herself, over a long lunch by the river."])
+def test_of_equal_answers_about_the_present_the_later_comes_first(any_profile, in_thread, more):
+    for name, text, year in (("new", "now lives in Berlin", 2026), ("old", "lives in Paris", 2024)):
+        content = f"Ann {text}.{more * 2}"
+        any_profile.add(content, id=name, thread=in_thread, written_at=str(year))
+    assert ids(any_profile.search("Where does Ann live?")) == ["new", "old"]
+    assert ids(any_profile.search("Where does Ann live?", limit=1)) == ["new"]
+    hits = any_profile.search("Where did Ann live?", explain=True)
+    assert "recency" not in {part.signal for hit in hits for part in hit.explanation}
+
+
+def test_a_better_answer_stays_ahead_of_a_later_one(memory):
+    memory.add("Ann lives in Paris.", id="answer", written_at="2024")
+    memory.add("Ann sings in Berlin.", id="later", written_at="2026")
+    assert ids(memory.search("Where does Ann live?")) == ["answer", "later"]

@@ -9,7 +9,6 @@ from support.stores import all_rows, ids, is_postgres, quiet, sql
 
 import tagwell
 from tagwell.contracts import limits
-from tagwell.store.index.postings import keys_of
 
 MAY = datetime(2023, 5, 8, 13, 56, tzinfo=UTC)
 
@@ -112,8 +111,7 @@ def test_a_purge_leaves_no_trace_of_the_text(memory, location):
         stored += b"".join(path.read_bytes() for path in Path(location).parent.glob("*.db*"))
     words = ["xylophone", "wombat", "zanzibar", "quokka"]
     assert [word for word in words if word.encode() in stored] == []
-    assert [word for word in words if keys_of([word]).tobytes() in stored] == []
-    assert keys_of(["filler"]).tobytes() in stored
+    assert b"filler" in stored
     assert memory.check().problems == []
 
 

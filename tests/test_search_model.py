@@ -10,14 +10,40 @@ from support.brute_force import Entry, Ranked
 import tagwell
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.profile import load_profile
-from tagwell.search import best
-from tagwell.store.index import segments, writer
+from tagwell.search import scoring, top_k
+from tagwell.store.index import columns, merging, segments
 from tagwell.timeline import listing
 
 COMMON = ["contract", "contracts", "renew", "renewals", "painted", "painting", "lake", "the"]
 RARE = ["kayak", "invoice", "Oslo", "Acme", "88412", "budget", "violin", "mice", "東京", "ago"]
 DATES = ["3 March 2026", "March 2026", "2026-04-02", "3 to 7 March 2026", "in 2026"]
 PROPERTIES = ["org:Acme", "org:ACME", "org:Blue Lake", "city:Oslo", "due:2026-03-05", "kind:note"]
+PROPERTIES += [
+    "rank:3",
+    "rank:3.0",
+    "rank:-12",
+    "rank:10",
+    "rank:high",
+    "due:2026-03-05T10:00+02:00",
+]
+PROPERTIES += ["title:Kayak budget", "alias:The lake", "title:lake"]
+SPECIAL = [
+    "cont*",
+    "re*",
+    "ka*",
+    "88*",
+    "contrcat",
+    "vioiln",
+    "invioce",
+    "bugdets",
+    "88413",
+    "laker",
+]
+OPERANDS = {
+    "rank": [3, 3.0, -12.5, 0, 10, "3", "high"],
+    "due": ["2026-03-05", "2026-03-05T08:00Z", "2026-03-04T23:00", "2026"],
+    "ORG": ["acme", "Blue Lake", "B"],
+}
 WINDOWS = ["2026-03", "2026-03-03", "2026-03-05..2026-04-02", "2026-04.."]
 THREADS = [None, None, "a", "b", "c", "d", "e", "f"]
 START = datetime(2026, 2, 25, tzinfo=UTC)
@@ -38,9 +64,11 @@ class Model:
     def state(self):
         chance = self.chance
         sentences = [self.text(4) + chance.choice([".", "?", " yesterday."]) for _ in range(2)]
+        if chance.random() < 0.05:
+            sentences = ["Kayak budget"]
         return {
             "content": " ".join(sentences[: chance.randint(1, 2)]),
-            "properties": chance.sample(PROPERTIES, chance.randint(0, 2)),
+            "properties": chance.sample(PROPERTIES, chance.randint(0, 4)),
             "thread": chance.choice(THREADS),
             "written_at": START + timedelta(days=4 * chance.randrange(12)),
         }
@@ -75,17 +103,38 @@ class Model:
     def entries(self):
         return sorted(self.live.values(), key=lambda entry: entry.record.written_at)
 
+    def filter(self, depth=2):
+        chance = self.chance
+        if depth and chance.random() < 0.4:
+            key = chance.choice(["$and", "$or", "$not"])
+            parts = [self.filter(depth - 1) for _ in range(2)]
+            return {key: parts[0] if key == "$not" else parts}
+        label = chance.choice(list(OPERANDS))
+        one, two = chance.sample(OPERANDS[label], 2)
+        comparisons = dict.fromkeys(("$eq", "$ne", "$gt", "$gte"), one) | {"$lt": two, "$lte": two}
+        comparisons |= {"$in": [one, two], "$nin": [one, two], "$not": {"$gte": two}}
+        comparisons["$exists"] = chance.random() < 0.5
+        return {label: dict(chance.sample(list(comparisons.items()), chance.choice([1, 1, 2])))}
+
     def request(self):
         chance = self.chance
         query = chance.choice([self.text(4), self.text(2), chance.choice(DATES)])
-        query = chance.choice(["", "", "when ", "where ", "Blue Lake ", "Oslo Acme "]) + query
+        query = (
+            chance.choice(["", "", "when ", "where ", "does ", "Blue Lake ", "Oslo Acme "]) + query
+        )
+        phrase = " ".join(chance.choices(COMMON, k=chance.randint(1, 2)))
+        query += chance.choice(["", "", f' "{phrase}"', f" {chance.choice(SPECIAL)}"])
+        if chance.random() < 0.1:
+            query = chance.choice(["kayak budget", "the lake", "Lake"])
         options = {
             "where": [chance.choice(PROPERTIES).upper()],
             "about": self.memory.when(chance.choice(WINDOWS)),
             "written": self.memory.when(chance.choice(WINDOWS)),
             "thread": chance.choice("abcz"),
+            "filter": self.filter(),
+            "without": chance.sample(["contracts", "kayak", "mouse", "renew"], 2),
         }
-        filters = {key: value for key, value in options.items() if chance.random() < 0.2}
+        filters = {key: value for key, value in options.items() if chance.random() < 0.17}
         return query, filters, chance.choice([1, 3, 7])
 
 
@@ -100,22 +149,21 @@ def all_pages(read, limit, **options):
 
 
 def check_search(memory, entries, ranked, query, filters, limit):
-    allowed = {entry.record.id for entry in entries if entry.passes(**filters)}
+    allowed = {entry.record.id for entry in entries if entry.passes(ranked.parser, **filters)}
     hits = memory.search(query, limit=10**6, explain=True, **filters)
     scores = {hit.record.id: hit.score for hit in hits}
-    expected = {name: score for name, score in ranked.scores.items() if name in allowed}
-    assert scores == pytest.approx(expected, rel=1e-4)
+    assert scores == pytest.approx(ranked.among(allowed), rel=1e-4)
     newest_first = [entry.record.id for entry in reversed(entries) if entry.record.id in scores]
     assert [hit.record.id for hit in hits] == sorted(newest_first, key=lambda name: -scores[name])
     assert {hit.record.id for hit in hits if hit.matched} == ranked.matched & allowed
     assert hits.total == len(ranked.matched & allowed)
     for hit in hits:
         assert sum(part.score for part in hit.explanation) == pytest.approx(hit.score, rel=1e-4)
-    for exact in (False, True):
-        paged = all_pages(memory.search, limit * 2, query=query, exact=exact, **filters)
-        assert [(hit.record.id, hit.score) for hit in paged] == [
-            (hit.record.id, hit.score) for hit in hits if hit.matched or not exact
-        ]
+    paged = all_pages(memory.search, limit * 2, query=query, **filters)
+    assert [(hit.record.id, hit.score) for hit in paged] == list(scores.items())
+    exact = all_pages(memory.search, limit * 2, query=query, exact=True, **filters)
+    expected = ranked.among(allowed & ranked.matched)
+    assert {hit.record.id: hit.score for hit in exact} == pytest.approx(expected, rel=1e-4)
     return {part.signal for hit in hits for part in hit.explanation}
 
 
@@ -150,11 +198,13 @@ def check_counts(memory, chosen, options):
 def test_reads_equal_a_brute_force_answer(location, monkeypatch, profile, seed):
     for module, sizes in (
         (
-            writer,
+            merging,
             {"TAIL_SIZE": 150, "MERGE_WIDTH": 3, "FULL_SEGMENT": 900, "TOLERATED_TOMBSTONES": 5},
         ),
-        (segments, {"BLOCK_WORDS": 30}),
-        (best, {"FIRST_ROUND": 1, "LATER_ROUNDS": 8}),
+        (segments, {"BLOCK_BYTES": 150}),
+        (columns, {"PAGE": 16}),
+        (scoring, {"MIN_LENGTH": 25}),
+        (top_k, {"FIRST_ROUND": 1, "LATER_ROUNDS": 8}),
         (listing, {"FEW_RECORDS": 8, "MENTIONS_PER_READ": 3}),
     ):
         for name, size in sizes.items():
@@ -162,16 +212,17 @@ def test_reads_equal_a_brute_force_answer(location, monkeypatch, profile, seed):
     signals = set()
     with tagwell.open(location, profile=profile, background=False) as memory:
         model = Model(memory, profile, seed)
-        for _ in range(40):
+        for _ in range(60):
             for _ in range(model.chance.randint(1, 6)):
                 model.write()
             entries, (query, filters, limit) = model.entries(), model.request()
             ranked = Ranked(entries, model.pipeline, query)
             signals |= check_search(memory, entries, ranked, query, filters, limit)
-            chosen = [entry for entry in entries if entry.passes(**filters)]
+            chosen = [entry for entry in entries if entry.passes(ranked.parser, **filters)]
             if model.chance.random() < 0.5:
                 chosen = [entry for entry in chosen if entry.record.id in ranked.matched]
                 filters["query"] = query
             check_timeline(model, chosen, filters, limit)
             check_counts(memory, chosen, filters)
-    assert len(signals) == {"default": 10, "chat": 13}[profile], signals
+        assert memory.check().problems == []
+    assert len(signals) == {"default": 17, "chat": 20}[profile], signals

@@ -6,8 +6,11 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
 
+from support.brute_filters import passes_filter
+
 import tagwell
 from tagwell.contracts.times import EPOCH, now
+from tagwell.search import scoring
 
 
 @dataclass
@@ -17,6 +20,8 @@ class Entry:
     record: tagwell.Record
     terms: Counter
     times: list
+    title_terms: set
+    past: bool = False
 
     @classmethod
     def of(cls, record, pipeline):
@@ -29,7 +34,9 @@ class Entry:
             value = set(tags(text.partition(":")[2], EPOCH))
             found += [tag for tag in value if not getattr(tag, "relative", False)]
         terms = Counter(tag.term for tag in found if tag.kind == "term")
-        return cls(record, terms, [(t.start, t.end) for t in found if t.kind == "interval"])
+        times = [(tag.start, tag.end) for tag in found if tag.kind == "interval"]
+        in_titles = [tag for title in titles(record) for tag in tags(title, EPOCH)]
+        return cls(record, terms, times, {tag.term for tag in in_titles if tag.kind == "term"})
 
     def mentions(self, window):
         return sorted(
@@ -39,13 +46,26 @@ class Entry:
     def written_in(self, window, days_after=0):
         return window.start <= self.record.written_at < window.end + timedelta(days_after)
 
-    def passes(self, where=(), about=None, written=None, thread=None):
+    def passes(self, parser, *, where=(), about=None, written=None, thread=None, **more):
+        unwanted = [t.term for w in more.get("without", ()) for t in parser.query(w, now()).terms]
         return (
             {text.casefold() for text in where} <= {p.casefold() for p in self.record.properties}
             and (not about or bool(self.mentions(about)))
             and (not written or self.written_in(written))
             and thread in (None, self.record.thread)
+            and passes_filter(self.record.properties, more.get("filter", {}))
+            and not any(term in self.terms for term in unwanted)
+            and (not self.past or more.get("include_past", False))
         )
+
+    def says(self, phrase):
+        texts = [self.record.content, *(text.partition(":")[2] for text in self.record.properties)]
+        return any(f" {words(phrase)} " in f" {words(text)} " for text in texts)
+
+    @property
+    def is_stub(self):
+        known = words(" ".join(self.record.properties)).split()
+        return bool(titles(self.record)) and set(words(self.record.content).split()) <= set(known)
 
     def precision(self, date):
         shares = [(min(e, date.end) - max(s, date.start)) / (e - s) for s, e in self.mentions(date)]
@@ -61,7 +81,25 @@ class Entry:
         return bool(re.search("[a-z] [A-Z][a-z]", self.record.content))
 
 
-def rarity(holders, among):
+def titles(record):
+    pairs = (text.split(":", 1) for text in record.properties)
+    return [value for label, value in pairs if label in ("title", "alias", "aliases")]
+
+
+def edits(a, b):
+    """Insertions, deletions, substitutions and swaps of neighbouring letters."""
+    table = {(i, j): i + j for i in range(len(a) + 1) for j in range(len(b) + 1)}
+    for i, j in table:
+        if i and j:
+            ways = [table[i - 1, j] + 1, table[i, j - 1] + 1]
+            ways.append(table[i - 1, j - 1] + (a[i - 1] != b[j - 1]))
+            if i > 1 and j > 1 and a[i - 2 : i] == b[j - 2 : j][::-1]:
+                ways.append(table[i - 2, j - 2] + 1)
+            table[i, j] = min(ways)
+    return table[len(a), len(b)]
+
+
+def idf_of(holders, among):
     return math.log(1 + (among - holders + 0.5) / (holders + 0.5))
 
 
@@ -69,56 +107,114 @@ def words(text):
     return " ".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
+def _count(terms, forms):
+    count = sum(terms[form] * share for form, share in forms.items())
+    return (
+        count
+        if any(terms[form] and share == 1 for form, share in forms.items())
+        else min(count, 0.8)
+    )
+
+
 class Ranked:
     """Every record's score for one query. `entries` are in the order of writing time."""
 
     def __init__(self, entries, pipeline, text):
         self.entries, self.text = entries, words(text)
-        self.ranking, self.reader = pipeline.profile.search, pipeline.parser
-        query = self.reader.query(text, now())
+        self.ranking, self.parser = pipeline.ranking, pipeline.parser
+        query = self.parser.query(re.sub(r"\w+\*", "", text), now())
         self.dates = list({(date.start, date.end): date for date in query.intervals}.values())
+        self.vocabulary = {term for entry in entries for term in entry.terms}
         self.threads = {}
         for entry in entries:
             self.threads.setdefault(entry.record.thread or (entry.record.id,), []).append(entry)
-        self.words = [word for word in self._words(query.terms) if word[1]]
+        asked = [*self._plain_words(query.terms), *self._prefixes(text)]
+        self.words = [word for each in asked if (word := self._word(*each))[1]]
         self.named = self._named_values()
-        self.matched = {
+        self.precedences = [
+            *({e.record.id for e in entries if e.says(p)} for p in re.findall('"(.+?)"', text)),
+            {e.record.id for e in entries if self.text in map(words, titles(e.record))},
+        ]
+        self.matched = set().union(*self.precedences, *(word[1] for word in self.words)) | {
             entry.record.id
             for entry in entries
-            if any(term.term in entry.terms for term in query.terms)
-            or any(entry.mentions(date) or entry.written_in(date) for date in self.dates)
+            if any(entry.mentions(date) or entry.written_in(date) for date in self.dates)
         }
         self.scores = {}
         for thread in self.threads.values():
             scores = self._thread_scores(thread)
             self.scores |= {e.record.id: s for e, s in zip(thread, scores, strict=True) if s}
 
-    def _words(self, terms):
-        """Each word's weight, and its length-normalised count by id."""
+    def among(self, allowed):
+        """The final scores of the `allowed` ids."""
+        scores = {name: score for name, score in self.scores.items() if name in allowed}
+        if self.text.startswith("does ") and not self.dates:
+            scores |= self._traded(scores)
+        lead = 2 * max(self.scores.values(), default=1)
+        for name in (name for names in self.precedences for name in names & allowed):
+            scores[name] = scores.get(name, 0) + lead
+        return scores
+
+    def _traded(self, scores):
+        newest_first = [e.record.id for e in reversed(self.entries) if e.record.id in scores]
+        groups = []
+        for name in sorted(newest_first, key=lambda name: -round(scores[name], 6))[:10]:
+            held = [word[3].get(name) for word in self.words]
+            least = scores[name] / (1 - self.ranking.recency)
+            alike = [names for own, names in groups if own == held and scores[names[0]] <= least]
+            if alike:
+                alike[0].append(name)
+            elif any(held):
+                groups.append((held, [name]))
+        return {
+            name: scores[other]
+            for _, names in groups
+            for name, other in zip(sorted(names, key=newest_first.index), names, strict=True)
+        }
+
+    def _plain_words(self, terms):
+        """Each word's forms with their shares, and its weight."""
         full, groups = {term.term for term in terms if term.weight == 1}, {}
         for term in terms:
             if term.weight == 1:
                 forms = groups.setdefault(term.term, {term.term: 1})
             elif term.term not in full:
                 forms.setdefault(term.term, term.weight * self.ranking.related)
-        lengths = [len(entry.record.content) for entry in self.entries]
+        held = {form for forms in groups.values() if self.vocabulary & {*forms} for form in forms}
         for head, forms in groups.items():
-            counts, strengths, threads, alone = [], {}, set(), 0
-            for entry, length in zip(self.entries, lengths, strict=True):
-                if count := sum(entry.terms[form] * share for form, share in forms.items()):
-                    count = count if head in entry.terms else min(count, 0.8)
-                    thread = entry.record.thread
-                    b = self.ranking.thread_b if thread else self.ranking.b
-                    relative = length * len(lengths) / sum(lengths)
-                    strengths[entry.record.id] = count / (1 - b + b * relative)
-                    counts.append(min(count, 1))
-                    threads |= {thread} - {None}
-                    alone += 0 if thread else min(count, 1)
-            share = self.ranking.thread_rarity
-            weight = (1 - share) * rarity(sum(counts), len(lengths))
-            weight += share * rarity(len(threads) + alone, len(self.threads))
-            of_a_date = any(head in self.reader.terms_of(date.text) for date in self.dates)
-            yield weight * (self.ranking.date_words if of_a_date else 1), strengths
+            if any(head in self.parser.terms_of(date.text) for date in self.dates):
+                yield forms, self.ranking.date_words
+            elif head in held or not head.isalpha() or len(head) < 5:
+                yield forms, 1
+            else:
+                distances = {term: edits(head, term) for term in self.vocabulary if term.isalpha()}
+                nearest = min([*distances.values(), 1 if len(head) < 8 else 2])
+                near = [term for term in distances.keys() - held if distances[term] == nearest]
+                yield dict.fromkeys(near, 1), self.ranking.typo
+
+    def _prefixes(self, text):
+        for prefix in dict.fromkeys(re.findall(r"(\w+)\*", text)):
+            starting = [term for term in self.vocabulary if term.startswith(prefix.lower())]
+            yield dict.fromkeys([*starting, *self.parser.terms_of(prefix)], 1), 1
+
+    def _word(self, forms, weight):
+        """Its weight, and by id its normalised count, its share of a title, and its count."""
+        lengths = [len(entry.record.content) for entry in self.entries]
+        mean = max(sum(lengths) / max(len(lengths), 1), scoring.MIN_LENGTH)
+        counts, normalised, titled, threads, alone = {}, {}, {}, set(), 0
+        for entry, length in zip(self.entries, lengths, strict=True):
+            name, thread = entry.record.id, entry.record.thread
+            if count := _count(entry.terms, forms):
+                b = self.ranking.thread_b if thread else self.ranking.b
+                counts[name] = round(count, 6)
+                normalised[name] = count / (1 - b + b * max(length, scoring.MIN_LENGTH) / mean)
+                titled[name] = min(_count(Counter(entry.title_terms), forms), 1)
+                threads |= {thread} - {None}
+                alone += 0 if thread else min(count, 1)
+        share = self.ranking.thread_rarity
+        idf = (1 - share) * idf_of(sum(min(count, 1) for count in counts.values()), len(lengths))
+        idf += share * idf_of(len(threads) + alone, len(self.threads))
+        return weight * idf, normalised, titled, counts
 
     def _named_values(self):
         values = {words(p.partition(":")[2]) for e in self.entries for p in e.record.properties}
@@ -136,16 +232,17 @@ class Ranked:
         places, scores = range(len(thread)), []
         for place, entry in enumerate(thread):
             score = self._date_score(entry)
-            for weight, strengths in self.words:
-                lent = [strengths.get(other.record.id, 0) for other in thread]
+            for weight, normalised, titled, _ in self.words:
+                score += weight * self.ranking.title * titled.get(entry.record.id, 0)
+                lent = [normalised.get(other.record.id, 0) for other in thread]
                 count = sum(lent[other] * self._share(thread, other, place) for other in places)
                 score += weight * count / (count + self.ranking.k1)
             score *= self._boost(entry)
             scores.append(score * (self._dialogue(thread, place) if entry.record.thread else 1))
         scores = [s and s * (max(scores) / s) ** self.ranking.thread for s in scores]
-        half = sum(weight for weight, _ in self.words) / 2
+        half = sum(word[0] for word in self.words) / 2
         by_weight = sorted(self.words, key=lambda word: -word[0])
-        keys = [held for weight, held in by_weight if len(held) <= 3 or weight >= half]
+        keys = [held for weight, held, *_ in by_weight if len(held) <= 3 or weight >= half]
         for held in sorted(keys, key=lambda held: -len(held)):
             peers = {key for other in keys if len(other) <= len(held) for key in other}
             rivals = [place for place in places if thread[place].record.id not in peers]
@@ -164,7 +261,7 @@ class Ranked:
             ):
                 if own := fit(entry, date):
                     holders = sum(fit(other, date) for other in self.entries)
-                    score += weight * own * rarity(holders, len(self.entries))
+                    score += weight * own * idf_of(holders, len(self.entries))
         return score
 
     def _boost(self, entry):
@@ -174,15 +271,20 @@ class Ranked:
             max(entry.precision(date), entry.written_in(date, ranking.near_days))
             for date in self.dates
         ]
-        return (1 + ranking.near_date * max(nearness, default=0)) * math.prod(
-            1 + (ranking.other_properties if place else ranking.first_property)
-            for place, value in enumerate(self.named)
-            if value in values
+        stub = 1 - ranking.stub * entry.is_stub
+        return (
+            stub
+            * (1 + ranking.near_date * max(nearness, default=0))
+            * math.prod(
+                1 + (ranking.other_properties if place else ranking.first_property)
+                for place, value in enumerate(self.named)
+                if value in values
+            )
         )
 
     def _dialogue(self, thread, place):
         ranking, entry = self.ranking, thread[place]
-        time_terms = {term for word in ranking.time_words for term in self.reader.terms_of(word)}
+        time_terms = {term for word in ranking.time_words for term in self.parser.terms_of(word)}
         speaks_of_time = bool(entry.times or time_terms & set(entry.terms))
         return math.prod(
             1 + gain

@@ -5,7 +5,7 @@ import random
 import sys
 
 import tagwell
-from tagwell.store.index import writer
+from tagwell.store.index import merging
 
 
 def content(key, serial):
@@ -45,7 +45,7 @@ def write_and_verify(memory, name):
 
 if __name__ == "__main__":
     # Small enough that flushes, merges and sweeps happen every few writes.
-    writer.TAIL_SIZE, writer.MERGE_WIDTH, writer.TOLERATED_TOMBSTONES = 300, 2, 20
+    merging.TAIL_SIZE, merging.MERGE_WIDTH, merging.TOLERATED_TOMBSTONES = 300, 2, 20
     role, location, name = sys.argv[1:4]
     with tagwell.open(location) as opened:
         globals()[role](opened, name)

@@ -35,7 +35,8 @@ from tagwell.search.around import records_around
 from tagwell.search.counts import count_properties
 from tagwell.search.engine import Request, search
 from tagwell.search.filters import RecordFilter
-from tagwell.search.snippets import snippet
+from tagwell.search.highlights import query_snippet
+from tagwell.search.words import words_in
 from tagwell.store.index.view import IndexView
 from tagwell.store.records import missing
 from tagwell.store.state import State
@@ -421,8 +422,9 @@ class Memory:
             phrases: Words to mark as they are spelt.
         """
         parser = self._pipeline.parser
-        weights = {term.term: term.weight for term in parser.query(query, now()).terms}
-        return snippet(content, parser.terms_of, weights, phrases)
+        parsed = parser.query(query, now(), terms_only=True)
+        words = [(word.forms, weight) for word, weight in words_in(parsed).items()]
+        return query_snippet(content, parser, parsed, words, list(phrases))
 
     def when(self, when: When) -> Interval:
         """The interval that the profile takes a time for.
@@ -572,6 +574,7 @@ class Memory:
             filters=passing,
             query=None if query is None else self._pipeline.parser.query(query, now()),
             by_mention=by == "mentioned" if by else passing.about is not None,
+            pipeline=self._pipeline,
         )
 
     def _versions_passing(

@@ -11,6 +11,8 @@ from tagwell.contracts import limits
 from tagwell.contracts.tags import Interval, Link, Tag, Term, Vector
 from tagwell.contracts.times import from_micros, to_micros
 
+TITLE_LABELS = ("title", "alias", "aliases")
+
 
 class StoredInterval(msgspec.Struct, array_like=True, frozen=True):
     """An `Interval`, with its times in microseconds."""
@@ -75,6 +77,10 @@ class Tags(msgspec.Struct, array_like=True, omit_defaults=True):
     property_intervals: list[StoredInterval] = []
     links: list[StoredLink] = []
     vectors: list[StoredVector] = []
+    features: dict[str, int] = {}
+    """Rank features, in percent."""
+    title_terms: dict[str, int] = {}
+    """Those of `property_terms` that come from a title or an alias."""
 
     def pack(self) -> bytes:
         return _encode(self)

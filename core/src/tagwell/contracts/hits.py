@@ -1,9 +1,12 @@
 """What search gives out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from tagwell.contracts.records import Record
+
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +34,33 @@ class Contribution:
         return {name: getattr(self, name) for name in self.__slots__}
 
 
+def deferred(make: Callable[[], Value]) -> Value:
+    """A value for one of a `Hit`'s lazy fields, which `make` gives when the field is first read."""
+    return cast(Value, make)
+
+
+class _LazyFields:
+    """A deferred field's slot stays empty until it is read, which is when `__getattr__` runs."""
+
+    __slots__ = ("_deferred",)
+    _LAZY = ("snippet",)
+
+    def __post_init__(self) -> None:
+        waiting = {name: make for name in self._LAZY if callable(make := getattr(self, name))}
+        object.__setattr__(self, "_deferred", waiting)
+        for name in waiting:
+            object.__delattr__(self, name)
+
+    if not TYPE_CHECKING:  # A type checker would accept any attribute.
+
+        def __getattr__(self, name):
+            if name in self._LAZY:
+                object.__setattr__(self, name, self._deferred[name]())
+            return object.__getattribute__(self, name)
+
+
 @dataclass(frozen=True, slots=True)
-class Hit:
+class Hit(_LazyFields):
     record: Record
     score: float
     matched: bool

@@ -1,6 +1,6 @@
 """What a plugin is: a base class, the hooks it may implement, and the identity of its version."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, ClassVar
@@ -36,6 +36,9 @@ class Plugin:
     output_version: ClassVar[str | int | None] = None
     """If set, tags go stale when this changes, and not with each release of the distribution."""
 
+    search_defaults: ClassVar[Mapping[str, Any]] = {}
+    """Values for keys of the profile's `search` section that it leaves unset."""
+
     settings: Any = None
     """The validated `Settings`. None for a plugin without them, whatever its `__init__` does."""
 
@@ -66,6 +69,10 @@ class Hooks:
         self, records: Sequence[Record]
     ) -> Sequence[Sequence[Tag] | Exception] | None:
         """Derive many records' tags, in order. An exception in a place fails that record."""
+
+    @hookspec(firstresult=True)
+    def rank_features(self, record: Record) -> Mapping[str, float] | None:
+        """How far, from 0 to 1, a record is a `question`, and whether it holds a `name`."""
 
     @hookspec(firstresult=True)
     def read_query(self, text: str, now: datetime) -> Iterable[Tag] | None:

@@ -1,4 +1,7 @@
-"""The `search` section of a profile. A weight of 0 switches its signal off."""
+"""The `search` section of a profile. A weight of 0 switches its signal off.
+
+The lists of words are empty here. A language's plugin fills them, through `search_defaults`.
+"""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -9,8 +12,6 @@ Weight = Annotated[float, Meta(ge=0, le=100)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Shares = Annotated[tuple[Share, ...], Meta(max_length=8)]
 Phrases = Annotated[tuple[str, ...], Meta(max_length=100)]
-
-_UNITS = ("year", "month", "week", "day", "date")
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,17 @@ class Ranking:
     thread_b: Share = 0.05
     """The same for a record in a thread."""
     thread_rarity: Share = 0.5
-    """How far a term's rarity is counted in threads, and not in records."""
+    """How far a term's idf is counted in threads, and not in records."""
     related: Share = 1.0
     """Scales the weights that plugins give to related forms."""
+    typo: Share = 0.5
+    """What the near spellings of a word that no record holds count for."""
+
+    # Notes.
+    title: Weight = 1.0
+    """What a word in a title or an alias adds, as a multiple of its idf."""
+    stub: Share = 0.85
+    """What a record loses if its content says no more than its title and other properties."""
 
     # Property values that the query names.
     first_property: Weight = 1.0
@@ -43,7 +52,7 @@ class Ranking:
     # Context.
     before: Shares = (0.25, 0.3)
     after: Shares = (0.22, 0.18)
-    """The share of its terms that each neighbour lends to a record, nearest first."""
+    """The share of its terms that each neighbour gives to a record, nearest first."""
     question: Share = 0.6
     """A further share from the record before, if that asks something."""
     thread: Share = 0.2
@@ -51,18 +60,16 @@ class Ranking:
 
     # The kind of answer that the query asks for, among records in threads.
     time_answer: Weight = 0.8
-    time_questions: Phrases = (
-        "when",
-        "how long",
-        *(f"{word} {unit}" for word in ("what", "which") for unit in _UNITS),
-    )
-    time_words: Phrases = (
-        *("yesterday", "today", "tonight", "tomorrow", "ago", "last", "next", "recently"),
-        *("week", "weekend", "month", "year"),
-        *("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"),
-    )
+    time_questions: Phrases = ()
+    time_words: Phrases = ()
     name_answer: Weight = 0.6
-    name_questions: Phrases = ("where", "who", "which")
+    name_questions: Phrases = ()
+
+    # Questions about the present.
+    recency: Share = 0.2
+    """By what share two scores may differ for the later record to come first."""
+    present_words: Phrases = ()
+    past_words: Phrases = ()
 
     # Priors that suit dialogue.
     opening: Weight = 0.0

@@ -8,6 +8,7 @@ from tagwell.contracts import limits
 from tagwell.contracts.errors import InputError
 
 # Combining marks are not word characters, apart from two halfwidth Japanese ones.
+_WORD = re.compile(r"[^\W_]+")
 _LONG_RUN_OF_MARKS = re.compile(r"[\W\uff9e\uff9f]{64,}")
 
 
@@ -44,6 +45,11 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFKC", _LONG_RUN_OF_MARKS.sub(_sort_marks, text)).casefold()
+
+
+def words_of(text: str) -> list[str]:
+    """The runs of letters and digits, folded."""
+    return _WORD.findall(fold(text))
 
 
 def _sort_marks(run: re.Match[str]) -> str:

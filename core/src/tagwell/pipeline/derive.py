@@ -1,6 +1,7 @@
 """Running one plugin over records, and tidying what it returns into a derivation."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from tagwell.contracts import limits
 from tagwell.contracts.derivations import (
     NO_TAGS,
+    TITLE_LABELS,
     Outcome,
     StoredInterval,
     StoredLink,
@@ -16,6 +18,7 @@ from tagwell.contracts.derivations import (
 )
 from tagwell.contracts.records import Record
 from tagwell.contracts.tags import MAX_COUNT, Interval, Link, Term, Vector
+from tagwell.contracts.text import checked_name, fold
 from tagwell.contracts.times import EPOCH
 from tagwell.pipeline.host import LoadedPlugin, describe
 
@@ -43,6 +46,9 @@ class Deriver:
             return describe(result)
         try:
             tags = tidy(result) if result != [] else None
+            if self._plugin.rank_features and (features := self._plugin.rank_features(record)):
+                tags = tags or Tags()
+                tags.features = _percentages(features)
         except Exception as error:
             return describe(error)
         for text in record.properties if self._reads_properties else ():
@@ -51,6 +57,7 @@ class Deriver:
                 for term in found.terms:
                     tags.property_terms[term] = tags.property_terms.get(term, 0) + 1
                 tags.property_intervals += found.intervals
+                tags.title_terms |= found.title_terms
         return tags.pack() if tags else NO_TAGS
 
     def _read_property(self, text: str) -> Tags | None:
@@ -63,6 +70,8 @@ class Deriver:
         except Exception:
             # Plugins are written for content, so failing on a bare value does not fail the record.
             return None
+        if fold(label) in TITLE_LABELS:
+            tags.title_terms = dict.fromkeys(tags.terms, 1)
         text = text[: limits.TAG_LENGTH]
         tags.intervals = [replace(each, text=text) for each in tags.intervals if not each.relative]
         return tags if tags.terms or tags.intervals else None
@@ -96,6 +105,16 @@ def tidy(found: Iterable[object]) -> Tags:
     if len(terms) + len(distinct) > limits.TAGS_PER_RECORD:
         raise ValueError(f"more than the limit of {limits.TAGS_PER_RECORD:,} tags on one record")
     return tags
+
+
+def _percentages(features: Mapping[str, float]) -> dict[str, int]:
+    percentages = {}
+    for name, value in features.items():
+        if not 0 <= value <= 1:
+            raise ValueError(f"the rank feature {name!r} must be from 0 to 1, not {value!r}")
+        if value:
+            percentages[checked_name(name, "a rank feature")] = math.ceil(100 * value - 1e-9)
+    return percentages
 
 
 def _stored(tag: object) -> StoredInterval | StoredLink | StoredVector:

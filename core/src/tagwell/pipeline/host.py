@@ -34,6 +34,9 @@ class LoadedPlugin:
         self.instance = _instantiate(plugin_class, choice)
         self._hooks = _checked_hooks(self.instance)
         self._extract = _direct(self._hooks.extract)
+        self.rank_features: Callable[[Record], Any] | None = None
+        if self.has("rank_features"):
+            self.rank_features = _direct(self._hooks.rank_features)
         self.has_batch_hook = self.has("extract_batch")
         reads_properties = not choice.deferred and bool({Term, Interval} & {*self.instance.kinds})
         # Any other plugin may be slow, so it reads queries only if it has a hook for them.
@@ -168,12 +171,12 @@ def _checked_hooks(instance: Plugin) -> pluggy.HookRelay:
     return manager.hook
 
 
-def _direct(extract: pluggy.HookCaller) -> Callable[[Record], object]:
-    """A lone, plain `extract` is called itself: pluggy's dispatch costs as much as tagging."""
-    match extract.get_hookimpls():
+def _direct(hook: pluggy.HookCaller) -> Callable[[Record], object]:
+    """A lone, plain hook is called itself: pluggy's dispatch costs as much as tagging."""
+    match hook.get_hookimpls():
         case [only] if only.argnames == ("record",) and not (only.wrapper or only.hookwrapper):
             return only.function
-    return lambda record: extract(record=record)
+    return lambda record: hook(record=record)
 
 
 def _listed(hook: Callable[..., object], *arguments: object) -> list[Any]:

@@ -1,11 +1,13 @@
 """A profile's plugins, loaded and ready to derive."""
 
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tagwell.contracts.derivations import Outcome
 from tagwell.contracts.errors import ProfileError
 from tagwell.contracts.passwords import without_passwords
+from tagwell.contracts.ranking import Ranking
 from tagwell.contracts.records import Record
 from tagwell.contracts.rows import Row
 from tagwell.contracts.times import from_micros
@@ -15,6 +17,7 @@ from tagwell.pipeline.profile import Profile
 from tagwell.pipeline.query_parser import QueryParser
 from tagwell.pipeline.resolved_dates import DateResolver
 from tagwell.pipeline.secrets import secrets_in
+from tagwell.pipeline.settings import validated
 
 
 class Job(NamedTuple):
@@ -40,6 +43,8 @@ class Pipeline:
         self.profile = profile
         try:
             self.loaded = load_plugins(profile.plugins)
+            defaults = ChainMap(*(dict(each.instance.search_defaults) for each in self.loaded))
+            self.ranking = validated(Ranking, {**defaults, **profile.search_settings}, "search")
         except ProfileError as error:
             raise ProfileError(f"profile {profile.source}: {error}") from error.__cause__
         self.plugins = [plugin for plugin in self.loaded if plugin.has("extract")]

@@ -1,27 +1,59 @@
 """Reading short texts (queries, cues, words, times) through the profile's plugins."""
 
+import re
+import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
+from typing import NamedTuple
 
 from tagwell.contracts import limits
 from tagwell.contracts.errors import InputError, TagwellWarning
 from tagwell.contracts.records import Record
 from tagwell.contracts.tags import Interval, Term, Vector
+from tagwell.contracts.text import fold, words_of
 from tagwell.contracts.times import EPOCH
 from tagwell.pipeline.host import LoadedPlugin, describe
 
+# Further dates, prefixes and phrases count as plain words.
+MAX_DATES = MAX_PREFIXES = MAX_PHRASES = 16
+MAX_PHRASE_LENGTH = 1000
 
-@dataclass(frozen=True, slots=True)
+# An opening quote follows no letter or digit, so the inches of `a 27" screen` open nothing.
+_PHRASE = re.compile(r'(?<![0-9A-Za-z])["“„«]([^"“”„«»]++)["”“»]')
+# A code is taken whole. Of "well-kno*" only the last part is, and of Markdown's *stress*, nothing.
+_PREFIX = re.compile(
+    r"(?<![\w*.-])((?:[^\W\d_]++-(?=[^\W\d_]++\*))?)(\w++(?:[-.]\w++)*+)\*(?![\w*])"
+)
+_ACCENT = re.compile("[\u0300-\u036f]")
+
+
+class Prefix(NamedTuple):
+    spellings: tuple[str, ...]
+    """In lower case, with and without its accents."""
+    terms: tuple[str, ...]
+    """What the plugins make of it as a whole word."""
+
+
+@dataclass(slots=True)
 class Query:
-    """A query's tags, in the order that the plugins gave them."""
+    """A query's parts. Tags are in the order that the plugins gave them."""
 
     text: str
-    terms: list[Term]
-    intervals: list[Interval]
+    words: list[str] = field(default_factory=list)
+    """Every run of letters and digits, in lower case."""
+    terms: list[Term] = field(default_factory=list)
+    intervals: list[Interval] = field(default_factory=list)
     vectors: list[Vector] = field(default_factory=list)
+    prefixes: list[Prefix] = field(default_factory=list)
+    phrases: list[str] = field(default_factory=list)
+
+    @property
+    def dates(self) -> list[Interval]:
+        """The distinct intervals."""
+        return list({(each.start, each.end): each for each in self.intervals}.values())[:MAX_DATES]
 
 
 class QueryParser:
@@ -31,25 +63,36 @@ class QueryParser:
         """Those that are quick enough to be asked about single words."""
         self.terms_of = lru_cache(maxsize=50_000)(self._terms_of)
 
-    def query(self, text: str, now: datetime) -> Query:
+    def query(self, text: str, now: datetime, *, terms_only: bool = False) -> Query:
+        """`terms_only` spares the plugins that make no terms, such as a model."""
         text = readable(text, "the query")
-        query = Query(text, [], [])
-        for plugin in self.plugins:
-            try:
-                tags = plugin.read_query(text, now)
-            except Exception as error:
-                _skip(plugin, "the query", error)
-                continue
-            for tag in tags:
-                if isinstance(tag, Term) and len(tag.term) > limits.TAG_LENGTH:
-                    query.terms.append(Term(tag.term[: limits.TAG_LENGTH], tag.count, tag.weight))
-                elif isinstance(tag, Term):
-                    query.terms.append(tag)
-                elif isinstance(tag, Interval):
-                    query.intervals.append(tag)
-                elif isinstance(tag, Vector):
-                    query.vectors.append(tag)
+        query = Query(text, words_of(text))
+        quoted = (each.strip() for each in _PHRASE.findall(text) if len(each) <= MAX_PHRASE_LENGTH)
+        query.phrases = list(dict.fromkeys(filter(words_of, quoted)))[:MAX_PHRASES]
+
+        def take_prefix(match: re.Match[str]) -> str:
+            query.prefixes.append(self._prefix(match[2], now))
+            return match[1]
+
+        if "*" in text:
+            text = _PREFIX.sub(take_prefix, text, MAX_PREFIXES)
+        for tag in _tags(self.term_plugins if terms_only else self.plugins, text, now):
+            if isinstance(tag, Term) and len(tag.term) > limits.TAG_LENGTH:
+                query.terms.append(Term(tag.term[: limits.TAG_LENGTH], tag.count, tag.weight))
+            elif isinstance(tag, Term):
+                query.terms.append(tag)
+            elif isinstance(tag, Interval):
+                query.intervals.append(tag)
+            elif isinstance(tag, Vector):
+                query.vectors.append(tag)
         return query
+
+    def _prefix(self, word: str, now: datetime) -> Prefix:
+        # The parts of a code would each match far more than the code's start does.
+        tags = _tags(self.term_plugins, f"{word}*", now) if word.isalpha() else ()
+        terms = (tag.term for tag in tags if isinstance(tag, Term) and tag.weight >= 1)
+        spellings = filter(None, dict.fromkeys([fold(word), without_accents(fold(word))]))
+        return Prefix(tuple(spellings), tuple(dict.fromkeys(terms)))
 
     def times(self, text: str, now: datetime) -> Iterator[Interval]:
         """Each plugin's reading of the whole of `text` as a time."""
@@ -74,6 +117,31 @@ class QueryParser:
             except Exception as error:
                 _skip(plugin, "a word", error)
         return tuple(terms)
+
+
+def _tags(plugins: Sequence[LoadedPlugin], text: str, now: datetime) -> Iterator[object]:
+    for plugin in plugins:
+        try:
+            yield from plugin.read_query(text, now)
+        except Exception as error:
+            _skip(plugin, "the query", error)
+
+
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", text)))
+
+
+def says(words: Sequence[str], phrases: tuple[str, ...]) -> bool:
+    """Whether any of `phrases` occurs in `words`."""
+    text = f" {' '.join(words)} "
+    return any(phrase in text for phrase in _spaced(phrases))
+
+
+@lru_cache(maxsize=32)
+def _spaced(phrases: tuple[str, ...]) -> list[str]:
+    return [f" {' '.join(words_of(phrase))} " for phrase in phrases]
 
 
 def readable(text: str, what: str) -> str:

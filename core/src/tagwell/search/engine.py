@@ -1,27 +1,32 @@
 """One search, inside one snapshot."""
 
-from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from tagwell.contracts.hits import Hit, Snippet
+from tagwell.contracts.hits import Hit
 from tagwell.contracts.pages import Page
 from tagwell.pipeline.pipeline import Pipeline
-from tagwell.pipeline.query_parser import Query, QueryParser
+from tagwell.pipeline.query_parser import Query
+from tagwell.search import recency
 from tagwell.search.around import records_around
-from tagwell.search.best import best
-from tagwell.search.boosts import holding
+from tagwell.search.candidates import Candidates
 from tagwell.search.cursors import cursor_after, shown_before
-from tagwell.search.dates import dates_in
-from tagwell.search.explain import derived_tags, explanations, overlapping
-from tagwell.search.filters import RecordFilter, mentioning, written_in
+from tagwell.search.explain import explanations
+from tagwell.search.filters import RecordFilter
+from tagwell.search.highlights import snippet_maker
+from tagwell.search.phrases import Precedence, precedences, put_first
 from tagwell.search.scoring import Scorer
-from tagwell.search.snippets import snippet
-from tagwell.store.index.postings import Ints, Mask
+from tagwell.store.index.postings import NO_INTS, Mask
 from tagwell.store.index.view import IndexView
-from tagwell.store.records import Live
 from tagwell.store.tables import Tables
+
+# Each adds candidates or changes their scores, in this order.
+RESCORERS: tuple[Callable[[Candidates], None], ...] = (recency.prefer_later,)
+# Rescorers see at least this many, whatever the limit.
+MIN_CANDIDATES = recency.WINDOW
 
 
 @dataclass(frozen=True)
@@ -29,70 +34,66 @@ class Request:
     query: Query
     filters: RecordFilter
     limit: int
-    cursor: str | None
-    exact: bool
-    explain: bool
-    around: int
-
-
-def matching(tables: Tables, view: IndexView, query: Query) -> Mask:
-    """By doc, the records that match the query themselves, without their thread's help."""
-    mask = holding(view, tuple(dict.fromkeys(term.term for term in query.terms)))
-    for date in dates_in(query):
-        mask = mask | mentioning(tables, view, date) | written_in(view, date)
-    return mask & (view.columns.length > 0)
+    cursor: str | None = None
+    exact: bool = False
+    explain: bool = False
+    around: int = 0
 
 
 def search(tables: Tables, view: IndexView, pipeline: Pipeline, request: Request) -> Page[Hit]:
-    filters, shown = request.filters, np.zeros(0, np.int64)
-    if request.cursor:
-        shown = shown_before(request.cursor, tables.namespace.next_doc)
-    scorer = Scorer(tables, view, pipeline.profile.search, pipeline.parser, request.query)
+    query, filters = request.query, request.filters
+    shown = shown_before(request.cursor, len(view.columns)) if request.cursor else NO_INTS
     allowed = filters.allowed(tables, view)
-    matches = scorer.matches & allowed
-    wanted = (matches if request.exact else allowed).copy()
-    wanted[shown] = False
-    scores = best(scorer, wanted, request.limit + 1)
-    docs = np.array(list(scores)[: request.limit], np.int64)
-    found = tables.records.by_doc(docs.tolist())
-    snippets = _snippets(tables, scorer, pipeline.parser, docs, found)
+    scorer, first, matches = _match(tables, view, pipeline, query, allowed)
+    depth = max(len(shown) + request.limit + 1, MIN_CANDIDATES)
+    wanted = matches if request.exact else allowed
+    candidates = Candidates(tables, pipeline, query, scorer, wanted, depth)
+    for rescore in RESCORERS:
+        rescore(candidates)
+    put_first(candidates, first)
+    unseen = np.isin(candidates.docs, shown, invert=True) if len(shown) else slice(None)
+    remaining = candidates.docs[unseen]
+    docs, scores = remaining[: request.limit], candidates.scores[unseen][: request.limit]
     explained = explanations(tables, scorer, docs) if request.explain else {}
+    snippet_of = snippet_maker(tables, scorer, pipeline.parser, query, docs)
+    if not request.around:
+        tables.session.end_with_next_read()
+    found = tables.records.by_doc(docs.tolist())
+    around = partial(
+        records_around, tables, count=request.around, include_past=filters.include_past
+    )
     return Page(
         (
             Hit(
                 found[doc].row.to_record(),
-                scores[doc],
+                score,
                 bool(matches[doc]),
-                snippets[doc],
-                explained.get(doc, []),
-                *records_around(tables, found[doc], request.around),
+                snippet_of(found[doc]),
+                explained[doc] + candidates.contributions.get(doc, []) if explained else [],
+                *around(found[doc]),
             )
-            for doc in docs.tolist()
+            for doc, score in zip(docs.tolist(), scores.tolist(), strict=True)
         ),
         total=int(np.count_nonzero(matches)),
-        next_cursor=cursor_after(np.append(shown, docs)) if len(scores) > len(docs) else None,
+        next_cursor=cursor_after(np.append(shown, docs)) if len(remaining) > len(docs) else None,
         about=filters.about,
         written=filters.written,
     )
 
 
-def _snippets(
-    tables: Tables, scorer: Scorer, parser: QueryParser, docs: Ints, found: dict[int, Live]
-) -> dict[int, Snippet]:
-    weights: dict[int, dict[str, float]] = {doc: {} for doc in found}
-    occurrences: Counter[int] = Counter()
-    for clue in scorer.clues:
-        for doc, form, count in clue.said_in(docs):
-            weights[doc][form] = clue.weight if form == clue.forms[0] else clue.weight / 2
-            occurrences[doc] += count
-    phrases: dict[int, list[str]] = {doc: [] for doc in found}
-    if any(clue.signal == "mentioned" for clue in scorer.clues):
-        for doc, derived in derived_tags(tables, scorer.view.plugins, found).items():
-            spans = [span for _, tags in derived for span in tags.intervals]
-            phrases[doc] = [words for date in scorer.dates for words in overlapping(spans, date)]
-    return {
-        doc: snippet(
-            row.content, parser.terms_of, weights[doc], phrases[doc], occurrences=occurrences[doc]
-        )
-        for doc, _, row in found.values()
-    }
+def matching(
+    tables: Tables, view: IndexView, pipeline: Pipeline, query: Query, allowed: Mask
+) -> Mask:
+    """By doc, the `allowed` records that match the query without their thread's help."""
+    return _match(tables, view, pipeline, query, allowed)[2]
+
+
+def _match(
+    tables: Tables, view: IndexView, pipeline: Pipeline, query: Query, allowed: Mask
+) -> tuple[Scorer, list[Precedence], Mask]:
+    scorer = Scorer(tables, view, pipeline.ranking, pipeline.parser, query)
+    first = list(precedences(tables, scorer, pipeline.parser, query, allowed))
+    matches = scorer.matches & allowed
+    for precedence in first:
+        matches[precedence.docs] = True
+    return scorer, first, matches

@@ -1,6 +1,6 @@
 """What each signal added to a hit's score, through which tag, made by which plugin version."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,65 +9,33 @@ from tagwell.contracts.derivations import StoredInterval, Tags
 from tagwell.contracts.hits import Contribution
 from tagwell.contracts.plugin import PluginVersion
 from tagwell.contracts.tags import Interval
-from tagwell.search.clues import Clue
-from tagwell.search.context import Strip
 from tagwell.search.filters import bounds
-from tagwell.search.scoring import OWN, Scorer, Step, Watcher
-from tagwell.store.index.postings import Ints
+from tagwell.search.neighbours import ThreadBatch
+from tagwell.search.scoring import Scorer, Step
+from tagwell.store.index.postings import Floats, Ints
+from tagwell.store.index.terms import TermRange
 from tagwell.store.tables import Tables
 
 Derived = list[tuple[PluginVersion, Tags]]
 
 
 class _Part(NamedTuple):
-    signal: str
+    doc: int
     score: float
-    tag: str | None
-    clue: Clue | None
-    holder: int
-    """The doc whose tag it is: the hit's own, or a neighbour's."""
+    step: Step
+    source: int
+    """The doc whose tag it came through: the hit's own, or a neighbour's."""
 
 
 def explanations(tables: Tables, scorer: Scorer, docs: Ints) -> dict[int, list[Contribution]]:
     """Scores the hits again, and notes what each step changes."""
-    parts: dict[int, list[_Part]] = {doc: [] for doc in docs.tolist()}
-    k1 = scorer.ranking.k1
-    for clue in scorer.clues:
-        scores = clue.scores(clue.holders.strengths_of(docs), k1)
-        for doc, score in zip(docs[scores > 0].tolist(), scores[scores > 0].tolist(), strict=True):
-            parts[doc].append(_Part(clue.signal, score, None, clue, doc))
-
-    def watcher(scored: Ints, strip: Strip | None) -> Watcher:
-        slots = np.flatnonzero(np.isin(scored, docs))
-        before = np.zeros(len(slots))
-
-        def watch(step: Step) -> None:
-            gains = step.scores[slots] - before
-            before[:] = step.scores[slots]
-            holders = scored[slots].tolist()
-            if strip and step.clue and step.signal == "neighbours":
-                strengths = strip.spread(step.clue)
-                own, lent = strengths[slots], strip.with_loans(strengths)[slots]
-                gains[:] = step.clue.scores(lent, k1) - step.clue.scores(own, k1)
-                holders = [strip.lender(strengths, slot) for slot in slots.tolist()]
-            for doc, gain, holder in zip(
-                scored[slots].tolist(), gains.tolist(), holders, strict=True
-            ):
-                if gain and step.signal != OWN:
-                    parts[doc].append(_Part(step.signal, gain, step.tag, step.clue, holder))
-
-        return watch
-
-    threads = scorer.view.columns.thread[docs].astype(np.int64)
-    scorer.alone(docs[threads == 0], watcher(docs[threads == 0], None))
-    if threads.any():
-        strip = Strip(scorer.view, scorer.ranking, np.unique(threads[threads > 0]))
-        scorer.in_threads(strip, watcher(strip.docs, strip))
-    holders = {part.holder for each in parts.values() for part in each}
-    derived = derived_tags(tables, scorer.view.plugins, holders)
-    return {
-        doc: [_credited(part, derived[part.holder]) for part in each] for doc, each in parts.items()
-    }
+    in_thread = scorer.view.columns.thread[docs] > 0
+    parts = [*_parts_alone(scorer, docs[~in_thread]), *_parts_in_threads(scorer, docs[in_thread])]
+    derived = derived_tags(tables, scorer.view.plugins, {part.source for part in parts})
+    explained: dict[int, list[Contribution]] = {doc: [] for doc in docs.tolist()}
+    for part in parts:
+        explained[part.doc].append(_credited(part, derived[part.source]))
+    return explained
 
 
 def derived_tags(tables: Tables, plugins: list[int], docs: Iterable[int]) -> dict[int, Derived]:
@@ -78,22 +46,76 @@ def derived_tags(tables: Tables, plugins: list[int], docs: Iterable[int]) -> dic
     return derived
 
 
-def overlapping(spans: list[StoredInterval], date: Interval) -> list[str]:
-    """The words of those of `spans` that overlap the date."""
+def overlapping(mentions: Iterable[StoredInterval], date: Interval) -> list[str]:
+    """The words of those of `mentions` that overlap the date."""
     start, end = bounds(date)
-    return [span.text for span in spans if span.start < end and span.end > start]
+    return [each.text for each in mentions if each.start < end and each.end > start]
+
+
+def _parts_alone(scorer: Scorer, docs: Ints) -> list[_Part]:
+    if not len(docs):
+        return []
+    parts, scores = _own_parts(scorer, docs, scorer.ranking.b), scorer.base_alone(docs)
+    return parts + _changes(scorer.adjust_alone(docs, scores), docs, scores, np.arange(len(docs)))
+
+
+def _parts_in_threads(scorer: Scorer, docs: Ints) -> list[_Part]:
+    if not len(docs):
+        return []
+    parts = _own_parts(scorer, docs, scorer.ranking.thread_b)
+    batch = ThreadBatch(scorer.view, scorer.ranking, np.unique(scorer.view.columns.thread[docs]))
+    columns = np.flatnonzero(np.isin(batch.docs, docs))
+    tf = scorer.normalised_tf(batch)
+    blended = batch.with_neighbours(tf)
+    gains = scorer.saturated(blended[:, columns]) - scorer.saturated(tf[:, columns])
+    for row, place in zip(*gains.nonzero(), strict=True):
+        clause, column = scorer.shared[row], columns[place]
+        gain, source = float(gains[row, place]), batch.main_source(tf[row], column)
+        step = Step("neighbours", clause=clause)
+        parts.append(_Part(int(batch.docs[column]), gain * clause.weight, step, source))
+    scores = scorer.base_scores(batch, blended)
+    steps = scorer.adjust_in_threads(batch, tf, scores)
+    return parts + _changes(steps, batch.docs[columns], scores, columns)
+
+
+def _own_parts(scorer: Scorer, docs: Ints, b: float) -> list[_Part]:
+    return [
+        part
+        for clause in scorer.clauses
+        for scores in [scorer.clause_scores(clause, docs, clause.postings.tf_of(docs), b)]
+        for part in _nonzero(docs, scores, Step(clause.signal, clause=clause))
+    ]
+
+
+def _changes(steps: Iterator[Step], docs: Ints, scores: Floats, places: Ints) -> list[_Part]:
+    """Run `steps`, which change `scores` in place. `places` says where `docs` are in those."""
+    parts, before = [], scores[places].astype(float)
+    for step in steps:
+        parts += _nonzero(docs, scores[places] - before, step)
+        before = scores[places].astype(float)
+    return parts
+
+
+def _nonzero(docs: Ints, gains: np.ndarray, step: Step) -> list[_Part]:
+    pairs = zip(docs[gains != 0].tolist(), gains[gains != 0].tolist(), strict=True)
+    return [_Part(doc, gain, step, doc) for doc, gain in pairs]
 
 
 def _credited(part: _Part, derived: Derived) -> Contribution:
-    signal, score, tag, clue, _ = part
-    if clue and clue.interval and signal == "written":
-        return Contribution(signal, score, clue.interval.text)
-    if clue and clue.interval:
+    (signal, tag, clause), score = part.step, part.score
+    if clause and clause.interval and signal == "written":
+        return Contribution(signal, score, clause.interval.text)
+    if clause and clause.interval:
         for version, tags in derived:
-            for words in overlapping(tags.intervals + tags.property_intervals, clue.interval):
+            for words in overlapping([*tags.intervals, *tags.property_intervals], clause.interval):
                 return Contribution(signal, score, words, version.name, version.version)
-    for form in clue.forms if clue else ():
+    for form in clause.forms if clause else ():
         for version, tags in derived:
-            if form in tags.terms or form in tags.property_terms:
-                return Contribution(signal, score, form, version.name, version.version)
+            fields = [tags.title_terms] if signal == "title" else [tags.terms, tags.property_terms]
+            for term in (term for terms in fields for term in _matching(form, terms)):
+                return Contribution(signal, score, term, version.name, version.version)
     return Contribution(signal, score, tag)
+
+
+def _matching(form: str | TermRange, terms: dict[str, int]) -> Iterable[str]:
+    return terms.keys() & {form} if isinstance(form, str) else filter(form.holds, terms)

@@ -1,24 +1,33 @@
-"""Which records a request allows. Filters apply before any limit, and never change a score."""
+"""Which records a request allows. Filters apply before any limit."""
 
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from tagwell.contracts import limits
 from tagwell.contracts.drafts import checked_properties
+from tagwell.contracts.errors import InputError
 from tagwell.contracts.filters import Filters
 from tagwell.contracts.tags import Interval
 from tagwell.contracts.text import checked_name
-from tagwell.contracts.times import to_micros
-from tagwell.pipeline.query_parser import QueryParser
+from tagwell.contracts.times import now, to_micros
+from tagwell.pipeline.query_parser import QueryParser, readable
 from tagwell.pipeline.when import read_when
-from tagwell.store.index.postings import Mask
+from tagwell.search.conditions import All, Condition, Holds, Not, read_filter
+from tagwell.search.words import words_in
+from tagwell.store.index.postings import Ints, Mask
+from tagwell.store.index.terms import property_term
 from tagwell.store.index.view import IndexView
 from tagwell.store.tables import Tables
 
 
 @dataclass(frozen=True)
 class RecordFilter:
-    where: tuple[str, ...] = ()
+    """`Filters`, checked and ready to apply."""
+
+    conditions: tuple[Condition, ...] = ()
+    """`where`, `filter` and `without`."""
     about: Interval | None = None
     written: Interval | None = None
     thread: str | None = None
@@ -26,32 +35,54 @@ class RecordFilter:
 
     @classmethod
     def of(cls, given: Filters, parser: QueryParser) -> "RecordFilter":
-        for name in given.keys() - Filters.__annotations__.keys():
+        for name in given.keys() - Filters.__optional_keys__:
             raise TypeError(f"got an unexpected keyword argument {name!r}")
         about, written, thread = given.get("about"), given.get("written"), given.get("thread")
+        where = checked_properties(given.get("where") or ())
+        conditions: list[Condition] = [Holds((property_term(text),)) for text in where]
+        if (filter_ := given.get("filter")) is not None and filter_ != {}:
+            conditions.append(read_filter(filter_))
         return cls(
-            where=tuple(checked_properties(given.get("where") or ())),
+            conditions=(*conditions, *_without(given.get("without") or (), parser)),
             about=None if about is None else read_when(about, parser),
             written=None if written is None else read_when(written, parser),
             thread=None if thread is None else checked_name(thread, "thread"),
             include_past=bool(given.get("include_past")),
         )
 
-    def allowed(self, tables: Tables, view: IndexView) -> Mask:
-        """By doc, the live records that pass. The array is shared: do not change it."""
-        return view.cached(self, lambda: self._mask(tables, view), lambda mask: mask.nbytes)
+    @property
+    def current_at(self) -> int | None:
+        """Records that are past at this time are left out. None includes them."""
+        return None if self.include_past else to_micros(now())
 
-    def _mask(self, tables: Tables, view: IndexView) -> Mask:
-        allowed = view.having(self.where)
+    def allowed(self, tables: Tables, view: IndexView) -> Mask:
+        """By doc, the live records that pass. The array may be shared: do not change it."""
+        columns, current_at = view.columns, self.current_at
+        allowed = view.live if current_at is None else columns.past_at > current_at
+        for condition in self.conditions:
+            allowed = allowed & condition.mask(view)
         if self.written:
             allowed = allowed & written_in(view, self.written)
         if self.about:
             allowed = allowed & mentioning(tables, view, self.about)
         if self.thread is not None:
-            allowed = allowed & (
-                view.columns.thread == (tables.records.thread_number(self.thread) or -1)
-            )
+            number = tables.records.thread_number(self.thread)
+            allowed = allowed & (columns.thread == (number or -1))
         return allowed
+
+
+def _without(words: Iterable[str], parser: QueryParser) -> Iterator[Condition]:
+    """An entry with several terms, such as "PROJ-7", leaves out records that hold them all."""
+    if isinstance(words, str):
+        words = [words]
+    if isinstance(words, Mapping) or not isinstance(words, Iterable):
+        raise InputError(f"without must be a list of words, not {type(words).__name__}")
+    for count, text in enumerate(words, 1):
+        if count > limits.FILTER_SIZE:
+            raise InputError(f"without has more than the limit of {limits.FILTER_SIZE:,} words")
+        query = parser.query(readable(text, "a word of without"), now(), terms_only=True)
+        if each := words_in(query):
+            yield Not(All(tuple(Holds(word.forms) for word in each)))
 
 
 def bounds(interval: Interval) -> tuple[int, int]:
@@ -63,9 +94,13 @@ def written_in(view: IndexView, interval: Interval) -> Mask:
     return (view.columns.written_at >= start) & (view.columns.written_at < end)
 
 
+def mentions_of(tables: Tables, view: IndexView, interval: Interval) -> Ints:
+    """A row of (doc, start, end) for each mention that overlaps the interval."""
+    mentions = tables.intervals.overlapping(*bounds(interval), view.plugins)
+    return np.array(mentions, np.int64).reshape(-1, 3)
+
+
 def mentioning(tables: Tables, view: IndexView, interval: Interval) -> Mask:
     mask = np.zeros(len(view.columns), bool)
-    mask[[doc for doc, _, _ in tables.intervals.overlapping(*bounds(interval), view.plugins)]] = (
-        True
-    )
+    mask[mentions_of(tables, view, interval)[:, 0]] = True
     return mask

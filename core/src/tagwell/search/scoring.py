@@ -1,41 +1,40 @@
-"""How the signals make up a score. Every step is per record, so no score depends on a filter."""
+"""BM25 and the signals on top of it. No step here depends on a filter, a limit or a page."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections import deque
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from tagwell.contracts.ranking import Ranking
 from tagwell.pipeline.query_parser import Query, QueryParser
-from tagwell.search import context
-from tagwell.search.boosts import Boost, kind_of_answer, named_properties
-from tagwell.search.clues import Clue, Floats
-from tagwell.search.context import Strip
-from tagwell.search.dates import date_clues, dates_in, near_date
-from tagwell.search.priors import prior_ceiling, prior_factors
-from tagwell.search.terms import term_clues, words_in
-from tagwell.store.index.postings import Ints, words_of
+from tagwell.search.clauses import MIN_WEIGHT, Clause
+from tagwell.search.dates import date_clauses
+from tagwell.search.neighbours import ThreadBatch, max_share
+from tagwell.search.signals import DIALOGUE_SIGNALS, SIGNALS, Boost, Search
+from tagwell.search.words import word_clauses
+from tagwell.store.index.postings import NO_INTS, Floats, Ints
 from tagwell.store.index.view import IndexView
 from tagwell.store.tables import Tables
 
-# In a longer query, only this many of the weightiest words pass between neighbours.
-MOST_LENT = 32
+# In a longer query, only this many of the weightiest words are shared between neighbours.
+MAX_SHARED = 32
+# Shorter records count as this long, so that one does not win for saying a word less.
+MIN_LENGTH = 80
+# A word is rare in this many records, or in this share of all, whichever is more.
+RARE_RECORDS, RARE_SHARE = 3, 0.001
+# How far an exact hit on a rare word is put above a neighbour.
+EXACT_LEAD = 1.001
+# Keeps an upper bound above the score, whatever float32 rounds.
 ROUNDING = 1.0001
-# The first step: what a record scores by the clues that are not lent.
-OWN = "own"
 
 
 class Step(NamedTuple):
-    """The scores after one more signal. A `neighbours` step adds a record's own share too."""
+    """Names what has just changed the scores."""
 
     signal: str
-    scores: Floats
     tag: str | None = None
-    clue: Clue | None = None
-
-
-Watcher = Callable[[Step], None]
+    clause: Clause | None = None
 
 
 class Scorer:
@@ -44,84 +43,132 @@ class Scorer:
     ) -> None:
         self.view = view
         self.ranking = ranking
-        self.dates = dates_in(query)
-        of_dates = {term for date in self.dates for term in parser.terms_of(date.text)}
-        terms, in_properties = term_clues(view, ranking, words_in(query.terms), of_dates)
-        dates = date_clues(tables, view, ranking, self.dates)
-        self.clues = terms + dates
-        by_weight = sorted(terms, key=lambda clue: -clue.weight)
-        self._lent, self._kept = by_weight[:MOST_LENT], by_weight[MOST_LENT:] + dates
-        self._keys = context.key_clues(view, self._lent)
-        words = words_of(query.text)
-        self._boosts = [
-            *named_properties(view, ranking, parser, words, in_properties),
-            *near_date(view, ranking, self.dates, dates),
-        ]
-        self._thread_boosts = [*self._boosts]
-        if view.threads.sizes[0] < view.records:
-            self._thread_boosts += kind_of_answer(view, ranking, parser, words)
+        self.clauses, in_properties = word_clauses(view, ranking, parser, query)
+        self.clauses += date_clauses(tables, view, ranking, query.dates)
+        by_weight = sorted(self.clauses, key=lambda clause: (not clause.bm25, -clause.weight))
+        self.shared = [clause for clause in by_weight[:MAX_SHARED] if clause.bm25]
+        """The clauses that a record shares with its neighbours."""
+        unshared = by_weight[len(self.shared) :] if view.threads.count else []
+        self._unshared = self._sum_of(unshared, ranking.thread_b) if unshared else None
+        self._rare = self._rare_rows()
+        search = Search(view, ranking, parser, query, self.clauses, in_properties)
+        self._boosts = [boost for signal in SIGNALS for boost in signal(search)]
+        dialogue = DIALOGUE_SIGNALS if view.threads.count else ()
+        self._thread_boosts = self._boosts + [b for signal in dialogue for b in signal(search)]
         self.matches = np.zeros(len(view.columns), bool)
-        """By doc, whether a record holds any clue itself."""
-        for clue in self.clues:
-            self.matches[clue.holders.docs] = True
+        """By doc, whether a record matches any clause itself."""
+        for clause in self.clauses:
+            self.matches[clause.postings.docs] = True
 
-    def alone(self, docs: Ints, watch: Watcher = lambda step: None) -> Floats:
-        """The scores of records that have no thread."""
-        scores = self._sum_of(self.clues)[docs]
-        watch(Step(OWN, scores))
-        return _boosted(scores, docs, self._boosts, watch)
-
-    def in_threads(self, strip: Strip, watch: Watcher = lambda step: None) -> Floats:
-        ranking, holds = self.ranking, {}
-        scores = self._sum_of_kept[strip.docs] if self._kept else np.zeros(len(strip), np.float32)
-        watch(Step(OWN, scores))
-        for clue in self._lent:
-            strengths = strip.spread(clue)
-            scores += clue.scores(strip.with_loans(strengths), ranking.k1)
-            holds[clue.forms] = strengths > 0
-            watch(Step("neighbours", scores, clue=clue))
-        scores = _boosted(scores, strip.docs, self._thread_boosts, watch)
-        for signal, factors in prior_factors(ranking, strip):
-            scores *= factors
-            watch(Step(signal, scores))
-        if ranking.thread:
-            scores *= context.thread_factors(strip, scores, ranking.thread)
-            watch(Step("thread", scores))
-        for key in self._keys:
-            as_rare = (k for k in self._keys if len(k.holders.docs) <= len(key.holders.docs))
-            peers = np.logical_or.reduce([holds[each.forms] for each in as_rare])
-            scores = context.ahead_of_neighbours(strip, scores, holds[key.forms], peers)
-            watch(Step("exact", scores, clue=key))
+    def scores_of(self, docs: Ints) -> Floats:
+        """The scores of any live records."""
+        scores, threads = np.zeros(len(docs), np.float32), self.view.columns.thread[docs]
+        alone = threads == 0
+        if alone.any():
+            scores[alone] = self.score_alone(docs[alone])
+        if not alone.all():
+            batch = ThreadBatch(self.view, self.ranking, np.unique(threads[~alone]))
+            by_doc = np.zeros(len(self.view.columns), np.float32)
+            by_doc[batch.docs] = self.score_threads(batch)
+            scores[~alone] = by_doc[docs[~alone]]
         return scores
 
-    def ceilings(self) -> Floats:
+    def score_alone(self, docs: Ints) -> Floats:
+        """The scores of records that have no thread."""
+        scores = self.base_alone(docs)
+        deque(self.adjust_alone(docs, scores), maxlen=0)
+        return scores
+
+    def score_threads(self, batch: ThreadBatch) -> Floats:
+        tf = self.normalised_tf(batch)
+        scores = self.base_scores(batch, batch.with_neighbours(tf))
+        deque(self.adjust_in_threads(batch, tf, scores), maxlen=0)
+        return scores
+
+    def normalised_tf(self, batch: ThreadBatch) -> Floats:
+        return batch.tf(self.shared) / self._length_norm(batch.docs, self.ranking.thread_b)
+
+    def base_alone(self, docs: Ints) -> Floats:
+        return self._sum_of(self.clauses, self.ranking.b)[docs]
+
+    def base_scores(self, batch: ThreadBatch, tf: Floats) -> Floats:
+        weights = np.array([clause.weight for clause in self.shared], np.float32)
+        scores: Floats = (self.saturated(tf) * weights[:, None]).sum(axis=0)
+        return scores if self._unshared is None else scores + self._unshared[batch.docs]
+
+    def saturated(self, tf: Floats) -> Floats:
+        return tf / (tf + np.float32(self.ranking.k1 or MIN_WEIGHT))
+
+    def clause_scores(self, clause: Clause, docs: Ints, tf: Floats, b: float) -> Floats:
+        """What records score by a clause that they hold `tf` times themselves."""
+        if clause.bm25:
+            tf = self.saturated(tf / self._length_norm(docs, b))
+        return tf * np.float32(clause.weight)
+
+    def adjust_alone(self, docs: Ints, scores: Floats) -> Iterator[Step]:
+        """Change `scores` in place, one step at a time."""
+        return _boost(self._boosts, docs, NO_INTS, scores)
+
+    def adjust_in_threads(self, batch: ThreadBatch, tf: Floats, scores: Floats) -> Iterator[Step]:
+        yield from _boost(self._thread_boosts, batch.docs, batch.places, scores)
+        if pull := self.ranking.thread:
+            # Dividing the best by itself gives exactly 1, so the thread's best stays as it is.
+            positive = np.maximum(scores, np.float32(1e-20))
+            scores *= (batch.best_of_thread(positive) / positive) ** np.float32(pull)
+            yield Step("thread")
+        for row, as_rare in self._rare:
+            rivals = scores * ~tf[as_rare].any(axis=0)
+            to_beat = batch.best_of_neighbours(rivals) * np.float32(EXACT_LEAD)
+            np.maximum(scores, to_beat, out=scores, where=tf[row] > 0)
+            yield Step("exact", clause=self.shared[row])
+
+    def upper_bounds(self) -> Floats:
         """By thread, a score that none of its records can pass. 0 where none can score."""
-        ranking, ceilings = self.ranking, np.zeros(len(self.view.threads), np.float32)
-        loan = np.float32(context.largest_loan(ranking))
-        for clue in self.clues:
-            totals = clue.holders.totals
-            most = totals * loan if clue.forms else np.minimum(totals, 1)
-            np.add.at(ceilings, clue.holders.threads, clue.scores(most, ranking.k1))
+        bounds = np.zeros(len(self.view.threads), np.float32)
+        b, mean = self.ranking.thread_b, max(self.view.mean_length, MIN_LENGTH)
+        scale = np.float32(max_share(self.ranking) / (1 - b + b * MIN_LENGTH / mean))
+        for clause in self.clauses:
+            total = clause.postings.thread_tf
+            most = self.saturated(total * scale) if clause.bm25 else np.minimum(total, 1)
+            bounds[clause.postings.threads] += most * np.float32(clause.weight)
+        everywhere = EXACT_LEAD ** len(self._rare) * ROUNDING
         for boost in self._thread_boosts:
-            ceilings *= boost.ceilings()
-        ceilings *= prior_ceiling(ranking) * context.LEAD ** len(self._keys) * ROUNDING
-        ceilings[0] = 0
-        return ceilings
+            factor = boost.most or max(1, 1 + boost.weight)
+            if boost.threads is None:
+                everywhere *= factor
+            else:
+                bounds[boost.threads] *= factor
+        bounds *= everywhere
+        bounds[0] = 0
+        return bounds
 
-    @cached_property
-    def _sum_of_kept(self) -> Floats:
-        return self._sum_of(self._kept)
+    def _length_norm(self, docs: Ints, b: float) -> Floats:
+        lengths = np.maximum(self.view.columns.length[docs], MIN_LENGTH).astype(np.float32)
+        mean = max(self.view.mean_length, MIN_LENGTH)
+        return lengths * np.float32(b / mean) + np.float32(1 - b)
 
-    def _sum_of(self, clues: list[Clue]) -> Floats:
-        """By doc, what records score by those of `clues` that they hold themselves."""
+    def _sum_of(self, clauses: list[Clause], b: float) -> Floats:
+        """By doc, what records score by those of `clauses` that they hold themselves."""
         sums = np.zeros(len(self.view.columns), np.float32)
-        for clue in clues:
-            np.add.at(sums, clue.holders.docs, clue.scores(clue.holders.strengths, self.ranking.k1))
+        for clause in clauses:
+            docs = clause.postings.docs
+            sums[docs] += self.clause_scores(clause, docs, clause.postings.tf, b)
         return sums
 
+    def _rare_rows(self) -> list[tuple[int, list[int]]]:
+        """The shared words that are rare or half of the query, each with those that are as rare."""
+        rare = max(RARE_RECORDS, RARE_SHARE * self.view.records)
+        half = sum(clause.weight for clause in self.shared) / 2
+        sizes = {
+            row: len(clause.postings.docs)
+            for row, clause in enumerate(self.shared)
+            if len(clause.postings.docs) <= rare or clause.weight >= half
+        }
+        rarest_last = sorted(sizes, key=lambda row: -sizes[row])
+        return [(row, [r for r in sizes if sizes[r] <= sizes[row]]) for row in rarest_last]
 
-def _boosted(scores: Floats, docs: Ints, boosts: list[Boost], watch: Watcher) -> Floats:
+
+def _boost(boosts: list[Boost], docs: Ints, places: Ints, scores: Floats) -> Iterator[Step]:
     for boost in boosts:
-        scores *= boost.factors(docs)
-        watch(Step(boost.signal, scores, boost.tag))
-    return scores
+        scores *= 1 + np.float32(boost.weight) * boost.fit(docs, places).astype(np.float32)
+        yield Step(boost.signal, boost.tag)

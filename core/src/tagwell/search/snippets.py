@@ -1,6 +1,5 @@
 """The stretch of a record that best shows why it matched, with the matching words marked."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -35,14 +34,9 @@ def snippet(
     terms_of: TermsOf,
     weights: Mapping[str, float],
     phrases: Iterable[str] = (),
-    *,
-    occurrences: float = math.inf,
 ) -> Snippet:
-    """About `WIDTH` characters around the weightiest terms. `phrases` are marked as spelled.
-
-    A caller that knows how many `occurrences` of the terms there are saves most words a reading.
-    """
-    marks = _marks_in(content, terms_of, weights, occurrences) if weights else []
+    """About `WIDTH` characters around the weightiest terms. `phrases` are marked as spelled."""
+    marks = _marks_in(content, terms_of, weights) if weights else []
     dates = dict.fromkeys(islice(filter(None, phrases), LOOKED_FOR), 1 + sum(weights.values()))
     for phrase in dates:
         if (start := content.find(phrase)) >= 0:
@@ -63,9 +57,7 @@ def snippet(
     return Snippet(opening + content[start:end] + ("…" if end < len(content) else ""), spans)
 
 
-def _marks_in(
-    content: str, terms_of: TermsOf, weights: Mapping[str, float], occurrences: float
-) -> list[_Mark]:
+def _marks_in(content: str, terms_of: TermsOf, weights: Mapping[str, float]) -> list[_Mark]:
     def read(start: int, end: int) -> Iterator[_Mark]:
         for token in _TOKEN.finditer(content, start, end):
             word = token[0].strip(_PUNCTUATION)
@@ -73,32 +65,15 @@ def _marks_in(
                 yield from _narrowed(word, token.start() + token[0].find(word), terms_of, wanted)
 
     wanted = set(filter(None, weights))
-    lowered = content.replace("İ", "I").lower()  # Only that letter would change the length.
     if len(content) <= SHORT:
-        # Most forms keep their term's stem, and nearly all the others its first letter.
-        for beginnings in ({_stem(term) for term in wanted}, {f" {term[0]}" for term in wanted}):
-            marks = [mark for extent in _holding(lowered, beginnings) for mark in read(*extent)]
-            if len(marks) >= occurrences:
-                return marks
         return list(read(0, len(content)))
+    lowered = content.replace("İ", "I").lower()  # Only that letter would change the length.
     near = {
         mark
         for place in _likely_places(lowered, weights)
         for mark in read(*_whole_words(content, place - WIDTH, place + WIDTH))
     }
     return list(near or islice(read(0, FURTHEST), LOOKED_FOR))
-
-
-def _holding(lowered: str, beginnings: set[str]) -> set[tuple[int, int]]:
-    """The stretches between spaces that hold one of `beginnings`."""
-    extents = set()
-    for beginning in beginnings:
-        end = 0
-        while (place := lowered.find(beginning, end)) >= 0:
-            space = lowered.find(" ", place + 1)
-            end = space if space > 0 else len(lowered)
-            extents.add((lowered.rfind(" ", 0, place + 1) + 1, end))
-    return extents
 
 
 def _likely_places(lowered: str, weights: Mapping[str, float]) -> Iterator[int]:

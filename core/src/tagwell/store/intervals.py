@@ -5,15 +5,26 @@ overlap query is one short range scan for each class in use.
 """
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
+from tagwell.contracts.derivations import Tags
 from tagwell.store.database import Session
+from tagwell.store.index.base import IndexWriter
 from tagwell.store.records import Live
+
+if TYPE_CHECKING:
+    from tagwell.store.tables import Tables
 
 ORDER = ("starts", "ends", "first_origin", "first_sequence", "doc")
 COLUMNS = ", ".join(ORDER)
 OVERLAPPING = "FROM tw_intervals WHERE ns = ? AND length_class = ? AND ends > ? AND plugin IN (?*)"
+CURRENT = (
+    "NOT EXISTS (SELECT 1 FROM tw_records r WHERE r.ns = tw_intervals.ns AND "
+    "r.doc = tw_intervals.doc AND (r.superseded_by IS NOT NULL OR r.expires_at <= ?))"
+)
+# Each class and the longest interval in it. The last holds all of the years 1 to 9999.
+CLASSES = ", ".join(f"({size}, {4**size})" for size in range(1, 31))
 LONGEST_READ = 4096
 
 
@@ -38,19 +49,30 @@ class Intervals:
 
     def overlapping(self, start: int, end: int, plugins: list[int]) -> list[tuple[int, int, int]]:
         """(doc, starts, ends) of every mention that overlaps the window, in no order."""
-        sql = f"SELECT doc, starts, ends {OVERLAPPING} AND starts > ? AND starts < ?"
-        return [
-            mention
-            for size in self._classes()
-            for mention in self._session.execute(
-                sql, self._ns, size, start, plugins, start - 4**size, end
-            )
-        ]
+        # CROSS JOIN keeps SQLite from reordering this into a scan of the namespace's mentions.
+        return self._session.rows(
+            f"WITH classes (size, longest) AS (VALUES {CLASSES}) "
+            "SELECT doc, starts, ends FROM classes CROSS JOIN tw_intervals "
+            "WHERE ns = ? AND length_class = size AND starts > ? - longest AND starts < ? "
+            "AND ends > ? AND plugin IN (?*)",
+            *(self._ns, start, end, start, plugins),
+        )
 
     def in_order(
-        self, start: int, end: int, plugins: list[int], after: Mention | None, *, reverse: bool
+        self,
+        start: int,
+        end: int,
+        plugins: list[int],
+        after: Mention | None,
+        *,
+        reverse: bool,
+        current_at: int | None = None,
     ) -> Iterator[Mention]:
-        """The mentions that overlap the window, read only as far as they are consumed."""
+        """The mentions that overlap the window, read only as far as they are consumed.
+
+        With `current_at`, those of records that are past by then are left out.
+        """
+        current, moment = ("", ()) if current_at is None else (f"AND {CURRENT}", (current_at,))
 
         def of_class(size: int) -> Iterator[Mention]:
             low, high = Mention(start - 4**size, 0, "", 0, 0), Mention(end, -(2**62), "", 0, 0)
@@ -61,8 +83,8 @@ class Intervals:
                     low, high = (low, min(high, last)) if reverse else (max(low, last), high)
                 rows = self._session.rows(
                     f"SELECT {COLUMNS} {OVERLAPPING} AND ({COLUMNS}) > (?, ?, ?, ?, ?) "
-                    f"AND ({COLUMNS}) < (?, ?, ?, ?, ?) ORDER BY {order} LIMIT ?",
-                    *(self._ns, size, start, plugins, *low, *high, limit),
+                    f"AND ({COLUMNS}) < (?, ?, ?, ?, ?) {current} ORDER BY {order} LIMIT ?",
+                    *(self._ns, size, start, plugins, *low, *high, *moment, limit),
                 )
                 yield from map(Mention._make, rows)
                 if len(rows) < limit:
@@ -77,30 +99,6 @@ class Intervals:
         sql = f"SELECT {COLUMNS} FROM tw_intervals WHERE {chosen}"
         return list(map(Mention._make, self._session.execute(sql, self._ns, list(docs), plugins)))
 
-    def row(self, live: Live, plugin: int, starts: int, ends: int) -> tuple[object, ...]:
-        first = live.row.first_origin, live.row.first_sequence
-        return self._ns, live.doc, plugin, length_class(ends - starts), starts, ends, *first
-
-    def all_rows(self) -> Iterator[tuple[object, ...]]:
-        return self._session.stream("SELECT * FROM tw_intervals WHERE ns = ?", self._ns)
-
-    def replace(
-        self, removed: Sequence[tuple[int, int]], added: Sequence[Sequence[object]]
-    ) -> None:
-        """Remove the rows of each (doc, plugin), then add rows."""
-        self._session.execute_many(
-            "DELETE FROM tw_intervals WHERE ns = ? AND doc = ? AND plugin = ?",
-            [(self._ns, doc, plugin) for doc, plugin in removed],
-        )
-        self._session.insert("tw_intervals", added)
-
-    def reorder(self, records: Sequence[Live]) -> None:
-        """Follow records whose first version a merge has changed."""
-        self._session.execute_many(
-            "UPDATE tw_intervals SET first_origin = ?, first_sequence = ? WHERE ns = ? AND doc = ?",
-            [(row.first_origin, row.first_sequence, self._ns, doc) for doc, _, row in records],
-        )
-
     def _classes(self) -> list[int]:
         next_class = "SELECT min(length_class) FROM tw_intervals WHERE ns = ?"
         return self._session.column(
@@ -109,3 +107,51 @@ class Intervals:
             "SELECT size FROM used WHERE size IS NOT NULL",
             *(self._ns, self._ns),
         )
+
+
+class IntervalWriter(IndexWriter):
+    TABLES = ("tw_intervals",)
+
+    def __init__(self, tables: "Tables") -> None:
+        super().__init__(tables)
+        self._ns = tables.namespace.ns
+        self._removed: list[tuple[int, int, int]] = []
+        self._added: list[tuple[object, ...]] = []
+        self._reordered: list[tuple[str, int, int, int]] = []
+        self._checksum = 0
+
+    def replace_record(self, old: Live | None, new: Live | None) -> None:
+        """A merge can change which version of a record was its first."""
+        if old and new and old.position[1:] != new.position[1:]:
+            self._reordered.append((*new.position[1:3], self._ns, new.doc))
+
+    def replace_tags(self, live: Live, plugin: int, old: Tags | None, new: Tags | None) -> None:
+        if old and (old.intervals or old.property_intervals):
+            self._removed.append((self._ns, live.doc, plugin))
+        if new and (new.intervals or new.property_intervals):
+            key, first = (self._ns, live.doc, plugin), live.position[1:3]
+            for start, end in {(e.start, e.end) for e in new.intervals + new.property_intervals}:
+                self._added.append((*key, length_class(end - start), start, end, *first))
+
+    def save(self, *, purge: bool) -> None:
+        session = self.tables.session
+        sql = "DELETE FROM tw_intervals WHERE ns = ? AND doc = ? AND plugin = ?"
+        session.execute_many(sql, self._removed)
+        session.insert("tw_intervals", self._added)
+        session.execute_many(
+            "UPDATE tw_intervals SET first_origin = ?, first_sequence = ? WHERE ns = ? AND doc = ?",
+            self._reordered,
+        )
+
+    def tally(self) -> None:
+        self._checksum += _checksum(self._added)
+        self._added = []
+
+    def problems(self) -> Iterator[str]:
+        rows = self.tables.session.stream("SELECT * FROM tw_intervals WHERE ns = ?", self._ns)
+        if _checksum(rows) != self._checksum:
+            yield "the interval index does not match the records' tags"
+
+
+def _checksum(rows: Iterable[tuple[object, ...]]) -> int:
+    return sum(hash(repr(row)) for row in rows)

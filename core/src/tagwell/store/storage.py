@@ -1,14 +1,14 @@
 """An open database, which lends out its tables one transaction at a time."""
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tagwell.contracts.errors import NoStoreError, StoreError
 from tagwell.contracts.graph import CueNaming, node_number
 from tagwell.contracts.plugin import PluginVersion
 from tagwell.contracts.reports import Compacted, Migrated
+from tagwell.store.cache import Cache
 from tagwell.store.database import SCRUB_DUE, Location, Session, connect
 from tagwell.store.erasure import erase_namespace
 from tagwell.store.formats import FORMAT, create_store, identify, is_current
@@ -38,7 +38,7 @@ class Storage:
     ) -> None:
         create = create and not read_only
         self.read_only = read_only
-        self.cache_bytes = cache_bytes
+        self.cache = Cache(cache_bytes)
         self._database = connect(
             location, read_only=read_only, create=create, lock_timeout=lock_timeout
         )
@@ -47,7 +47,6 @@ class Storage:
         """The `Store` sets this, once the profile's plugins are loaded."""
         self.migrated: Migrated | None = None
         self._taggers: dict[PluginVersion, Tagger] = {}
-        self._readers: dict[str, IndexReader] = {}
         try:
             with self._database.reading() as session:
                 meta = identify(session, self.label)
@@ -70,6 +69,7 @@ class Storage:
 
     def close(self) -> None:
         self._database.close()
+        self.cache.clear()
 
     def scrub(self) -> None:
         self._database.scrub()
@@ -85,7 +85,7 @@ class Storage:
         with self._database.writing(name) as session:
             self._require_current(dict(ask_meta(session)))
             records = erase_namespace(session, name)
-        self._readers.pop(name, None)
+        self.cache.clear()
         self.scrub()
         return records
 
@@ -105,11 +105,14 @@ class Storage:
         with self._database.reading() as session:
             yield [Tables(session, namespace, self.cues) for namespace in all_namespaces(session)]
 
+    @contextmanager
     def searching(
         self, name: str, plugin_names: Sequence[str]
-    ) -> AbstractContextManager[tuple[Tables, IndexView]]:
+    ) -> Iterator[tuple[Tables, IndexView]]:
         """A read, with a view of the namespace's index that matches its snapshot."""
-        return self._readers.setdefault(name, IndexReader(self, name, plugin_names))()
+        with self._database.reading() as session:
+            view = IndexView.open(session, name, plugin_names, self.cache)
+            yield Tables(session, view.namespace, self.cues), view
 
     @contextmanager
     def writing(self, name: str) -> Iterator[Tables]:
@@ -176,27 +179,3 @@ class Storage:
             # The old tables' space is given back if the disk has room for that.
             with suppress(StoreError):
                 self._database.compact()
-
-
-class IndexReader:
-    """Lends a namespace's tables with a view of its index that matches their snapshot."""
-
-    def __init__(self, store: Storage, name: str, plugin_names: Sequence[str]) -> None:
-        self._store = store
-        self._name = name
-        self._plugin_names = plugin_names
-        self._view: IndexView | None = None
-        self._lock = threading.Lock()
-
-    @contextmanager
-    def __call__(self) -> Iterator[tuple[Tables, IndexView]]:
-        # The snapshot starts under the lock, so the view never has to go back in time.
-        with self._lock, self._store.reading(self._name) as tables:
-            namespace = tables.namespace
-            # A view that is interrupted halfway through a refresh is not used again.
-            view, self._view = self._view, None
-            if view is None or view.epoch != namespace.epoch or view.stamp > namespace.stamp:
-                view = IndexView(self._plugin_names, namespace.epoch)
-            view.refresh(tables.session, namespace)
-            self._view = view
-            yield tables, view

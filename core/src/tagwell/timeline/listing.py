@@ -11,6 +11,7 @@ from tagwell.contracts.pages import Page, from_cursor, to_cursor
 from tagwell.contracts.tags import Interval
 from tagwell.contracts.timeline import TimelineEntry
 from tagwell.contracts.times import EARLIEST, LATEST
+from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.query_parser import Query
 from tagwell.search.engine import matching
 from tagwell.search.filters import RecordFilter, bounds
@@ -31,20 +32,21 @@ class Selection:
     filters: RecordFilter
     query: Query | None
     by_mention: bool
+    pipeline: Pipeline
 
     @property
     def needs_view(self) -> bool:
         """False where the database's own order and ranges answer it, at any size of store."""
         filters = self.filters
         if self.by_mention:
-            return bool(self.query or filters.where or filters.written or filters.thread)
-        return bool(self.query or filters.where or filters.about)
+            return bool(self.query or filters.conditions or filters.written or filters.thread)
+        return bool(self.query or filters.conditions or filters.about)
 
     def mask(self, tables: Tables, view: IndexView) -> Mask:
         """What passes, leaving the window of mentions to whoever reads the mentions."""
         filters = replace(self.filters, about=None) if self.by_mention else self.filters
         allowed = filters.allowed(tables, view)
-        return allowed & matching(tables, view, self.query) if self.query else allowed
+        return matching(tables, view, self.pipeline, self.query, allowed) if self.query else allowed
 
 
 class Listing:
@@ -86,7 +88,9 @@ class Listing:
             low, high = (low, min(high, after)) if reverse else (max(low, after), high)
         if self._view is None or self._mask is None:
             records = self._tables.records
-            return records.in_time_order(low, high, filters.thread, limit, reverse=reverse)
+            return records.in_time_order(
+                low, high, filters.thread, limit, reverse=reverse, current_at=filters.current_at
+            )
         columns, docs = self._view.columns, np.flatnonzero(self._mask)
         docs = docs[columns.compare(docs, low) > 0]
         docs = docs[columns.compare(docs, high) < 0]
@@ -107,7 +111,11 @@ class Listing:
             yield from (m for m in firsts if not after or (m < after if reverse else m > after))
             return
         mentions = self._tables.intervals.in_order(
-            *self._window, self._plugins, after, reverse=reverse
+            *self._window,
+            self._plugins,
+            after,
+            reverse=reverse,
+            current_at=self._selection.filters.current_at if mask is None else None,
         )
         allowed = (mention for mention in mentions if mask is None or mask[mention.doc])
         first_of: dict[int, Mention | None] = {}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tagwell import Plugin, Record, Term, hookimpl
 from tagwell_literal import prefixes, unspaced
+from tagwell_literal.features import turn_features
 from tagwell_literal.spelling import simplify, unescape
 from tagwell_literal.tokens import FUNCTION_WORDS, TERM_LENGTH, spaced_terms
 
@@ -44,6 +45,10 @@ class Literal(Plugin):
         if _is_shouted(text):
             return [term for term in terms if term.term not in FUNCTION_WORDS]
         return terms
+
+    @hookimpl
+    def rank_features(self, record: Record) -> dict[str, float]:
+        return turn_features(record.content)
 
     @hookimpl
     def read_query(self, text: str, now: datetime) -> list[Term]:

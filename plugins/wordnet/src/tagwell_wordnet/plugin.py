@@ -15,6 +15,7 @@ import tagwell
 from tagwell import Term
 from tagwell_wordnet import lexicon
 from tagwell_wordnet.lemmas import lemma, readings
+from tagwell_wordnet.questions import SEARCH_DEFAULTS
 from tagwell_wordnet.related import INFLECTED, PARTICLES, RESPELLED, SYNONYM, related_forms
 from tagwell_wordnet.spelling import simplify, write_out_umlauts
 from tagwell_wordnet.stop_words import NAMES, STOP_WORDS
@@ -37,6 +38,7 @@ class WordNet(tagwell.Plugin):
     """Each content word as its lower-case lemma."""
 
     kinds = (Term,)
+    search_defaults = SEARCH_DEFAULTS
     output_version = "0.2.0"
 
     @dataclass(frozen=True, kw_only=True)

@@ -1,14 +1,16 @@
 """Keeping the graph right when the profile changes, and checking it. No plugin derives again."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from tagwell.contracts.derivations import Tags
 from tagwell.contracts.graph import CueNaming
+from tagwell.store import graph
 from tagwell.store.database import Session
 from tagwell.store.graph.writing import link, link_plugins, note_linking, wanted_edges
+from tagwell.store.index.base import IndexWriter
 from tagwell.store.meta import read_meta, write_meta
 from tagwell.store.namespaces import all_namespaces
-from tagwell.store.records import BATCH_RECORDS
+from tagwell.store.records import BATCH_RECORDS, Live
 from tagwell.store.registry import Registry
 from tagwell.store.tables import Tables
 
@@ -45,24 +47,39 @@ def _renumber_cues(tables: Tables) -> None:
         link(tables, docs[start : start + BATCH_RECORDS])
 
 
-class GraphCheck:
-    """Is shown every live doc whose derivations can be read, then says if the graph matches."""
+class LinkWriter(IndexWriter):
+    TABLES = graph.TABLES
 
     def __init__(self, tables: Tables) -> None:
-        self._tables = tables
-        self._naming = read_meta(tables.session).get("cue_naming")
+        super().__init__(tables)
+        self._docs: list[int] = []
+        self._plugins: set[int] = set()
         self._edges = 0
         self._edges_match = True
 
-    def visit(self, docs: list[int]) -> None:
-        wanted, stored = wanted_edges(self._tables, docs), self._tables.graph.edges(docs)
+    def replace_record(self, old: Live | None, new: Live | None) -> None:
+        """Edges hold nothing of a record but its doc."""
+
+    def replace_tags(self, live: Live, plugin: int, old: Tags | None, new: Tags | None) -> None:
+        if (old and old.links) or (new and new.links):
+            self._docs.append(live.doc)
+            self._plugins.add(plugin)
+
+    def save(self, *, purge: bool) -> None:
+        if self._docs:
+            note_linking(self.tables, self._plugins)
+            link(self.tables, self._docs)
+
+    def tally(self) -> None:
+        tables, docs, self._docs = self.tables, self._docs, []
+        wanted, stored = wanted_edges(tables, docs), tables.graph.edges(docs)
         self._edges += len(stored)
         # Another naming's numbers cannot be worked out here, so then only the texts are compared.
-        fields = None if self._naming == self._tables.cues.signature else 3
+        fields = None if read_meta(tables.session).get("cue_naming") == tables.cues.signature else 3
         self._edges_match &= {e[:fields] for e in wanted} == {e[:fields] for e in stored}
 
-    def passes(self) -> bool:
-        session, ns = self._tables.session, self._tables.namespace.ns
+    def problems(self) -> Iterator[str]:
+        session, ns = self.tables.session, self.tables.namespace.ns
 
         def checksum(*queries: str) -> int:
             return sum(hash(repr(row)) for sql in queries for row in session.stream(sql, ns))
@@ -77,4 +94,5 @@ class GraphCheck:
             "SELECT node, records, pairs FROM tw_nodes WHERE ns = ?",
         )
         edges = session.value("SELECT count(*) FROM tw_links WHERE ns = ?", ns)
-        return self._edges_match and edges == self._edges and counted == kept
+        if not (self._edges_match and edges == self._edges and counted == kept):
+            yield "the graph does not match the records' links"

@@ -1,145 +1,170 @@
-"""Columns: the few numbers per record that ranking and filters need, stored 256 records a page."""
+"""Columns: the few numbers per record that ranking and filters need, stored in pages.
 
-import re
-from collections.abc import Mapping
-from itertools import islice
+A *cell* is one doc followed by its value for each column.
+"""
+
+import threading
 
 import numpy as np
+from msgspec.msgpack import Decoder, encode
 
 from tagwell.store.database import Session
+from tagwell.store.index.postings import INT, Ints
 from tagwell.store.namespaces import Namespace
 from tagwell.store.records import FIRST, LAST, Live, Position
 
-PAGE = 256
-PAGES_PER_COPY = 64
-CELL = np.dtype(
-    [
-        ("written_at", "<i8"),
-        ("first_origin", "<u8"),
-        ("first_sequence", "<i8"),
-        ("thread", "<i4"),
-        ("length", "<i4"),
-        ("asks", "u1"),
-        ("names", "?"),
-    ]
-)
-Cell = tuple[int, int, int, int, int, int, bool]
-# Content is never empty, so a length of zero marks a doc that is not live.
-NO_RECORD: Cell = (0, 0, 0, 0, 0, 0, False)
-# Only a turn's worth of a long record is read for `asks` and `names`.
-TURN_LENGTH = 2000
-_CAPITAL_IN_MID_SENTENCE = re.compile(" [A-Z][a-z](?<=[a-z]...)")
+PAGE = 4096
+DTYPES = {
+    "written_at": np.int64,
+    "first_origin": np.int64,
+    "first_sequence": np.int64,
+    "thread": np.int32,
+    "length": np.int32,
+    "past_at": np.int64,
+}
+CELL_WIDTH = 1 + len(DTYPES)
+# The columns that decide a record's place in its thread.
+ORDERING = ("written_at", "first_origin", "first_sequence", "thread")
+
+Cell = tuple[int, ...]
+_decode_page = Decoder(tuple[int, list[tuple[int, int, bytes]]]).decode
 
 
 def cell_of(live: Live) -> Cell:
     row = live.row
-    order = row.written_at, int(row.first_origin, 16), row.first_sequence
-    if not live.thread_number:
-        return *order, 0, len(row.content), 0, False
-    turn = row.content[-TURN_LENGTH:]
-    names = _CAPITAL_IN_MID_SENTENCE.search(turn) is not None
-    return *order, live.thread_number, len(row.content), _percent_asked(turn), names
+    order = row.written_at, _origin_number(row.first_origin), row.first_sequence
+    return live.doc, *order, live.thread_number, len(row.content), live.past_at
 
 
-def _percent_asked(text: str) -> int:
-    """How much of the text is in sentences that end with a question mark, rounded up."""
-    asked = 0
-    for part in text.replace("？", "?").split("?")[:-1]:
-        asked += len(part) - max(map(part.rfind, ".!\n。"))
-    return -(-100 * asked // len(text))
+def empty_cell(doc: int) -> Cell:
+    """Content is never empty, so a length of 0 marks a doc that has no record."""
+    return doc, *[0] * len(DTYPES)
 
 
-def write_cells(session: Session, namespace: Namespace, cells: Mapping[int, Cell]) -> None:
-    if not cells:
-        return
-    docs = np.fromiter(cells, np.int64)
-    numbers, page_of_doc = np.unique(docs // PAGE, return_inverse=True)
+def _origin_number(origin: str) -> int:
+    """An int64 that sorts as the 16 hexadecimal digits do."""
+    return int(origin or "0", 16) - 2**63
+
+
+def _pack_page(page: Ints) -> bytes:
+    """Each column as its minimum and the offsets from that, in as few bytes as they need."""
+    columns = []
+    for values in page:
+        least, most = int(values.min()), int(values.max())
+        width = np.min_scalar_type(most - least).itemsize
+        offsets = (values - least).astype(f"<u{width}").tobytes() if most > least else b""
+        columns.append((least, width, offsets))
+    return encode((page.shape[1], columns))
+
+
+def _unpack_page(data: bytes) -> Ints:
+    size, columns = _decode_page(data)
+    page = np.empty((len(DTYPES), size), INT)
+    for values, (least, width, offsets) in zip(page, columns, strict=True):
+        values[:] = np.frombuffer(offsets, f"<u{width}") if offsets else 0
+        values += least
+    return page
+
+
+def write_cells(session: Session, namespace: Namespace, cells: Ints) -> None:
+    page_of_cell = cells[:, 0] // PAGE
+    numbers = np.unique(page_of_cell).tolist()
     sql = "SELECT page, data FROM tw_columns WHERE ns = ? AND page IN (?*)"
-    stored = dict(session.execute(sql, namespace.ns, numbers.tolist()))
-    blank = bytes(PAGE * CELL.itemsize)
-    data = bytearray().join(stored.get(number, blank) for number in numbers.tolist())
-    pages = np.frombuffer(data, CELL).reshape(-1, PAGE)
-    pages[page_of_doc, docs % PAGE] = np.array(list(cells.values()), CELL)
+    stored = dict(session.execute(sql, namespace.ns, numbers)) if numbers else {}
+    rows = []
+    for number in numbers:
+        old = _unpack_page(stored[number]) if number in stored else np.zeros((len(DTYPES), 0), INT)
+        own = cells[page_of_cell == number]
+        places = own[:, 0] % PAGE
+        page = np.zeros((len(DTYPES), max(old.shape[1], places.max() + 1)), INT)
+        page[:, : old.shape[1]] = old
+        page[:, places] = own[:, 1:].T
+        rows.append((namespace.ns, number, namespace.stamp, _pack_page(page)))
     session.execute_many(
         "INSERT INTO tw_columns VALUES (?, ?, ?, ?) "
         "ON CONFLICT (ns, page) DO UPDATE SET stamp = excluded.stamp, data = excluded.data",
-        [
-            (namespace.ns, number, namespace.stamp, page.tobytes())
-            for number, page in zip(numbers.tolist(), pages, strict=True)
-        ],
+        rows,
     )
 
 
 class Columns:
-    """A reader's copy, one array per column, indexed by doc. Thread 0 means none."""
+    """A reader's copy: one array for each column, indexed by doc. It never changes."""
 
-    def __init__(self) -> None:
-        self.written_at = np.zeros(0, np.int64)
-        self.first_origin = np.zeros(0, np.uint64)
-        self.first_sequence = np.zeros(0, np.int64)
-        self.thread = np.zeros(0, np.int32)
-        self.length = np.zeros(0, np.int32)
-        self.asks = np.zeros(0, np.uint8)
-        self.names = np.zeros(0, bool)
+    written_at: Ints
+    first_origin: Ints
+    first_sequence: Ints
+    thread: Ints
+    """0 for a record that has no thread."""
+    length: Ints
+    past_at: Ints
+    """From when a record is superseded or expired."""
+
+    def __init__(self, buffers: dict[str, Ints], size: int) -> None:
+        self._buffers = buffers
+        self._size = size
+        # The room after `size` goes to whichever successor first acquires this.
+        self._spare_room = threading.Lock()
+        self.capacity = len(buffers["length"])
+        self.nbytes = sum(buffer.nbytes for buffer in buffers.values())
+        vars(self).update({name: buffer[:size] for name, buffer in buffers.items()})
 
     def __len__(self) -> int:
-        """The arrays' length, which is at least the number of docs ever given out."""
-        return len(self.length)
+        """The number of docs ever given out."""
+        return self._size
 
-    def load(self, session: Session, namespace: Namespace, after: int) -> np.ndarray:
-        """Read the pages written since a stamp. Returns the threads that may have changed."""
-        self._make_room(namespace.next_doc)
-        changed = np.zeros(namespace.last_thread + 1, bool)
-        sql = "SELECT page, data FROM tw_columns WHERE ns = ? AND stamp > ?"
-        read = session.stream if after < 0 else session.execute
-        rows = iter(read(sql, namespace.ns, after))
-        while batch := dict(islice(rows, PAGES_PER_COPY)):
-            numbers = np.fromiter(batch, np.int64)
-            cells = np.frombuffer(b"".join(batch.values()), CELL).reshape(len(batch), PAGE)
-            if after >= 0:
-                moved = np.zeros(cells.shape, bool)
-                for name in ("thread", "written_at", "first_origin", "first_sequence"):
-                    moved |= self._pages(name)[numbers] != cells[name]
-                changed[self._pages("thread")[numbers][moved]] = True
-                changed[cells["thread"][moved]] = True
-            for name in CELL.names or ():
-                self._pages(name)[numbers] = cells[name]
-        return np.flatnonzero(changed)
+    @classmethod
+    def load(cls, session: Session, namespace: Namespace) -> "Columns":
+        """The columns as of the last flush."""
+        buffers, size = _new_buffers(namespace.next_doc), 0
+        sql = "SELECT page, data FROM tw_columns WHERE ns = ?"
+        for number, data in session.execute(sql, namespace.ns):
+            page, start = _unpack_page(data), number * PAGE
+            size = max(size, start + page.shape[1])
+            for buffer, values in zip(buffers.values(), page, strict=True):
+                buffer[start : start + len(values)] = values
+        return cls(buffers, size)
 
-    def in_time_order(self, docs: np.ndarray) -> np.ndarray:
+    def plus(self, cells: Ints, size: int) -> "Columns":
+        """The next state. It shares memory with this one, so adding a record copies nothing."""
+        if size <= self.capacity and self._spare_room.acquire(blocking=False):
+            buffers = dict(self._buffers)
+        else:
+            buffers = _new_buffers(size)
+            for name, buffer in buffers.items():
+                buffer[: self._size] = getattr(self, name)
+        docs, *columns = cells.T
+        existing = np.flatnonzero(docs < self._size)
+        for (name, buffer), values in zip(buffers.items(), columns, strict=True):
+            if len(existing) and (buffer[docs[existing]] != values[existing]).any():
+                buffers[name] = buffer.copy()
+            buffers[name][docs] = values
+        return Columns(buffers, size)
+
+    def in_time_order(self, docs: Ints) -> Ints:
         """`docs` sorted by time written, then by the order in which they were first written."""
-        ordered: np.ndarray = docs[self.time_order(docs)]
-        return ordered
+        return docs[self.time_order(docs)]
 
-    def time_order(self, docs: np.ndarray) -> np.ndarray:
+    def time_order(self, docs: Ints) -> Ints:
         """The indexes that would sort `docs` so."""
         keys = docs, self.first_sequence[docs], self.first_origin[docs], self.written_at[docs]
-        order: np.ndarray = np.lexsort(keys)
+        order: Ints = np.lexsort(keys)
         return order
 
-    def compare(self, docs: np.ndarray, position: Position) -> np.ndarray:
+    def compare(self, docs: Ints, position: Position) -> Ints:
         """For each of `docs`, a number whose sign says on which side of `position` it lies."""
         written_at, origin, sequence, doc = position
-        signs: np.ndarray = np.sign(self.written_at[docs] - np.clip(written_at, FIRST[0], LAST[0]))
+        signs: Ints = np.sign(self.written_at[docs] - np.clip(written_at, FIRST[0], LAST[0]))
         tied = np.flatnonzero(signs == 0)
         # Least significant first, so that each overrules the one before.
         for values, own in (
             (docs[tied], doc),
             (self.first_sequence[docs[tied]], sequence),
-            (self.first_origin[docs[tied]], np.uint64(int(origin or "0", 16))),
+            (self.first_origin[docs[tied]], _origin_number(origin)),
         ):
             signs[tied[values > own]] = 1
             signs[tied[values < own]] = -1
         return signs
 
-    def _pages(self, name: str) -> np.ndarray:
-        pages: np.ndarray = getattr(self, name).reshape(-1, PAGE)
-        return pages
 
-    def _make_room(self, docs: int) -> None:
-        if docs > len(self):
-            size = (docs + docs // 32) // PAGE * PAGE + PAGE
-            for name in CELL.names or ():
-                old = getattr(self, name)
-                setattr(self, name, np.zeros(size, old.dtype))
-                getattr(self, name)[: len(old)] = old
+def _new_buffers(size: int) -> dict[str, Ints]:
+    return {name: np.zeros(size + size // 16 + 16, dtype) for name, dtype in DTYPES.items()}

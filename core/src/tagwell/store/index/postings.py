@@ -1,105 +1,95 @@
-"""A posting is one int64: doc (31 bits), plugin (15), whether from a property (1), count (16).
+"""A posting is 48 bits: doc (28), plugin (10), field (2) and count (8).
 
-Terms are known by a 64-bit hash, so the index holds no text and its keys have one size.
+It is an int64 in memory, so that sorting postings groups them by doc, and six bytes in a block.
 """
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from xxhash import xxh3_64_intdigest
-
-from tagwell.contracts.text import fold
 
 Ints = NDArray[np.int64]
-Keys = NDArray[np.uint64]
+Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
 INT = np.dtype("<i8")
-KEY = np.dtype("<u8")
-MAX_COUNT = 0xFFFF
+NO_INTS: Ints = np.zeros(0, INT)
+POSTING_BYTES = 6
+DOC_SHIFT, PLUGIN_SHIFT, FIELD_SHIFT = 20, 10, 8
+MAX_DOC, MAX_PLUGIN, MAX_COUNT = 2**28 - 1, 2**10 - 1, 2**8 - 1
 
-# The store's own postings, one for each whole property, go under a number that no plugin has.
+# The fields in which a term can occur.
+CONTENT, PROPERTY, TITLE = range(3)
+# The terms that the store itself makes from properties go under a number that no plugin has.
 STORE = 0
-# No tag can hold a NUL, so these terms are the index's own.
-MENTIONS_A_TIME = "\0time"
-LONGEST_VALUE_WORDS = 4
-_WORD = re.compile(r"[^\W_]+")
-
-
-def property_term(text: str) -> str:
-    return f"\0:{fold(text)}"
-
-
-def words_of(text: str) -> list[str]:
-    return _WORD.findall(fold(text))
-
-
-def value_term(words: Iterable[str]) -> str:
-    """Stands for a short property value, whatever its label, so that a query can name it."""
-    return f"\0={' '.join(words)}"
-
-
-def keys_of(terms: Iterable[str]) -> Keys:
-    return np.fromiter(map(xxh3_64_intdigest, map(str.encode, terms)), KEY)
 
 
 def slot(doc: int, plugin: int) -> int:
-    """What a tombstone names: the posting of that doc and plugin with every other bit zero."""
-    return doc << 32 | plugin << 17
+    """A doc and a plugin: what a tombstone names, and the high bits of each of their postings."""
+    return doc << DOC_SHIFT | plugin << PLUGIN_SHIFT
+
+
+def slots_of(postings: Ints) -> Ints:
+    return postings & -(1 << PLUGIN_SHIFT)
 
 
 def docs_of(postings: Ints) -> Ints:
-    return postings >> 32
+    return postings >> DOC_SHIFT
 
 
 def plugins_of(postings: Ints) -> Ints:
-    return postings >> 17 & 0x7FFF
+    return postings >> PLUGIN_SHIFT & MAX_PLUGIN
 
 
-def from_property(postings: Ints) -> Mask:
-    return (postings & 0x10000).astype(bool)
+def fields_of(postings: Ints) -> Ints:
+    return postings >> FIELD_SHIFT & 3
 
 
 def counts_of(postings: Ints) -> Ints:
     return postings & MAX_COUNT
 
 
-class Entries(NamedTuple):
-    """Postings, each beside its term's key."""
+def pack(postings: Ints) -> bytes:
+    low_bytes = np.ndarray(len(postings), f"V{POSTING_BYTES}", postings.astype(INT), strides=(8,))
+    return low_bytes.tobytes()
 
-    keys: Keys
+
+def unpack(parts: Iterable[bytes]) -> Ints:
+    """Read eight bytes at every sixth, and mask off the two that belong to the next posting."""
+    padded = b"".join([*parts, b"\0\0"])
+    size = len(padded) // POSTING_BYTES
+    overlapping: Ints = np.ndarray(size, INT, padded, strides=(POSTING_BYTES,))
+    return overlapping & (1 << 8 * POSTING_BYTES) - 1
+
+
+class PostingLists(NamedTuple):
+    """Distinct terms in sorted order, how many postings each has, and those postings end to end."""
+
+    terms: list[str]
+    sizes: Ints
     postings: Ints
 
-    def where(self, chosen: Mask | Ints) -> "Entries":
-        return Entries(self.keys[chosen], self.postings[chosen])
+    @classmethod
+    def of(cls, terms: Sequence[str], postings: Ints, sizes: Ints | int = 1) -> "PostingLists":
+        """Group runs of postings by term. `terms` names each run, and `sizes` gives its length."""
+        distinct = sorted(set(terms))
+        number_of = dict(zip(distinct, range(len(distinct)), strict=True))
+        # numpy sorts 16-bit keys by radix, several times faster than wider ones.
+        dtype = np.min_scalar_type(len(distinct))
+        numbers = np.fromiter(map(number_of.__getitem__, terms), dtype, len(terms)).repeat(sizes)
+        return cls(distinct, np.bincount(numbers), postings[numbers.argsort(kind="stable")])
 
     @classmethod
-    def joined(cls, parts: Iterable["Entries"]) -> "Entries":
-        keys, postings = zip(cls(np.empty(0, KEY), np.empty(0, INT)), *parts, strict=True)
-        return cls(np.concatenate(keys), np.concatenate(postings))
+    def merged(cls, parts: Iterable["PostingLists"]) -> "PostingLists":
+        terms, sizes, postings = zip(*parts, strict=True)
+        return cls.of(list(chain(*terms)), np.concatenate(postings), np.concatenate(sizes))
 
-
-class EntryBuilder:
-    """Gathers postings in plain lists, which is several times faster than growing arrays."""
-
-    def __init__(self) -> None:
-        self._terms: list[str] = []
-        self._counts: list[int] = []
-        self._heads: list[int] = []
-        self._sizes: list[int] = []
-
-    def add(
-        self, doc: int, plugin: int, terms: Mapping[str, int], of_property: bool = False
-    ) -> None:
-        self._terms += terms
-        self._counts += terms.values()
-        self._heads.append(doc << 32 | plugin << 17 | of_property << 16)
-        self._sizes.append(len(terms))
-
-    def build(self) -> Entries:
-        heads = np.repeat(np.array(self._heads, INT), np.array(self._sizes, INT))
-        counts = np.minimum(np.array(self._counts, INT), MAX_COUNT)
-        return Entries(keys_of(self._terms), heads | counts)
+    def where(self, kept: Mask) -> "PostingLists":
+        """Only the `kept` postings. A term that has none left is dropped."""
+        if kept.all():
+            return self
+        sizes = np.add.reduceat(kept, self.sizes.cumsum() - self.sizes, dtype=INT)
+        terms = list(compress(self.terms, sizes.tolist()))
+        return PostingLists(terms, sizes[sizes > 0], self.postings[kept])

@@ -1,11 +1,10 @@
--- The index, which can be rebuilt from records and derivations.
+-- The term and interval indexes. They are rebuilt from records and derivations, so they are not
+-- part of the store's format. Rows are inserted in the order of these columns.
 
 CREATE TABLE tw_tail (
     ns BIGINT NOT NULL,
     stamp BIGINT NOT NULL,
-    terms {blob} NOT NULL,
-    postings {blob} NOT NULL,
-    tombstones {blob} NOT NULL,
+    data {blob} NOT NULL,
     PRIMARY KEY (ns, stamp)
 );
 
@@ -15,6 +14,7 @@ CREATE TABLE tw_segments (
     stamp BIGINT NOT NULL,
     size BIGINT NOT NULL,
     directory {blob} NOT NULL,
+    words {blob} NOT NULL,
     PRIMARY KEY (ns, first_block)
 );
 
@@ -40,7 +40,6 @@ CREATE TABLE tw_columns (
     data {blob} NOT NULL,
     PRIMARY KEY (ns, page)
 );
-CREATE INDEX tw_columns_by_stamp ON tw_columns (ns, stamp);
 
 CREATE TABLE tw_intervals (
     ns BIGINT NOT NULL,

@@ -1,19 +1,36 @@
-"""Segments: postings sorted by term and packed, many terms to a block of about 6 KB.
+"""Segments: immutable posting lists, sorted by term and cut into blocks of about 4 KB.
 
-A block is int64s: the number of its terms, their keys, where each one's postings end, and the
-postings. A segment's directory is the first key of each of its blocks.
+The blocks are also the term dictionary. A segment's directory holds the first term of each, so
+a term is one block away, and a prefix or a range is a run of blocks.
 """
 
-from itertools import pairwise
+from bisect import bisect_left, bisect_right
+from itertools import chain, pairwise
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
+from msgspec.msgpack import Decoder, encode
 
 from tagwell.store.database import Session
-from tagwell.store.index.postings import INT, KEY, Entries, Ints, Keys
+from tagwell.store.index.postings import INT, POSTING_BYTES, PostingLists, pack, unpack
+from tagwell.store.index.terms import TermRange
 from tagwell.store.namespaces import Namespace
 
-BLOCK_WORDS = 750
+BLOCK_BYTES = 4000
+# What a term costs a block besides its postings, counted high because terms are slow to decode.
+TERM_BYTES = 32
+
+
+class Block(msgspec.Struct, array_like=True, gc=False):
+    terms: list[str]
+    offsets: list[int]
+    """Where each term's postings start in `data`, and where the last one's end."""
+    data: bytes
+
+    def postings(self, terms: TermRange) -> bytes:
+        first, stop = bisect_left(self.terms, terms.low), bisect_left(self.terms, terms.high)
+        return self.data[self.offsets[first] : self.offsets[stop]]
 
 
 class Segment(NamedTuple):
@@ -21,50 +38,16 @@ class Segment(NamedTuple):
     stamp: int
     """Every tombstone up to this stamp has been applied to it."""
     size: int
-    directory: Keys
+    directory: list[str]
+
+    def blocks_for(self, terms: TermRange) -> range:
+        first = max(bisect_right(self.directory, terms.low) - 1, 0)
+        stop = bisect_left(self.directory, terms.high)
+        return range(self.first_block + first, self.first_block + stop)
 
 
-def postings_in(block: bytes, key: np.uint64) -> Ints | None:
-    words = np.frombuffer(block, INT)
-    terms = int(words[0])
-    keys = words[1 : terms + 1].view(KEY)
-    place = int(keys.searchsorted(key))
-    if place == terms or keys[place] != key:
-        return None
-    start = int(words[terms + place]) if place else 0
-    return words[2 * terms + 1 + start : 2 * terms + 1 + int(words[terms + place + 1])]
-
-
-def _entries_in(block: bytes) -> Entries:
-    words = np.frombuffer(block, INT)
-    terms = int(words[0])
-    sizes = words[terms + 1 : 2 * terms + 1].copy()
-    sizes[1:] -= words[terms + 1 : 2 * terms]
-    if sizes.min() < 1 or sizes.sum() != len(words) - 2 * terms - 1:
-        raise ValueError("a block's postings do not add up")
-    return Entries(words[1 : terms + 1].view(KEY).repeat(sizes), words[2 * terms + 1 :])
-
-
-def _pack(entries: Entries) -> tuple[Keys, list[bytes]]:
-    """Split entries, sorted by key, into blocks. A common term gets a block to itself."""
-    starts = np.flatnonzero(np.append(True, entries.keys[1:] != entries.keys[:-1]))
-    keys = entries.keys[starts]
-    ends = np.append(starts[1:], len(entries.keys))
-    common = ends - starts > BLOCK_WORDS // 2
-    bucket = (starts + 2 * np.arange(len(starts))) // BLOCK_WORDS
-    firsts = np.flatnonzero(np.append(True, (bucket[1:] != bucket[:-1]) | common[1:] | common[:-1]))
-    blocks = [
-        b"".join(
-            (
-                (stop - first).to_bytes(8, "little"),
-                keys[first:stop].tobytes(),
-                (ends[first:stop] - starts[first]).astype(INT).tobytes(),
-                entries.postings[starts[first] : ends[stop - 1]].tobytes(),
-            )
-        )
-        for first, stop in pairwise([*firsts.tolist(), len(keys)])
-    ]
-    return keys[firsts], blocks
+_decode_block = Decoder(Block).decode
+_decode_terms = Decoder(list[str]).decode
 
 
 class Segments:
@@ -81,34 +64,44 @@ class Segments:
             self._ns,
         )
         return [
-            Segment(first, stamp, size, np.frombuffer(keys, KEY))
-            for first, stamp, size, keys in rows
+            Segment(first, stamp, size, _decode_terms(terms)) for first, stamp, size, terms in rows
         ]
 
-    def blocks(self, numbers: list[int]) -> dict[int, bytes]:
+    def words(self) -> set[str]:
+        """The terms that are all letters, among which a typo's near spellings are looked for."""
+        packed = self._session.column("SELECT words FROM tw_segments WHERE ns = ?", self._ns)
+        return set(chain.from_iterable(map(_decode_terms, packed)))
+
+    def blocks(self, numbers: list[int]) -> dict[int, Block]:
         sql = "SELECT block, data FROM tw_blocks WHERE ns = ? AND block IN (?*)"
-        return dict(self._session.execute(sql, self._ns, numbers))
+        rows = self._session.execute(sql, self._ns, numbers)
+        return {number: _decode_block(data) for number, data in rows}
 
-    def read(self, segment: Segment) -> Entries:
-        blocks = self._session.column(
-            "SELECT data FROM tw_blocks WHERE ns = ? AND block >= ? AND block < ? ORDER BY block",
-            *self._extent(segment),
+    def read(self, segment: Segment) -> PostingLists:
+        sql = "SELECT data FROM tw_blocks WHERE ns = ? AND block >= ? AND block < ? ORDER BY block"
+        blocks = list(map(_decode_block, self._session.column(sql, *self._extent(segment))))
+        sizes = [stop - start for block in blocks for start, stop in pairwise(block.offsets)]
+        lists = PostingLists(
+            [term for block in blocks for term in block.terms],
+            np.array(sizes, INT) // POSTING_BYTES,
+            unpack(block.data for block in blocks),
         )
-        parts = [_entries_in(block) for block in blocks]
-        if [part.keys[0] for part in parts] != list(segment.directory):
+        if [block.terms[0] for block in blocks] != segment.directory or not (
+            lists.sizes.sum() == len(lists.postings) == segment.size
+        ):
             raise ValueError("a segment's blocks do not match its directory")
-        return Entries.joined(parts)
+        return lists
 
-    def write(self, entries: Entries, *, in_runs: bool) -> None:
-        """`in_runs` says that the entries are a few sorted runs, which a stable sort exploits."""
-        if not len(entries.keys):
+    def write(self, lists: PostingLists) -> None:
+        if not lists.terms:
             return
-        order = np.argsort(entries.keys, kind="stable" if in_runs else "quicksort")
-        directory, blocks = _pack(entries.where(order))
-        first = self._namespace.next_block
+        blocks, first = _cut(lists), self._namespace.next_block
         self._namespace.next_block += len(blocks)
-        self._session.insert("tw_blocks", [(self._ns, *pair) for pair in enumerate(blocks, first)])
-        row = (self._ns, first, self._namespace.stamp, len(order), directory.tobytes())
+        rows = [(self._ns, number, encode(block)) for number, block in enumerate(blocks, first)]
+        self._session.insert("tw_blocks", rows)
+        directory = encode([block.terms[0] for block in blocks])
+        words = encode(list(filter(str.isalpha, lists.terms)))
+        row = (self._ns, first, self._namespace.stamp, len(lists.postings), directory, words)
         self._session.insert("tw_segments", [row])
 
     def delete(self, segment: Segment) -> None:
@@ -124,3 +117,20 @@ class Segments:
 
     def _extent(self, segment: Segment) -> tuple[int, int, int]:
         return self._ns, segment.first_block, segment.first_block + len(segment.directory)
+
+
+def _cut(lists: PostingLists) -> list[Block]:
+    """A common term gets a block to itself, so that reading a rare one never loads it."""
+    data, lengths = pack(lists.postings), lists.sizes * POSTING_BYTES
+    offsets = np.append(0, lengths.cumsum())
+    bucket = (lengths + TERM_BYTES).cumsum() // BLOCK_BYTES
+    common = lengths > BLOCK_BYTES
+    cuts = np.flatnonzero((bucket[1:] != bucket[:-1]) | common[:-1]) + 1
+    return [
+        Block(
+            lists.terms[first:stop],
+            (offsets[first : stop + 1] - offsets[first]).tolist(),
+            data[offsets[first] : offsets[stop]],
+        )
+        for first, stop in pairwise([0, *cuts.tolist(), len(lists.terms)])
+    ]

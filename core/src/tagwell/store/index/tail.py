@@ -1,44 +1,91 @@
-"""The tail: a row for each recent write, with its postings and its tombstones."""
+"""The tail: one row for each write since the last flush, so that a small write is one insert."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, pairwise
 
+import msgspec
 import numpy as np
 
 from tagwell.store.database import Session
-from tagwell.store.index.postings import INT, KEY, Entries, Ints
+from tagwell.store.index.columns import CELL_WIDTH
+from tagwell.store.index.postings import INT, NO_INTS, Ints, PostingLists
+from tagwell.store.index.terms import Lookup
+from tagwell.store.index.tombstones import Tombstones
 
 
-class Write(NamedTuple):
+class Write(msgspec.Struct, array_like=True, gc=False):
+    """What one transaction changed. Each of the `bytes` is an array of int64."""
+
     stamp: int
-    entries: Entries
-    tombstones: Ints
+    terms: list[str]
+    """The term of each posting."""
+    postings: bytes
+    tombstones: bytes
+    cells: bytes
 
 
-def read_tail(session: Session, ns: int, after: int = -1) -> list[Write]:
-    return [
-        Write(
-            stamp,
-            Entries(np.frombuffer(keys, KEY), np.frombuffer(postings, INT)),
-            np.frombuffer(tombstones, INT),
-        )
-        for stamp, keys, postings, tombstones in session.execute(
-            "SELECT stamp, terms, postings, tombstones FROM tw_tail "
-            "WHERE ns = ? AND stamp > ? ORDER BY stamp",
-            *(ns, after),
-        )
-    ]
+decode_write = msgspec.msgpack.Decoder(Write).decode
 
 
-def append_to_tail(session: Session, ns: int, write: Write) -> None:
-    arrays = (*write.entries, write.tombstones)
-    session.insert("tw_tail", [(ns, write.stamp, *(array.tobytes() for array in arrays))])
+def read_tail(session: Session, ns: int) -> list[Write]:
+    sql = "SELECT data FROM tw_tail WHERE ns = ? ORDER BY stamp"
+    return list(map(decode_write, session.column(sql, ns)))
 
 
-def clear_tail(session: Session, ns: int) -> None:
-    session.execute("DELETE FROM tw_tail WHERE ns = ?", ns)
+def cells_in(writes: Sequence[Write]) -> Ints:
+    """The latest cell of each doc."""
+    cells = np.frombuffer(b"".join(write.cells for write in writes), INT).reshape(-1, CELL_WIDTH)
+    if len(writes) == 1:
+        return cells
+    newest_first = cells[::-1]
+    latest: Ints = newest_first[np.unique(newest_first[:, 0], return_index=True)[1]]
+    return latest
 
 
-def stamps_of(writes: list[Write]) -> Ints:
-    """The stamp of each posting of `writes`, in order."""
-    sizes = np.array([len(write.entries.keys) for write in writes], INT)
-    return np.repeat(np.array([write.stamp for write in writes], INT), sizes)
+def postings_in(writes: Sequence[Write]) -> tuple[PostingLists, Ints]:
+    """The postings grouped by term, dead ones included, and the stamp of each."""
+    terms = list(chain.from_iterable(write.terms for write in writes))
+    postings = np.frombuffer(b"".join(write.postings for write in writes), INT)
+    stamps = np.array([write.stamp for write in writes], INT)
+    stamps = stamps.repeat(np.array([len(write.terms) for write in writes], INT))
+    terms, sizes, order = PostingLists.of(terms, np.arange(len(terms)))
+    return PostingLists(terms, sizes, postings[order]), stamps[order]
+
+
+@dataclass(frozen=True, slots=True)
+class Tail:
+    """A reader's copy of the tail. It never changes: `plus` makes the next one."""
+
+    lists: Mapping[str, bytes] = field(default_factory=dict)
+    """Each term's (posting, stamp) pairs."""
+    tombstones: Tombstones = field(default_factory=Tombstones)
+    size: int = 0
+
+    @property
+    def nbytes(self) -> int:
+        return 16 * (self.size + len(self.tombstones.slots)) + 150 * len(self.lists)
+
+    def plus(self, writes: Sequence[Write]) -> "Tail":
+        (terms, sizes, postings), stamps = postings_in(writes)
+        pairs = np.array([postings, stamps], INT).T.tobytes()
+        offsets = pairwise([0, *(2 * INT.itemsize * sizes.cumsum()).tolist()])
+        lists = dict(self.lists)
+        for term, (start, stop) in zip(terms, offsets, strict=True):
+            lists[term] = lists.get(term, b"") + pairs[start:stop]
+        tombstones = self.tombstones.plus((write.stamp, write.tombstones) for write in writes)
+        return Tail(lists, tombstones, self.size + len(postings))
+
+    def postings(self, lookups: Iterable[Lookup]) -> Ints:
+        """The live postings of any of `lookups`."""
+        packed = b"".join(map(self._packed, lookups))
+        if not packed:
+            return NO_INTS
+        pairs = np.frombuffer(packed, INT)
+        return self.tombstones.without_dead(pairs[::2], pairs[1::2])
+
+    def _packed(self, lookup: Lookup) -> bytes:
+        if isinstance(lookup, str):
+            return self.lists.get(lookup, b"")
+        low, high = lookup
+        return b"".join([pairs for term, pairs in self.lists.items() if low <= term < high])

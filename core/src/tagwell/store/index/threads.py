@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tagwell.store.index.columns import Columns
-from tagwell.store.index.postings import Ints
+from tagwell.store.index.columns import ORDERING, Columns
+from tagwell.store.index.postings import NO_INTS, Ints
 
 # A process that searches once sorts only the threads it needs; one that stays sorts them all.
 PARTIAL_SORTS = 8
@@ -11,50 +11,74 @@ UNSORTED = -1
 
 
 class Threads:
-    def __init__(self, columns: Columns) -> None:
+    def __init__(self, columns: Columns, sizes: Ints, records: int) -> None:
         self._columns = columns
-        self._sorts = 0
-        # Sorted threads lie end to end in `_docs`. One that changes is appended again.
-        self._docs = np.zeros(0, np.int32)
-        self._starts = np.zeros(1, np.int64)
-        self.sizes = np.zeros(1, np.int64)
+        self.sizes = sizes
         """Live records by thread number. Number 0 counts those that have no thread."""
-        self.count = 0
+        sizes[0] = records - sizes[1:].sum()
+        self.count = int(np.count_nonzero(sizes[1:]))
         """How many threads have a live record."""
+        self.nbytes = 2 * sizes.nbytes + 8 * records
+        self._sorts = 0
+        # Where each thread starts, and the sorted threads end to end. The pair is replaced
+        # whole, because several searches may share it.
+        self._sorted = np.full(len(sizes), UNSORTED), np.zeros(0, np.int32)
 
     def __len__(self) -> int:
         return len(self.sizes)
 
-    def refresh(self, changed: Ints, last_thread: int, records: int) -> None:
-        if not len(changed) and (len(self), self.sizes.sum()) == (last_thread + 1, records):
-            return  # Only tags or contents changed.
-        self.sizes = np.zeros(last_thread + 1, np.int64)
-        np.add.at(self.sizes, self._columns.thread, 1)  # bincount would copy the whole column.
-        self.sizes[0] = records - self.sizes[1:].sum()
-        self.count = int(np.count_nonzero(self.sizes[1:]))
-        new = len(self) - len(self._starts)
-        self._starts = np.append(self._starts, np.full(new, UNSORTED))
-        self._starts[changed] = UNSORTED
-        if len(self._docs) > 2 * records:
-            self._docs = self._docs[:0]
-            self._starts[:] = UNSORTED
+    @classmethod
+    def of(cls, columns: Columns, last_thread: int, records: int) -> "Threads":
+        return cls(columns, np.bincount(columns.thread, minlength=last_thread + 1), records)
+
+    def after(self, columns: Columns, docs: Ints, last_thread: int, records: int) -> "Threads":
+        """The next state, in which only `docs` may differ. Other threads keep their order."""
+        old, moved = self._columns, docs[docs < len(self._columns)]
+        if len(moved):
+            differs = [getattr(old, key)[moved] != getattr(columns, key)[moved] for key in ORDERING]
+            moved = moved[np.any(differs, axis=0)]
+        left = old.thread[moved]
+        joined = columns.thread[np.append(moved, docs[docs >= len(old)])]
+        sizes = np.bincount(joined, minlength=last_thread + 1)
+        sizes[: len(self)] += self.sizes
+        np.subtract.at(sizes, left, 1)
+        threads = Threads(columns, sizes, records)
+        threads._sorts = self._sorts
+        old_starts, ordered = self._sorted
+        # A thread that is sorted again is appended, so start afresh once half is waste.
+        if len(ordered) <= 2 * records:
+            starts = threads._sorted[0]
+            starts[: len(self)] = old_starts
+            starts[left] = starts[joined] = UNSORTED
+            threads._sorted = starts, ordered
+        return threads
 
     def members(self, threads: Ints) -> tuple[Ints, Ints]:
         """The docs of `threads`, one thread after another, and each doc's place in its thread."""
-        if (self._starts[threads] == UNSORTED).any():
-            self._sort(threads)
+        starts, ordered = self._sorted
+        if (starts[threads] == UNSORTED).any():
+            starts, ordered = self._sorted = self._sort(threads, starts.copy(), ordered)
         sizes = self.sizes[threads]
-        places = np.arange(sizes.sum()) - np.repeat(sizes.cumsum() - sizes, sizes)
-        return self._docs[np.repeat(self._starts[threads], sizes) + places].astype(np.int64), places
+        places = np.arange(sizes.sum()) - (sizes.cumsum() - sizes).repeat(sizes)
+        return ordered[starts[threads].repeat(sizes) + places].astype(np.int64), places
 
-    def _sort(self, threads: Ints) -> None:
+    def neighbours(self, docs: Ints) -> tuple[Ints, Ints]:
+        """The doc before each of `docs` in its thread, and the doc after. -1 where none is."""
+        threads = np.unique(self._columns.thread[docs])
+        members, places = self.members(threads[threads > 0]) if len(docs) else (NO_INTS, NO_INTS)
+        before, after = np.full((2, len(self._columns)), -1)
+        later = np.flatnonzero(places)
+        before[members[later]], after[members[later - 1]] = members[later - 1], members[later]
+        return before[docs], after[docs]
+
+    def _sort(self, threads: Ints, starts: Ints, ordered: Ints) -> tuple[Ints, Ints]:
         self._sorts += 1
         wanted = np.full(len(self), self._sorts > PARTIAL_SORTS)
         wanted[threads] = True
-        wanted &= self._starts == UNSORTED
+        wanted &= starts == UNSORTED
         wanted[0] = False
-        docs = self._columns.in_time_order(np.flatnonzero(wanted[self._columns.thread]))
+        docs = self._columns.in_time_order(np.flatnonzero(wanted.take(self._columns.thread)))
         docs = docs[np.argsort(self._columns.thread[docs], kind="stable")]
         sizes = self.sizes[wanted]
-        self._starts[wanted] = len(self._docs) + sizes.cumsum() - sizes
-        self._docs = np.concatenate([self._docs, docs], dtype=np.int32)
+        starts[wanted] = len(ordered) + sizes.cumsum() - sizes
+        return starts, np.concatenate([ordered, docs], dtype=np.int32)

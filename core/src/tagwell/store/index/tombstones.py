@@ -1,42 +1,43 @@
 """Which postings are dead: those made before their record's tags were last replaced."""
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 import numpy as np
 
 from tagwell.store.database import Session
-from tagwell.store.index.postings import INT, Ints, Mask, docs_of, plugins_of
+from tagwell.store.index.postings import INT, NO_INTS, Ints, Mask, slots_of
 
 
-class Tombstones:
-    def __init__(self) -> None:
-        # The stamp of the latest tombstone, by doc and plugin. Its last row and column stay zero.
-        self._stamps = np.zeros((1, 1), INT)
+class Tombstones(NamedTuple):
+    slots: Ints = NO_INTS
+    """Sorted and distinct."""
+    stamps: Ints = NO_INTS
+    """The stamp of each slot's latest tombstone."""
 
-    def __bool__(self) -> bool:
-        return self._stamps.size > 1
-
-    def load(self, session: Session, ns: int, after: int) -> None:
+    @classmethod
+    def load(cls, session: Session, ns: int, after: int = -1) -> "Tombstones":
         sql = "SELECT stamp, slots FROM tw_tombstones WHERE ns = ? AND stamp > ? ORDER BY stamp"
-        for stamp, slots in session.execute(sql, ns, after):
-            self.add(np.frombuffer(slots, INT), stamp)
+        return cls().plus(session.execute(sql, ns, after))
 
-    def add(self, slots: Ints, stamp: int) -> None:
-        if not len(slots):
-            return
-        docs, plugins = docs_of(slots), plugins_of(slots)
-        height, width = self._stamps.shape
-        needed = int(docs.max()) + 2, int(plugins.max()) + 2
-        if needed[0] > height or needed[1] > width:
-            grown = np.zeros((max(height, needed[0] * 5 // 4), max(width, needed[1])), INT)
-            grown[:height, :width] = self._stamps
-            self._stamps = grown
-        self._stamps[docs, plugins] = np.maximum(self._stamps[docs, plugins], stamp)
+    def plus(self, newer: Iterable[tuple[int, bytes]]) -> "Tombstones":
+        """These and more, given as (stamp, packed slots) from oldest to newest."""
+        rows = [(stamp, np.frombuffer(slots, INT)) for stamp, slots in newer if slots][::-1]
+        if not rows:
+            return self
+        slots = np.concatenate([*(slots for _, slots in rows), self.slots])
+        stamps = np.concatenate([*(np.full(len(each), stamp) for stamp, each in rows), self.stamps])
+        distinct, newest = np.unique(slots, return_index=True)
+        return Tombstones(distinct, stamps[newest])
 
-    def spares(self, postings: Ints, made_at: Ints | int) -> Mask:
-        """Which of `postings` are alive. One write's tombstones never hide its own postings."""
-        if not self:
+    def alive(self, postings: Ints, made_at: Ints | int) -> Mask:
+        """One write's tombstones never hide its own postings."""
+        if not len(self.slots):
             return np.ones(len(postings), bool)
-        height, width = self._stamps.shape
-        docs = np.minimum(docs_of(postings), height - 1)
-        plugins = np.minimum(plugins_of(postings), width - 1)
-        alive: Mask = self._stamps.ravel().take(docs * width + plugins) <= made_at
+        slots = slots_of(postings)
+        places = np.minimum(self.slots.searchsorted(slots), len(self.slots) - 1)
+        alive: Mask = (self.slots[places] != slots) | (self.stamps[places] <= made_at)
         return alive
+
+    def without_dead(self, postings: Ints, made_at: Ints | int) -> Ints:
+        return postings[self.alive(postings, made_at)] if len(self.slots) else postings

@@ -1,169 +1,188 @@
-"""A reader's picture of one namespace's index, brought up to date inside each snapshot."""
+"""One namespace's index as one snapshot sees it."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tagwell.contracts.errors import StoreError
+from tagwell.store.cache import Cache
 from tagwell.store.database import Session
-from tagwell.store.index.columns import Columns
 from tagwell.store.index.postings import (
-    INT,
+    MAX_PLUGIN,
+    NO_INTS,
     STORE,
-    Entries,
     Ints,
-    Keys,
     Mask,
+    counts_of,
     docs_of,
-    keys_of,
     plugins_of,
-    property_term,
+    unpack,
 )
-from tagwell.store.index.segments import Segment, Segments, postings_in
-from tagwell.store.index.tail import read_tail, stamps_of
-from tagwell.store.index.threads import Threads
-from tagwell.store.index.tombstones import Tombstones
+from tagwell.store.index.segments import Segments
+from tagwell.store.index.state import IndexState, current_state
+from tagwell.store.index.terms import Lookup, TermRange
 from tagwell.store.namespaces import Namespace
-from tagwell.store.registry import Registry
+
+
+class Sized(Protocol):
+    @property
+    def nbytes(self) -> int: ...
+
 
 Key = TypeVar("Key", bound=Hashable)
-Value = TypeVar("Value")
+Value = TypeVar("Value", bound=Sized | None)
 
-CACHE_BYTES = 64 << 20
-CACHE_ENTRY_COST = 300
-TERMS_PER_READ = 256
+BYTES_PER_WORD = 70
 
 
 class IndexView:
-    """Not safe to share: the store lends it to one transaction at a time."""
+    """Belongs to one transaction. What it works out is kept in the store's cache."""
 
-    def __init__(self, plugin_names: Sequence[str], epoch: int) -> None:
-        self._plugin_names = plugin_names
-        self.epoch = epoch
-        self.stamp = -1
-        self.columns = Columns()
-        self.threads = Threads(self.columns)
-        self.plugins: list[int] = []
-        """The numbers of the reader's plugins. Other plugins' postings are not seen."""
-        self.records = 0
-        self.mean_length = 1.0
-        self._sees_every_plugin = True
-        self._segments: list[Segment] = []
-        self._tombstones = Tombstones()
-        self._tail = Entries.joined([])
-        self._tail_stamps = np.empty(0, INT)
-        self._cache: dict[Hashable, tuple[Any, int]] = {}
-        self._cached_bytes = 0
-
-    def refresh(self, session: Session, namespace: Namespace) -> None:
-        self._blocks = Segments(session, namespace)
-        if namespace.stamp == self.stamp:
-            return
-        registry = Registry(session)
-        self.plugins = registry.numbers(self._plugin_names)
-        self._sees_every_plugin = len(self.plugins) == len(registry.leads)
-        self._segments = self._blocks.all()
-        self._tombstones.load(session, namespace.ns, self.stamp)
-        self._refresh_tail(session, namespace)
-        changed = self.columns.load(session, namespace, self.stamp)
-        self.threads.refresh(changed, namespace.last_thread, namespace.records)
+    def __init__(self, session: Session, namespace: Namespace, state: IndexState, cache: Cache):
+        self.namespace = namespace
+        self.ns, self.epoch, self.stamp = namespace.ns, namespace.epoch, namespace.stamp
         self.records = namespace.records
-        self.mean_length = max(1, int(self.columns.length.sum())) / max(1, self.records)
-        self._cache.clear()
-        self._cached_bytes = 0
-        self.stamp = namespace.stamp
+        self.columns, self.threads = state.columns, state.threads
+        self.plugins = list(state.plugins)
+        self.mean_length = state.total_length / max(1, self.records)
+        self.cache = cache
+        self._state = state
+        self._segments = Segments(session, namespace)
+        # What is cached is stored with a version, and used only while that is the same.
+        self._segments_version = state.epoch, state.flushed_at, state.plugins
 
-    def postings(self, terms: Sequence[str]) -> list[Ints]:
-        """Each term's live postings, in no order. A doc has one for each plugin and field."""
-        found: list[Ints] = []
-        for start in range(0, len(terms), TERMS_PER_READ):
-            found += self._read(keys_of(terms[start : start + TERMS_PER_READ]))
-        return found
+    @classmethod
+    def open(
+        cls, session: Session, name: str, plugin_names: Sequence[str], cache: Cache
+    ) -> "IndexView":
+        """Call it before anything else in the session, so that the snapshot is the newer."""
+        key = "state", name
+        known = cache.get(key)
+        namespace, state = current_state(session, name, plugin_names, known)
+        if state is not known:
+            cache.put(key, state, state.nbytes)
+        return cls(session, namespace, state, cache)
 
-    def having(self, properties: Iterable[str]) -> Mask:
-        """The live records that have all of `properties`, whatever their case."""
-        terms = sorted(map(property_term, properties))
+    @property
+    def live(self) -> Mask:
+        return self.columns.length > 0
 
-        def mask() -> Mask:
-            allowed = self.columns.length > 0
-            for postings in self.postings(terms):
-                holders = np.zeros(len(allowed), bool)
-                holders[docs_of(postings)] = True
-                allowed &= holders
-            allowed.flags.writeable = False
-            return allowed
+    def holders(self, *lookups: Lookup) -> Mask:
+        """By doc, the records that hold any of the terms. The array may be shared."""
+        return self._by_doc(lookups, np.bool_)
 
-        return self.cached(("having", tuple(terms)), mask, lambda allowed: allowed.nbytes)
+    def counts(self, term: str) -> NDArray[np.uint8]:
+        """By doc, the count of a term that a record has at most one posting for."""
+        return self._by_doc((term,), np.uint8)
 
-    def cached(
-        self, key: Hashable, make: Callable[[], Value], size: Callable[[Value], int]
-    ) -> Value:
-        """Keep a result until the index changes, or until newer ones need the room."""
-        return self.cached_each([key], lambda _: [make()], size)[0]
-
-    def cached_each(
+    def computed(
         self,
-        keys: Sequence[Key],
-        make: Callable[[list[Key]], list[Value]],
-        size: Callable[[Value], int],
-    ) -> list[Value]:
-        """`cached` for distinct keys, making in one call all that are missing."""
-        cache = self._cache
-        entries = {key: cache[key] for key in keys if key in cache}
-        if missing := [key for key in keys if key not in entries]:
-            for key, value in zip(missing, make(missing), strict=True):
-                entries[key] = value, size(value) + CACHE_ENTRY_COST
-        for key, entry in entries.items():
-            self._cached_bytes += entry[1] - cache.pop(key, (None, 0))[1]
-            cache[key] = entry
-        while self._cached_bytes > CACHE_BYTES:
-            self._cached_bytes -= cache.pop(next(iter(cache)))[1]
-        return [entries[key][0] for key in keys]
+        lookups: Mapping[Key, Sequence[Lookup]],
+        compute: Callable[[Key, list[Ints]], Value],
+    ) -> dict[Key, Value]:
+        """`compute(key, postings of each of its lookups)` for each key, with one read for all.
 
-    def all_entries(self) -> Iterator[Entries]:
-        """Every plugin's live postings, a segment at a time."""
-        for segment in self._segments:
-            entries = self._blocks.read(segment)
-            yield entries.where(self._tombstones.spares(entries.postings, segment.stamp))
-        yield self._tail
+        A result is kept until a record is edited, or a new one holds one of its terms.
+        """
+        tail, results, versions = self._state.tail, {}, {}
+        for key, own in lookups.items():
+            added = [len(tail.lists.get(e, b"")) if isinstance(e, str) else self.stamp for e in own]
+            version = self._segments_version, self._state.edited_at, added
+            if found := self._get(key, version):
+                results[key] = found[0]
+            else:
+                versions[key] = version
+        flushed = self._flushed([lookup for key in versions for lookup in lookups[key]])
+        for key, version in versions.items():
+            lists = [self._with_tail(lookup, flushed[lookup]) for lookup in lookups[key]]
+            value = results[key] = compute(key, lists)
+            self._put(key, version, value, 0 if value is None else value.nbytes)
+        return results
 
-    def _refresh_tail(self, session: Session, namespace: Namespace) -> None:
-        first = session.value("SELECT min(stamp) FROM tw_tail WHERE ns = ?", namespace.ns)
-        still_there = self._tail_stamps >= (namespace.stamp + 1 if first is None else first)
-        writes = read_tail(session, namespace.ns, self.stamp)
-        for write in writes:
-            self._tombstones.add(write.tombstones, write.stamp)
-        tail = Entries.joined([self._tail.where(still_there), *(write.entries for write in writes)])
-        stamps = np.concatenate([self._tail_stamps[still_there], stamps_of(writes)])
-        alive = self._tombstones.spares(tail.postings, stamps)
-        self._tail, self._tail_stamps = tail.where(alive), stamps[alive]
+    def words(self, lengths: range) -> Iterator[list[str]]:
+        """Lists of terms among which is every all-letter term of those lengths, and dead ones."""
+        yield [term for term in self._state.tail.lists if len(term) in lengths]
+        if found := self._get(("words",), self._segments_version):
+            by_length = found[0]
+        else:
+            words, by_length = self._segments.words(), {}
+            for word in words:
+                by_length.setdefault(len(word), []).append(word)
+            self._put(("words",), self._segments_version, by_length, BYTES_PER_WORD * len(words))
+        yield from (by_length[length] for length in lengths if length in by_length)
 
-    def _read(self, keys: Keys) -> list[Ints]:
-        places = [segment.directory.searchsorted(keys, "right") - 1 for segment in self._segments]
-        numbers = [
-            np.where(place < 0, -1, place + segment.first_block).tolist()
-            for segment, place in zip(self._segments, places, strict=True)
-        ]
-        wanted = {number for row in numbers for number in row} - {-1}
-        blocks = self._blocks.blocks(sorted(wanted)) if wanted else {}
+    def _by_doc(self, lookups: tuple[Lookup, ...], dtype: type[np.generic]) -> NDArray[Any]:
+        def fill(array: NDArray[Any], postings: Ints) -> None:
+            array[docs_of(postings)] = True if dtype is np.bool_ else counts_of(postings)
+
+        key = dtype, lookups
+        version = self._segments_version, self._state.edited_at, self.columns.capacity
+        if found := self._get(key, version):
+            array: NDArray[Any] = found[0]
+        else:
+            array = np.zeros(self.columns.capacity, dtype)
+            for postings in self._flushed(lookups).values():
+                fill(array, self._state.tail.tombstones.without_dead(postings, 0))
+            array.flags.writeable = False
+            self._put(key, version, array, array.nbytes + BYTES_PER_WORD * len(lookups))
+        if len(recent := self._state.tail.postings(lookups)):
+            array = array.copy()
+            fill(array, self._visible(recent))
+        return array[: len(self.columns)]
+
+    def _with_tail(self, lookup: Lookup, flushed: Ints) -> Ints:
+        tail = self._state.tail
+        alive, recent = tail.tombstones.without_dead(flushed, 0), tail.postings((lookup,))
+        return np.concatenate([alive, self._visible(recent)]) if len(recent) else alive
+
+    def _flushed(self, lookups: Sequence[Lookup]) -> dict[Lookup, Ints]:
+        """The postings that were alive at the last flush."""
+        results, ranges = {}, {}
+        for lookup in lookups:
+            if found := self._get(("postings", lookup), self._segments_version):
+                results[lookup] = found[0]
+            else:
+                ranges[lookup] = TermRange.of(lookup)
+        for lookup, postings in zip(ranges, self._read([*ranges.values()]), strict=True):
+            results[lookup] = postings
+            self._put(("postings", lookup), self._segments_version, postings, postings.nbytes)
+        return results
+
+    def _read(self, ranges: list[TermRange]) -> Iterator[Ints]:
+        segments, tombstones = self._state.segments, self._state.tombstones
+        numbers = [[segment.blocks_for(terms) for segment in segments] for terms in ranges]
+        wanted = {number for row in numbers for run in row for number in run}
+        blocks = self._segments.blocks(sorted(wanted)) if wanted else {}
         if len(blocks) != len(wanted):
             raise StoreError(
                 "part of the index is missing; rebuild it with 'tagwell check --repair'"
             )
-        lists = []
-        for index, key in enumerate(keys):
-            parts = [self._tail.postings[self._tail.keys == key]]
-            for segment, row in zip(self._segments, numbers, strict=True):
-                postings = postings_in(blocks[row[index]], key) if row[index] >= 0 else None
-                if postings is not None:
-                    if self._tombstones:
-                        postings = postings[self._tombstones.spares(postings, segment.stamp)]
-                    parts.append(postings)
-            lists.append(self._seen(np.concatenate(parts)))
-        return lists
+        for terms, row in zip(ranges, numbers, strict=True):
+            parts = [b"".join([blocks[number].postings(terms) for number in run]) for run in row]
+            if not any(parts):
+                yield NO_INTS
+            elif not len(tombstones.slots):
+                yield self._visible(unpack(parts))
+            else:
+                pairs = zip(parts, segments, strict=True)
+                alive = [tombstones.without_dead(unpack([p]), s.stamp) for p, s in pairs if p]
+                yield self._visible(np.concatenate(alive))
 
-    def _seen(self, postings: Ints) -> Ints:
-        if self._sees_every_plugin:
-            return postings
-        return postings[np.isin(plugins_of(postings), [STORE, *self.plugins], kind="table")]
+    def _visible(self, postings: Ints) -> Ints:
+        visible = _plugin_mask(self._state.plugins).take(plugins_of(postings))
+        return postings if visible.all() else postings[visible]
+
+    def _get(self, key: Hashable, version: object) -> tuple[Any] | None:
+        entry = self.cache.get((self.ns, key))
+        return entry[1:] if entry and entry[0] == version else None
+
+    def _put(self, key: Hashable, version: object, value: object, nbytes: int) -> None:
+        self.cache.put((self.ns, key), (version, value), nbytes)
+
+
+@lru_cache(maxsize=16)
+def _plugin_mask(plugins: tuple[int, ...]) -> Mask:
+    return np.isin(np.arange(MAX_PLUGIN + 1), [STORE, *plugins])

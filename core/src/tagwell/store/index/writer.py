@@ -1,109 +1,187 @@
-"""Adding to the term index, and keeping its segments few and clean."""
+"""What a record and its terms put into the term index and the columns."""
 
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import chain
+from typing import TYPE_CHECKING
+
+import msgspec
 import numpy as np
 
-from tagwell.store.database import Session
-from tagwell.store.index.postings import INT, Entries, Ints
-from tagwell.store.index.segments import Segment, Segments
-from tagwell.store.index.tail import Write, append_to_tail, clear_tail, read_tail, stamps_of
-from tagwell.store.index.tombstones import Tombstones
-from tagwell.store.namespaces import Namespace
+from tagwell.contracts.derivations import Tags
+from tagwell.contracts.errors import StoreError
+from tagwell.contracts.text import words_of
+from tagwell.store.index.base import IndexWriter
+from tagwell.store.index.columns import CELL_WIDTH, DTYPES, Cell, cell_of, empty_cell
+from tagwell.store.index.merging import Merger
+from tagwell.store.index.postings import (
+    CONTENT,
+    DOC_SHIFT,
+    FIELD_SHIFT,
+    INT,
+    MAX_COUNT,
+    MAX_DOC,
+    MAX_PLUGIN,
+    PLUGIN_SHIFT,
+    PROPERTY,
+    STORE,
+    TITLE,
+    Ints,
+    PostingLists,
+    slot,
+)
+from tagwell.store.index.segments import Segments
+from tagwell.store.index.state import IndexState, load_state
+from tagwell.store.index.tail import Write
+from tagwell.store.index.terms import (
+    IS_STUB,
+    MENTIONS_A_TIME,
+    feature_term,
+    terms_of_property,
+    title_term,
+)
+from tagwell.store.records import Live
 
-# About 1,000 records. A reader that starts cold pays for each row of the tail as for 32 postings.
-TAIL_SIZE = 32_000
-TAIL_ROW_COST = 32
-MERGE_WIDTH = 8
-# No merge grows a segment much past this, which bounds a write's pause and its memory.
-FULL_SEGMENT = 2_000_000
-TOLERATED_TOMBSTONES = 1000
+if TYPE_CHECKING:
+    from tagwell.store.tables import Tables
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_TITLE = title_term([])
 
 
-class IndexWriter:
-    def __init__(self, session: Session, namespace: Namespace) -> None:
-        self._session = session
-        self._namespace = namespace
-        self._ns = namespace.ns
-        self._segments = Segments(session, namespace)
+class TermWriter(IndexWriter):
+    TABLES = ("tw_tail", "tw_segments", "tw_blocks", "tw_tombstones", "tw_columns")
 
-    def write(self, entries: Entries, tombstones: Ints, *, purge: bool = False) -> None:
-        """Record one write under the namespace's stamp. With `purge`, no dead posting is left."""
-        write = Write(self._namespace.stamp, entries, tombstones)
-        if size := len(entries.keys) + len(tombstones):
-            self._namespace.tail_size += size + TAIL_ROW_COST
-        if self._namespace.tail_size >= TAIL_SIZE or purge:
-            self._flush([*read_tail(self._session, self._ns), write])
-            self._merge()
-            self._sweep()
-        elif size:
-            append_to_tail(self._session, self._ns, write)
-        if purge:
-            self._erase_the_dead()
+    def __init__(self, tables: "Tables") -> None:
+        super().__init__(tables)
+        # Each field is its postings' high bits, and its terms with their counts.
+        self._heads: list[int] = []
+        self._fields: list[Mapping[str, int]] = []
+        self._tombstones: list[int] = []
+        self._cells: dict[int, Cell] = {}
+        self._postings_sum = self._cells_sum = 0
+        self._of_property = lru_cache(maxsize=4096)(_own_terms)
 
-    def _flush(self, writes: list[Write]) -> None:
-        entries = Entries.joined(write.entries for write in writes)
-        tombstones = Tombstones()
-        for write in writes:
-            tombstones.add(write.tombstones, write.stamp)
-        if tombstones:
-            entries = entries.where(tombstones.spares(entries.postings, stamps_of(writes)))
-            slots = np.unique(np.concatenate([write.tombstones for write in writes])).astype(INT)
-            row = (self._ns, self._namespace.stamp, len(slots), slots.tobytes())
-            self._session.insert("tw_tombstones", [row])
-        self._segments.write(entries, in_runs=False)
-        clear_tail(self._session, self._ns)
-        self._namespace.tail_size = 0
+    def replace_record(self, old: Live | None, new: Live | None) -> None:
+        before = self._terms_of(old) if old else {}
+        after = self._terms_of(new) if new else {}
+        if old and before and before != after:
+            self._tombstones.append(slot(old.doc, STORE))
+        if new and after and before != after:
+            self._add(new.doc, STORE, PROPERTY, after)
+        if new:
+            self._cells[new.doc] = cell_of(new)
+        elif old:
+            self._cells[old.doc] = empty_cell(old.doc)
 
-    def _merge(self) -> None:
-        while chosen := _ready_to_merge(self._segments.all()):
-            self._rewrite(chosen)
-
-    def _sweep(self) -> None:
-        """Once tombstones are many, clean one segment per flush, so that no write pays for all."""
-        sql = "SELECT coalesce(sum(size), 0) FROM tw_tombstones WHERE ns = ?"
-        count = self._session.value(sql, self._ns)
-        if not count:
+    def replace_tags(self, live: Live, plugin: int, old: Tags | None, new: Tags | None) -> None:
+        doc = live.doc
+        if old and (old.terms or old.property_terms or old.features or _mentions_a_time(old)):
+            self._tombstones.append(slot(doc, plugin))
+        if not new:
             return
-        segments = self._segments.all()
-        if segments and count > max(TOLERATED_TOMBSTONES, self._namespace.records // 2):
-            self._rewrite([min(segments, key=lambda segment: segment.stamp)])
-            segments = self._segments.all()
-        applied = min((segment.stamp for segment in segments), default=self._namespace.stamp)
-        sql = "DELETE FROM tw_tombstones WHERE ns = ? AND stamp <= ?"
-        self._session.execute(sql, self._ns, applied)
+        if new.terms:
+            self._add(doc, plugin, CONTENT, new.terms)
+        if new.property_terms:
+            self._add(doc, plugin, PROPERTY, new.property_terms)
+        if new.title_terms:
+            self._add(doc, plugin, TITLE, new.title_terms)
+        if new.features:
+            self._add(doc, plugin, CONTENT, {feature_term(k): v for k, v in new.features.items()})
+        if _mentions_a_time(new):
+            self._add(doc, plugin, CONTENT, {MENTIONS_A_TIME: 1})
 
-    def _rewrite(self, segments: list[Segment]) -> None:
-        tombstones = Tombstones()
-        tombstones.load(self._session, self._ns, min(segment.stamp for segment in segments))
-        merged = Entries.joined(self._take_alive(segment, tombstones) for segment in segments)
-        self._segments.write(merged, in_runs=True)
+    def save(self, *, purge: bool) -> None:
+        namespace = self.tables.namespace
+        if namespace.next_doc > MAX_DOC:
+            raise StoreError(f"a namespace can be given at most {MAX_DOC:,} records in its life")
+        terms, postings, cells = self._take()
+        tombstones = np.array(self._tombstones, INT).tobytes()
+        write = Write(namespace.stamp, terms, postings.tobytes(), tombstones, cells.tobytes())
+        size = len(terms) + len(self._tombstones) + len(cells)
+        Merger(self.tables.session, namespace).append(write, size, purge=purge)
 
-    def _take_alive(self, segment: Segment, tombstones: Tombstones) -> Entries:
-        entries = self._segments.read(segment)
-        self._segments.delete(segment)
-        if not tombstones:
-            return entries
-        return entries.where(tombstones.spares(entries.postings, segment.stamp))
+    def tally(self) -> None:
+        terms, postings, cells = self._take()
+        self._postings_sum += _checksum_of(PostingLists.of(terms, postings))
+        self._cells_sum += _checksum(*cells.T)
 
-    def _erase_the_dead(self) -> None:
-        """A purged record may have had other docs before, so every dead posting goes."""
-        tombstones = Tombstones()
-        tombstones.load(self._session, self._ns, -1)
-        for segment in self._segments.all() if tombstones else ():
-            if not tombstones.spares(self._segments.read(segment).postings, segment.stamp).all():
-                self._segments.write(self._take_alive(segment, tombstones), in_runs=True)
-        self._session.execute("DELETE FROM tw_tombstones WHERE ns = ?", self._ns)
+    def problems(self) -> Iterator[str]:
+        try:
+            state = load_state(self.tables.session, self.tables.namespace, [])
+            stored = sum(map(_checksum_of, self._stored_postings(state)))
+        except (ValueError, IndexError, TypeError, msgspec.DecodeError):
+            yield "the term index cannot be read"
+            return
+        if (stored - self._postings_sum) % 2**64:
+            yield "the term index does not match the records' tags"
+        docs = np.flatnonzero(state.columns.length)
+        stored = _checksum(docs, *(getattr(state.columns, name)[docs] for name in DTYPES))
+        if (stored - self._cells_sum) % 2**64:
+            yield "the ranking columns do not match the records"
+
+    def _add(self, doc: int, plugin: int, field: int, terms: Mapping[str, int]) -> None:
+        if plugin > MAX_PLUGIN:
+            raise StoreError(f"a store can be tagged by at most {MAX_PLUGIN:,} plugins in its life")
+        self._heads.append(doc << DOC_SHIFT | plugin << PLUGIN_SHIFT | field << FIELD_SHIFT)
+        self._fields.append(terms)
+
+    def _take(self) -> tuple[list[str], Ints, Ints]:
+        """Each posting's term, the postings, and the cells."""
+        heads, fields, cells = self._heads, self._fields, self._cells.values()
+        self._heads, self._fields, self._cells = [], [], {}
+        terms = list(chain.from_iterable(fields))
+        counts = np.fromiter(chain.from_iterable([f.values() for f in fields]), INT, len(terms))
+        postings = np.array(heads, INT).repeat(np.fromiter(map(len, fields), INT, len(fields)))
+        postings |= np.minimum(counts, MAX_COUNT)
+        return terms, postings, np.fromiter(chain.from_iterable(cells), INT).reshape(-1, CELL_WIDTH)
+
+    def _terms_of(self, live: Live) -> dict[str, int]:
+        terms: dict[str, int] = {}
+        titled, row = False, live.row
+        for text in row.property_list():
+            own, is_title = self._of_property(text)
+            terms |= own
+            titled |= is_title
+        if titled and _says_nothing_more(row.content, " ".join(row.property_list())):
+            terms[IS_STUB] = 1
+        return terms
+
+    def _stored_postings(self, state: IndexState) -> Iterator[PostingLists]:
+        tail = state.tail
+        for segment in state.segments:
+            lists = Segments(self.tables.session, self.tables.namespace).read(segment)
+            alive = state.tombstones.alive(lists.postings, segment.stamp)
+            yield lists.where(alive & tail.tombstones.alive(lists.postings, segment.stamp))
+        for term in tail.lists:
+            postings = tail.postings([term])
+            yield PostingLists([term], np.array([len(postings)]), postings)
 
 
-def _ready_to_merge(segments: list[Segment]) -> list[Segment]:
-    """The oldest segments of one size class, if they are a merge's worth."""
-    classes: dict[int, list[Segment]] = {}
-    for segment in segments:
-        if segment.size < FULL_SEGMENT:
-            level = 0
-            while segment.size >= TAIL_SIZE * MERGE_WIDTH ** (level + 1):
-                level += 1
-            peers = classes.setdefault(level, [])
-            peers.append(segment)
-            if len(peers) == MERGE_WIDTH or sum(peer.size for peer in peers) >= FULL_SEGMENT:
-                return peers
-    return []
+def _own_terms(text: str) -> tuple[dict[str, int], bool]:
+    terms = dict.fromkeys(terms_of_property(text), 1)
+    return terms, any(term.startswith(_TITLE) for term in terms)
+
+
+def _says_nothing_more(content: str, properties: str) -> bool:
+    # Twice the length leaves room for the markup of front matter.
+    short = len(content) <= 2 * len(properties) + 20
+    return short and set(words_of(content)) <= set(words_of(properties))
+
+
+def _mentions_a_time(tags: Tags) -> bool:
+    return bool(tags.intervals or tags.property_intervals)
+
+
+def _checksum_of(lists: PostingLists) -> int:
+    hashes = np.fromiter(map(hash, lists.terms), INT, len(lists.terms))
+    return _checksum(hashes.repeat(lists.sizes), lists.postings)
+
+
+def _checksum(*columns: Ints) -> int:
+    """The sum of a hash of each row, so that the order of the rows does not matter."""
+    mixed = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        mixed = (mixed ^ column.astype(np.uint64)) * _MIXER
+        mixed ^= mixed >> np.uint64(29)
+    return int((mixed * _MIXER).sum())

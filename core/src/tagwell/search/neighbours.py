@@ -1,0 +1,82 @@
+"""What a record gains from its neighbours and from the rest of its thread."""
+
+import numpy as np
+
+from tagwell.contracts.ranking import Ranking
+from tagwell.search.clauses import Clause
+from tagwell.store.index.postings import Floats, Ints, Mask
+from tagwell.store.index.terms import feature_term
+from tagwell.store.index.view import IndexView
+
+QUESTION = feature_term("question")
+
+
+def follows_a_question(view: IndexView, docs: Ints, places: Ints) -> Mask:
+    """`docs` are whole threads in order, and `places` their places in those threads."""
+    follows = places > 0
+    follows[1:] &= view.counts(QUESTION)[docs[:-1]] > 0
+    return follows
+
+
+def max_share(ranking: Ranking) -> float:
+    """The most that one occurrence of a word can count for in any record of its thread."""
+    return max(1, sum(ranking.before[:1]) + ranking.question)
+
+
+class ThreadBatch:
+    """Whole threads laid end to end, so that a record's neighbours are a slice away."""
+
+    def __init__(self, view: IndexView, ranking: Ranking, threads: Ints) -> None:
+        self.docs, self.places = view.threads.members(threads)
+        self._sizes = view.threads.sizes[threads]
+        self._all_docs = len(view.columns)
+        # Slices of receivers and of their sources, and the share that passes: 0 across threads.
+        self._flows: list[tuple[slice, slice, Floats]] = []
+        before, after = ranking.before or (0.0,), ranking.after
+        for distance in range(1, max(len(before), len(after)) + 1):
+            later, earlier = slice(distance, None), slice(None, -distance)
+            same_thread = (self.places[later] >= distance).astype(np.float32)
+            if distance <= len(before):
+                shares = same_thread * before[distance - 1]
+                if distance == 1 and ranking.question:
+                    replies = follows_a_question(view, self.docs, self.places)[later]
+                    shares += replies * np.float32(ranking.question)
+                self._flows.append((later, earlier, shares))
+            if distance <= len(after):
+                self._flows.append((earlier, later, same_thread * after[distance - 1]))
+
+    def tf(self, clauses: list[Clause]) -> Floats:
+        """Term frequencies, with a row for each clause and a column for each record."""
+        # Column 0 takes every doc that is not in the batch.
+        column_of = np.zeros(self._all_docs, np.min_scalar_type(len(self.docs)))
+        column_of[self.docs] = np.arange(1, len(self.docs) + 1)
+        tf = np.zeros((len(clauses), len(self.docs) + 1), np.float32)
+        for row, clause in zip(tf, clauses, strict=True):
+            row[column_of.take(clause.postings.docs).astype(np.intp)] = clause.postings.tf
+        return tf[:, 1:]
+
+    def with_neighbours(self, tf: Floats) -> Floats:
+        """Each record's frequencies, plus its shares of its neighbours'."""
+        blended = tf.copy()
+        for receivers, sources, shares in self._flows:
+            blended[:, receivers] += tf[:, sources] * shares
+        return blended
+
+    def main_source(self, tf: Floats, column: int) -> int:
+        """The neighbour that gives most of one clause to the record in `column`."""
+        given = [
+            (shares[index] * tf[sources][index], int(self.docs[sources][index]))
+            for receivers, sources, shares in self._flows
+            if 0 <= (index := column - (receivers.start or 0)) < len(shares)
+        ]
+        return max(given)[1]
+
+    def best_of_neighbours(self, scores: Floats) -> Floats:
+        """For each record, the best score among those that it gives a share to."""
+        best = np.zeros(len(scores), np.float32)
+        for receivers, sources, shares in self._flows:
+            np.maximum(best[sources], scores[receivers] * (shares > 0), out=best[sources])
+        return best
+
+    def best_of_thread(self, scores: Floats) -> Floats:
+        return np.maximum.reduceat(scores, self._sizes.cumsum() - self._sizes).repeat(self._sizes)

@@ -1,0 +1,55 @@
+"""Of records that answer a question about the present equally well, the later comes first."""
+
+import numpy as np
+
+from tagwell.pipeline.query_parser import says
+from tagwell.search.candidates import Candidates
+
+# Only the best records trade places, so the signal never changes which these are.
+WINDOW = 10
+# Other signals, such as meaning, that differ by less than this share of a score are level.
+LEVEL = 0.05
+
+
+def prefer_later(candidates: Candidates) -> None:
+    """Records that hold the same words and score about the same trade scores, latest first."""
+    ranking, query = candidates.scorer.ranking, candidates.query
+    if not ranking.recency or query.dates or says(query.words, ranking.past_words):
+        return
+    if not says(query.words, ranking.present_words) or len(candidates.docs) < 2:
+        return
+    docs, scores = candidates.docs[:WINDOW], candidates.scores[:WINDOW]
+    age = np.argsort(candidates.view.columns.time_order(docs)).tolist()
+    traded = candidates.scores.copy()
+    for group in _equal_answers(candidates):
+        traded[sorted(group, key=age.__getitem__, reverse=True)] = scores[group]
+    candidates.add("recency", traded - candidates.scores)
+
+
+def _equal_answers(candidates: Candidates) -> list[list[int]]:
+    """Groups of places in the ranking."""
+    scorer, docs = candidates.scorer, candidates.docs[:WINDOW]
+    keyword = candidates.keyword_scores[:WINDOW].tolist()
+    others = (candidates.scores[:WINDOW] - candidates.keyword_scores[:WINDOW]).tolist()
+    words = np.array([clause.postings.tf_of(docs) for clause in scorer.shared]).T.tolist()
+    asked = {term.term for term in candidates.query.terms if term.weight >= 1}
+    asked -= {
+        t for w in scorer.ranking.present_words for t in candidates.pipeline.parser.terms_of(w)
+    }
+    terms = [clause.forms[0] for clause in scorer.shared]
+
+    def equal(first: int, other: int) -> bool:
+        low, high = sorted((keyword[first], keyword[other]))
+        if words[first] != words[other] or low < high * (1 - scorer.ranking.recency):
+            return False
+        # Where the words answer only part of the question, meaning knows better.
+        complete = asked <= {term for term, tf in zip(terms, words[first], strict=True) if tf}
+        return complete or abs(others[first] - others[other]) <= LEVEL * high
+
+    groups: list[list[int]] = []
+    for place in (place for place, held in enumerate(words) if any(held)):
+        if group := next((group for group in groups if equal(group[0], place)), None):
+            group.append(place)
+        else:
+            groups.append([place])
+    return groups

@@ -1,0 +1,173 @@
+"""A query's words as clauses: each with its related forms, or as a prefix, or as a typo."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from tagwell.contracts.ranking import Ranking
+from tagwell.contracts.tags import Term
+from tagwell.pipeline.query_parser import Prefix, Query, QueryParser
+from tagwell.search.clauses import MIN_WEIGHT, Clause, PostingList, idf
+from tagwell.search.typos import MAX_TYPOS, correctable_terms, near_spellings
+from tagwell.store.index.postings import (
+    CONTENT,
+    MAX_PLUGIN,
+    TITLE,
+    Floats,
+    Ints,
+    counts_of,
+    docs_of,
+    fields_of,
+    plugins_of,
+    slot,
+)
+from tagwell.store.index.terms import Lookup, TermRange
+from tagwell.store.index.view import IndexView
+
+WORDS_PER_READ = 64
+# However often a record repeats related forms, they count for less than the word said once.
+MAX_RELATED_TF = 0.8
+
+
+class Word(NamedTuple):
+    """Terms that count as one, and the share of an occurrence that each counts for."""
+
+    forms: tuple[Lookup, ...]
+    shares: tuple[float, ...]
+
+    @classmethod
+    def of(cls, forms: Sequence[Lookup]) -> "Word":
+        return cls(tuple(forms), (1.0,) * len(forms))
+
+
+@dataclass(frozen=True, slots=True)
+class Occurrences:
+    """Where a word occurs in the namespace."""
+
+    postings: PostingList
+    titles: PostingList | None
+    in_properties: bool
+
+    @property
+    def nbytes(self) -> int:
+        return self.postings.nbytes + (self.titles.nbytes if self.titles else 0)
+
+
+def word_clauses(
+    view: IndexView, ranking: Ranking, parser: QueryParser, query: Query
+) -> tuple[list[Clause], set[Lookup]]:
+    """The clauses of the words that any record holds, and the forms that occur in properties."""
+    of_dates = {term for date in query.intervals for term in parser.terms_of(date.text)}
+    weights = words_in(query, ranking.related)
+    found = occurrences_of(view, weights)
+    asked = []
+    for word, weight in weights.items():
+        signal = "terms" if isinstance(word.forms[0], str) else "prefix"
+        share = ranking.date_words if word.forms[0] in of_dates else 1
+        asked.append((signal, word, weight * share))
+    unknown = {word.forms[0]: weights[word] for word in weights if not found[word]}
+    if unknown and ranking.typo:
+        held = {form for word in weights if found[word] for form in word.forms}
+        typos = (t for t in correctable_terms(parser, query) if t in unknown and t not in of_dates)
+        for term in islice(dict.fromkeys(typos), MAX_TYPOS):
+            # The nearest spellings may be terms that only deleted records held.
+            for spellings in near_spellings(view, term):
+                word = Word.of([each for each in spellings if each not in held])
+                found |= occurrences_of(view, [word])
+                if found[word] or len(word.forms) < len(spellings):
+                    asked.append(("typo", word, unknown[term] * ranking.typo))
+                    break
+    clauses: list[Clause] = []
+    in_properties: set[Lookup] = set()
+    for signal, word, weight in asked:
+        if occurrences := found[word]:
+            clauses += _clauses(view, ranking, signal, word, weight, occurrences)
+            if occurrences.in_properties:
+                in_properties.update(word.forms)
+    return clauses, in_properties
+
+
+def words_in(query: Query, related: float = 1) -> dict[Word, float]:
+    """Each word with its weight."""
+    return dict(_grouped(query.terms, related)) | {_expanded(each): 1 for each in query.prefixes}
+
+
+def occurrences_of(view: IndexView, words: Iterable[Word]) -> dict[Word, Occurrences | None]:
+    def gather(word: Word, lists: list[Ints]) -> Occurrences | None:
+        return _occurrences(view, word, lists) if any(map(len, lists)) else None
+
+    found: dict[Word, Occurrences | None] = {}
+    remaining = iter(words)
+    while batch := {word: word.forms for word in islice(remaining, WORDS_PER_READ)}:
+        found |= view.computed(batch, gather)
+    return found
+
+
+def _grouped(terms: list[Term], related: float) -> Iterator[tuple[Word, float]]:
+    """A term that weighs less than 1 is a form of the last full term before it, if there is one."""
+    weights: dict[str, float] = {}
+    forms_of: dict[str, dict[str, float]] = {}
+    head = None
+    for term in terms:
+        if term.weight < 1 and head is not None:
+            forms_of[head].setdefault(term.term, max(term.weight * related, MIN_WEIGHT))
+        else:
+            weights[term.term] = max(term.weight, weights.get(term.term, 0))
+            forms_of.setdefault(term.term, {})
+            head = term.term if term.weight >= 1 else None
+    for head, weight in weights.items():
+        forms = {form: share for form, share in forms_of[head].items() if form not in weights}
+        yield Word((head, *forms), (1.0, *forms.values())), weight
+
+
+def _expanded(prefix: Prefix) -> Word:
+    """The index holds lemmas, so `running*` also needs "run", which does not start so."""
+    ranges = [TermRange.starting(spelling) for spelling in prefix.spellings]
+    others = [term for term in prefix.terms if not any(each.holds(term) for each in ranges)]
+    return Word.of([*ranges, *others])
+
+
+def _clauses(
+    view: IndexView, ranking: Ranking, signal: str, word: Word, weight: float, found: Occurrences
+) -> Iterator[Clause]:
+    # A word that fills a few threads is a topic; one that is in every thread is small talk.
+    by_record = idf(found.postings.df, view.records)
+    by_thread = idf(found.postings.thread_df, view.threads.count + int(view.threads.sizes[0]))
+    mixed = by_record + ranking.thread_rarity * (by_thread - by_record)
+    weight = min(max(weight, MIN_WEIGHT), 1 / MIN_WEIGHT) * mixed
+    yield Clause(signal, weight, found.postings, word.forms, bm25=True)
+    if found.titles and ranking.title:
+        yield Clause("title", weight * ranking.title, found.titles, word.forms)
+
+
+def _occurrences(view: IndexView, word: Word, lists: list[Ints]) -> Occurrences:
+    # The form's number takes the place of the plugin's, so one sort groups by doc, then by form.
+    others = ~slot(0, MAX_PLUGIN)
+    postings = np.concatenate(
+        [each & others | slot(0, min(n, MAX_PLUGIN)) for n, each in enumerate(lists) if len(each)]
+    )
+    postings.sort()
+    fields, shares, titles = fields_of(postings), np.array(word.shares, np.float32), None
+    last_field = fields.max()
+    if last_field == TITLE:
+        docs, tf = _frequencies(postings[fields == TITLE], shares)
+        titles = PostingList.of(view, docs, np.minimum(tf, 1))
+        postings = postings[fields != TITLE]  # A title's terms are also those of a property.
+    return Occurrences(
+        PostingList.of(view, *_frequencies(postings, shares)), titles, last_field != CONTENT
+    )
+
+
+def _frequencies(postings: Ints, shares: Floats) -> tuple[Ints, Floats]:
+    """Each doc once, with its count over all forms, plugins and fields."""
+    docs, share = docs_of(postings), shares.take(plugins_of(postings))
+    tf = counts_of(postings).astype(np.float32) * share
+    first = np.ones(len(docs), bool)
+    np.not_equal(docs[1:], docs[:-1], out=first[1:])
+    if len(repeats := (~first).nonzero()[0]):
+        docs, share, tf, more = docs[first], share[first], tf[first], tf[repeats]
+        np.add.at(tf, repeats - np.arange(1, len(repeats) + 1), more)
+    return docs, np.minimum(tf, MAX_RELATED_TF, out=tf, where=share < 1)

@@ -1,0 +1,55 @@
+"""Searches share one bounded cache, see their own snapshot, and do not wait for each other."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support.proxies import CountingProxy
+from support.stores import ids, quiet
+
+import tagwell
+from tagwell.search import engine
+
+
+def test_a_search_in_progress_holds_up_no_other_and_keeps_its_snapshot(memory, monkeypatch):
+    memory.add_many({"id": f"old{n}", "content": "apple", "thread": "t"} for n in range(3))
+    before = [(hit.record, hit.score) for hit in memory.search("apple")]
+    started, resume, scorer = threading.Event(), threading.Event(), engine.Scorer
+
+    def pause_once(*arguments):
+        if not started.is_set():
+            started.set()
+            assert resume.wait(60)
+        return scorer(*arguments)
+
+    monkeypatch.setattr(engine, "Scorer", pause_once)
+    with ThreadPoolExecutor(1) as pool:
+        paused = pool.submit(memory.search, "apple")
+        assert started.wait(60)
+        memory.add("apple", id="new", thread="t")
+        memory.update("old0", "apple " * 50, thread="other")
+        memory.delete("old1")
+        assert sorted(ids(memory.search("apple"))) == ["new", "old0", "old2"]
+        resume.set()
+        assert [(hit.record, hit.score) for hit in paused.result()] == before
+    assert sorted(ids(memory.search("apple"))) == ["new", "old0", "old2"]
+
+
+@pytest.mark.parametrize("cache_bytes", [1, 100_000])
+def test_many_namespaces_stay_within_the_cache(tmp_path, cache_bytes):
+    with tagwell.Store(tmp_path / "store.db", background=False, cache_bytes=cache_bytes) as store:
+        for number in range(60):
+            store.namespace(f"user{number}").add(f"apple code{number}x", id=str(number))
+        for number in [*range(60), 0]:
+            assert ids(store.namespace(f"user{number}").search("apple")) == [str(number)]
+        assert cache_bytes // 2 <= store._storage.cache.nbytes <= cache_bytes
+
+
+@pytest.mark.parametrize("database", ["postgres"])
+def test_a_search_takes_three_round_trips_even_after_a_write(location):
+    with CountingProxy(location) as proxy, quiet(proxy.url) as memory:
+        memory.add_many({"content": f"apple pear plum {n}", "thread": "t"} for n in range(4000))
+        memory.search("apple")
+        assert proxy.count(lambda: memory.search("apple")) == 2
+        memory.add("pear")
+        assert proxy.count(lambda: memory.search("pear plum")) == 3
