@@ -15,6 +15,7 @@ from typing import NamedTuple, TypeVar
 Item = TypeVar("Item")
 
 TESTS = Path(__file__).parent.parent / "tests"
+PROGRAM = Path(sys.executable).with_name("tagwell")
 DATABASES = ("SQLite", "PostgreSQL")
 
 
@@ -46,14 +47,13 @@ def latency(call: Callable[[Item], object], items: Iterable[Item]) -> Latency:
     return Latency.of([timed(call, item) for item in items])
 
 
-def command(*arguments: object) -> Run:
+def command(*arguments: object, program: Path = PROGRAM) -> Run:
     """Run `tagwell` under a small parent, because a child's peak memory starts at its parent's."""
     launcher = (
         "import resource, subprocess, sys, time; start = time.perf_counter(); "
         "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); "
         "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    program = Path(sys.executable).with_name("tagwell")
     # An installed package has its bytecode, so this one may write it.
     unset = ("TAGWELL_", "PYTHONDONTWRITEBYTECODE")
     clean = {name: value for name, value in os.environ.items() if not name.startswith(unset)}

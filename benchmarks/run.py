@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).parent
-PARTS = ("quality", "graph", "speed", "hooks", "kills")
+PARTS = ("quality", "graph", "headline", "speed", "hooks", "kills")
 
 
 def main() -> None:
@@ -17,6 +17,7 @@ def main() -> None:
     commands = {
         "quality": [HERE / "quality.py", options.locomo],
         "graph": [HERE / "graph.py", options.locomo],
+        "headline": [HERE / "headline.py", options.locomo],
         "speed": [HERE / "speed.py", options.locomo, *for_speed],
         "hooks": [HERE / "hooks.py", options.locomo],
         "kills": [HERE / "durability.py"],
