@@ -8,10 +8,11 @@ import psycopg
 import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from support.proxies import PGBOUNCER, CountingProxy, pgbouncer
-from support.stores import ids, quiet, sql
+from support.stores import ids, quiet, sql, wait_until
 
 import tagwell
 from tagwell.store.database import connect
+from tagwell.store.storage import Storage
 
 
 @pytest.fixture
@@ -155,3 +156,25 @@ def test_a_latin1_database_is_refused(postgres):
     url = postgres.new_database("ENCODING 'LATIN1' TEMPLATE template0")
     with pytest.raises(tagwell.StoreError, match=r"encoding LATIN1.*UTF8"):
         quiet(url)
+
+
+def test_a_stuck_writer_blocks_only_its_namespace(memory, location):
+    memory.add("pears")
+    with opened(location) as stuck, stuck.writing("default") as session:
+        session.value("SELECT 1")
+        with tagwell.Store(location, lock_timeout=0.2) as store:
+            store.namespace("new").add("apples", id="a")
+            assert store.erase("new") == 1
+            assert store.namespace().search("pears").total == 1
+            with pytest.raises(tagwell.StoreError, match=r"namespace 'default'.*locked by tagwell"):
+                store.namespace().add("waits")
+
+
+def test_an_idle_store_sends_nothing(location, monkeypatch):
+    polls = []
+    monkeypatch.setattr("tagwell.upkeep.background.POLL_SECONDS", 0.01)
+    monkeypatch.setattr(Storage, "file_state", lambda self: polls.append(proxy.bytes_sent))
+    with CountingProxy(location) as proxy, tagwell.open(proxy.url) as memory:
+        memory.add("apples")
+        # The worker goes round 50 times in a row without a byte.
+        wait_until(lambda: polls[-50:] == [proxy.bytes_sent] * 50)

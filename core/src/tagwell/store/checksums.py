@@ -6,8 +6,6 @@ from typing import Any
 import msgspec
 from xxhash import xxh3_64_intdigest
 
-TABLES = ("tw_records", "tw_history", "tw_bases", "tw_purges", "tw_derivations")
-
 _encode = msgspec.msgpack.Encoder().encode
 
 

@@ -164,11 +164,22 @@ class Records:
         return with_checksum(values + row[8:])
 
     def _select(self, condition: str, *values: Any) -> list[Live]:
-        rows = self._session.execute(f"{_SELECT} WHERE ns = ? AND {condition}", self._ns, *values)
-        return [
-            Live(doc, thread, Row(at, by.hex(), n, key, WRITTEN, version, born, first.hex(), *rest))
-            for doc, thread, at, by, n, key, version, born, first, *rest in rows
-        ]
+        sql = f"{_SELECT} WHERE ns = ? AND {condition}"
+        return _lives(self._session.execute(sql, self._ns, *values))
+
+
+def current_rows(session: Session, namespace: str, ids: list[str]) -> dict[str, Row]:
+    """A whole transaction's reading, in one round trip."""
+    session.end_with_next_read()
+    sql = f"{_SELECT} WHERE ns = (SELECT ns FROM tw_namespaces WHERE name = ?) AND id IN (?*)"
+    return {live.row.id: live.row for live in _lives(session.execute(sql, namespace, ids))}
+
+
+def _lives(rows: Iterable[Any]) -> list[Live]:
+    return [
+        Live(doc, thread, Row(at, by.hex(), n, key, WRITTEN, version, born, first.hex(), *rest))
+        for doc, thread, at, by, n, key, version, born, first, *rest in rows
+    ]
 
 
 def first_column(rows: Iterable[Any]) -> Iterator[Any]:

@@ -105,6 +105,7 @@ CREATE TABLE tw_state (
     name {text} NOT NULL,
     scope BIGINT NOT NULL,
     value {text} NOT NULL,
+    checksum INTEGER NOT NULL,
     CONSTRAINT tw_state_key PRIMARY KEY (ns, name, scope)
 );
 

@@ -178,7 +178,7 @@ class Sqlite(Database):
         cause = str(error)
         if code == sqlite3.SQLITE_NOTADB:
             return StoreError(f"{self.label} is not a Tagwell store")
-        if code & 0xFF == sqlite3.SQLITE_CORRUPT:
+        if code & 0xFF == sqlite3.SQLITE_CORRUPT or cause.startswith("no such "):
             return DamagedStoreError(self.label, cause)
         # Python's own message for this quotes the text.
         if cause.startswith("Could not decode to UTF-8"):

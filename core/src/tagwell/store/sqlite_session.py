@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import orjson
 
-from tagwell.contracts.errors import StoreError
+from tagwell.contracts.errors import DamagedStoreError, StoreError
 from tagwell.store.database import SCRUB_DUE, Session
 from tagwell.store.sqlite_file import Inode, StoreFile, inode_of, next_count
 
@@ -45,6 +45,9 @@ class Connection(sqlite3.Connection):
             for setting in SETTINGS:
                 self.execute(setting)
             self.verify_side_files()
+        except UnicodeDecodeError:  # SQLite's complaint quotes the damaged schema.
+            self.close()
+            raise DamagedStoreError(file.label, "its schema cannot be read") from None
         except BaseException:
             self.close()
             raise

@@ -9,6 +9,7 @@ from xxhash import xxh3_64_intdigest
 
 from tagwell.contracts.drafts import packed_json
 from tagwell.contracts.text import checked_name, storable
+from tagwell.store.checksums import with_checksum
 from tagwell.store.database import Session
 from tagwell.store.storage import Storage
 
@@ -59,9 +60,9 @@ class State(MutableMapping[str, Any]):
         pairs = [(checked_name(k, "the key"), packed_json(v, k)) for k, v in entries.items()]
         with self._writing() as (session, ns):
             session.execute_many(
-                "INSERT INTO tw_state VALUES (?, ?, ?, ?) "
-                "ON CONFLICT (ns, name, scope) DO UPDATE SET value = excluded.value",
-                [(ns, key, self._scope, value) for key, value in pairs],
+                "INSERT INTO tw_state VALUES (?, ?, ?, ?, ?) ON CONFLICT (ns, name, scope) "
+                "DO UPDATE SET value = excluded.value, checksum = excluded.checksum",
+                [with_checksum((ns, key, self._scope, value)) for key, value in pairs],
             )
 
     def discard(self, keys: Iterable[str]) -> None:

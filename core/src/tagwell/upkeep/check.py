@@ -5,8 +5,9 @@ from contextlib import contextmanager
 
 from tagwell.contracts.errors import DamagedStoreError, StoreError
 from tagwell.contracts.reports import Checked
-from tagwell.store.damage import find_damaged_data, find_wrong_counters
+from tagwell.store.damage import find_damaged_rows, has_sound_counters
 from tagwell.store.namespaces import all_namespaces
+from tagwell.store.state import WHOLE_STORE
 from tagwell.store.storage import Storage
 from tagwell.store.verify import find_problems, rebuild
 
@@ -28,15 +29,17 @@ def _inspect(storage: Storage, namespace: str | None) -> Checked:
     problems, names = report.problems, list[str]()
     with _noting(problems, "the database: "), storage.surveying() as session:
         problems += [f"the database: {' '.join(fault.split())}" for fault in session.damage()]
+        problems += find_damaged_rows(session, WHOLE_STORE)
     with _noting(problems, "the list of namespaces: "):
         names = _names(storage, namespace)
     for name in names:
         place = f"namespace {name!r}: "
         with _noting(problems, place), storage.reading(name) as tables:
             report.records += tables.namespace.records
-            problems += [place + each for each in find_damaged_data(tables)]
-            # The indexes are sized by the counters, so wrong ones could exhaust memory.
-            found = list(find_wrong_counters(tables)) or find_problems(tables)
+            problems += [
+                place + each for each in find_damaged_rows(tables.session, tables.namespace.ns)
+            ]
+            found = find_problems(tables) if has_sound_counters(tables) else ["damaged counters"]
             problems += [place + each for each in found]
     return report
 
@@ -49,7 +52,7 @@ def _repair(storage: Storage, namespace: str | None) -> None:
             session.execute("REINDEX")
     for name in _names(storage, namespace):
         with storage.writing(name) as tables:
-            if not any(find_wrong_counters(tables)):
+            if has_sound_counters(tables):
                 rebuild(tables)
 
 

@@ -13,7 +13,7 @@ from tagwell.pipeline.executors import Executor
 from tagwell.pipeline.pipeline import Job, Pipeline, Results
 from tagwell.store.changes import Changes, Revision
 from tagwell.store.purges import id_hash
-from tagwell.store.records import BATCH_CHARACTERS, BATCH_RECORDS, Live
+from tagwell.store.records import BATCH_CHARACTERS, BATCH_RECORDS, Live, current_rows
 from tagwell.store.registry import Tagger
 from tagwell.store.storage import Storage
 from tagwell.store.supersessions import Edge
@@ -89,8 +89,8 @@ class Writer:
     def _expected(self, edits: Sequence[Edit]) -> list[Change]:
         lives: dict[str, Row] = {}
         if ids := [edit.id for edit in edits if not (type(edit) is Put and edit.is_new)]:
-            with self._storage.reading(self._namespace) as tables:
-                lives = {key: live.row for key, live in tables.records.by_id(ids).items()}
+            with self._storage.surveying() as session:
+                lives = current_rows(session, self._namespace, ids)
         states = {edit.id: edit.expected(lives.get(edit.id)) for edit in edits}
         return [(lives.get(key), state) for key, state in states.items() if state]
 
