@@ -53,6 +53,7 @@ from tagwell.contracts.timeline import Bucket, Order, TimelineEntry
 if TYPE_CHECKING:
     from tagwell.api.asynchronous import AsyncGraph, AsyncMemory, AsyncState, AsyncStore
     from tagwell.api.memory import Memory
+    from tagwell.api.profiles import Extracted, InstalledPlugin, Profile
     from tagwell.api.store import Store, default_store, open
     from tagwell.files import read_files
     from tagwell.graph.operators import Graph
@@ -64,6 +65,7 @@ if TYPE_CHECKING:
 _LAZY = {
     "api.asynchronous": ["AsyncGraph", "AsyncMemory", "AsyncState", "AsyncStore"],
     "api.memory": ["Memory"],
+    "api.profiles": ["Extracted", "InstalledPlugin", "Profile"],
     "api.store": ["Store", "default_store", "open"],
     "files": ["read_files"],
     "graph.operators": ["Graph"],
@@ -86,6 +88,7 @@ __all__ = [
     "DerivedTag",
     "Draft",
     "Exported",
+    "Extracted",
     "Failed",
     "Filters",
     "Folder",
@@ -96,6 +99,7 @@ __all__ = [
     "Imported",
     "Importer",
     "InputError",
+    "InstalledPlugin",
     "Interval",
     "Link",
     "Memory",
@@ -108,6 +112,7 @@ __all__ = [
     "PluginError",
     "PluginStatus",
     "Problem",
+    "Profile",
     "ProfileError",
     "PropertyCount",
     "Reached",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
-from tagwell.contracts.graph import Walk
+from tagwell import Walk
 
 LABEL_LENGTH = 80
 # Whatever Mermaid, its Markdown or HTML could act on. Even in quotes, "direction LR" is obeyed.

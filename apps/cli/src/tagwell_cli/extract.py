@@ -1,34 +1,15 @@
 """`tagwell extract`: what the plugins make of a text, with no store."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-from tagwell import Problem, read_files
-from tagwell.contracts.derivations import Tags
-from tagwell.contracts.drafts import Draft, checked_content
-from tagwell.contracts.rows import WRITTEN, Row
-from tagwell.contracts.tags import DerivedTag
-from tagwell.contracts.times import now, to_micros
-from tagwell.pipeline.pipeline import Job, Pipeline
-from tagwell.pipeline.profile import DEFAULT, load_profile
-from tagwell.pipeline.when import read_moment
+from tagwell import Draft, Extracted, Problem, Profile, read_files
 from tagwell_cli import terminal, views
 from tagwell_cli.file_options import FileOptions
 from tagwell_cli.options import Common, WrittenAt, text_or_stdin
 from tagwell_cli.parameters import Argument, Exit, Option, UsageError
 
 BATCH_RECORDS, BATCH_CHARACTERS = 200, 1_000_000
-
-
-@dataclass
-class Extracted:
-    id: str | None
-    tags: list[dict[str, Any]] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
-
-    def to_json(self) -> dict[str, Any]:
-        return {"id": self.id, "tags": self.tags, "errors": self.errors}
 
 
 def extract(
@@ -51,17 +32,20 @@ def extract(
     """
     if (text is None) == (file is None):
         raise UsageError("give either a text or --file")
-    pipeline = Pipeline(load_profile(DEFAULT if common.profile is None else common.profile))
-    moment = now() if written_at is None else read_moment(written_at, pipeline.parser)
+    profile = Profile(common.profile)
     items: Iterable[Draft | Problem]
     if file is not None:
         items = _read(file, file_options.checked(), common.profile)
     else:
         content = text_or_stdin(text or "")
-        items = [Draft(content=checked_content(content) if content.strip() else "")]
+        # A store refuses blank content, but here it simply has no tags.
+        items = [profile.check(content) if content.strip() else Draft(content="")]
     failed = False
     for batch in _batches(items):
-        for result in _derive(batch, pipeline, to_micros(moment)):
+        drafts = [item for item in batch if isinstance(item, Draft)]
+        results = iter(profile.extract(drafts, written_at=written_at))
+        for item in batch:
+            result = next(results) if isinstance(item, Draft) else Extracted(None, [], [str(item)])
             terminal.show_each([result], _view, common.json)
             for error in result.errors:
                 terminal.note(f"error: {error}")
@@ -89,32 +73,6 @@ def _batches(items: Iterable[Draft | Problem]) -> Iterator[list[Draft | Problem]
             yield batch
             batch, size = [], 0
     yield batch
-
-
-def _derive(batch: list[Draft | Problem], pipeline: Pipeline, moment: int) -> Iterator[Extracted]:
-    rows = [_row(item, moment) for item in batch if isinstance(item, Draft)]
-    wanted = {plugin.name: range(len(rows)) for plugin in pipeline.plugins if rows}
-    outcomes = {name: iter(each) for name, each in pipeline.run(Job(rows, wanted)).items()}
-    for item in batch:
-        if isinstance(item, Problem):
-            yield Extracted(None, errors=[str(item)])
-            continue
-        result = Extracted(item.id)
-        for plugin in pipeline.plugins:
-            if isinstance(outcome := next(outcomes[plugin.name]), str):
-                where = f" on the record {item.id!r}" if item.id else ""
-                result.errors.append(f"plugin {plugin.name!r} failed{where}: {outcome}")
-            else:
-                for tag in Tags.unpack(outcome).of_content():
-                    result.tags.append(
-                        DerivedTag(tag, plugin.name, plugin.version.version).to_json()
-                    )
-        yield result
-
-
-def _row(draft: Draft, moment: int) -> Row:
-    written_at = to_micros(draft.written_at) if draft.written_at else moment
-    return Row(0, "", 0, draft.id or "", WRITTEN, 1, content=draft.content, written_at=written_at)
 
 
 def _view(result: Extracted) -> Iterator[str]:

@@ -2,10 +2,11 @@
 
 from typing import Annotated, Literal
 
-from tagwell.contracts.timeline import Bucket, Order
+from tagwell import Bucket, Order
 from tagwell_cli import terminal, views
+from tagwell_cli.filters import Filters
 from tagwell_cli.opening import reading
-from tagwell_cli.options import Around, Common, Cursor, Filters, Limit
+from tagwell_cli.options import Around, Common, Cursor, Limit
 from tagwell_cli.parameters import Argument, Option, UsageError
 
 NOTHING = "no records match"
@@ -31,7 +32,7 @@ def search(
     with reading(common) as memory:
         hits = memory.search(
             query,
-            **filters.keywords(),
+            **filters,
             limit=limit,
             cursor=cursor,
             exact=exact,
@@ -71,12 +72,12 @@ def timeline(
         raise UsageError("a histogram has only one page, so it takes no --cursor")
     with reading(common) as memory:
         if histogram:
-            buckets = memory.histogram(histogram, **filters.keywords(), query=query, by=by)
+            buckets = memory.histogram(histogram, **filters, query=query, by=by)
             _show_histogram(buckets[::-1] if reverse else buckets, histogram, common.json)
             views.note_page(buckets, NOTHING)
             return
         entries = memory.timeline(
-            **filters.keywords(), query=query, by=by, reverse=reverse, limit=limit, cursor=cursor
+            **filters, query=query, by=by, reverse=reverse, limit=limit, cursor=cursor
         )
         terminal.show_each(entries, views.entry, common.json)
         views.note_page(entries, NOTHING)
@@ -95,7 +96,7 @@ def counts(
 ) -> None:
     """Count records by property, commonest first."""
     with reading(common) as memory:
-        page = memory.counts(query, label=label, **filters.keywords(), limit=limit)
+        page = memory.counts(query, label=label, **filters, limit=limit)
         terminal.show_table(
             page,
             {"records": lambda each: each.records, "property": lambda each: each.property},

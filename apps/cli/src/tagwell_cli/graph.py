@@ -4,17 +4,18 @@ from typing import Annotated
 
 import typer
 
-from tagwell.graph.operators import LINKS_PAGE_SIZE, PAGE_SIZE
-from tagwell.graph.walk import DEFAULT_BOUNDS
-from tagwell import Memory
+from tagwell import Graph, Memory
 from tagwell_cli import terminal, views
 from tagwell_cli.drawing import as_mermaid, as_tree
 from tagwell_cli.opening import reading
-from tagwell_cli.options import Common, Cursor, Limit, RecordId
+from tagwell_cli.options import Common, Cursor, Limit, RecordId, defaults_of
 from tagwell_cli.parameters import Argument, Option, UsageError
 from tagwell_cli.typer_app import add_command
 
 NO_LINKS = "the graph is empty; links need a profile that makes them, such as 'graph'"
+
+PAGE_SIZE, LINKS_PAGE_SIZE = defaults_of(Graph.tags)["limit"], defaults_of(Graph.links)["limit"]
+WALK = defaults_of(Graph.walk)
 
 Cue = Annotated[str, Argument(metavar="CUE", help="A name or a noun, in any case or form.")]
 Tag = Annotated[str, Argument(metavar="TAG", help="An associative tag's label or id.")]
@@ -78,19 +79,19 @@ def walk(
     question: Annotated[
         str, Option(metavar="TEXT", help="Prefer the tags that fit this question.")
     ] = "",
-    depth: Annotated[
-        int, Option(metavar="N", min=1, help="At most this many hops.")
-    ] = DEFAULT_BOUNDS.depth,
+    depth: Annotated[int, Option(metavar="N", min=1, help="At most this many hops.")] = defaults_of(
+        Graph.walk, "depth"
+    ),
     cues_per_hop: Annotated[
         int, Option(metavar="N", min=1, help="Follow at most this many cues in a hop.")
-    ] = DEFAULT_BOUNDS.cues_per_hop,
+    ] = WALK["cues_per_hop"],
     tags_per_cue: Annotated[
         int, Option(metavar="N", min=1, help="Follow at most this many of a cue's tags.")
-    ] = DEFAULT_BOUNDS.tags_per_cue,
+    ] = WALK["tags_per_cue"],
     records_per_tag: Annotated[
         int, Option(metavar="N", min=1, help="Take at most this many records through a tag.")
-    ] = DEFAULT_BOUNDS.records_per_tag,
-    limit: Limit = DEFAULT_BOUNDS.limit,
+    ] = WALK["records_per_tag"],
+    limit: Limit = WALK["limit"],
     mermaid: Annotated[
         bool, Option("--mermaid", help="Print a Mermaid diagram instead of a tree.")
     ] = False,

@@ -4,8 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from tagwell.contracts.errors import TagwellError
-from tagwell_cli.opening import location_of, namespace_of
+from tagwell import TagwellError
 from tagwell_cli.options import Common
 
 
@@ -28,9 +27,9 @@ def mcp(
             "the MCP SDK (2.x) is not installed; install Tagwell's 'mcp' extra"
         ) from None
     serve(
-        location_of(common),
+        common.store,
         profile=common.profile,
-        namespace=namespace_of(common),
+        namespace=common.namespace_name,
         read_only=read_only,
         max_tokens=max_tokens,
     )

@@ -1,59 +1,51 @@
-"""Opening the store as each kind of command needs it, and what a short one does afterwards."""
+"""Opening the store as each kind of command needs it, and the brief re-tagging after an answer."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import tagwell
-import tagwell as api
-from tagwell.contracts.errors import NoStoreError, StoreError, TagwellError
-from tagwell.contracts.reports import Migrated
-from tagwell.api.store import DEFAULT_NAMESPACE, Memory, default_store
-from tagwell.pipeline.profile import DEFAULT, Profile, load_profile
-from tagwell.pipeline.remembered import recall
-from tagwell.store.database import Location
-from tagwell.store.storage import Storage
+from tagwell import Memory, Store, StoreError, TagwellError
 from tagwell_cli import terminal
 from tagwell_cli.options import Common
+from tagwell_cli.progress import progress_bar
 
 CATCH_UP_SECONDS, GIVE_UP_SECONDS = 1.0, 1.5
 
+Opened = TypeVar("Opened", Store, Memory)
+
+
+def open_store(common: Common, **options: Any) -> Store:
+    """Open the store that the command names, and show the progress of any migration.
+
+    Args:
+        common: The command's options.
+        **options: As for `tagwell.Store`, but `create` and `background` are false by default.
+    """
+    return _open(Store, common, options)
+
 
 def opened(common: Common, *, adopt: bool, create: bool = False) -> Memory:
-    memory = api.open(
-        common.store,
-        profile=common.profile,
-        namespace=namespace_of(common),
-        create=create,
-        adopt=adopt,
-        background=False,
-    )
-    note_migration(memory.migrated)
-    return memory
+    """The namespace that the command names. Closing it closes its store.
 
-
-def open_store(common: Common, **options: Any) -> "tagwell.Store":
-    """Open the store that the command names."""
-    defaults = {"profile": common.profile, "create": False, "background": False}
-    store = tagwell.Store(common.store, **defaults | options)
-    note_migration(store.migrated)
-    return store
-
-
-def note_migration(report: Migrated | None) -> None:
-    if report:
-        kept = ", ".join(f"{each.table} {each.after}" for each in report.tables if each.before)
-        terminal.note(
-            f"migrated from format {report.from_format} to {report.to_format}; "
-            f"rows, the same before and after: {kept}"
-        )
+    Args:
+        common: The command's options.
+        adopt: Let the store adopt the profile and the installed plugins' versions.
+        create: Create the store if there is none.
+    """
+    options = {"namespace": common.namespace_name, "adopt": adopt, "create": create}
+    return _open(tagwell.open, common, options)
 
 
 @contextmanager
 def reading(common: Common) -> Iterator[Memory]:
-    """Nothing is written until the answer is out, so a store that is locked still gives one."""
+    """For a lookup. Nothing is written until the answer is out, so a locked store still gives one.
+
+    Args:
+        common: The command's options.
+    """
     with opened(common, adopt=False) as memory:
         yield memory
         _after_answering(memory, common, may_tag=common.profile is None)
@@ -61,33 +53,35 @@ def reading(common: Common) -> Iterator[Memory]:
 
 @contextmanager
 def writing(common: Common, *, create: bool = False) -> Iterator[Memory]:
+    """For a change. The store adopts the profile.
+
+    Args:
+        common: The command's options.
+        create: Create the store if there is none.
+    """
     with opened(common, adopt=True, create=create) as memory:
         yield memory
         _after_answering(memory, common, may_tag=True)
 
 
-def profile_of(common: Common) -> Profile:
+def profile_of(common: Common) -> "tagwell.Profile":
     """The profile that the store would be opened with, whether or not there is a store yet."""
-    if common.profile is not None:
-        return load_profile(common.profile)
-    try:
-        with closing(Storage(location_of(common), read_only=False, create=False)) as store:
-            note_migration(store.migrated)
-            return recall(store.profile) if store.profile else load_profile(DEFAULT)
-    except NoStoreError:
-        return load_profile(DEFAULT)
+    if common.profile is None:
+        return tagwell.Profile.of_store(common.store)
+    return tagwell.Profile(common.profile)
 
 
-def location_of(common: Common) -> Location:
-    return default_store() if common.store is None else common.store
-
-
-def namespace_of(common: Common) -> str:
-    return DEFAULT_NAMESPACE if common.namespace is None else common.namespace
+def _open(opener: Callable[..., Opened], common: Common, options: dict[str, Any]) -> Opened:
+    defaults = {"profile": common.profile, "create": False, "background": False}
+    with progress_bar("Migrating") as advance:
+        result = opener(common.store, progress=advance, **defaults | options)
+    if report := result.migrated:
+        terminal.note(f"migrated the store from format {report.from_format} to {report.to_format}")
+    return result
 
 
 def _after_answering(memory: Memory, common: Common, *, may_tag: bool) -> None:
-    """Trouble from here on is only a warning: the command has done its job."""
+    """The command has done its job, so trouble from here on is only a warning."""
     terminal.flush()
     try:
         plugins = memory.status().plugins

@@ -1,12 +1,14 @@
 """The options that several commands share. Each field of a dataclass is an option."""
 
+import inspect
+import json
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from tagwell.contracts import limits
-from tagwell.contracts.errors import InputError
-from tagwell_cli.parameters import Argument, Option
+from tagwell import InputError, limits
+from tagwell_cli.parameters import Argument, Option, UsageError
 
 RecordId = Annotated[str, Argument(metavar="ID", help="The record's id.")]
 Limit = Annotated[int, Option("--limit", "-n", metavar="N", min=1, help="Show at most this many.")]
@@ -29,7 +31,8 @@ class Common:
         Option(
             envvar="TAGWELL_STORE",
             metavar="PATH|URL",
-            help="A SQLite file or a postgresql:// URL; by default, a file in your data folder.",
+            help="A SQLite file, or a PostgreSQL URL or connection string; by default, a file in "
+            "your data folder.",
         ),
     ] = None
     profile: Annotated[
@@ -60,24 +63,6 @@ class Common:
 
 
 @dataclass(frozen=True)
-class Filters:
-    where: Annotated[
-        list[str] | None,
-        Option(metavar="LABEL:VALUE", help="Only records with this property. Repeatable."),
-    ] = None
-    about: Annotated[
-        str | None, Option(metavar="WHEN", help="Only records that mention this time.")
-    ] = None
-    written: Annotated[
-        str | None, Option(metavar="WHEN", help="Only records written at this time.")
-    ] = None
-    thread: Annotated[str | None, Option(metavar="NAME", help="Only this thread.")] = None
-
-    def keywords(self) -> dict[str, Any]:
-        return {**vars(self), "where": self.where or ()}
-
-
-@dataclass(frozen=True)
 class Workers:
     jobs: Annotated[
         int | None,
@@ -91,6 +76,25 @@ class Workers:
     dask: Annotated[
         str | None, Option(metavar="ADDRESS", help="Derive tags on this Dask scheduler's cluster.")
     ] = None
+
+
+def defaults_of(function: Callable[..., Any]) -> dict[str, Any]:
+    """The defaults of a function of the Python API, so that options need not repeat them."""
+    return {name: each.default for name, each in inspect.signature(function).parameters.items()}
+
+
+def json_value(text: str, flag: str) -> Any:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        # json would keep only the last, which makes a filter match more than it says.
+        if len(fields := dict(pairs)) < len(pairs):
+            raise ValueError("an object has the same key twice")
+        return fields
+
+    try:
+        return json.loads(text, object_pairs_hook=without_repeats)
+    except (ValueError, RecursionError) as error:
+        example = """'{"org": "Acme"}'"""
+        raise UsageError(f"{flag} takes JSON, such as {example}: {error}") from None
 
 
 def text_or_stdin(text: str) -> str:

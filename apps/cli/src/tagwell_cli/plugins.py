@@ -1,16 +1,11 @@
 """`tagwell plugins`: what is installed, and writing a new one."""
 
 import shlex
-from importlib.metadata import EntryPoint
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from tagwell.contracts.errors import ProfileError
-from tagwell.contracts.plugin import Plugin
-from tagwell.pipeline.host import describe, installed_plugins, load_plugins
-from tagwell.pipeline.profile import PluginChoice
 from tagwell_cli import terminal
 from tagwell_cli.opening import profile_of
 from tagwell_cli.options import Common
@@ -29,22 +24,22 @@ def plugins(common: Common, context: typer.Context) -> None:
     """
     if context.invoked_subcommand:
         return
-    chosen = {choice.name: choice for choice in profile_of(common).plugins}
-    rows = [_described(point, chosen.get(point.name)) for point in installed_plugins()]
+    profile = profile_of(common)
+    installed = profile.installed()
     terminal.show_table(
-        rows,
+        installed,
         {
-            "plugin": lambda row: row["name"],
-            "version": lambda row: row["version"],
-            "package": lambda row: row["package"],
-            "in profile": lambda row: (
-                "deferred" if row["deferred"] else "yes" if row["selected"] else "no"
+            "plugin": lambda each: each.name,
+            "version": lambda each: each.version,
+            "package": lambda each: each.package,
+            "in profile": lambda each: (
+                "deferred" if each.deferred else "yes" if each.selected else "no"
             ),
-            "": lambda row: f"broken: {row['error']}" if row["error"] else "",
+            "": lambda each: f"broken: {each.error}" if each.error else "",
         },
         common.json,
     )
-    for name in sorted(chosen.keys() - {row["name"] for row in rows}):
+    for name in sorted(set(profile.selected) - {each.name for each in installed}):
         terminal.warn(f"the profile selects {name!r}, which is not installed")
 
 
@@ -61,28 +56,3 @@ def new(
 
 
 add_command(app, new)
-
-
-def _described(point: EntryPoint, choice: PluginChoice | None) -> dict[str, Any]:
-    return {
-        "name": point.name,
-        "version": point.dist.version if point.dist else "0",
-        "package": point.dist.name if point.dist else "",
-        "selected": choice is not None,
-        "deferred": bool(choice and choice.deferred),
-        "error": _fault(point, choice),
-    }
-
-
-def _fault(point: EntryPoint, choice: PluginChoice | None) -> str | None:
-    """One that is not selected is only imported: it may need settings in order to start."""
-    try:
-        if choice:
-            load_plugins([choice])
-        elif not (isinstance(found := point.load(), type) and issubclass(found, Plugin)):
-            return "its entry point is not a subclass of tagwell.Plugin"
-    except ProfileError as error:
-        return str(error).removeprefix("plugins: ")
-    except (Exception, SystemExit) as error:
-        return f"it cannot be imported from {point.value}: {describe(error)}"
-    return None

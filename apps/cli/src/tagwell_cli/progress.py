@@ -1,20 +1,38 @@
-"""A progress bar on standard error, drawn only where a person is watching."""
+"""A progress bar on standard error, drawn only on a terminal."""
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any
 
 
 @contextmanager
-def progress_bar(verb: str) -> Iterator[Callable[[int, int | None, int], None]]:
-    """Gives a function of the work done, its total if known, and the records so far."""
-    if not sys.stderr.isatty():
-        yield lambda done, total, records: None
-        return
+def progress_bar(verb: str) -> Iterator[Callable[..., None]]:
+    """Give a function `advance(done, total, records=done)`. The bar appears at its first call.
+
+    Args:
+        verb: What to call the work, such as "Importing".
+    """
+    with ExitStack() as stack:
+
+        @cache
+        def started() -> Any:
+            return stack.enter_context(_new_bar(verb))
+
+        def advance(done: int, total: int | None, records: int | None = None) -> None:
+            if sys.stderr.isatty():
+                bar, records = started(), done if records is None else records
+                bar.update(bar.task_ids[0], completed=done, total=total, records=records)
+
+        yield advance
+
+
+def _new_bar(verb: str) -> Any:
     from rich import progress
     from rich.console import Console
 
-    with progress.Progress(
+    bar = progress.Progress(
         verb,
         progress.BarColumn(),
         progress.TaskProgressColumn(),
@@ -23,8 +41,6 @@ def progress_bar(verb: str) -> Iterator[Callable[[int, int | None, int], None]]:
         console=Console(stderr=True, soft_wrap=True),
         transient=True,
         redirect_stdout=False,
-    ) as bar:
-        task = bar.add_task(verb, total=None, records=0)
-        yield lambda done, total, records: bar.update(
-            task, completed=done, total=total, records=records
-        )
+    )
+    bar.add_task(verb, total=None, records=0)
+    return bar

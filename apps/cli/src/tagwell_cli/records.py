@@ -1,76 +1,97 @@
 """The commands about one record."""
 
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Annotated, Any
 
-from tagwell.contracts.drafts import Draft
-from tagwell.pipeline.pipeline import Pipeline
-from tagwell.pipeline.when import read_moment
 from tagwell_cli import terminal, views
-from tagwell_cli.opening import profile_of, reading, writing
-from tagwell_cli.options import Around, Common, RecordId, WrittenAt, text_or_stdin
+from tagwell_cli.filters import Conditions
+from tagwell_cli.opening import opened, profile_of, reading, writing
+from tagwell_cli.options import Around, Common, RecordId, WrittenAt, json_value, text_or_stdin
 from tagwell_cli.parameters import Argument, Option, UsageError
 
 Properties = Annotated[
     list[str] | None,
     Option("--property", "-p", metavar="LABEL:VALUE", help="A property to set. Repeatable."),
 ]
-Thread = Annotated[
-    str | None, Option(metavar="NAME", help="The conversation or document that it is part of.")
-]
+# What `update --clear` sets each field to.
+CLEARED: dict[str, Any] = {"data": None, "supersedes": [], "expires-at": None}
+
+
+@dataclass(frozen=True)
+class Fields:
+    """The options that `add` and `update` share, under the names of their Python arguments."""
+
+    properties: Properties = None
+    thread: Annotated[
+        str | None, Option(metavar="NAME", help="The conversation or document that it is part of.")
+    ] = None
+    written_at: WrittenAt = None
+    data: Annotated[
+        str | None,
+        Option(
+            metavar="JSON", help="A value to keep with it, which is neither tagged nor searched."
+        ),
+    ] = None
+    supersedes: Annotated[
+        list[str] | None, Option(metavar="ID", help="A record that it replaces. Repeatable.")
+    ] = None
+    expires_at: Annotated[str | None, Option(metavar="WHEN", help="When it stops being true.")] = (
+        None
+    )
+
+    def given(self) -> dict[str, Any]:
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        if self.data is not None:
+            given["data"] = json_value(self.data, "--data")
+        return given
 
 
 def add(
     common: Common,
+    fields: Fields,
     text: Annotated[str, Argument(metavar="TEXT", help="The content, or - for standard input.")],
     id: Annotated[
         str | None,
         Option("--id", metavar="ID", help="Its id. One that exists gets a new version."),
     ] = None,
-    properties: Properties = None,
-    thread: Thread = None,
-    written_at: WrittenAt = None,
 ) -> None:
     """Store and tag a record, and print its id."""
+    given = {"id": id, **fields.given(), "content": text_or_stdin(text)}
     # Checked before the store is opened, so that a refusal neither creates nor changes one.
-    fields = {"content": text_or_stdin(text), "id": id, "properties": properties, "thread": thread}
-    draft = Draft.of(fields)
-    moment = None
-    if written_at is not None:
-        moment = read_moment(written_at, Pipeline(profile_of(common)).parser)
-    with writing(common, create=True) as memory:
-        record = memory.add(
-            draft.content, id=id, properties=draft.properties, thread=thread, written_at=moment
-        )
-        terminal.show_each([record], lambda each: [terminal.plain(each.id)], common.json)
+    draft = profile_of(common).check(given)
+    with writing(common, create=not draft.supersedes) as memory:
+        terminal.show_each([memory.add(**given)], lambda new: [terminal.plain(new.id)], common.json)
 
 
 def update(
     common: Common,
+    fields: Fields,
     id: RecordId,
     text: Annotated[
         str | None, Argument(metavar="TEXT", help="New content, or - for standard input.")
     ] = None,
-    properties: Properties = None,
     unset: Annotated[
         list[str] | None,
         Option(metavar="LABEL", help="Remove this label, or one LABEL:VALUE. Repeatable."),
     ] = None,
-    thread: Thread = None,
-    written_at: WrittenAt = None,
+    clear: Annotated[
+        list[str] | None,
+        Option(metavar="FIELD", help="Remove its data, supersedes or expires-at. Repeatable."),
+    ] = None,
 ) -> None:
     """Make a new version of a record. Labels named are replaced, and the others stay."""
-    if all(change is None for change in (text, properties, unset, thread, written_at)):
-        raise UsageError("give new text, -p, --unset, --thread or --written-at")
+    changes = fields.given()
+    for field in dict.fromkeys(each.replace("_", "-") for each in clear or ()):
+        if field not in CLEARED:
+            raise UsageError(f"--clear takes one of {', '.join(CLEARED)}, not {field!r}")
+        if (name := field.replace("-", "_")) in changes:
+            raise UsageError(f"give --{field} or --clear {field}, not both")
+        changes[name] = CLEARED[field]
+    if text is None and not (changes or unset):
+        raise UsageError("give new text, or an option that changes the record, such as -p")
     content = None if text is None else text_or_stdin(text)
     with writing(common) as memory:
-        record = memory.update(
-            id,
-            content,
-            properties=properties or (),
-            unset=unset or (),
-            thread=thread,
-            written_at=written_at,
-        )
+        record = memory.update(id, content, unset=unset or (), **changes)
         terminal.show_each(
             [record], lambda each: views.brief(each, f"version {each.version}"), common.json
         )
@@ -78,19 +99,23 @@ def update(
 
 def delete(
     common: Common,
+    conditions: Conditions,
     id: Annotated[str | None, Argument(metavar="ID", help="The record's id.")] = None,
-    thread: Annotated[
-        str | None, Option(metavar="NAME", help="Delete every record of this thread instead.")
-    ] = None,
     purge: Annotated[bool, Option("--purge", help="Erase the history too, for good.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only count the records.")] = False,
 ) -> None:
-    """Remove a record, or a whole thread, from every lookup."""
-    if (id is None) == (thread is None):
-        raise UsageError("give either a record's id or --thread")
-    with writing(common) as memory:
-        deleted = memory.delete(id, thread=thread, purge=purge)
-        said = f"{'purged' if purge else 'deleted'} {terminal.counted(deleted, 'record')}"
-        terminal.show_each([{"deleted": deleted, "purged": purge}], lambda _: [said], common.json)
+    """Delete a record, or all that meet some conditions.
+
+    Conditions reach superseded and expired records too. History stays unless --purge is given.
+    """
+    if (id is None) == (not conditions):
+        raise UsageError("give either a record's id or a condition, such as --thread or --where")
+    with opened(common, adopt=False) if dry_run else writing(common) as memory:
+        count = memory.delete(id, purge=purge, dry_run=dry_run, **conditions)
+        verb = "purge" if purge else "delete"
+        said = f"{f'would {verb}' if dry_run else f'{verb}d'} {terminal.counted(count, 'record')}"
+        row = {"deleted": count, "purged": purge} | ({"dry_run": True} if dry_run else {})
+        terminal.show_each([row], lambda _: [said], common.json)
 
 
 def get(
@@ -125,7 +150,7 @@ def history(common: Common, id: RecordId) -> None:
 def tags(common: Common, id: RecordId) -> None:
     """Show a record's tags, and the plugins that made them."""
     with reading(common) as memory:
-        derived = [tag.to_json() for tag in memory.tags(id)]
+        derived = memory.tags(id)
         if not derived:
             terminal.note("the record has no tags")
         elif common.json:

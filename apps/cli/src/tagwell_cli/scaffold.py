@@ -2,17 +2,19 @@
 
 import re
 import shutil
+from importlib.metadata import entry_points
 from pathlib import Path
 from string import Template
 
-import yaml
-
-from tagwell.contracts.errors import InputError
-from tagwell.pipeline.host import installed_plugins
-from tagwell.pipeline.profile import load_profile, shipped_names
+from tagwell import InputError, Profile
 
 VALID_NAME = re.compile(r"[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*")
 NAME_LENGTH = 40
+# Tagwell's own distributions, less "tagwell-". Installing a namesake would replace one.
+OUR_NAMES = (
+    *("core", "cli", "server", "hooks", "langgraph", "openai-agents", "importers"),
+    *("chrono", "embed", "links", "literal", "llm", "rerank", "snowball", "wordnet"),
+)
 
 PYPROJECT = """\
 [build-system]
@@ -107,13 +109,13 @@ def write_plugin_package(name: str, parent: Path) -> Path:
     """Write the plugin `name` to the new folder `parent`/tagwell-NAME, and return that folder."""
     name = _checked(name.removeprefix("tagwell-"))
     words = re.split("[-_]", name)
-    plugins = [*(choice.name for choice in load_profile("default").plugins), name]
+    # Quoted, because YAML reads names such as `no` and `null` as other things.
+    plugins = [*Profile().selected, f'"{name}"']
     values = {
         "name": name,
         "module": "_".join(["tagwell", *words]),
         "plugin_class": "".join(word.capitalize() for word in [*words, "plugin"]),
-        # Dumped, because YAML reads names such as `no` and `null` as other things.
-        "plugins": "".join(f"  {line}\n" for line in yaml.safe_dump(plugins).splitlines()),
+        "plugins": "".join(f"  - {plugin}\n" for plugin in plugins),
     }
     files = {
         Template(path).substitute(values): Template(text).substitute(values)
@@ -135,8 +137,7 @@ def _checked(name: str) -> str:
             f"{name!r} cannot name a plugin: start with a letter, and use lower-case letters, "
             "digits and hyphens, as in 'ticket-ids'"
         )
-    shipped = [choice.name for each in shipped_names() for choice in load_profile(each).plugins]
-    taken = ["core", *shipped, *(point.name for point in installed_plugins())]
+    taken = [*OUR_NAMES, *entry_points(group="tagwell.plugins").names]
     # Installers take tagwell-a_b and tagwell-a-b for one package, and would replace the other.
     if name.replace("_", "-") in [other.replace("_", "-") for other in taken]:
         raise InputError(f"the name {name!r} is taken, by Tagwell or by an installed plugin")

@@ -11,8 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, Protocol, TypeVar
 
-from tagwell.contracts.errors import TagwellWarning
-from tagwell.contracts.passwords import without_passwords
+from tagwell import TagwellWarning, without_passwords
 
 # Control characters, line separators and direction marks: a terminal would act on them.
 CONTROLS = re.compile(

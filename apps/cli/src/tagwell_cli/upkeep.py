@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Annotated
 
-from tagwell.contracts.reports import Checked, Retagged, Status
+from tagwell import Checked, Retagged, Status
 from tagwell_cli import terminal, views
 from tagwell_cli.opening import opened
 from tagwell_cli.options import Common, Workers
@@ -55,7 +55,7 @@ def retag(
             all_namespaces=common.all_namespaces,
             jobs=workers.jobs,
             dask=workers.dask,
-            progress=lambda done, total: advance(done, total, done),
+            progress=advance,
         )
     terminal.show_each([report], partial(_retagged, dry_run=dry_run), common.json)
     if report.failed and not dry_run:
@@ -93,8 +93,8 @@ def _status(report: Status) -> Iterator[str]:
     yield from terminal.table(["plugin", "version", "current", "stale", "failed"], rows)
     for plugin in report.plugins:
         for held in plugin.versions if plugin.stale else ():
-            maker = f"{held.name} {held.version} (settings {held.fingerprint[:8]})"
-            yield plain(f"{maker} made the tags of {counted(held.records, 'record')}")
+            tagger = f"{held.name} {held.version} (settings {held.fingerprint[:8]})"
+            yield plain(f"{tagger} made the tags of {counted(held.records, 'record')}")
         for failure in plugin.failures:
             tries = counted(failure.attempts, "attempt")
             yield plain(f"{plugin.name} failed on {failure.id} ({tries}): {failure.error}")

@@ -1,20 +1,22 @@
 """How records, hits and tags read to a person. Each view gives lines that are safe to print."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime, time
+from datetime import UTC, datetime, time
 from itertools import groupby
 from typing import Any
 
-from tagwell.contracts.hits import Hit, Snippet
-from tagwell.contracts.pages import Page
-from tagwell.contracts.records import Record, Version
-from tagwell.contracts.tags import Interval
-from tagwell.contracts.timeline import TimelineEntry
-from tagwell.contracts.times import EARLIEST, LATEST, iso
+from tagwell import DerivedTag, Hit, Interval, Page, Record, Snippet, TimelineEntry, Version
 from tagwell_cli.terminal import note, plain, styled
 
 INDENT = "    "
-GLIMPSE_LENGTH = 300
+PREVIEW_LENGTH = 300
+# The ends of an interval that is open on one side.
+EARLIEST, LATEST = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
+
+
+def iso(when: datetime) -> str:
+    return when.isoformat().replace("+00:00", "Z")
 
 
 def moment(when: datetime) -> str:
@@ -22,7 +24,7 @@ def moment(when: datetime) -> str:
     return when.date().isoformat() if when.time() == time() else iso(when)
 
 
-def stretch(interval: Interval) -> str:
+def span(interval: Interval) -> str:
     start = "the beginning" if interval.start == EARLIEST else moment(interval.start)
     return f"{start} onwards" if interval.end == LATEST else f"{start} up to {moment(interval.end)}"
 
@@ -31,24 +33,31 @@ def heading(record: Record, *details: str) -> str:
     facts = [moment(record.written_at.replace(microsecond=0)), *record.properties]
     if record.thread is not None:
         facts.append(f"in {record.thread}")
+    if record.supersedes:
+        facts.append(f"supersedes {', '.join(record.supersedes)}")
+    if record.superseded_by is not None:
+        facts.append(f"superseded by {record.superseded_by}")
+    if record.expires_at:
+        verb = "expires" if record.expires_at > datetime.now(UTC) else "expired"
+        facts.append(f"{verb} {moment(record.expires_at)}")
     return f"{styled(record.id, 'name')}  {styled('  '.join([*facts, *details]), 'faint')}"
 
 
 def whole(record: Record) -> list[str]:
-    return [heading(record, f"version {record.version}"), *_body(record.content)]
+    return [heading(record, f"version {record.version}"), *_body(record)]
 
 
 def brief(record: Record, *details: str) -> list[str]:
-    return [heading(record, *details), INDENT + plain(glimpse(record.content))]
+    return [heading(record, *details), INDENT + plain(preview(record.content))]
 
 
 def version(state: Version) -> list[str]:
     change = f"version {state.version}, {'deleted' if state.deleted else 'stored'}"
-    return [heading(state, f"{change} {iso(state.changed_at)}"), *_body(state.content)]
+    return [heading(state, f"{change} {iso(state.changed_at)}"), *_body(state)]
 
 
 def neighbours(records: Iterable[Record]) -> list[str]:
-    return [INDENT + styled(f"| {each.id}: {glimpse(each.content)}", "faint") for each in records]
+    return [INDENT + styled(f"| {each.id}: {preview(each.content)}", "faint") for each in records]
 
 
 def hit(found: Hit) -> Iterator[str]:
@@ -63,15 +72,15 @@ def hit(found: Hit) -> Iterator[str]:
     yield INDENT + _marked(snippet)
     yield from neighbours(found.after)
     for part in found.explanation:
-        maker = part.plugin and f"({part.plugin} {part.plugin_version})"
-        cause = " ".join(filter(None, [part.signal, part.tag, maker]))
+        plugin = part.plugin and f"({part.plugin} {part.plugin_version})"
+        cause = " ".join(filter(None, [part.signal, part.tag, plugin]))
         yield INDENT + styled(f"{part.score:+7.3f}  {cause}", "faint")
 
 
 def entry(listed: TimelineEntry) -> list[str]:
     lines = brief(listed.record)
     if mention := listed.mention:
-        lines.append(f"{INDENT}mentions {styled(mention.text, 'match')}: {stretch(mention)}")
+        lines.append(f"{INDENT}mentions {styled(mention.text, 'match')}: {span(mention)}")
     return lines
 
 
@@ -81,34 +90,36 @@ def tag(fields: Mapping[str, Any]) -> str:
         return plain(fields["term"]) + (f" ({fields['count']})" if fields["count"] > 1 else "")
     if fields["kind"] == "link":
         return plain(f"{fields['cue']} -> {fields['tag']}")
+    if fields["kind"] != "interval":
+        return f"({fields['kind']}; --json shows its values)"
     interval = Interval(
         datetime.fromisoformat(fields["start"]), datetime.fromisoformat(fields["end"])
     )
     marks = "".join(f" ({mark})" for mark in ("ambiguous", "relative") if fields[mark])
-    return f"{plain(fields['text'])}: {stretch(interval)}{marks}"
+    return f"{plain(fields['text'])}: {span(interval)}{marks}"
 
 
-def tags(derived: Iterable[Mapping[str, Any]]) -> Iterator[str]:
-    """Tags under the plugin version that made them: terms run on, the others a line each."""
-    for maker, made in groupby(derived, lambda each: f"{each['plugin']} {each['plugin_version']}"):
-        yield styled(maker, "name")
-        for kind, same in groupby(made, lambda each: each["kind"]):
-            texts = list(map(tag, same))
+def tags(derived: Iterable[DerivedTag]) -> Iterator[str]:
+    """Tags under the plugin version that made them: terms on one line, others on a line each."""
+    for plugin, made in groupby(derived, lambda each: f"{each.plugin} {each.plugin_version}"):
+        yield styled(plugin, "name")
+        for kind, same in groupby(made, lambda each: each.kind):
+            texts = [tag(each.to_json()) for each in same]
             for text in [", ".join(texts)] if kind == "term" else texts:
                 yield f"{INDENT}{styled(kind, 'faint')}  {text}"
 
 
-def glimpse(content: str) -> str:
+def preview(content: str) -> str:
     """The start of a text, on one line."""
-    start = " ".join(content[:GLIMPSE_LENGTH].split())
-    return start if len(content) <= GLIMPSE_LENGTH else f"{start}..."
+    start = " ".join(content[:PREVIEW_LENGTH].split())
+    return start if len(content) <= PREVIEW_LENGTH else f"{start}..."
 
 
 def note_page(page: Page[Any], nothing: str) -> None:
     """Say how the times were read, and what lies beyond this page."""
     for option, interval in ("--about", page.about), ("--written", page.written):
         if interval:
-            note(f"{option} was taken as {stretch(interval)} (UTC)")
+            note(f"{option} was taken as {span(interval)} (UTC)")
     if not page:
         note(nothing)
     of_total = f" of {page.total:,}" if page.total else ""
@@ -118,9 +129,14 @@ def note_page(page: Page[Any], nothing: str) -> None:
         note(f"{len(page):,}{of_total} shown")
 
 
-def _body(content: str) -> list[str]:
-    lines = content.replace("\r\n", "\n").split("\n") if content else []
-    return [line and INDENT + plain(line) for line in lines]
+def _body(record: Record) -> list[str]:
+    texts = record.content.replace("\r\n", "\n").split("\n") if record.content else []
+    lines = [text and INDENT + plain(text) for text in texts]
+    if record.data is not None:
+        lines.append(
+            INDENT + styled(f"data {json.dumps(record.data, ensure_ascii=False)}", "faint")
+        )
+    return lines
 
 
 def _marked(snippet: Snippet) -> str:
