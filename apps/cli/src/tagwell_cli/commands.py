@@ -20,6 +20,8 @@ COMMANDS = {
     "tags": "records:tags",
     "extract": "extract:extract",
     "search": "finding:search",
+    "context": "finding:context",
+    "similar": "finding:similar",
     "timeline": "finding:timeline",
     "counts": "finding:counts",
     "import": "transfer:import_files",

@@ -2,22 +2,28 @@
 
 from typing import Annotated, Literal
 
-from tagwell import Bucket, Order
+from tagwell import Bucket, Memory, Order
 from tagwell_cli import terminal, views
 from tagwell_cli.filters import Filters
 from tagwell_cli.opening import reading
-from tagwell_cli.options import Around, Common, Cursor, Limit
+from tagwell_cli.options import Around, Common, Cursor, Limit, defaults_of, text_or_stdin
 from tagwell_cli.parameters import Argument, Option, UsageError
 
 NOTHING = "no records match"
 BAR_WIDTH = 40
 LABEL_LENGTHS = {"hour": 16, "day": 10, "week": 10, "month": 7, "year": 4}
+CONTEXT, SIMILAR = defaults_of(Memory.context), defaults_of(Memory.similar)
+
+Query = Annotated[
+    str,
+    Argument(metavar="QUERY", help='Words, dates or a question; also "a phrase" and a prefix*.'),
+]
 
 
 def search(
     common: Common,
     filters: Filters,
-    query: Annotated[str, Argument(metavar="QUERY", help="Words, dates or a whole question.")],
+    query: Query,
     limit: Limit = 10,
     cursor: Cursor = None,
     exact: Annotated[
@@ -41,6 +47,45 @@ def search(
         )
         terminal.show_each(hits, views.hit, common.json)
         views.note_page(hits, NOTHING)
+
+
+def context(
+    common: Common,
+    filters: Filters,
+    query: Query,
+    max_tokens: Annotated[
+        int, Option(metavar="N", min=1, help="Keep the text within about this many tokens.")
+    ] = CONTEXT["max_tokens"],
+    exclude_thread: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Leave out this thread, such as the one in the prompt."),
+    ] = None,
+) -> None:
+    """Print the best evidence for a query, ready for a prompt."""
+    with reading(common) as memory:
+        packed = memory.context(
+            query, max_tokens=max_tokens, exclude_thread=exclude_thread, **filters
+        )
+        lines = packed.text.split("\n") if packed else []
+        terminal.show_each([packed], lambda _: map(terminal.plain, lines), common.json)
+        if not packed:
+            terminal.note("no relevant record fits")
+
+
+def similar(
+    common: Common,
+    filters: Filters,
+    text: Annotated[
+        str, Argument(metavar="TEXT", help="A new record's content, or - for standard input.")
+    ],
+    limit: Limit = SIMILAR["limit"],
+) -> None:
+    """Find the records that a new one would repeat or contradict."""
+    content = text_or_stdin(text)
+    with reading(common) as memory:
+        hits = memory.similar(content, limit=limit, **filters)
+        terminal.show_each(hits, views.hit, common.json)
+        views.note_page(hits, "no record is similar")
 
 
 def timeline(

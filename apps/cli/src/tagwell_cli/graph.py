@@ -79,9 +79,9 @@ def walk(
     question: Annotated[
         str, Option(metavar="TEXT", help="Prefer the tags that fit this question.")
     ] = "",
-    depth: Annotated[int, Option(metavar="N", min=1, help="At most this many hops.")] = defaults_of(
-        Graph.walk, "depth"
-    ),
+    depth: Annotated[int, Option(metavar="N", min=1, help="At most this many hops.")] = WALK[
+        "depth"
+    ],
     cues_per_hop: Annotated[
         int, Option(metavar="N", min=1, help="Follow at most this many cues in a hop.")
     ] = WALK["cues_per_hop"],
