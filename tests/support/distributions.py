@@ -24,7 +24,7 @@ def module_name(name):
     return "tagwell_" + name.replace("-", "_")
 
 
-def write_wheel(folder, name, source, version, entry_points, group):
+def write_wheel(folder, name, source, version, entry_points, group="tagwell.plugins"):
     module = module_name(name)
     info = f"{module}-{version}.dist-info"
     declared = "".join(f"{key} = {module}:{target}\n" for key, target in entry_points.items())
