@@ -51,6 +51,24 @@ def test_any_row_is_stored_or_refused(fields):
     assert len(result.drafts) + len(result.refusals) == 1
 
 
+plain_values = st.sampled_from(
+    [
+        *("x", " ", "", None, 7, [], ["a:b", "a: b"], ["bare"], 'a": b', "2027-03-01"),
+        *("2027-03-01T09:00:00.123456789Z", "2027-03-01T09:00+01:00", "2027-03-01T09:00"),
+    ]
+)
+plain_keys = st.sampled_from(["content", "id", "thread", "properties", "written_at", "ID"])
+
+
+@quick
+@given(st.lists(st.tuples(plain_keys, plain_values), max_size=3), st.sampled_from([":", " : "]))
+def test_the_fast_path_gives_what_the_general_path_does(pairs, colon):
+    line = '{"content":"x"' + "".join(f',"{k}"{colon}{json.dumps(v)}' for k, v in pairs) + "}"
+    with patch.object(json_rows, "plain_fields", lambda _: None):
+        expected = read("a.jsonl", line)
+    assert read("a.jsonl", line) == expected
+
+
 @quick
 @given(st.lists(texts, min_size=1), st.sampled_from(",;\t|"), st.sampled_from(["\n", "\r\n"]))
 def test_a_table_is_read_as_it_was_written(contents, delimiter, ending):

@@ -6,6 +6,7 @@ import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib.metadata import entry_points
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ OTHER_FILES = {
     "rows.jsonl": b'{"content": "Hello"}\n',
     "rows.json": b'[{"content": "Hello"}]',
 }
-CUTS = 24
+CUTS = 8
 
 
 class ImporterConformance:
@@ -64,6 +65,7 @@ class ImporterConformance:
     def test_damaged_files_are_refused_without_a_crash(self) -> None:
         for name, data in self._files():
             cuts = [data[: len(data) * step // CUTS] for step in range(CUTS)]
+            cuts += accumulate(data.splitlines(keepends=True)[:CUTS])
             for damaged in *cuts, *(cut + b"\xff\0" + data[len(cut) + 9 :] for cut in cuts):
                 for item in read_files(io.BytesIO(damaged), name=name, format=self.importer):
                     crashed = isinstance(item, Problem) and "its importer failed" in item.cause

@@ -14,7 +14,7 @@ from tagwell_importers.rows.json_rows import json_rows
 from tagwell_importers.rows.nesting import flattened, unwrapped
 from tagwell_importers.rows.tables import Table, find_header, no_header
 from tagwell_importers.rows.text import Text
-from tagwell_importers.rows.values import RawRow
+from tagwell_importers.rows.values import RawRow, Row
 from tagwell_importers.sources.files import HEAD_BYTES, File
 from tagwell_importers.standard import StandardImporter
 from tagwell_importers.times import order_shown
@@ -32,7 +32,7 @@ class RowImporter(StandardImporter):
         """Whether a file that nothing else identifies starts as this format does."""
         raise NotImplementedError
 
-    def rows(self, file: File) -> Iterator[RawRow | Problem]:
+    def rows(self, file: File) -> Iterator[Row | Problem]:
         raise NotImplementedError
 
     def read(self, source: Source) -> Iterator[dict[str, Any] | Problem]:
@@ -44,7 +44,7 @@ class RowImporter(StandardImporter):
             return self.times.read(text, column_order)
 
         for row in self.rows(file):
-            if isinstance(row, Problem):
+            if not isinstance(row, RawRow):
                 yield row
                 continue
             try:
@@ -119,10 +119,11 @@ class Json(RowImporter):
         start = file.head_text.lstrip()
         return not start or start.startswith(("{", "[")) or '\n{"' in start
 
-    def rows(self, file: File) -> Iterator[RawRow | Problem]:
+    def rows(self, file: File) -> Iterator[Row | Problem]:
         roles = self.settings.roles
-        for row in json_rows(Text(file)):
-            if isinstance(row, Problem) or (
+        fast = not roles.named and self.settings.time_format is None
+        for row in json_rows(Text(file), fast=fast):
+            if not isinstance(row, RawRow) or (
                 roles.content_column in row.names and not roles.parents
             ):
                 yield row
@@ -149,7 +150,7 @@ class Csv(RowImporter):
     def resembles(self, file: File) -> bool:
         return find_header(file.head_text, self.settings) is not None
 
-    def rows(self, file: File) -> Iterator[RawRow | Problem]:
+    def rows(self, file: File) -> Iterator[Row | Problem]:
         text = Text(file)
         if not (header := find_header(text.head, self.settings)):
             if text.head.strip() or text.read(HEAD_BYTES + 1).strip():

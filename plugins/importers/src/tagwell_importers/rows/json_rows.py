@@ -7,8 +7,9 @@ from typing import Any
 
 from tagwell import Problem, limits
 from tagwell_importers.problems import Unreadable
+from tagwell_importers.rows.plain_lines import plain_fields
 from tagwell_importers.rows.text import Text, undecoded
-from tagwell_importers.rows.values import JSON, TOO_DEEP, RawRow, kind_of
+from tagwell_importers.rows.values import JSON, TOO_DEEP, RawRow, Row, kind_of
 from tagwell_importers.sources.files import BOM
 
 CHUNK = 1 << 18
@@ -27,8 +28,9 @@ REMARK = re.compile(r"[ \t]*+(?:#|//|```).*")
 LONGEST_TOKEN = len("\\ud83d\\ude00")
 
 
-def json_rows(text: Text) -> Iterator[RawRow | Problem]:
-    return _by_line(text) if _is_json_lines(text.head) else _Stream(text).rows()
+def json_rows(text: Text, *, fast: bool) -> Iterator[Row | Problem]:
+    """With `fast`, a line that needs no mapping comes as a record's fields."""
+    return _by_line(text, fast) if _is_json_lines(text.head) else _Stream(text).rows()
 
 
 def _is_json_lines(head: str) -> bool:
@@ -42,11 +44,15 @@ def _is_json_lines(head: str) -> bool:
     return not (spread and second.lstrip().startswith('"'))
 
 
-def _by_line(text: Text) -> Iterator[RawRow | Problem]:
+def _by_line(text: Text, fast: bool) -> Iterator[Row | Problem]:
     """A bad line does not affect the others."""
     for number, line in enumerate(text.lines(limits.LINE_BYTES), 1):
         if line is None:
             yield Problem(text.name, TOO_LONG, number)
+            continue
+        if fast and len(line) < CHUNK and (fields := plain_fields(line)):
+            fields["line"] = number
+            yield fields
             continue
         if _too_many_values(line):
             yield Problem(text.name, TOO_MANY, number)

@@ -32,6 +32,9 @@ class RawRow(NamedTuple):
     """Its place in a JSON array, which may be all on one line."""
 
 
+# A dict is a row that is already a record's fields.
+Row = RawRow | dict[str, Any]
+
 # An object is a tuple of pairs, so that a repeated key is seen.
 JSON = json.JSONDecoder(
     object_pairs_hook=tuple, parse_int=Number, parse_float=Number, parse_constant=lambda _: None
