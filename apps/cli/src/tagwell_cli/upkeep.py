@@ -68,13 +68,13 @@ def check(
         bool, Option("--repair", help="Build the indexes again from the records.")
     ] = False,
 ) -> None:
-    """Verify the indexes against the records.
+    """Look for damage, and verify the indexes against the records.
 
     Covers all namespaces unless one is named. The exit status is 1 if a problem remains.
     """
     with opened(common, adopt=repair) as memory:
         report = memory.check(repair=repair, all_namespaces=common.all_namespaces)
-    terminal.show_each([report], _checked, common.json)
+    terminal.show_each([report], partial(_checked, repair=repair), common.json)
     if not report.ok:
         raise Exit(1)
 
@@ -120,11 +120,11 @@ def _retagged(report: Retagged, dry_run: bool) -> Iterator[str]:
                 yield f"{views.INDENT}{sign} {', '.join(map(views.tag, tags))}"
 
 
-def _checked(report: Checked) -> Iterator[str]:
+def _checked(report: Checked, repair: bool) -> Iterator[str]:
     yield from map(plain, report.problems)
     found = counted(len(report.problems), "problem") if report.problems else "no problems"
     yield f"checked {counted(report.records, 'record')}: {found}"
     if report.repaired:
         yield "the indexes were built again"
-    elif report.problems:
+    elif report.problems and not repair:
         yield "'tagwell check --repair' builds the indexes again"
