@@ -72,8 +72,8 @@ def readings(word: str) -> dict[str, float]:
     for base, part, share in _analyses(word):
         counts = look_up(base).counts
         count = counts.get(part)
-        if part == NAME and PROPER in counts and not base.endswith("an"):
-            continue  # "Matthews" is a name of its own, unlike "Romans".
+        if part == NAME and PROPER in counts and not base.endswith(("an", "day")):
+            continue  # "Matthews" is a name of its own, unlike "Romans" and "Sundays".
         # Nearly any two letters are some abbreviation: "Les" and "CMS" are no plurals.
         if count is not None and (len(base) > 2 or (count and not _VOWELS.isdisjoint(base))):
             scores[base] = scores.get(base, 0) + (count + 1) * share
