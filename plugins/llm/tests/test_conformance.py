@@ -23,11 +23,16 @@ class TestConformance(tagwell.testing.Conformance):
         ({"options": {"temperature": 1}}, False),
         ({"structured": False}, False),
         ({"max_characters": 100}, False),
-        ({"concurrency": 1, "timeout": 5, "retries": 0}, True),
+        ({"concurrency": 1, "timeout": 5, "retries": 0, "api_key": "sk-1"}, True),
     ],
 )
 def test_only_settings_that_decide_tags_are_in_the_version(settings, same):
     assert (load_plugin("llm", settings).version == load_plugin("llm").version) is same
+
+
+def test_links_from_the_first_release_are_not_paid_for_again():
+    version = load_plugin("llm").version
+    assert (version.output_version, version.fingerprint) == ("0.1.0+tagwell", "7d6eb5de5877e851")
 
 
 def test_the_prompt_is_in_the_version_and_the_environment_is_not(server, monkeypatch):

@@ -58,14 +58,22 @@ def test_a_damaged_key_is_not_sent(server, monkeypatch, failure, key):
     assert not server.requests
 
 
-@pytest.mark.parametrize("status", [401, 403])
-def test_a_refused_key_is_not_quoted_or_retried(server, failure, status):
-    server.script.append(Reply(status=status, body=b"bad key sk-te***89"))
-    assert failure() == f"the endpoint answered {status}: check OPENAI_API_KEY"
+@pytest.mark.parametrize(
+    ("status", "key", "advice"),
+    [
+        (401, KEY, "check OPENAI_API_KEY"),
+        (401, "", "it wants a key, and OPENAI_API_KEY is not set"),
+        (403, KEY, "[key] has no access to this model"),
+    ],
+)
+def test_a_refused_key_is_not_quoted_or_retried(server, monkeypatch, failure, status, key, advice):
+    monkeypatch.setenv("OPENAI_API_KEY", key)
+    server.script.append(Reply(status=status, body=b"sk-te***89 has no access to this model"))
+    assert failure() == f"the endpoint answered {status}: {advice}"
     assert len(server.requests) == 1
 
 
-@pytest.mark.parametrize("status", [400, 404, 499])
+@pytest.mark.parametrize("status", [400, 422, 499])
 def test_a_refused_request_is_explained_and_not_retried(server, monkeypatch, failure, status):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     server.script.append(Reply(status=status, body=f"{KEY} {'x' * 500}".encode()))
@@ -107,7 +115,7 @@ def test_nothing_listens(monkeypatch, failure):
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{unanswered.getsockname()[1]}")
-        assert failure(retries=0) == "the connection to OPENAI_BASE_URL failed (ConnectError)"
+        assert failure(retries=0).endswith("OPENAI_BASE_URL failed (nothing is listening there)")
 
 
 def test_a_silent_server_is_given_up_before_it_answers(server, failure):
@@ -139,6 +147,9 @@ def test_a_reply_has_a_size_limit(server, extract, failure):
         (busy("1.2.3"), 1),
         (busy("soon"), 1),
         (Reply(status=429), 1),
+        (Reply(status=429, headers={"retry-after-ms": "2500", "retry-after": "3"}), 2.5),
+        (Reply(status=429, headers={"retry-after-ms": "nan", "retry-after": "3"}), 3),
+        (Reply(status=503, headers={"retry-after": "4"}), 4),
     ],
 )
 def test_429_is_waited_out(server, extract, clock, reply, waited):

@@ -24,7 +24,7 @@ def test_two_distillations_are_joined_into_links(server, extract):
     ("position", "question", "answer"),
     [
         (0, "tag", {"type": "string"}),
-        (1, "cues", {"type": "array", "items": {"type": "string"}, "maxItems": 12}),
+        (1, "cues", {"type": "array", "items": {"type": "string"}}),
     ],
 )
 def test_the_request(server, extract, position, question, answer):

@@ -9,11 +9,18 @@ import pydantic
 
 import tagwell
 from tagwell_llm import prompts
-from tagwell_llm.endpoint import Endpoint, TransientError
+from tagwell_llm.endpoint import Answer, Endpoint
+from tagwell_llm.errors import BadRequestError, DeclinedError, TransientError
+from tagwell_llm.options import DEFAULT_OPTIONS, Options
 
 FIRST_BACK_OFF = 0.5
+MAX_DECLINED = 10_000
+CUT_SHORT = (
+    "the model's reply was cut short by the limit on tokens: "
+    "raise max_tokens or max_completion_tokens in the `options` setting"
+)
 
-Answer = TypeVar("Answer")
+Value = TypeVar("Value")
 
 
 class Llm(tagwell.Plugin):
@@ -21,20 +28,27 @@ class Llm(tagwell.Plugin):
 
     class Settings(pydantic.BaseModel):
         model: str = pydantic.Field(default="gpt-4o-mini", min_length=1)
-        options: dict[str, pydantic.JsonValue] = {"temperature": 0, "max_tokens": 200}
+        options: dict[str, pydantic.JsonValue] = DEFAULT_OPTIONS
         structured: bool = True
         max_characters: int = pydantic.Field(default=8000, ge=1)
         # These change no tag. Excluded, they are no part of the version, and cost no re-tagging.
         concurrency: int = pydantic.Field(default=4, ge=1, le=64, exclude=True)
         timeout: float = pydantic.Field(default=60, gt=0, le=3600, exclude=True)
         retries: int = pydantic.Field(default=2, ge=0, le=8, exclude=True)
+        api_key: pydantic.SecretStr | None = pydantic.Field(default=None, exclude=True)
 
     kinds = (tagwell.Link,)
     deterministic = False
+    # The first release's version: its links are still good, and cost money to derive again.
+    output_version = "0.1.0+tagwell"
 
     def __init__(self, settings: Settings | None = None) -> None:
         super().__init__(settings)
-        self._endpoint = Endpoint(self.settings.concurrency, self.settings.timeout)
+        chosen = self.settings
+        self._endpoint = Endpoint(chosen.concurrency, chosen.timeout, chosen.api_key)
+        self._options = Options(chosen.options)
+        # The store retries every failure, but the model would decline the same text again.
+        self._declined: dict[bytes, str] = {}
 
     @property
     def usage(self) -> Mapping[str, int]:
@@ -49,8 +63,17 @@ class Llm(tagwell.Plugin):
         text = record.content.lstrip()[: self.settings.max_characters]
         if not text:
             return []
-        tag = self._ask("tag", text, prompts.read_tag)
-        cues = self._ask("cues", text, lambda reply: prompts.read_cues(reply, text))
+        digest = hashlib.sha256(text.encode(errors="replace")).digest()
+        if reason := self._declined.get(digest):
+            raise DeclinedError(reason)
+        try:
+            tag = self._ask("tag", text, prompts.read_tag)
+            cues = self._ask("cues", text, lambda reply: prompts.read_cues(reply, text))
+        except DeclinedError as error:
+            if len(self._declined) >= MAX_DECLINED:
+                self._declined.clear()
+            self._declined[digest] = str(error)
+            raise
         return [tagwell.Link(cue, tag) for cue in cues]
 
     @tagwell.hookimpl
@@ -69,18 +92,15 @@ class Llm(tagwell.Plugin):
         except Exception as error:
             return error
 
-    def _ask(self, question: str, text: str, read: Callable[[str], Answer]) -> Answer:
+    def _ask(self, question: str, text: str, read: Callable[[str], Value]) -> Value:
+        """Ask one question, and again after a passing fault or an unusable reply."""
         messages = prompts.conversation(question, text)
-        request: dict[str, Any] = {
-            "model": self.settings.model,
-            "messages": messages,
-            "extra_body": self.settings.options,
-        }
+        request: dict[str, Any] = {"model": self.settings.model, "messages": messages}
         if self.settings.structured:
             request["response_format"] = prompts.response_format(question)
         for attempt in range(self.settings.retries + 1):
             try:
-                reply = self._endpoint.complete(request)
+                reply = self._complete(request, read)
                 return read(reply)
             except prompts.ReplyError as error:
                 # Asked the same again, a model would answer the same.
@@ -91,3 +111,26 @@ class Llm(tagwell.Plugin):
                 if attempt < self.settings.retries:
                     time.sleep(FIRST_BACK_OFF * 2**attempt)
         raise tagwell.PluginError(problem)
+
+    def _complete(self, request: dict[str, Any], read: Callable[[str], object]) -> str:
+        """Return the model's reply, adjusting the options while that is what stands in the way."""
+        while True:
+            options = self._options.current
+            try:
+                answer = self._endpoint.complete(request | {"extra_body": options})
+            except BadRequestError as error:
+                if not self._options.after_rejection(options, str(error)):
+                    raise
+                continue
+            if not answer.is_cut_short or _is_readable(answer, read):
+                return answer.text
+            if not self._options.after_cut(options):
+                raise DeclinedError(CUT_SHORT)
+
+
+def _is_readable(answer: Answer, read: Callable[[str], object]) -> bool:
+    try:
+        read(answer.text)
+    except prompts.ReplyError:
+        return False
+    return True

@@ -3,21 +3,26 @@
 import json
 import re
 import tomllib
-import unicodedata
 from pathlib import Path
 from typing import Any
+
+import tagwell
 
 PROMPTS = tomllib.loads(Path(__file__).with_name("prompts.toml").read_text("utf-8"))
 NEVER_CUES = frozenset(PROMPTS["never_cues"].split())
 MAX_CUES = 12
+# Some servers refuse a schema with maxItems, so `read_cues` applies the limit.
 SCHEMAS = {
     "tag": {"type": "string"},
-    "cues": {"type": "array", "items": {"type": "string"}, "maxItems": MAX_CUES},
+    "cues": {"type": "array", "items": {"type": "string"}},
 }
 # Servers take "<|im_end|>" or "[INST]" for the end of a message, even inside one.
 CONTROL_TOKEN_START = re.compile(r"<|\[(?=/?[A-Z_]+\])")
 # What models put before their JSON: their reasoning, or a Markdown fence.
 WRAPPING = re.compile(r"\A\s*(?:<think>.*?</think>\s*)?(?:```(?:json)?)?|```\s*\Z", re.DOTALL)
+# A small model may list cues until the limit on tokens cuts it off. The start of that will do.
+_STRING = r'\s*+"(?:[^"\\]|\\.)*+"\s*+'
+ENOUGH_CUES = re.compile(rf'\s*\{{\s*"cues"\s*:\s*\[{_STRING}(?:,{_STRING}){{{MAX_CUES - 1},}}')
 WORD = r"[^\s\x00-\x1f\x7f-\x9f\ud800-\udfff]{1,40}"
 TAG = re.compile(rf"(?=\w){WORD}( {WORD})?")
 CUE = re.compile(rf"(?=.*\w){WORD}( {WORD}){{0,4}}")
@@ -72,6 +77,8 @@ def read_tag(reply: str) -> str:
 
 def read_cues(reply: str, text: str) -> list[str]:
     """Return the cues that `text` really holds. Models invent some, and copy the examples'."""
+    if enough := ENOUGH_CUES.match(WRAPPING.sub("", reply)):
+        reply = enough[0] + "]}"
     cues = _answer(reply, "cues")
     if not isinstance(cues, list) or not all(isinstance(cue, str) for cue in cues):
         raise ReplyError('"cues" must be a list of strings')
@@ -94,7 +101,7 @@ def _answer(reply: str, question: str) -> object:
 
 
 def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).replace("’", "'").lower().split())
+    return " ".join(tagwell.fold(text).replace("’", "'").split())
 
 
 def _starts_a_word(cue: str, source: str) -> bool:

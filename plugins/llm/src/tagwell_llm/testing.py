@@ -34,6 +34,8 @@ class Reply:
     drip: float = 0
     """Seconds between the body's bytes."""
     hang_up: bool = False
+    finish_reason: str = "stop"
+    refusal: str | None = None
 
 
 def plausible_answer(request: dict[str, Any]) -> str:
@@ -95,7 +97,7 @@ class FakeServer:
         self._closing.wait(self._delay + reply.delay)
         with self._lock:
             self._waiting -= 1
-            body = self._completion(request, reply.text) if reply.body is None else reply.body
+            body = self._completion(request, reply) if reply.body is None else reply.body
         if reply.hang_up:
             return
         http.send_response_only(reply.status)
@@ -107,15 +109,17 @@ class FakeServer:
             http.wfile.write(piece)
             self._closing.wait(reply.drip)
 
-    def _completion(self, request: dict[str, Any], text: str | None) -> bytes:
-        text = plausible_answer(request) if text is None else text
+    def _completion(self, request: dict[str, Any], reply: Reply) -> bytes:
+        text = plausible_answer(request) if reply.text is None else reply.text
         prompt = "".join(message["content"] for message in request["messages"])
         usage = {
             "prompt_tokens": len(prompt) // CHARACTERS_PER_TOKEN,
             "completion_tokens": len(text) // CHARACTERS_PER_TOKEN,
         }
         self.usage.update(usage)
-        choice = {"message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
+        content = None if reply.refusal else text
+        message = {"role": "assistant", "content": content, "refusal": reply.refusal}
+        choice = {"message": message, "finish_reason": reply.finish_reason}
         return json.dumps({"choices": [choice], "usage": usage}).encode()
 
 
