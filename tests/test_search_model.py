@@ -170,8 +170,17 @@ def check_search(memory, entries, ranked, query, filters, limit):
 def check_timeline(model, chosen, options, limit):
     memory, about = model.memory, options.get("about")
     mentioning = [e for e in model.live.values() if e in chosen and e.mentions(about)]
-    mentioning.sort(key=lambda entry: entry.mentions(about)[0])
-    starts = [entry.mentions(about)[0][0] for entry in mentioning]
+
+    def vagueness(mention):
+        length = (mention[1] - mention[0]) // timedelta(microseconds=1)
+        is_vague = about and mention[1] - mention[0] > about.end - about.start
+        return (length.bit_length() + 1) // 2 if is_vague else 0
+
+    def first(entry):
+        return min(entry.mentions(about), key=vagueness)
+
+    mentioning.sort(key=first)
+    starts = [first(entry)[0] for entry in mentioning]
     for by, entries, moments in (
         ("written", chosen, [entry.record.written_at for entry in chosen]),
         (
@@ -182,7 +191,10 @@ def check_timeline(model, chosen, options, limit):
     ):
         for step in (1, -1):
             listed = all_pages(memory.timeline, limit * 2, by=by, reverse=step < 0, **options)
-            assert [each.record.id for each in listed] == [e.record.id for e in entries][::step]
+            expected = entries[::step]
+            if by == "mentioned":
+                expected.sort(key=lambda entry: vagueness(first(entry)))
+            assert [each.record.id for each in listed] == [e.record.id for e in expected]
         days = Counter(moment.date() for moment in moments)
         buckets = memory.histogram("day", by=by, **options)
         assert [(each.start.date(), each.records) for each in buckets] == sorted(days.items())

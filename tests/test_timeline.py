@@ -57,12 +57,29 @@ def test_mentions_match_by_overlap_and_each_record_comes_once(memory):
     memory.add("Due on 1 April 2027.", id="later")
     page = memory.timeline(about="March 2027")
     assert [(entry.record.id, entry.mention.text) for entry in page] == [
-        ("year", "2027"),
         ("twice", "5 March 2027"),
         ("due", "due:2027-03-09"),
+        ("year", "2027"),
     ]
     assert (page.about.start, page.about.end) == (at("2027-03-01"), at("2027-04-01"))
     assert ids(memory.timeline(about="March 2027", reverse=True)) == ["due", "twice", "year"]
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+@pytest.mark.parametrize("where", [[], ["k:v"]])
+def test_vague_mentions_come_after_those_of_the_time_asked_for(memory, where, reverse):
+    texts = {f"year{n}": "The plan for 2027." for n in range(4)}
+    texts |= {"month": "Due in March 2027.", "day": "In 2027 we renew, on 5 March 2027."}
+    memory.add_many({"id": key, "content": x, "properties": ["k:v"]} for key, x in texts.items())
+    listed, cursor = [], None
+    for _ in texts:
+        page = memory.timeline(
+            about="2027-03-05", where=where, reverse=reverse, limit=1, cursor=cursor
+        )
+        listed, cursor = listed + page, page.next_cursor
+    assert cursor is None
+    assert [entry.mention.text for entry in listed] == ["5 March 2027", "March 2027", *["2027"] * 4]
+    assert sorted(ids(listed)) == sorted(texts)
 
 
 @pytest.mark.parametrize("by", ["written", "mentioned"])

@@ -63,12 +63,13 @@ class Intervals:
         start: int,
         end: int,
         plugins: list[int],
+        classes: list[int],
         after: Mention | None,
         *,
         reverse: bool,
         current_at: int | None = None,
     ) -> Iterator[Mention]:
-        """The mentions that overlap the window, read only as far as they are consumed.
+        """The mentions of these length classes that overlap the window, read as they are used.
 
         With `current_at`, those of records that are past by then are left out.
         """
@@ -91,7 +92,7 @@ class Intervals:
                     return
                 last, limit = Mention._make(rows[-1]), min(4 * limit, LONGEST_READ)
 
-        return heapq.merge(*map(of_class, self._classes()), reverse=reverse)
+        return heapq.merge(*map(of_class, classes), reverse=reverse)
 
     def of(self, docs: Iterable[int], plugins: list[int]) -> list[Mention]:
         # Without the order, SQLite prefers to scan the whole of the index that covers the columns.
@@ -99,7 +100,7 @@ class Intervals:
         sql = f"SELECT {COLUMNS} FROM tw_intervals WHERE {chosen}"
         return list(map(Mention._make, self._session.execute(sql, self._ns, list(docs), plugins)))
 
-    def _classes(self) -> list[int]:
+    def classes(self) -> list[int]:
         next_class = "SELECT min(length_class) FROM tw_intervals WHERE ns = ?"
         return self._session.column(
             f"WITH RECURSIVE used (size) AS (SELECT ({next_class}) UNION ALL "

@@ -10,7 +10,7 @@ from tagwell.contracts.times import EARLIEST, LATEST, from_micros, to_micros
 from tagwell.search.filters import bounds
 from tagwell.store.index.view import IndexView
 from tagwell.store.tables import Tables
-from tagwell.timeline.listing import ALL_TIME, Selection
+from tagwell.timeline.listing import ALL_TIME, Selection, vagueness
 
 UNITS = {"hour": "h", "day": "D", "week": "W", "month": "M", "year": "Y"}
 # numpy's weeks start on Thursday, as 1970 did.
@@ -25,10 +25,11 @@ def histogram(tables: Tables, view: IndexView, selection: Selection, unit: str) 
     if selection.by_mention:
         start, end = bounds(selection.filters.about or ALL_TIME)
         mentions = tables.intervals.overlapping(start, end, view.plugins)
-        docs, starts, _ = np.array(mentions, np.int64).reshape(-1, 3).T
-        first = np.full(len(mask), end)
-        np.minimum.at(first, docs, np.maximum(starts, start))
-        moments = first[mask & (first < end)]
+        docs, starts, ends = np.array(mentions, np.int64).reshape(-1, 3).T
+        levels = [vagueness(length, (start, end)) for length in (ends - starts).tolist()]
+        order = np.lexsort((starts, levels))
+        docs, firsts = np.unique(docs[order], return_index=True)
+        moments = np.maximum(starts[order[firsts]], start)[mask[docs]]
     else:
         moments = view.columns.written_at[mask]
     shift = MONDAY_TO_THURSDAY * (unit == "week")

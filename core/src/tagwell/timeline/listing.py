@@ -17,7 +17,7 @@ from tagwell.search.engine import matching
 from tagwell.search.filters import RecordFilter, bounds
 from tagwell.store.index.postings import Mask
 from tagwell.store.index.view import IndexView
-from tagwell.store.intervals import Mention
+from tagwell.store.intervals import Mention, length_class
 from tagwell.store.records import FIRST, LAST, Live, Position
 from tagwell.store.tables import Tables
 
@@ -47,6 +47,11 @@ class Selection:
         filters = replace(self.filters, about=None) if self.by_mention else self.filters
         allowed = filters.allowed(tables, view)
         return matching(tables, view, self.pipeline, self.query, allowed) if self.query else allowed
+
+
+def vagueness(length: int, window: tuple[int, int]) -> int:
+    """0 for a mention no longer than the window, and then higher for a month than for a week."""
+    return length_class(length) if length > window[1] - window[0] else 0
 
 
 class Listing:
@@ -102,21 +107,15 @@ class Listing:
         return [found[doc] for doc in ordered]
 
     def _first_mentions(self, after: Mention | None, reverse: bool) -> Iterator[Mention]:
-        """Each record once, at the earliest of its mentions that overlap the window."""
+        """Each record once, at its first mention. In either direction, vague mentions come last."""
         mask = self._mask
         if mask is not None and np.count_nonzero(mask) <= FEW_RECORDS:
-            firsts = sorted(
-                self._firsts_of(np.flatnonzero(mask).tolist()).values(), reverse=reverse
-            )
-            yield from (m for m in firsts if not after or (m < after if reverse else m > after))
+            firsts = [*self._firsts_of(np.flatnonzero(mask).tolist()).values()]
+            in_time = sorted({*firsts, after} if after else firsts, reverse=reverse)
+            ordered = sorted(in_time, key=self._vagueness)
+            yield from ordered[ordered.index(after) + 1 if after else 0 :]
             return
-        mentions = self._tables.intervals.in_order(
-            *self._window,
-            self._plugins,
-            after,
-            reverse=reverse,
-            current_at=self._selection.filters.current_at if mask is None else None,
-        )
+        mentions = self._all_mentions(after, reverse)
         allowed = (mention for mention in mentions if mask is None or mask[mention.doc])
         first_of: dict[int, Mention | None] = {}
         while read := list(islice(allowed, MENTIONS_PER_READ)):
@@ -127,12 +126,33 @@ class Listing:
                     first_of[mention.doc] = None
                     yield mention
 
+    def _all_mentions(self, after: Mention | None, reverse: bool) -> Iterator[Mention]:
+        intervals, (start, end) = self._tables.intervals, self._window
+        used, own = intervals.classes(), length_class(end - start)
+        levels = {0: [size for size in used if size <= own]}
+        levels |= {size: [size] for size in used if size >= own}
+        current_at = self._selection.filters.current_at if self._mask is None else None
+        resumed = self._vagueness(after) if after else 0
+        for level, classes in levels.items():
+            if level >= resumed:
+                last = after if level == resumed else None
+                found = intervals.in_order(
+                    start, end, self._plugins, classes, last, reverse=reverse, current_at=current_at
+                )
+                yield from (mention for mention in found if self._vagueness(mention) == level)
+
+    def _vagueness(self, mention: Mention) -> int:
+        return vagueness(mention.ends - mention.starts, self._window)
+
     def _firsts_of(self, docs: list[int]) -> dict[int, Mention]:
         start, end = self._window
-        mentions = sorted(self._tables.intervals.of(docs, self._plugins), reverse=True)
-        return {each.doc: each for each in mentions if each.starts < end and each.ends > start}
+        mentions = sorted(
+            sorted(self._tables.intervals.of(docs, self._plugins)), key=self._vagueness
+        )
+        return {m.doc: m for m in reversed(mentions) if m.starts < end and m.ends > start}
 
     def _words(self, records: list[Live]) -> dict[int, Interval]:
+        """By doc, the mention that a record is listed at, with its words."""
         start, end = self._window
         spans = []
         for derivation in self._tables.derivations.of((r.doc for r in records), self._plugins):
@@ -142,7 +162,7 @@ class Listing:
                 for span in tags.intervals + tags.property_intervals
                 if span.start < end and span.end > start
             ]
-        firsts = {
-            doc: span for span, doc in sorted(spans, key=lambda s: (s[0].start, s[0].end))[::-1]
-        }
-        return {doc: span.to_tag() for doc, span in firsts.items()}
+        spans.sort(
+            key=lambda s: (vagueness(s[0].end - s[0].start, self._window), s[0].start, s[0].end)
+        )
+        return {doc: span.to_tag() for span, doc in reversed(spans)}
