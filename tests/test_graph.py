@@ -250,3 +250,18 @@ def test_a_busy_cue_takes_sqlite_no_more_steps_than_a_quiet_one(tmp_path, profil
     monkeypatch.setattr(sqlite, "Connection", counting)
     with quiet(tmp_path / "busy.db") as memory:
         assert 0 < cost(memory.graph, "busy") < 1.1 * cost(memory.graph, "quiet")
+
+
+def test_wikilinks_tags_and_titles_are_cues_under_any_profile(new_location):
+    with quiet(new_location()) as memory:
+        graph = memory.graph
+        memory.add("Flights.", id="trip", properties=["link:Oslo Office", "Tags:travel", "org:X"])
+        memory.add("Third floor.", id="office", properties=["title:Oslo office"])
+        links = [(link.cue, link.tag, link.plugin) for link in graph.links("trip")]
+        assert links == [("Oslo Office", "link", "properties"), ("travel", "tags", "properties")]
+        assert ids(graph.walk("travel").reached) == ["trip", "office"]
+        memory.update("trip", properties=["link:Bergen"])
+        assert summary(graph.tags("oslo office")) == [("title", 1)]
+        assert memory.check().problems == []
+        memory.delete(["trip", "office"])
+        assert graph.is_empty()

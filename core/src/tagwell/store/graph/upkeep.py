@@ -6,7 +6,13 @@ from tagwell.contracts.derivations import Tags
 from tagwell.contracts.graph import CueNaming
 from tagwell.store import graph
 from tagwell.store.database import Session
-from tagwell.store.graph.writing import link, link_plugins, note_linking, wanted_edges
+from tagwell.store.graph.writing import (
+    link,
+    link_plugins,
+    note_linking,
+    property_edges,
+    wanted_edges,
+)
 from tagwell.store.index.base import IndexWriter
 from tagwell.store.meta import read_meta, write_meta
 from tagwell.store.namespaces import all_namespaces
@@ -58,7 +64,9 @@ class LinkWriter(IndexWriter):
         self._edges_match = True
 
     def replace_record(self, old: Live | None, new: Live | None) -> None:
-        """Edges hold nothing of a record but its doc."""
+        before, after = (property_edges(live.row.properties) if live else [] for live in (old, new))
+        if before != after and (live := new or old):
+            self._docs.append(live.doc)
 
     def replace_tags(self, live: Live, plugin: int, old: Tags | None, new: Tags | None) -> None:
         if (old and old.links) or (new and new.links):

@@ -1,27 +1,38 @@
-"""Bringing the graph into line with some records' derivations."""
+"""Updating the graph's tables from some records' links and properties."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 
 from tagwell.contracts.derivations import Tags
-from tagwell.contracts.graph import pair_number, tag_number
+from tagwell.contracts.graph import CUE_LABELS, pair_number, property_links, tag_number
+from tagwell.contracts.rows import unpack_list
 from tagwell.store.graph.reading import Edge
 from tagwell.store.meta import read_meta, write_meta
 from tagwell.store.tables import Tables
 
 # Noted when a process has numbered cues with other plugins than the store's.
 MIXED = "mixed"
+# Saves unpacking the properties of most records.
+MAY_NAME_A_CUE = re.compile(f'"(?:{"|".join(CUE_LABELS)}):', re.IGNORECASE)
 
 
 def wanted_edges(tables: Tables, docs: list[int]) -> set[Edge]:
+    derivations = tables.derivations.of(docs, tables.registry.numbers(tables.registry.active))
+    links = [(d.doc, each.cue, each.tag) for d in derivations for each in Tags.unpack(d.tags).links]
+    sql = "SELECT doc, properties FROM tw_records WHERE ns = ? AND doc IN (?*)"
+    for doc, properties in tables.session.execute(sql, tables.namespace.ns, docs):
+        links += [(doc, *each) for each in property_edges(properties)]
     edges = set()
-    for derivation in tables.derivations.of(docs, tables.registry.numbers(tables.registry.active)):
-        for stored in Tags.unpack(derivation.tags).links:
-            cue_text, tag_text = stored.cue, stored.tag
-            cue, tag = tables.cues.number(cue_text), tag_number(tag_text)
-            edges.add(Edge(derivation.doc, cue_text, tag_text, cue, tag, pair_number(cue, tag)))
+    for doc, cue_text, tag_text in links:
+        cue, tag = tables.cues.number(cue_text), tag_number(tag_text)
+        edges.add(Edge(doc, cue_text, tag_text, cue, tag, pair_number(cue, tag)))
     return edges
+
+
+def property_edges(packed: str) -> list[tuple[str, str]]:
+    return property_links(unpack_list(packed)) if MAY_NAME_A_CUE.search(packed) else []
 
 
 def link(tables: Tables, docs: list[int]) -> None:
