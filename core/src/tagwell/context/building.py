@@ -1,8 +1,7 @@
 """Choosing what goes into a context: search's hits, best first, and the turns around them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from numbers import Integral
 
 import numpy as np
@@ -17,10 +16,12 @@ from tagwell.contracts.pages import checked_count
 from tagwell.contracts.text import checked_name
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.query_parser import Query
-from tagwell.search.engine import Request, matching, search
+from tagwell.search.candidates import Candidates
+from tagwell.search.engine import rank
 from tagwell.search.filters import RecordFilter
+from tagwell.search.hits import hit_maker
+from tagwell.store.index.postings import Ints
 from tagwell.store.index.view import IndexView
-from tagwell.store.records import Live
 from tagwell.store.tables import Tables
 
 # Asking for a hit for every this many tokens fills the budget, unless many are repeats.
@@ -32,10 +33,10 @@ MIN_SCORE_SHARE = 0.05
 # Where there are several hits, a long one may take this share of the budget, or MIN_SHARE tokens.
 LONG_RECORDS = 4
 MIN_SHARE = 120
-# These best hits come with the turn on each side. Later ones have neighbours only as hits.
-HITS_WITH_NEIGHBOURS = 3
-# Packing stops once this many records have been tried with less than MIN_SHARE tokens left.
-LAST_TRIES = 10
+# Until there are this many records, a hit brings the turn on each side. After that, a neighbour
+# gets in by its own score.
+RECORDS_WITH_NEIGHBOURS = 4
+HITS_PER_READ = 40
 
 
 @dataclass(frozen=True)
@@ -62,69 +63,53 @@ class ContextRequest:
             raise InputError(f"count_tokens must return a whole number, not {kind}")
         return int(tokens)
 
-    def keeps(self, hit: Hit) -> bool:
-        is_excluded = self.exclude_thread and hit.record.thread == self.exclude_thread
-        return not is_excluded and (self.keep is None or bool(self.keep(hit)))
-
 
 def build_context(
     tables: Tables, view: IndexView, pipeline: Pipeline, request: ContextRequest
 ) -> Context:
-    budget, rank, last_tries = request.max_tokens, 0, 0
+    budget, depth = request.max_tokens, max(request.max_tokens // TOKENS_PER_HIT, MIN_HITS)
     packer = Packer(budget, request.count, pipeline.dates)
     allowed = request.filters.allowed(tables, view)
-    for hits in _relevant_hits(tables, view, pipeline, request):
-        lives = tables.records.by_id(hit.record.id for hit in hits)
-        threads = _ThreadOrder(view, list(lives.values()))
-        share = max(budget // min(rank + len(hits), LONG_RECORDS), MIN_SHARE)
-        for hit in hits:
-            live = lives[hit.record.id]
-            packer.add(live, threads.before(live.doc), share, hit)
-            if rank < HITS_WITH_NEIGHBOURS and hit.matched and live.doc in packer:
-                around = [doc for doc in threads.around(live.doc) if allowed[doc]]
-                for doc, neighbour in sorted(tables.records.by_doc(around).items()):
-                    packer.add(neighbour, threads.before(doc), share)
-            rank += 1
-            last_tries += packer.room < min(MIN_SHARE, budget // 2)
-            if last_tries > LAST_TRIES:
-                return packer.finish()
+    if request.exclude_thread and (thread := tables.records.thread_number(request.exclude_thread)):
+        allowed = allowed & (view.columns.thread != thread)
+    while True:
+        candidates = rank(tables, view, pipeline, request.query, allowed, min(depth, MAX_HITS))
+        if is_off_topic(candidates):
+            break
+        docs = _strong(candidates)
+        _pack(candidates, docs, request.keep, packer)
+        # Only where many hits were repeats can the budget outlast them.
+        if packer.is_full or not packer.repeats or len(docs) < depth or depth >= MAX_HITS:
+            break
+        depth *= 5
     return packer.finish()
 
 
-def _relevant_hits(
-    tables: Tables, view: IndexView, pipeline: Pipeline, request: ContextRequest
-) -> Iterator[list[Hit]]:
-    """Search's hits, a page at a time, for as long as the caller wants more."""
-    query, first_page = request.query, max(request.max_tokens // TOKENS_PER_HIT, MIN_HITS)
-    if is_off_topic(query.text, pipeline.parser, view.records, partial(matching, tables, view)):
-        return
-    seen, best, cursor = 0, 0.0, None
-    while seen < MAX_HITS:
-        limit = min(first_page + 3 * seen, MAX_HITS - seen)
-        asked = Request(query, request.filters, limit, cursor, exact=False, explain=False, around=0)
-        page = search(tables, view, pipeline, asked)
-        if kept := [hit for hit in page if request.keeps(hit)]:
-            best = best or kept[0].score
-            if strong := [hit for hit in kept if hit.score >= MIN_SCORE_SHARE * best]:
-                yield strong
-        if not page.next_cursor or page[-1].score < MIN_SCORE_SHARE * best:
-            return
-        seen, cursor = seen + len(page), page.next_cursor
+def _strong(candidates: Candidates) -> Ints:
+    scores = candidates.scores
+    return candidates.docs[scores >= MIN_SCORE_SHARE * scores.max(initial=0)]
 
 
-class _ThreadOrder:
-    """Which doc follows which, in the threads of some records."""
-
-    def __init__(self, view: IndexView, lives: Sequence[Live]) -> None:
-        numbers = sorted({live.thread_number for live in lives} - {0})
-        docs, places = view.threads.members(np.array(numbers, np.int64))
-        follows = np.flatnonzero(places > 0)
-        earlier, later = docs[follows - 1].tolist(), docs[follows].tolist()
-        self._before = dict(zip(later, earlier, strict=True))
-        self._after = dict(zip(earlier, later, strict=True))
-
-    def before(self, doc: int) -> int:
-        return int(self._before.get(doc, -1))
-
-    def around(self, doc: int) -> list[int]:
-        return [side[doc] for side in (self._before, self._after) if doc in side]
+def _pack(
+    candidates: Candidates, docs: Ints, keep: Callable[[Hit], bool] | None, packer: Packer
+) -> None:
+    records, threads = candidates.tables.records, candidates.view.threads
+    scores = dict(zip(candidates.docs.tolist(), candidates.scores.tolist(), strict=True))
+    share = max(packer.max_tokens // min(len(docs) or 1, LONG_RECORDS), MIN_SHARE)
+    for start in range(0, len(docs), HITS_PER_READ):
+        part = docs[start : start + HITS_PER_READ]
+        make_hit, found = hit_maker(candidates, part), records.by_doc(part.tolist())
+        for doc, before, after in np.array([part, *threads.neighbours(part)]).T.tolist():
+            if packer.is_full:
+                return
+            hit = make_hit(found[doc], scores[doc])
+            if keep and not keep(hit):
+                continue
+            packer.add(found[doc], before, share, hit)
+            if hit.matched and doc in packer and len(packer) <= RECORDS_WITH_NEIGHBOURS:
+                around = np.array(
+                    [d for d in (before, after) if d >= 0 and candidates.passing[d]], int
+                )
+                lives = records.by_doc(around.tolist())
+                for each, previous in zip(around, threads.neighbours(around)[0], strict=True):
+                    packer.add(lives[each], previous, share)

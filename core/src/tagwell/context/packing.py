@@ -21,6 +21,8 @@ MAX_CHARACTERS_PER_TOKEN = 8
 SHORTEST_PASSAGE = 40
 # In a thread, a shorter text such as "Yes, I did." means something else each time it is said.
 SHORTEST_REPEAT = 20
+# Packing ends once this many records have not fitted.
+MAX_MISFITS = 8
 
 
 @dataclass(slots=True)
@@ -37,7 +39,8 @@ class Packer:
     """Takes records, best first, for as long as they fit."""
 
     def __init__(self, max_tokens: int, count_tokens: CountTokens, dates: DateResolver) -> None:
-        self.room = self._max_tokens = max_tokens
+        self.max_tokens = self._room = max_tokens
+        self.repeats = self._misfits = 0
         self._count = count_tokens
         self._dates = dates
         self._entries: dict[int, _Entry] = {}
@@ -47,6 +50,13 @@ class Packer:
 
     def __contains__(self, doc: int) -> bool:
         return doc in self._entries
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    @property
+    def is_full(self) -> bool:
+        return self._misfits >= MAX_MISFITS
 
     def add(self, live: Live, previous: int, share: int, hit: Hit | None = None) -> None:
         """Add a record if it fits. One of over `share` tokens is cut to its best passage."""
@@ -59,25 +69,29 @@ class Packer:
         # A line break ends each line, and a blank line may come before it.
         overhead = self._count("\n") + (title not in self._headings) * self._count(f"{title}\n\n")
         if not self._entries:
-            share = min(share, self.room - overhead)
+            share = min(share, self._room - overhead)
         if not (fitted := self._fitted(record, hit, share)):
+            self._misfits += 1
             return
         text, tokens = fitted
         wording = " ".join(fold(text).split()).rstrip(".!")
         if wording in self._by_wording and (not record.thread or len(wording) >= SHORTEST_REPEAT):
             self._by_wording[wording].times += 1
-        elif tokens + overhead <= self.room:
-            self.room -= tokens + overhead
+            self.repeats += 1
+        elif tokens + overhead <= self._room:
+            self._room -= tokens + overhead
             self._headings.add(title)
             self._entries[live.doc] = self._by_wording[wording] = _Entry(live, previous, day, text)
+        else:
+            self._misfits += 1
 
     def finish(self) -> Context:
         """Counts need not add up, so the whole text is counted, and cut from the worst record."""
         while self._entries:
             text, ids = self._layout()
-            if (tokens := self._count(text)) <= self._max_tokens:
+            if (tokens := self._count(text)) <= self.max_tokens:
                 return Context(text, ids, tokens)
-            excess = 1 - self._max_tokens / tokens
+            excess = 1 - self.max_tokens / tokens
             for _ in range(max(int(len(self._entries) * excess / 2), 1)):
                 self._entries.popitem()
         return Context("", [], 0)

@@ -1,36 +1,30 @@
 """Telling a query that the namespace knows nothing about from one that it can answer."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from tagwell.context.tokens import common_words
-from tagwell.contracts.times import now
 from tagwell.pipeline.cues import cue_words
-from tagwell.pipeline.query_parser import Query, QueryParser
-from tagwell.store.index.postings import Mask
+from tagwell.search.candidates import Candidates
 
 # In a smaller namespace most words are missing, whatever the query is about.
 MIN_RECORDS = 200
-MAX_WORDS = 32
 
 
-def is_off_topic(
-    query: str, parser: QueryParser, records: int, matching: Callable[[Query], Mask]
-) -> bool:
+def is_off_topic(candidates: Candidates) -> bool:
     """True if most words match nothing, and the rest are common words that never occur together.
 
     "The boiling point of tungsten" then does not bring up "a fair point".
     """
-    words = [word for word in dict.fromkeys(cue_words(query)) if parser.terms_of(word)]
-    if records < MIN_RECORDS or not 3 <= len(words) <= MAX_WORDS:
+    scorer, terms_of = candidates.scorer, candidates.pipeline.parser.terms_of
+    if not candidates.matches.any():
+        return True
+    is_near = any(m.cosine >= scorer.ranking.min_cosine for m in candidates.nearest.values())
+    if is_near or candidates.view.records < MIN_RECORDS or not scorer.clauses:
         return False
-    known = {}
-    for word in words:
-        if (mask := matching(parser.query(word, now()))).any():
-            known[word] = mask
-            # A capital marks a name, which is telling even if it is common.
-            is_common = word.islower() and word in common_words()
-            if not is_common or 2 * len(known) >= len(words):
-                return False
-    return bool(np.max(sum(known.values(), 0)) < 2)
+    words = [word for word in set(cue_words(candidates.query.text)) if terms_of(word)]
+    # A capital marks a name, which is telling even if it is common.
+    rare = {t for w in words if not (w.islower() and w in common_words()) for t in terms_of(w)}
+    telling = any(not c.bm25 or c.forms[0] in rare for c in scorer.clauses)
+    if telling or 2 * len(scorer.clauses) >= len(words):
+        return False
+    return bool(np.bincount(np.concatenate([c.postings.docs for c in scorer.clauses])).max() < 2)

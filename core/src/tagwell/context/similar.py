@@ -12,6 +12,7 @@ from tagwell.pipeline.query_parser import QueryParser, readable
 COMPARED_LENGTH = 2000
 CANDIDATES = 50
 MIN_OVERLAP = 0.4
+MIN_COSINE = 0.55
 
 
 def similar_hits(
@@ -26,8 +27,9 @@ def similar_hits(
         others = _terms(hit.record.content[:COMPARED_LENGTH], parser)
         # No idf: in a small store it would weigh down the very words that two facts share.
         overlap = len(terms & others) / math.sqrt(len(terms) * len(others) or 1)
-        if overlap >= MIN_OVERLAP:
-            hits.append(replace(hit, score=overlap))
+        cosine = hit.cosine or 0
+        if overlap >= MIN_OVERLAP or cosine >= MIN_COSINE:
+            hits.append(replace(hit, score=max(overlap, cosine)))
     hits.sort(key=lambda hit: -hit.score)
     return Page(hits[:limit], about=candidates.about, written=candidates.written)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from tagwell.contracts.context import ResolvedDate
 from tagwell.contracts.records import Record
 
 Value = TypeVar("Value")
@@ -43,7 +44,7 @@ class _LazyFields:
     """A deferred field's slot stays empty until it is read, which is when `__getattr__` runs."""
 
     __slots__ = ("_deferred",)
-    _LAZY = ("snippet",)
+    _LAZY = ("snippet", "dates")
 
     def __post_init__(self) -> None:
         waiting = {name: make for name in self._LAZY if callable(make := getattr(self, name))}
@@ -69,15 +70,20 @@ class Hit(_LazyFields):
     explanation: list[Contribution] = field(default_factory=list)
     before: list[Record] = field(default_factory=list)
     after: list[Record] = field(default_factory=list)
+    dates: list[ResolvedDate] = field(default_factory=list)
+    """What its relative dates meant, under a profile that resolves them."""
+    cosine: float | None = None
+    """How near it is to the query in meaning, under a profile that makes vectors."""
 
     def to_json(self) -> dict[str, Any]:
-        extras = {"explanation": self.explanation, "before": self.before, "after": self.after}
+        lists = {name: getattr(self, name) for name in ("explanation", "before", "after", "dates")}
         return {
             **self.record.to_json(),
             "score": self.score,
             "matched": self.matched,
             "snippet": self.snippet.to_json(),
-            **{key: [item.to_json() for item in items] for key, items in extras.items() if items},  # type: ignore[attr-defined]
+            **{key: [item.to_json() for item in items] for key, items in lists.items() if items},
+            **({} if self.cosine is None else {"cosine": self.cosine}),
         }
 
 

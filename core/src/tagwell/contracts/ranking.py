@@ -65,6 +65,12 @@ class Ranking:
     name_answer: Weight = 0.6
     name_questions: Phrases = ()
 
+    # Vectors.
+    meaning: Weight = 0.15
+    """What each standard deviation of a cosine adds, as a share of the best keyword score."""
+    min_cosine: Share = 0.3
+    """The cosine from which a record matches by meaning alone."""
+
     # Questions about the present.
     recency: Share = 0.2
     """By what share two scores may differ for the later record to come first."""

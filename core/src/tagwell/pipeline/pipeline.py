@@ -52,7 +52,7 @@ class Pipeline:
         self.names = [plugin.name for plugin in self.plugins]
         self.rerankers = [plugin for plugin in self.loaded if plugin.has("rerank")]
         self.inline = [plugin for plugin in self.plugins if not plugin.deferred]
-        self.parser = QueryParser([plugin for plugin in self.plugins if plugin.reads_queries])
+        self.parser = QueryParser(self.plugins)
         self.dates = DateResolver(self.parser)
         self._derivers = {plugin.name: Deriver(plugin) for plugin in self.plugins}
         secrets = secrets_in([plugin.instance.settings for plugin in self.loaded])

@@ -46,7 +46,6 @@ class Query:
     """Every run of letters and digits, in lower case."""
     terms: list[Term] = field(default_factory=list)
     intervals: list[Interval] = field(default_factory=list)
-    vectors: list[Vector] = field(default_factory=list)
     prefixes: list[Prefix] = field(default_factory=list)
     phrases: list[str] = field(default_factory=list)
 
@@ -58,13 +57,15 @@ class Query:
 
 class QueryParser:
     def __init__(self, plugins: Sequence[LoadedPlugin]) -> None:
-        self.plugins = plugins
-        self.term_plugins = [p for p in plugins if Term in p.instance.kinds and not p.deferred]
+        self.vector_plugins = [plugin for plugin in plugins if Vector in plugin.instance.kinds]
+        """Those that may run a model. Only `vectors` asks them, as most lookups need no vector."""
+        self.plugins = [p for p in plugins if p.reads_queries and {*p.instance.kinds} != {Vector}]
+        self.term_plugins = [p for p in self.plugins if Term in p.instance.kinds and not p.deferred]
         """Those that are quick enough to be asked about single words."""
         self.terms_of = lru_cache(maxsize=50_000)(self._terms_of)
 
     def query(self, text: str, now: datetime, *, terms_only: bool = False) -> Query:
-        """`terms_only` spares the plugins that make no terms, such as a model."""
+        """`terms_only` spares the plugins that make no terms, such as chrono."""
         text = readable(text, "the query")
         query = Query(text, words_of(text))
         quoted = (each.strip() for each in _PHRASE.findall(text) if len(each) <= MAX_PHRASE_LENGTH)
@@ -83,8 +84,6 @@ class QueryParser:
                 query.terms.append(tag)
             elif isinstance(tag, Interval):
                 query.intervals.append(tag)
-            elif isinstance(tag, Vector):
-                query.vectors.append(tag)
         return query
 
     def _prefix(self, word: str, now: datetime) -> Prefix:
@@ -94,6 +93,12 @@ class QueryParser:
         spellings = filter(None, dict.fromkeys([fold(word), without_accents(fold(word))]))
         return Prefix(tuple(spellings), tuple(dict.fromkeys(terms)))
 
+    def vectors(self, text: str, now: datetime) -> Iterator[tuple[LoadedPlugin, Vector]]:
+        """Each plugin's first vector for a query."""
+        for plugin in self.vector_plugins:
+            if found := [tag for tag in _tags([plugin], text, now) if isinstance(tag, Vector)]:
+                yield plugin, found[0]
+
     def times(self, text: str, now: datetime) -> Iterator[Interval]:
         """Each plugin's reading of the whole of `text` as a time."""
         for plugin in self.plugins:
@@ -102,7 +107,7 @@ class QueryParser:
             except InputError:
                 raise
             except Exception as error:
-                _skip(plugin, "a time", error)
+                warn_skipped(plugin, "a time", error)
                 continue
             if interval:
                 yield interval
@@ -115,7 +120,7 @@ class QueryParser:
             try:
                 terms += [tag.term for tag in plugin.extract(record) if isinstance(tag, Term)]
             except Exception as error:
-                _skip(plugin, "a word", error)
+                warn_skipped(plugin, "a word", error)
         return tuple(terms)
 
 
@@ -124,7 +129,7 @@ def _tags(plugins: Sequence[LoadedPlugin], text: str, now: datetime) -> Iterator
         try:
             yield from plugin.read_query(text, now)
         except Exception as error:
-            _skip(plugin, "the query", error)
+            warn_skipped(plugin, "the query", error)
 
 
 def without_accents(text: str) -> str:
@@ -153,6 +158,6 @@ def readable(text: str, what: str) -> str:
     return text.encode(errors="ignore").decode().replace("\0", " ")
 
 
-def _skip(plugin: LoadedPlugin, what: str, error: Exception) -> None:
+def warn_skipped(plugin: LoadedPlugin, what: str, error: Exception) -> None:
     message = f"plugin {plugin.name!r} failed on {what} and was skipped: {describe(error)}"
     warnings.warn(message, TagwellWarning, stacklevel=2)

@@ -12,6 +12,7 @@ from tagwell.search.scoring import Scorer
 from tagwell.search.top_k import best_first, top_k
 from tagwell.store.index.postings import Ints, Mask
 from tagwell.store.tables import Tables
+from tagwell.store.vectors.index import Match
 
 
 class Candidates:
@@ -23,12 +24,22 @@ class Candidates:
         pipeline: Pipeline,
         query: Query,
         scorer: Scorer,
-        allowed: Mask,
+        passing: Mask,
+        matches: Mask,
         depth: int,
+        *,
+        exact: bool,
     ) -> None:
         self.tables, self.view, self.pipeline = tables, scorer.view, pipeline
-        self.query, self.scorer, self.allowed = query, scorer, allowed
-        self.docs, self.keyword_scores = top_k(scorer, allowed, depth)
+        self.query, self.scorer, self.depth = query, scorer, depth
+        self.passing = passing
+        """By doc, the records that pass the filters."""
+        self.matches = matches
+        """Those of them that match without their thread's help. A rescorer may mark more."""
+        self.allowed = matches if exact else passing
+        self.nearest: dict[int, Match] = {}
+        """By doc, how near in meaning, for the records that were compared."""
+        self.docs, self.keyword_scores = top_k(scorer, self.allowed, depth)
         self.scores = self.keyword_scores.astype(np.float64)
         self.contributions: dict[int, list[Contribution]] = {}
         """By doc, what rescorers have added to its keyword score."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -16,17 +15,19 @@ from tagwell.search.candidates import Candidates
 from tagwell.search.cursors import cursor_after, shown_before
 from tagwell.search.explain import explanations
 from tagwell.search.filters import RecordFilter
-from tagwell.search.highlights import snippet_maker
+from tagwell.search.hits import hit_maker
+from tagwell.search.meaning import add_meaning
 from tagwell.search.phrases import Precedence, precedences, put_first
+from tagwell.search.reranking import rerank
 from tagwell.search.scoring import Scorer
 from tagwell.store.index.postings import NO_INTS, Mask
 from tagwell.store.index.view import IndexView
 from tagwell.store.tables import Tables
 
 # Each adds candidates or changes their scores, in this order.
-RESCORERS: tuple[Callable[[Candidates], None], ...] = (recency.prefer_later,)
-# Rescorers see at least this many, whatever the limit.
-MIN_CANDIDATES = recency.WINDOW
+RESCORERS: tuple[Callable[[Candidates], None], ...] = (add_meaning, rerank, recency.prefer_later)
+# Whatever the limit, this many by keywords and as many by meaning are scored on both.
+MODEL_CANDIDATES = 50
 
 
 @dataclass(frozen=True)
@@ -41,44 +42,54 @@ class Request:
 
 
 def search(tables: Tables, view: IndexView, pipeline: Pipeline, request: Request) -> Page[Hit]:
-    query, filters = request.query, request.filters
+    filters = request.filters
     shown = shown_before(request.cursor, len(view.columns)) if request.cursor else NO_INTS
-    allowed = filters.allowed(tables, view)
-    scorer, first, matches = _match(tables, view, pipeline, query, allowed)
-    depth = max(len(shown) + request.limit + 1, MIN_CANDIDATES)
-    wanted = matches if request.exact else allowed
-    candidates = Candidates(tables, pipeline, query, scorer, wanted, depth)
-    for rescore in RESCORERS:
-        rescore(candidates)
-    put_first(candidates, first)
+    allowed, depth = filters.allowed(tables, view), len(shown) + request.limit + 1
+    candidates = rank(tables, view, pipeline, request.query, allowed, depth, exact=request.exact)
     unseen = np.isin(candidates.docs, shown, invert=True) if len(shown) else slice(None)
     remaining = candidates.docs[unseen]
     docs, scores = remaining[: request.limit], candidates.scores[unseen][: request.limit]
-    explained = explanations(tables, scorer, docs) if request.explain else {}
-    snippet_of = snippet_maker(tables, scorer, pipeline.parser, query, docs)
+    explained = explanations(tables, candidates.scorer, docs) if request.explain else {}
+    make_hit = hit_maker(candidates, docs)
     if not request.around:
         tables.session.end_with_next_read()
-    found = tables.records.by_doc(docs.tolist())
-    around = partial(
-        records_around, tables, count=request.around, include_past=filters.include_past
-    )
-    return Page(
-        (
-            Hit(
-                found[doc].row.to_record(),
-                score,
-                bool(matches[doc]),
-                snippet_of(found[doc]),
-                explained[doc] + candidates.contributions.get(doc, []) if explained else [],
-                *around(found[doc]),
+    found, hits = tables.records.by_doc(docs.tolist()), []
+    for doc, score in zip(docs.tolist(), scores.tolist(), strict=True):
+        hits.append(hit := make_hit(found[doc], score))
+        if request.explain:
+            hit.explanation.extend(explained[doc] + candidates.contributions.get(doc, []))
+        if request.around:
+            hit.before[:], hit.after[:] = records_around(
+                tables, found[doc], request.around, include_past=filters.include_past
             )
-            for doc, score in zip(docs.tolist(), scores.tolist(), strict=True)
-        ),
-        total=int(np.count_nonzero(matches)),
+    return Page(
+        hits,
+        total=int(np.count_nonzero(candidates.matches)),
         next_cursor=cursor_after(np.append(shown, docs)) if len(remaining) > len(docs) else None,
         about=filters.about,
         written=filters.written,
     )
+
+
+def rank(
+    tables: Tables,
+    view: IndexView,
+    pipeline: Pipeline,
+    query: Query,
+    allowed: Mask,
+    depth: int,
+    *,
+    exact: bool = False,
+) -> Candidates:
+    """At least the best `depth` of the `allowed` records, if that many score."""
+    scorer, first, matches = _match(tables, view, pipeline, query, allowed)
+    uses_model = pipeline.parser.vector_plugins or pipeline.rerankers
+    depth = max(depth, MODEL_CANDIDATES if uses_model else recency.WINDOW)
+    candidates = Candidates(tables, pipeline, query, scorer, allowed, matches, depth, exact=exact)
+    for rescore in RESCORERS:
+        rescore(candidates)
+    put_first(candidates, first)
+    return candidates
 
 
 def matching(

@@ -9,9 +9,10 @@ from tagwell.store.index.writer import TermWriter
 from tagwell.store.intervals import IntervalWriter
 from tagwell.store.records import Live
 from tagwell.store.tables import Tables
+from tagwell.store.vectors.table import VectorWriter
 
 # One for each kind of tag.
-WRITERS: tuple[type[IndexWriter], ...] = (TermWriter, IntervalWriter, LinkWriter)
+WRITERS: tuple[type[IndexWriter], ...] = (TermWriter, IntervalWriter, LinkWriter, VectorWriter)
 
 
 class Indexer:

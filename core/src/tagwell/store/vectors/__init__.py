@@ -1,0 +1,1 @@
+"""The vector index: a table of each record's vectors, which readers hold in memory and scan."""
