@@ -32,6 +32,12 @@ def test_timezone_applies_where_the_text_names_none(tagged, bounds, zone, text, 
     assert tagged(text, timezone=zone) == bounds(expected)
 
 
+@pytest.mark.parametrize("day", ["2018-11-04", "2019-02-16", "2027-03-01"])
+def test_an_iso_day_as_an_argument_is_the_day_that_content_gets(chrono, day):
+    plugin = chrono(timezone="America/Sao_Paulo")
+    assert [plugin.read_when(day, NOW)] == tags(plugin, day)
+
+
 def test_today_is_the_day_in_the_profiles_zone(chrono, bounds):
     today = chrono(timezone="Asia/Tokyo").read_when("today", NOW)
     assert [(today.start, today.end)] == bounds("2026-06-10T15/2026-06-11T15")
@@ -91,10 +97,11 @@ def test_only_anchoring_reads_written_at(chrono):
     assert not chrono().reads_written_at
 
 
-def test_a_query_without_a_date_loads_no_grammar():
+def test_an_iso_day_or_a_query_without_a_date_loads_no_grammar():
     script = (
         "import sys, datetime, tagwell_chrono;"
         "tagwell_chrono.Chrono().read_query('painted sunrises', datetime.datetime.now());"
+        "assert tagwell_chrono.Chrono().read_when('2026-06-08', datetime.datetime.now());"
         "print([m for m in sys.modules if m.endswith(('dateutil', 'grammar', 'pydantic'))])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

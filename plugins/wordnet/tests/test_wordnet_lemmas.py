@@ -8,7 +8,8 @@ CASES = {
     "doubling": "rated:rate hoping:hope hopping:hop stared:stare starred:star "
     "routing:route blogged:blog putted:putt",
     "-es only after a hiss": "doses:dose cares:care planes:plane uses:use passes:pass",
-    "plurals that WordNet lists": "eggs:egg words:word services:service States:state Sundays:sunday",
+    "plurals that WordNet lists": "eggs:egg words:word services:service States:state "
+    "Sundays:sunday",
     "only look inflected": "boss discuss pass data news species series physics status bias lens "
     "seed need thing spring evening number corner inner cola stamina gas",
     "words of their own": "clothes thanks building meeting interesting pleased",

@@ -1,8 +1,10 @@
 """The plugin's settings and hooks. The grammar is loaded only when a text passes the gate."""
 
+import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal
@@ -14,6 +16,7 @@ from tagwell_chrono.zones import zone_named
 if TYPE_CHECKING:
     from tagwell_chrono.reader import Reader
 
+_ISO_DAY = re.compile("[12][0-9]{3}-[0-9]{2}-[0-9]{2}")
 _CULTURES = {"en": "en-us", "es": "es-es", "fr": "fr-fr", "zh": "zh-cn"}
 
 
@@ -87,6 +90,12 @@ class Chrono(tagwell.Plugin):
 
     @tagwell.hookimpl
     def read_when(self, text: str, now: datetime) -> tagwell.Interval | None:
+        if _ISO_DAY.fullmatch(text):
+            from tagwell_chrono.resolving import iso_day
+
+            # The commonest argument needs no grammar, which is slow to load.
+            with suppress(ValueError):
+                return iso_day(text, zone_named(self.settings.timezone) or UTC)
         return self._reader.read_whole(text, now)
 
     @cached_property

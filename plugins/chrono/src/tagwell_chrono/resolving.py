@@ -54,6 +54,14 @@ def resolve(
         raise ImpossibleError("it is outside the years 1 to 9999") from None
 
 
+def iso_day(text: str, zone: tzinfo) -> tagwell.Interval:
+    """Return the day that YYYY-MM-DD names in `zone`, or raise ImpossibleError."""
+    year, month, day = map(int, text.split("-"))
+    return resolve(
+        [Point(year=year, month=month, day=day)], False, text, Setting(zone, None, None)
+    )[0]
+
+
 def _needs_now(points: list[Point]) -> bool:
     dated = False
     for point in points:
