@@ -9,6 +9,7 @@ from support.stores import all_rows, ids, is_postgres, quiet, sql
 import tagwell
 from tagwell.store.database import connect
 from tagwell.store.sqlite import Sqlite
+from tagwell.upkeep.sweep import Sweep
 
 only_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
@@ -116,3 +117,17 @@ def test_a_read_only_store_neither_erases_nor_compacts(memory, location):
         for upkeep in (store.compact, lambda: store.erase("default")):
             with pytest.raises(tagwell.StoreError, match="read-only"):
                 upkeep()
+
+
+def test_late_work_does_not_bring_an_erased_namespace_back(memory, monkeypatch):
+    memory.add("apples", id="a")
+    commit = Sweep._commit
+
+    def erase_then_commit(*arguments):
+        memory.store.erase("default")
+        return commit(*arguments)
+
+    monkeypatch.setattr(Sweep, "_commit", erase_then_commit)
+    memory.retag(force=True)
+    assert memory.delete(["a"], purge=True) == 0
+    assert memory.namespaces() == {}

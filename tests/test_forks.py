@@ -1,5 +1,6 @@
 """Forked children, as gunicorn, Celery and multiprocessing make them, and unclosed stores."""
 
+import asyncio
 import gc
 import multiprocessing
 import threading
@@ -133,3 +134,14 @@ def test_connections_are_bounded(memory, location, monkeypatch):
                 threads.submit(read).result()
         assert threads.submit(read).result() == 1
     opened.close()
+
+
+def test_an_inherited_async_store_works(location):
+    store = tagwell.AsyncStore(location, background=False)
+    memory = store.namespace()
+    asyncio.run(memory.add("from the parent"))
+    child = FORK.Process(target=lambda: asyncio.run(memory.add("from the child")))
+    child.start()
+    finish(child)
+    assert asyncio.run(store.namespaces()) == {"default": 2}
+    asyncio.run(store.close())

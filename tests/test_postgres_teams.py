@@ -165,6 +165,7 @@ def test_a_stuck_writer_blocks_only_its_namespace(memory, location):
         with tagwell.Store(location, lock_timeout=0.2) as store:
             store.namespace("new").add("apples", id="a")
             assert store.erase("new") == 1
+            store.state("scope")["key"] = 1
             assert store.namespace().search("pears").total == 1
             with pytest.raises(tagwell.StoreError, match=r"namespace 'default'.*locked by tagwell"):
                 store.namespace().add("waits")
@@ -178,3 +179,14 @@ def test_an_idle_store_sends_nothing(location, monkeypatch):
         memory.add("apples")
         # The worker goes round 50 times in a row without a byte.
         wait_until(lambda: polls[-50:] == [proxy.bytes_sent] * 50)
+
+
+def test_an_add_takes_four_round_trips_at_most(location):
+    with CountingProxy(location) as proxy, quiet(proxy.url) as memory:
+        memory.add("The first write creates the namespace.")
+        text, options = "Acme renewed on 5 May 2027.", {"thread": "t", "properties": ["k:v"]}
+        assert proxy.count(lambda: memory.add(text, **options)) == 3
+        assert proxy.count(lambda: memory.add(text, id="a", **options)) == 4
+        assert proxy.count(lambda: memory.add("Acme left on 6 May 2027.", id="a")) == 4
+        assert proxy.count(lambda: memory.update("a", properties=["k:w"])) == 4
+        assert proxy.count(lambda: memory.delete("a")) == 4

@@ -13,6 +13,7 @@ from tagwell.api.store import DEFAULT_NAMESPACE, Store
 from tagwell.contracts.errors import StoreError
 from tagwell.contracts.text import checked_name
 from tagwell.graph.operators import Graph
+from tagwell.store.pool import after_fork
 from tagwell.store.state import State
 
 Arguments = ParamSpec("Arguments")
@@ -26,9 +27,13 @@ class _Threads:
     """Reads and writes have a pool each, so that writes that wait for a lock delay no read."""
 
     def __init__(self) -> None:
+        self._closed = False
+        self._make_pools()
+        after_fork(self._make_pools)
+
+    def _make_pools(self) -> None:
         self._reads = ThreadPoolExecutor(THREADS, "tagwell-read")
         self._writes = ThreadPoolExecutor(THREADS, "tagwell-write")
-        self._closed = False
 
     async def run(self, call: Callable[[], Result], *, writes: bool) -> Result:
         if self._closed:

@@ -7,6 +7,8 @@ from typing import Any
 
 from cachetools import LRUCache
 
+from tagwell.store.pool import after_fork
+
 # Roughly what an entry's key, wrappers and array headers take, besides the size given for it.
 ENTRY_OVERHEAD = 700
 
@@ -17,6 +19,7 @@ class Cache:
     def __init__(self, max_bytes: int) -> None:
         self._entries: LRUCache[Hashable, tuple[Any, int]] = LRUCache(max_bytes, itemgetter(1))
         self._lock = threading.Lock()
+        after_fork(self._renew_lock)
 
     @property
     def nbytes(self) -> int:
@@ -39,3 +42,6 @@ class Cache:
     def clear(self) -> None:
         with self._lock:
             self._entries.clear()
+
+    def _renew_lock(self) -> None:
+        self._lock = threading.Lock()

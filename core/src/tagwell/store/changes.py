@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from tagwell.contracts.derivations import NO_TAGS, Outcome
@@ -41,12 +42,24 @@ class TagChanges:
         self._tally_gains: Counter[int] = Counter()
         self._old_failures: list[Failure] = []
         self._new_failures: list[Failure] = []
+        self._asked_docs: set[int] = set()
+        self._asked_blocks: list[Iterator[tuple[int, list[Derivation]]]] = []
+        self._asked_failures: list[Iterator[Failure]] = []
+
+    def ask(self, docs: Iterable[int]) -> None:
+        """Queue what `load` will read of these docs, to share a round trip with other reads."""
+        if new := set(docs) - self._asked_docs:
+            self._asked_docs |= new
+            self._tables.ask_registry()
+            self._asked_blocks.append(self._tables.derivations.ask_blocks(new))
+            self._asked_failures.append(self._tables.derivations.ask_failures(new))
 
     def load(self, docs: Sequence[int]) -> None:
-        if docs:
-            self._hold(self._tables.derivations.ask_blocks(docs))
-            for failure in self._tables.derivations.failures_of(docs):
-                self._failures.setdefault(failure.doc, {})[failure.plugin] = failure
+        self.ask(docs)
+        for doc, derivations in chain(*self._asked_blocks):
+            self._derivations[doc] = {each.plugin: each for each in derivations}
+        for failure in chain(*self._asked_failures):
+            self._failures.setdefault(failure.doc, {})[failure.plugin] = failure
 
     def tags_of(self, doc: int, plugin: int) -> bytes:
         derivation = self._derivations.get(doc, {}).get(plugin)
@@ -87,10 +100,6 @@ class TagChanges:
         derivations.replace_failures(self._old_failures, self._new_failures)
         self._indexer.save(purge=purge)
 
-    def _hold(self, blocks: Iterable[tuple[int, list[Derivation]]]) -> None:
-        for doc, derivations in blocks:
-            self._derivations[doc] = {each.plugin: each for each in derivations}
-
     def _clear_failure(self, doc: int, plugin: int) -> Failure | None:
         if failure := self._failures.get(doc, {}).pop(plugin, None):
             self._old_failures.append(failure)
@@ -106,7 +115,8 @@ class Changes(TagChanges):
         self._asked: dict[str, Iterator[int]] = {
             thread: tables.records.ask_thread_number(thread) for thread in threads
         }
-        self._last_block = tables.derivations.ask_blocks([self._first_new_doc])
+        # New docs join the last block.
+        self._asked_blocks.append(tables.derivations.ask_blocks([self._first_new_doc]))
         self._threads: dict[str | None, int] = {None: 0}
         self._old_records: list[Live] = []
         self._new_records: list[Live] = []
@@ -119,10 +129,6 @@ class Changes(TagChanges):
         self._gone: set[str] = set()
         self.purges = False
         """Whether anything stored has been purged."""
-
-    def load(self, docs: Sequence[int]) -> None:
-        self._hold(self._last_block)  # New docs join it.
-        super().load(docs)
 
     def revise(self, revision: Revision, outcomes: Iterable[tuple[Tagger, Outcome]]) -> None:
         """Store a record's new versions, with what the taggers made of its new state."""

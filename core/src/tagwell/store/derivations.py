@@ -6,7 +6,7 @@ their size.
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import msgspec
@@ -75,10 +75,14 @@ class Derivations:
         return {doc for doc in docs if doc // BLOCK in blocks}
 
     def failures_of(self, docs: Iterable[int]) -> list[Failure]:
+        return list(self.ask_failures(docs))
+
+    def ask_failures(self, docs: Iterable[int]) -> Iterator[Failure]:
+        """The query is queued until they are read."""
         return self._failures("doc IN (?*)", list(docs))
 
     def latest_failures(self, taggers: list[int], limit: int) -> list[Failure]:
-        return self._failures("tagger IN (?*) ORDER BY retry_at DESC LIMIT ?", taggers, limit)
+        return list(self._failures("tagger IN (?*) ORDER BY retry_at DESC LIMIT ?", taggers, limit))
 
     def tallies(self) -> Counter[int]:
         """How many records each tagger's tags are on."""
@@ -197,9 +201,9 @@ class Derivations:
             yield rows
             first = rows[-1][1] + 1
 
-    def _failures(self, condition: str, *values: Any) -> list[Failure]:
+    def _failures(self, condition: str, *values: Any) -> Iterator[Failure]:
         sql = f"SELECT {', '.join(Failure._fields)} FROM tw_failures WHERE ns = ? AND {condition}"
-        return list(map(Failure._make, self._session.execute(sql, self._ns, *values)))
+        return map(Failure._make, chain(self._session.execute(sql, self._ns, *values)))
 
 
 def namespaces_behind(session: Session, taggers: list[int]) -> list[str]:

@@ -168,11 +168,11 @@ class Records:
         return _lives(self._session.execute(sql, self._ns, *values))
 
 
-def current_rows(session: Session, namespace: str, ids: list[str]) -> dict[str, Row]:
+def read_lives(session: Session, namespace: str, ids: list[str]) -> list[Live]:
     """A whole transaction's reading, in one round trip."""
     session.end_with_next_read()
     sql = f"{_SELECT} WHERE ns = (SELECT ns FROM tw_namespaces WHERE name = ?) AND id IN (?*)"
-    return {live.row.id: live.row for live in _lives(session.execute(sql, namespace, ids))}
+    return _lives(session.execute(sql, namespace, ids))
 
 
 def _lives(rows: Iterable[Any]) -> list[Live]:

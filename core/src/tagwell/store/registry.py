@@ -1,7 +1,7 @@
 """Every plugin version that has written to the store, and which of them may re-derive."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tagwell.contracts.plugin import PluginVersion
 from tagwell.store.database import Session
@@ -15,21 +15,26 @@ class Tagger(NamedTuple):
     version: PluginVersion
 
 
+def ask_taggers(session: Session) -> Iterable[Any]:
+    """Queue a `Registry`'s query, so that it shares a round trip with the next read."""
+    return session.execute(
+        "SELECT tagger, plugin, lead_tagger, active, name, version, fingerprint, "
+        "reads_written_at, reads_properties, output_version "
+        "FROM tw_taggers JOIN tw_plugins USING (plugin) ORDER BY tagger"
+    )
+
+
 class Registry:
     """Its methods that write need the lock on the whole store."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, asked: Iterable[Any] | None = None) -> None:
         self._session = session
         self.taggers: dict[int, Tagger] = {}
         self.leads: dict[str, Tagger] = {}
         """For each plugin's name, the tagger that the store wants its tags from."""
         self.active: set[str] = set()
         """The plugins of the store's own profile."""
-        rows = session.rows(
-            "SELECT tagger, plugin, lead_tagger, active, name, version, fingerprint, "
-            "reads_written_at, reads_properties, output_version "
-            "FROM tw_taggers JOIN tw_plugins USING (plugin) ORDER BY tagger"
-        )
+        rows = ask_taggers(session) if asked is None else asked
         for number, plugin, lead, active, name, release, mark, times, properties, output in rows:
             version = PluginVersion(name, release, mark, bool(times), bool(properties), output)
             self.taggers[number] = Tagger(number, plugin, version)

@@ -103,7 +103,8 @@ class State(MutableMapping[str, Any]):
     @contextmanager
     def _writing(self) -> Iterator[tuple[Session, int]]:
         if self._namespace is None:
-            with self._storage.administering() as session:
+            # No namespace has the empty name, so this waits for no namespace's writer.
+            with self._storage.administering(lock="") as session:
                 yield session, WHOLE_STORE
         else:
             with self._storage.writing(self._namespace) as tables:

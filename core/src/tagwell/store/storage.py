@@ -81,9 +81,7 @@ class Storage:
         return Compacted(before, self._database.size())
 
     def erase(self, name: str) -> int:
-        self.require_writable()
-        with self._database.writing(name) as session:
-            self._require_current(dict(ask_meta(session)))
+        with self.administering(name) as session:
             records = erase_namespace(session, name)
         self.cache.clear()
         self.scrub()
@@ -115,12 +113,12 @@ class Storage:
             yield Tables(session, view.namespace, self.cues), view
 
     @contextmanager
-    def writing(self, name: str) -> Iterator[Tables]:
-        """A write, as the namespace's only writer."""
+    def writing(self, name: str, *, create: bool = True) -> Iterator[Tables]:
+        """A write, as the namespace's only writer. Without `create`, an erased one stays gone."""
         self.require_writable()
         with self._database.writing(name) as session:
             asked = ask_meta(session)
-            namespace = ensure_namespace(session, name)
+            namespace = (ensure_namespace if create else find_namespace)(session, name)
             self._require_current(meta := dict(asked))
             origin, identity = meta["origin"], self._unconfirmed_identity
             if identity and identity != meta.get("identity"):
@@ -131,10 +129,10 @@ class Storage:
         self._unconfirmed_identity = None
 
     @contextmanager
-    def administering(self) -> Iterator[Session]:
-        """A write, as the whole store's only writer."""
+    def administering(self, lock: str | None = None) -> Iterator[Session]:
+        """A write, as the only writer of the whole store, or of the namespace named by `lock`."""
         self.require_writable()
-        with self._database.writing() as session:
+        with self._database.writing(lock) as session:
             self._require_current(dict(ask_meta(session)))
             yield session
 

@@ -17,6 +17,7 @@ from tagwell.pipeline.executors import Executor
 from tagwell.pipeline.host import LoadedPlugin
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell.store.derivations import namespaces_behind
+from tagwell.store.pool import after_fork
 from tagwell.store.registry import Registry
 from tagwell.store.storage import Storage
 from tagwell.upkeep.sweep import Redone, Sweep, groups
@@ -46,6 +47,14 @@ class Worker:
         self._last_call = 0.0
         self._last_survey = time.monotonic()
         self._pid = os.getpid()
+        after_fork(self._renew_events)
+
+    def _renew_events(self) -> None:
+        """One of the parent's threads may have held an event's lock."""
+        if not self.stopped.is_set():
+            self.stopped = threading.Event()
+        for lane in self._lanes:
+            lane.woken = threading.Event()
 
     def start(self, only: Collection[str] | None) -> None:
         """Serve the namespaces in `only`, or all of them."""

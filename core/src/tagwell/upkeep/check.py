@@ -51,7 +51,7 @@ def _repair(storage: Storage, namespace: str | None) -> None:
         with storage.administering() as session:
             session.execute("REINDEX")
     for name in _names(storage, namespace):
-        with storage.writing(name) as tables:
+        with storage.writing(name, create=False) as tables:
             if has_sound_counters(tables):
                 rebuild(tables)
 

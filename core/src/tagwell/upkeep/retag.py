@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 
 from tagwell.contracts.derivations import Tags
@@ -103,7 +104,9 @@ class Retag:
             return tables.namespace.next_doc > 0
 
     def _prune(self, namespace: str) -> int:
-        transaction = self.store.reading if self.dry_run else self.store.writing
+        transaction = (
+            self.store.reading if self.dry_run else partial(self.store.writing, create=False)
+        )
         own = {plugin.name for plugin in self.pipeline.plugins}
         pruned, last = 0, -1
         while True:

@@ -6,6 +6,7 @@ Nothing records the pass's progress but the derivations themselves, so a kill lo
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from tagwell.contracts.derivations import NO_TAGS, Outcome
@@ -117,7 +118,9 @@ class Sweep:
         redone = []
         versions = [plugin.version for plugin in self.plugins if plugin.name in results]
         taggers = {} if self.dry_run else {t.version: t for t in self.store.taggers(versions)}
-        transaction = self.store.reading if self.dry_run else self.store.writing
+        transaction = (
+            self.store.reading if self.dry_run else partial(self.store.writing, create=False)
+        )
         with transaction(self.namespace) as tables:
             docs = [live.doc for live in batch]
             current = tables.records.by_doc(docs)

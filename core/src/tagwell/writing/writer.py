@@ -13,7 +13,7 @@ from tagwell.pipeline.executors import Executor
 from tagwell.pipeline.pipeline import Job, Pipeline, Results
 from tagwell.store.changes import Changes, Revision
 from tagwell.store.purges import id_hash
-from tagwell.store.records import BATCH_CHARACTERS, BATCH_RECORDS, Live, current_rows
+from tagwell.store.records import BATCH_CHARACTERS, BATCH_RECORDS, Live, read_lives
 from tagwell.store.registry import Tagger
 from tagwell.store.storage import Storage
 from tagwell.store.supersessions import Edge
@@ -63,13 +63,12 @@ class Writer:
         With `strict`, a record may supersede only records that exist.
         """
         refusals: list[Exception] = []
-        jobs = ((batch, self._job(self._expected(batch))) for batch in _batches(edits, refusals))
-        plans = (((batch, job), job) for batch, job in jobs)
-        for (batch, job), results in (executor or Executor(self._pipeline)).map(plans):
+        plans = map(self._plan, _batches(edits, refusals))
+        for (batch, docs, job), results in (executor or Executor(self._pipeline)).map(plans):
             tagged = self._tagged(job, results)
             while True:
                 try:
-                    written = self._commit(batch, tagged, strict)
+                    written = self._commit(batch, docs, tagged, strict)
                     break
                 except _Untagged as untagged:
                     again = self._job(untagged.changes)
@@ -86,13 +85,16 @@ class Writer:
         with self._storage.writing(self._namespace) as tables:
             tables.purges.add(markers)
 
-    def _expected(self, edits: Sequence[Edit]) -> list[Change]:
-        lives: dict[str, Row] = {}
+    def _plan(self, edits: list[Edit]) -> tuple[tuple[list[Edit], list[int], Job], Job]:
+        """The job that tags the edits' expected states, and the docs that they may change."""
+        lives: list[Live] = []
         if ids := [edit.id for edit in edits if not (type(edit) is Put and edit.is_new)]:
             with self._storage.surveying() as session:
-                lives = current_rows(session, self._namespace, ids)
-        states = {edit.id: edit.expected(lives.get(edit.id)) for edit in edits}
-        return [(lives.get(key), state) for key, state in states.items() if state]
+                lives = read_lives(session, self._namespace, ids)
+        rows = {live.row.id: live.row for live in lives}
+        states = {edit.id: edit.expected(rows.get(edit.id)) for edit in edits}
+        job = self._job([(rows.get(key), state) for key, state in states.items() if state])
+        return (edits, [live.doc for live in lives], job), job
 
     def _job(self, changes: Sequence[Change]) -> Job:
         """Each plugin reads only the records in which something that it reads has changed."""
@@ -116,10 +118,15 @@ class Writer:
                 outcomes[place].append((tagger, outcome))
         return {row.id: (row, made) for row, made in zip(job.rows, outcomes, strict=True)}
 
-    def _commit(self, edits: Sequence[Edit], tagged: Tagged, strict: bool) -> list[Written]:
+    def _commit(
+        self, edits: Sequence[Edit], docs: list[int], tagged: Tagged, strict: bool
+    ) -> list[Written]:
         failures: dict[str, list[tuple[str, str]]] = {}
-        with self._storage.writing(self._namespace) as tables:
+        creates = isinstance(edits[0], Put | Merge)
+        with self._storage.writing(self._namespace, create=creates) as tables:
             changes = Changes(tables, {row.thread for row, _ in tagged.values() if row.thread})
+            if len(edits) == 1:  # In a batch, many records may turn out to be unchanged.
+                changes.ask(docs)
             superseded = tables.supersessions.named_among(edit.id for edit in edits)
             clock = Clock(self._storage.origin, tables.namespace.last_sequence)
             revisions, written = _revise(tables, edits, clock)
