@@ -171,7 +171,7 @@ class Memory:
             expires_at: When it stops being true. None removes the time.
         """
         kept = dict(content=content, thread=thread, written_at=written_at, supersedes=supersedes)  # noqa: C408
-        given = {name: value for name, value in kept.items() if value is not None}
+        given: dict[str, Any] = {name: value for name, value in kept.items() if value is not None}
         given |= {k: v for k, v in (("data", data), ("expires_at", expires_at)) if v is not ...}
         return self._records([update_of(id, given, properties, unset, self._pipeline.parser)])[0]
 

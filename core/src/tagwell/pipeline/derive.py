@@ -56,8 +56,9 @@ class Deriver:
                 tags = tags or Tags()
                 for term in found.terms:
                     tags.property_terms[term] = tags.property_terms.get(term, 0) + 1
-                tags.property_intervals += found.intervals
-                tags.title_terms |= found.title_terms
+                if found.intervals or found.title_terms:
+                    tags.property_intervals += found.intervals
+                    tags.title_terms |= found.title_terms
         return tags.pack() if tags else NO_TAGS
 
     def _read_property(self, text: str) -> Tags | None:
@@ -84,14 +85,17 @@ def tidy(found: Iterable[object]) -> Tags:
     """Sum repeated terms, drop repeats and blanks, cut over-long text, and refuse non-tags."""
     terms: dict[str, int] = {}
     others = []
-    longest = limits.TAG_LENGTH
     for tag in found:
         if not isinstance(tag, Term):
             others.append(tag)
-        elif (term := tag.term[:longest]) in terms:
-            terms[term] = min(terms[term] + tag.count, MAX_COUNT)
+        elif tag.term in terms:
+            terms[tag.term] = min(terms[tag.term] + tag.count, MAX_COUNT)
         else:
-            terms[term] = tag.count
+            terms[tag.term] = tag.count
+    if len("".join(terms)) > limits.TAG_LENGTH:  # Quicker than measuring each, and seldom true.
+        for term in [term for term in terms if len(term) > limits.TAG_LENGTH]:
+            count, cut = terms.pop(term), term[: limits.TAG_LENGTH]
+            terms[cut] = min(terms.get(cut, 0) + count, MAX_COUNT)
     terms.pop("", None)
     tags = Tags(terms)
     distinct = dict.fromkeys(map(_stored, others)) if others else ()

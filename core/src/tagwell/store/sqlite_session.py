@@ -118,10 +118,14 @@ class SqliteSession(Session):
         """Many rows to a statement, which takes half the time of one each."""
         whole = len(rows) - len(rows) % ROWS_PER_INSERT
         if whole:
-            marks = ", ".join([f"({', '.join('?' * len(rows[0]))})"] * ROWS_PER_INSERT)
-            groups = (rows[at : at + ROWS_PER_INSERT] for at in range(0, whole, ROWS_PER_INSERT))
-            values = (list(chain.from_iterable(group)) for group in groups)
-            self._connection.executemany(f"INSERT INTO {table} VALUES {marks}", values)
+            columns = list(zip(*rows[:whole], strict=True))
+            # Python binds None slowly, and many columns hold nothing else.
+            marks = ["NULL" if each.count(None) == whole else "?" for each in columns]
+            bound = [each for each, mark in zip(columns, marks, strict=True) if mark == "?"]
+            values = chain.from_iterable(zip(*bound, strict=True))
+            groups = zip(*[values] * (ROWS_PER_INSERT * len(bound)), strict=True)
+            tuples = ", ".join([f"({', '.join(marks)})"] * ROWS_PER_INSERT)
+            self._connection.executemany(f"INSERT INTO {table} VALUES {tuples}", groups)
         super().insert(table, rows[whole:])
 
     def tables(self) -> list[str]:
