@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).parent
-PARTS = ("quality", "graph", "headline", "speed", "hooks", "kills")
+PARTS = ("quality", "graph", "headline", "speed", "namespaces", "hooks", "kills")
 
 
 def main() -> None:
@@ -19,6 +19,7 @@ def main() -> None:
         "graph": [HERE / "graph.py", options.locomo],
         "headline": [HERE / "headline.py", options.locomo],
         "speed": [HERE / "speed.py", options.locomo, *for_speed],
+        "namespaces": [HERE / "namespaces.py"],
         "hooks": [HERE / "hooks.py", options.locomo],
         "kills": [HERE / "durability.py"],
     }

@@ -19,7 +19,10 @@ from tagwell.store.index import merging
         ("UPDATE tw_tallies SET records = 1", "counts of tagged records"),
         ("UPDATE tw_namespaces SET records = 1", "count of records"),
         ("DELETE FROM tw_derivations WHERE doc = 3", "term index does not match"),
-        ("UPDATE tw_derivations SET tags = substr(tags, 2) WHERE doc = 3", "derivations are damaged"),
+        (
+            "UPDATE tw_derivations SET tags = substr(tags, 2) WHERE doc = 3",
+            "derivations are damaged",
+        ),
         ("UPDATE tw_derivations SET doc = 999 WHERE doc = 3", "belong to no record"),
     ],
 )

@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import inspect
 import re
 import subprocess
 import sys
@@ -43,9 +44,9 @@ def test_the_example_profile_loads(tmp_path):
     assert Pipeline(load_profile(write_profile(tmp_path, text))).plugins[-1].deferred
 
 
-def test_the_readme_shows_real_output():
-    (session,) = blocks(ROOT / "README.md", "console")
-    for step in session.split("$ ")[1:]:
+@pytest.mark.parametrize("page", ["README.md", "docs/quickstart.md"])
+def test_the_first_pages_show_real_output(page):
+    for step in re.split(r"^\$ ", "".join(blocks(ROOT / page, "console")), flags=re.M)[1:]:
         command, _, shown = step.partition("\n")
         done = subprocess.run(
             command.replace("tagwell", f"'{sys.executable}' -m tagwell", 1),
@@ -73,5 +74,6 @@ def test_every_page_is_in_the_readme_and_every_method_in_the_api_page():
     )
     pages = [page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/**/*.md")]
     assert [page for page in pages if f"({page})" not in readme] == []
-    methods = [name for name in dir(tagwell.Memory) if not name.startswith("_")]
-    assert [name for name in methods if f"`{name}(" not in api] == []
+    classes = tagwell.Store, tagwell.Memory
+    methods = [name for cls in classes for name, _ in inspect.getmembers(cls, inspect.isfunction)]
+    assert [name for name in methods if name[0] != "_" and f"`{name}(" not in api] == []

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
-import orjson
+import msgspec
 
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.tags import Interval
@@ -46,17 +46,17 @@ def checked_count(number: int, what: str = "limit", least: int = 1) -> int:
 
 def to_cursor(position: Sequence[int | str]) -> str:
     """A position is whole numbers and 16-digit hexadecimal ids."""
-    return base64.urlsafe_b64encode(orjson.dumps(list(position))).decode().rstrip("=")
+    return base64.urlsafe_b64encode(msgspec.json.encode(list(position))).decode().rstrip("=")
 
 
 def from_cursor(cursor: str, shape: Sequence[type]) -> tuple[Any, ...]:
     """The position in a cursor, which must have one value of each type in `shape`."""
     try:
-        position = orjson.loads(base64.urlsafe_b64decode(cursor + "=="))
+        position = msgspec.json.decode(base64.urlsafe_b64decode(cursor + "=="))
         if isinstance(position, list) and list(map(type, position)) == list(shape):
             fits = (HEX.fullmatch(v) if isinstance(v, str) else abs(v) < 2**63 for v in position)
             if all(fits):
                 return tuple(position)
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, RecursionError):
         pass
     raise InputError(FOREIGN_CURSOR)

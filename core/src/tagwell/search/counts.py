@@ -3,9 +3,9 @@
 from collections import Counter
 
 import numpy as np
-import orjson
 
 from tagwell.contracts.hits import PropertyCount
+from tagwell.contracts.rows import unpack_list
 from tagwell.contracts.text import fold
 from tagwell.store.index.postings import Mask
 from tagwell.store.tables import Tables
@@ -22,7 +22,7 @@ def count_properties(tables: Tables, chosen: Mask, label: str | None) -> list[Pr
     for start in range(0, len(docs), DOCS_PER_READ):
         lists = tables.records.properties(docs[start : start + DOCS_PER_READ].tolist())
         for packed, count in Counter(lists).items():
-            for key, text in {fold(text): text for text in orjson.loads(packed)}.items():
+            for key, text in {fold(text): text for text in unpack_list(packed)}.items():
                 if key.startswith(prefix):
                     records[key] += count
                     spellings.setdefault(key, Counter())[text] += count

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any, ClassVar
 
-import orjson
+from msgspec import json
 
 from tagwell.contracts.errors import DamagedStoreError, StoreError
 from tagwell.store.database import SCRUB_DUE, Session
@@ -97,7 +97,7 @@ class SqliteSession(Session):
     def execute(self, sql: str, *values: Any) -> sqlite3.Cursor:
         if "?*" in sql:
             sql = sql.replace("?*", "SELECT value FROM json_each(?)")
-            values = tuple(orjson.dumps(v).decode() if isinstance(v, list) else v for v in values)
+            values = tuple(json.encode(v).decode() if isinstance(v, list) else v for v in values)
         cursor = self._connection.execute(sql, values)
         self._cursors.append(weakref.ref(cursor))
         return cursor
