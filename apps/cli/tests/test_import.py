@@ -1,7 +1,9 @@
-"""`tagwell import` and `export`, from files to the store."""
+"""`tagwell import`, `sync` and `export`, from files to the store."""
 
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -184,3 +186,65 @@ def test_a_large_import_runs_on_several_processes():
     write("a.jsonl", lines(*(f"Renewals number {number}" for number in range(6000))))
     assert imported("a.jsonl", "--jobs", 2) == {"added": 6000}
     assert rows("search", "5999")[0]["content"] == "Renewals number 5999"
+
+
+def test_data_and_facts_that_change_survive_a_round_trip():
+    old = {
+        "id": "old",
+        "content": "Soup",
+        "data": {"n": [1, 2.5, None]},
+        "expires_at": "2099-01-01",
+    }
+    new = {"id": "new", "content": "Stew", "supersedes": "old"}
+    imported(write("a.json", json.dumps([old, new])))
+    printed = run("timeline", "--include-past", "--json").out.encode()
+    imported("-", "--namespace", "copy", "--extra", "ignore", stdin=printed)
+    [copy] = rows("get", "old", "--namespace", "copy")
+    assert (copy["data"], copy["superseded_by"]) == (old["data"], "new")
+    assert copy["expires_at"] == "2099-01-01T00:00:00Z"
+
+
+@pytest.mark.parametrize("option", [("--format", "cvs"), ("--map", "x"), ("--encoding", "utf-9")])
+def test_a_bad_option_is_a_usage_error_and_makes_no_store(option):
+    assert run("import", write("a.md", "Text"), *option).status == 2
+    assert "there is no store" in run("status").err
+
+
+def test_sync_mirrors_a_folder_and_a_dry_run_makes_no_store():
+    for name in "a.md", "drafts/b.md", ".obsidian/app.json":
+        write(f"vault/{name}", f"Text of {name}")
+    assert run("sync", "vault", "--dry-run").out == "2 added\n"
+    assert "there is no store" in run("status").err
+    ran = run("sync", "vault", "--exclude", "drafts", "-p", "from:vault")
+    assert (ran.status, ran.out, ran.err, stored("id")) == (0, "1 added\n", "", ["a.md"])
+    shutil.rmtree("vault")
+    assert run("sync", "vault").status == 1
+    assert stored("id") == ["a.md"]
+
+
+def test_a_synced_note_is_found_by_what_it_says_about_itself():
+    write("vault/Sourdough.md", "---\naliases: [Levain]\n---\nMix flour and water. #baking")
+    write("vault/Log.md", "Sourdough failed: sourdough needs warmth, says the levain book.")
+    write("vault/Trip.md", '---\nstart: 2026-06-10\nend: 2026-06-14\nwith: "[[Ann Lee]]"\n---\n')
+    rows("sync", "vault")
+    for query, first in [
+        ("sourdough", "Sourdough.md"),
+        ("levain", "Sourdough.md"),
+        ("Lee", "Trip.md"),
+    ]:
+        assert rows("search", query)[0]["id"] == first
+    assert stored("id", "--where", "tags:baking") == ["Sourdough.md"]
+    assert stored("id", "--about", "2026-06-12") == ["Trip.md"]
+
+
+def test_watch_reports_each_change_and_ends_quietly():
+    write("vault/a.md", "Text")
+    command = [sys.executable, "-m", "tagwell", "sync", "vault", "--watch"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout.readline() == "1 added\n"
+            Path(write("b.md", "More")).rename("vault/b.md")
+            assert process.stdout.readline() == "1 added, 1 unchanged\n"
+        finally:
+            process.terminate()
+    assert process.returncode == 0

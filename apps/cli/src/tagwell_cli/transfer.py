@@ -41,7 +41,7 @@ def import_files(
     Importing again adds no duplicates. Good rows are stored, each bad one is reported, and then the
     exit status is 1. An archive's records keep their namespaces unless one is named.
     """
-    options = file_options.checked() | {"properties": properties, "thread": thread}
+    options: dict[str, Any] = dict(file_options.checked(), properties=properties, thread=thread)
     _check_before_creating_a_store([name for name in files if name != "-"], options)
     log = ProblemLog()
     with writing(common, create=True) as memory:
@@ -79,7 +79,7 @@ def sync(
     Follows edits, renames and deletions. A note's id is its path from FOLDER. Never writes to the
     folder, and deletes only records that came from it.
     """
-    options = note_options.checked() | {"properties": properties, "thread": thread}
+    options: dict[str, Any] = dict(note_options.checked(), properties=properties, thread=thread)
     _check_before_creating_a_store([folder], options)
     log, rounds = ProblemLog(once_each=watch), 0
 

@@ -79,14 +79,16 @@ class Source(Protocol):
     Attributes:
         name: The file's own name, such as `conversations.json`.
         label: What messages call it: its path as the user gave it.
-        folder: The folder that holds it. None for a stream.
         modified: When it was last changed, if that is known.
     """
 
     name: str
     label: str
-    folder: Folder | None
     modified: datetime | None
+
+    @property
+    def folder(self) -> Folder | None:
+        """The folder that holds it. None for a stream."""
 
     @property
     def head(self) -> bytes:

@@ -22,7 +22,8 @@ from tagwell import (
     StoreError,
 )
 from tagwell_importers.documents.base import DocumentImporter
-from tagwell_importers.reading import Archive, DocumentDrafts, Homed, Reader
+from tagwell_importers.items import Archive, DocumentDrafts, Homed
+from tagwell_importers.reading import Reader
 from tagwell_importers.settings import expand
 from tagwell_importers.sources.walk import Named, locate
 from tagwell_importers.storing import Import, Progress, Reporter

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from tagwell import (
     Draft,
@@ -14,8 +14,9 @@ from tagwell import (
     Skipped,
     TagwellError,
 )
-from tagwell_importers.documents.base import Document, DocumentImporter
+from tagwell_importers.documents.base import DocumentImporter
 from tagwell_importers.identity import Tally, id_from
+from tagwell_importers.items import Archive, DocumentDrafts, Homed, Item, is_archive
 from tagwell_importers.problems import Unreadable, Unsupported, not_text
 from tagwell_importers.registry import Importers
 from tagwell_importers.roles import spelling
@@ -29,29 +30,6 @@ from tagwell_importers.times import TimeReader
 
 REPEATED_ID = "its id came earlier in this import, so it replaces that record as a new version"
 NO_RECORDS = "it holds no records"
-ARCHIVE_KEY = '"tagwell_archive"'
-ARCHIVE_MARK = '"tagwell_checksums":"crc32","namespaces":['
-
-
-class Archive(NamedTuple):
-    """A file from `tagwell export`, which is restored rather than read."""
-
-    file: File
-
-
-class Homed(NamedTuple):
-    """A draft that belongs in another namespace, if that exists."""
-
-    draft: Draft
-    namespace: str
-
-
-class DocumentDrafts(NamedTuple):
-    document: Document
-    drafts: list[Draft]
-
-
-Item = Draft | Homed | DocumentDrafts | Archive | Skipped | Problem
 
 
 class Reader:
@@ -62,7 +40,7 @@ class Reader:
         self._ids = Tally()
         self._files_read: set[tuple[int, int, str]] = set()
         self._files_chosen = 0
-        self._fruitless: dict[Importer, str | None] = {}
+        self._without_records: dict[Importer, str | None] = {}
         """For each importer, its first file, until it has given a record or a refusal."""
         self._current: File | None = None
         self._files_left = self._bytes_done = 0
@@ -98,7 +76,7 @@ class Reader:
             self._bytes_total = (self._bytes_total or 0) + (file.size or 0) if known else None
 
     def guarded(self, file: File, items: Iterator[Item], *, named: bool) -> Iterator[Item]:
-        """`items`, ending in a problem if the file cannot be read. It costs no other file."""
+        """`items`, ending in a problem if the file cannot be read. The import goes on."""
         self._current = file
         try:
             yield from items
@@ -161,7 +139,7 @@ class Reader:
         if self._was_read(file):
             self._files_chosen += 1
             return
-        if _is_archive(file):
+        if is_archive(file):
             self._files_chosen += 1
             yield Archive(file)
             return
@@ -171,6 +149,7 @@ class Reader:
             importer = self.importers.recognizing(file)
         if not importer and (is_zip(file) or file.suffix == ".zip"):
             with open_zip(file) as folder:
+                # Progress counts its members in its place.
                 self._bytes_done -= file.size or 0
                 self._bytes_total = self._bytes_total and self._bytes_total - (file.size or 0)
                 yield from self._folder(self._walk(folder), claimant, named=named)
@@ -197,8 +176,8 @@ class Reader:
 
     def _records(self, importer: Importer, file: File) -> Iterator[Item]:
         is_rows, empty = isinstance(importer, RowImporter), True
-        first_file = self._fruitless.setdefault(importer, None if is_rows else file.label)
-        self._fruitless[importer] = None
+        first_file = self._without_records.setdefault(importer, None if is_rows else file.label)
+        self._without_records[importer] = None
         for item in importer.read(file):
             if isinstance(item, tuple):
                 empty = empty and not (isinstance(item, Problem) and item.refused)
@@ -212,9 +191,8 @@ class Reader:
             try:
                 draft = self._draft(fields if is_rows else self._normalized(fields))
             except InputError as error:
-                yield Problem(
-                    file.label, f"item {array_item}: " * bool(array_item) + str(error), line
-                )
+                cause = f"item {array_item}: {error}" if array_item else str(error)
+                yield Problem(file.label, cause, line)
                 continue
             if is_rows and has_id and self._ids.add(fields["id"]) > 1:
                 yield Problem(file.label, REPEATED_ID, line, refused=False)
@@ -222,7 +200,7 @@ class Reader:
         if empty and is_rows:
             yield Problem(file.label, NO_RECORDS, refused=False)
         elif empty:
-            self._fruitless[importer] = first_file
+            self._without_records[importer] = first_file
 
     def _normalized(self, record: Mapping[str, Any]) -> dict[str, Any]:
         """Any importer's record, with its times in UTC and its properties as a list."""
@@ -247,7 +225,7 @@ class Reader:
         return Draft.of(fields)
 
     def _last_problems(self) -> Iterator[Problem]:
-        for importer, label in self._fruitless.items():
+        for importer, label in self._without_records.items():
             if label:
                 name = self.importers.names[importer]
                 yield Problem(label, f"it was read as {name}, but holds nothing to import")
@@ -257,10 +235,3 @@ class Reader:
             if spelling(column) not in seen:
                 option = f"--{role}" if role in ("keep", "ignore") else "--map"
                 yield Problem(option, f"no file has a column {column!r}", refused=False)
-
-
-def _is_archive(file: File) -> bool:
-    start = file.head[:200].decode("utf-8-sig", "replace").lstrip()
-    # With a damaged first key, an archive's old versions would be imported as plain rows.
-    marked = ARCHIVE_MARK in start[:80]
-    return marked or (start.startswith("{") and start[1:].lstrip().startswith(ARCHIVE_KEY))

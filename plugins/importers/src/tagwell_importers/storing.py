@@ -15,7 +15,8 @@ from tagwell import (
     Record,
     Skipped,
 )
-from tagwell_importers.reading import Archive, DocumentDrafts, Homed, Item, Reader
+from tagwell_importers.items import Archive, DocumentDrafts, Homed, Item
+from tagwell_importers.reading import Reader
 from tagwell_importers.sources.files import File
 
 Progress = Callable[[int, int | None, int], None]

@@ -16,8 +16,9 @@ from xxhash import xxh3_64_hexdigest
 
 from tagwell import Draft, Imported, ImportOptions, InputError, Memory, Problem
 from tagwell_importers.documents.base import DocumentImporter, id_from_path
+from tagwell_importers.items import DocumentDrafts
 from tagwell_importers.notes.vaults import vault_of
-from tagwell_importers.reading import DocumentDrafts, Reader
+from tagwell_importers.reading import Reader
 from tagwell_importers.sources.files import DiskFile, DiskFolder
 from tagwell_importers.sources.walk import Walk
 from tagwell_importers.storing import (

@@ -65,6 +65,7 @@ class DocumentImporter(StandardImporter):
         has_own_time = "written_at" in fields
         if file.modified:
             fields.setdefault("written_at", file.modified.replace(microsecond=0))
+        records: list[dict[str, Any]]
         if isinstance(body, str):
             records = [{**fields, "id": id_, "content": body.rstrip().lstrip("\n")}]
             return Document(id_, records * bool(body.strip()), False, has_own_time, parsed.warnings)
@@ -85,7 +86,7 @@ class DocumentImporter(StandardImporter):
         roles = self.settings.roles
         if given := roles.of(label):
             self.columns_seen.add(label)
-        if (given or [roles.extra]) == ["ignore"]:
+        if given == ["ignore"] or (not given and roles.extra == "ignore"):
             return []
         room = limits.PROPERTY_LENGTH - len(label) - 1
         return [f"{label}:{text[:room]}" for value in values if (text := value.strip())]

@@ -17,7 +17,8 @@ from tagwell_importers.problems import Unsupported
 from tagwell_importers.sources.files import File
 
 if TYPE_CHECKING:
-    from bs4 import BeautifulSoup, PageElement
+    from bs4 import BeautifulSoup
+    from bs4.element import PageElement
 
 START = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype\s+html|html[\s>])",
@@ -34,7 +35,7 @@ SEPARATORS = {
     **dict.fromkeys(("td", "th"), " "),
 }
 NOT_CONTENT = {"head", "nav", "noscript", "script", "select", "style", "svg", "template"}
-SPACE, BLANK_LINES = re.compile(r"\s+"), re.compile(r" *\n[ \n]*")
+SPACE, BLANK_LINES = re.compile(r"\s+"), re.compile(r"(?<! ) *+\n[ \n]*")
 
 
 class Html(DocumentImporter):
@@ -63,7 +64,7 @@ def parse_html(markup: bytes, kind: str, encoding: str | None) -> "BeautifulSoup
 
 def blocks_of(page: "BeautifulSoup") -> Iterator[Block]:
     """The text that a reader sees, without the menus."""
-    from bs4 import NavigableString, Tag
+    from bs4.element import NavigableString, Tag
 
     texts: list[str] = []
     # A stack rather than recursion, since unclosed tags nest deeply. None ends a paragraph.

@@ -2,16 +2,19 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date, time
 from typing import Any, NamedTuple
 
 from tagwell import InputError, limits
 from tagwell_importers.rows.values import TOO_DEEP
 
-LONGEST, MOST_VALUES = 256 * 1024, 100_000
-YAML = re.compile(r"\s*+---[ \t]*\n(?P<inside>(?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
-TOML = re.compile(r"\s*+\+\+\+[ \t]*\n(?P<inside>(?:.*\n)*?)\+\+\+[ \t]*(?:\n|\Z)")
+LONGEST, MOST_VALUES, MOST_DOTS = 256 * 1024, 100_000, 1000
+OPENING = re.compile(r"\s*+(---|\+\+\+)[ \t]*(?=\n)")
+CLOSING = {
+    "---": re.compile(r"\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)"),
+    "+++": re.compile(r"\n\+\+\+[ \t]*(?:\n|\Z)"),
+}
 # An entry goes on until the next line that is neither indented nor an item of a list.
 ENTRY = re.compile(r".+(?:\n(?:[ \t\]}#-].*|(?=\n)))*")
 KEY_AND_VALUE = {
@@ -38,15 +41,17 @@ class _Invalid(Exception):
 
 
 def take_front_matter(text: str) -> FrontMatter:
-    if not (found := YAML.match(text) or TOML.match(text)):
+    opening = OPENING.match(text)
+    if not opening or not (closing := CLOSING[opening[1]].search(text, opening.end())):
         return FrontMatter([], text, [])
-    inside, rest = found["inside"], text[found.end() :]
-    parse, separator = (_yaml, ":") if found.re is YAML else (_toml, "=")
+    inside, rest = text[opening.end() + 1 : closing.start() + 1], text[closing.end() :]
+    parse, separator = (_yaml, ":") if opening[1] == "---" else (_toml, "=")
+    warnings: list[str] = []
     try:
         if len(inside) > LONGEST:
             raise InputError(f"larger than the limit of {LONGEST >> 10} KiB")
         try:
-            entries, warnings = parse(inside), []
+            entries = parse(inside)
         except _Invalid as error:
             entries, warnings = _entry_by_entry(inside, parse, KEY_AND_VALUE[separator], error)
     except InputError as error:
@@ -56,7 +61,7 @@ def take_front_matter(text: str) -> FrontMatter:
 
 
 def _entry_by_entry(
-    inside: str, parse: Any, key_and_value: re.Pattern[str], error: _Invalid
+    inside: str, parse: Callable[[str], Entries], key_and_value: re.Pattern[str], error: _Invalid
 ) -> tuple[Entries, list[str]]:
     """Keep the good entries, and take the value of each bad one as it was typed."""
     entries, warnings, has_good = [], [], False
@@ -79,6 +84,9 @@ def _entry_by_entry(
 
 
 def _toml(source: str) -> Entries:
+    # tomllib takes memory quadratic in the number of parts of a dotted key.
+    if any(line.count(".") > MOST_DOTS for line in source.split("\n")):
+        raise InputError(f"a line has more than the limit of {MOST_DOTS:,} dots")
     try:
         return list(_as_text(tomllib.loads(source)))
     except (ValueError, RecursionError) as error:

@@ -24,7 +24,7 @@ WORD = re.compile(r"[^\W\d_]{3,}")
 # File names that say nothing about a note.
 GENERIC_WORDS = {"index", "readme", "note", "notes", "post", "page", "untitled"}
 # Logseq's first block describes the page.
-PAGE_FIELDS = re.compile(r"\s*+(?:- )?(?:[ \t]*[\w-]+::(?: .*)?(?:\n|\Z))+")
+PAGE_FIELDS = re.compile(r"\s*+(?:- )?(?:[ \t]*[\w-]+::(?: .*)?(?:\n|\Z))++")
 LOGSEQ_BOOKKEEPING = re.compile(
     r"^[ \t]*+(?:(?:collapsed|heading|id|logseq\.[\w.-]+):: .*"
     r"|:LOGBOOK:(?:\n\s*+CLOCK:.*)*+\s*:END:)\n?",

@@ -62,7 +62,7 @@ def items(value: str) -> list[str]:
 
 def tag_list(value: str) -> list[str]:
     """The tags of a field, whether typed as `a, b` or as `#a #b`."""
-    words = (word for item in items(value) for word in re.split(r"\s+(?=#)", item))
+    words = (word for item in items(value) for word in re.split(r"\s(?=#)", item))
     return [tag for word in words if (tag := unlinked(word.lstrip("#"), namespaced=True).strip())]
 
 

@@ -184,5 +184,9 @@ def _names(lines: list[str], delimiter: str) -> tuple[tuple[str, ...], int]:
                 strict=strict,
             )
             cells = next(reader, [])
-            return tuple(re.sub(r"\s*\n\s*", " ", cell.strip()) for cell in cells), reader.line_num
+            return tuple(_on_one_line(cell) for cell in cells), reader.line_num
     return (), 1
+
+
+def _on_one_line(name: str) -> str:
+    return " ".join(name.split()) if "\n" in name else name.strip()

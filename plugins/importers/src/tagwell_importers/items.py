@@ -1,0 +1,44 @@
+"""What a `Reader` yields, besides drafts, skips and problems."""
+
+import json
+from codecs import BOM_UTF8
+from typing import NamedTuple
+
+from tagwell import Draft, Problem, Skipped
+from tagwell_importers.documents.base import Document
+from tagwell_importers.sources.files import File
+
+ARCHIVE_KEY = "tagwell_archive"
+ARCHIVE_MARK = b'"tagwell_checksums":"crc32","namespaces":['
+
+
+class Archive(NamedTuple):
+    """A file from `tagwell export`, which is restored rather than read."""
+
+    file: File
+
+
+class Homed(NamedTuple):
+    """A draft that belongs in another namespace, if that exists."""
+
+    draft: Draft
+    namespace: str
+
+
+class DocumentDrafts(NamedTuple):
+    document: Document
+    drafts: list[Draft]
+
+
+Item = Draft | Homed | DocumentDrafts | Archive | Skipped | Problem
+
+
+def is_archive(file: File) -> bool:
+    header = file.head.removeprefix(BOM_UTF8).lstrip().partition(b"\n")[0]
+    # A header that is cut off or damaged still counts, or old versions would be imported as rows.
+    if header.startswith(f'{{"{ARCHIVE_KEY}"'.encode()) or ARCHIVE_MARK in header[:80]:
+        return True
+    try:
+        return ARCHIVE_KEY.encode() in header and ARCHIVE_KEY in dict(json.loads(header))
+    except (ValueError, TypeError, RecursionError):
+        return False
