@@ -1,6 +1,6 @@
 """Choosing what goes into a context: search's hits, best first, and the turns around them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from numbers import Integral
 
@@ -22,6 +22,7 @@ from tagwell.search.filters import RecordFilter
 from tagwell.search.hits import hit_maker
 from tagwell.store.index.postings import Ints
 from tagwell.store.index.view import IndexView
+from tagwell.store.records import Live
 from tagwell.store.tables import Tables
 
 # Asking for a hit for every this many tokens fills the budget, unless many are repeats.
@@ -93,23 +94,25 @@ def _strong(candidates: Candidates) -> Ints:
 def _pack(
     candidates: Candidates, docs: Ints, keep: Callable[[Hit], bool] | None, packer: Packer
 ) -> None:
-    records, threads = candidates.tables.records, candidates.view.threads
-    scores = dict(zip(candidates.docs.tolist(), candidates.scores.tolist(), strict=True))
     share = max(packer.max_tokens // min(len(docs) or 1, LONG_RECORDS), MIN_SHARE)
+    for live, hit, (before, after) in _read(candidates, docs):
+        if packer.is_full:
+            return
+        if keep and not keep(hit):
+            continue
+        packer.add(live, hit, before, share)
+        if hit.matched and live.doc in packer and len(packer) <= RECORDS_WITH_NEIGHBOURS:
+            around = [doc for doc in (before, after) if doc >= 0 and candidates.passing[doc]]
+            for neighbour, its_hit, (previous, _) in _read(candidates, np.array(around, np.int64)):
+                packer.add(neighbour, its_hit, previous, share)
+
+
+def _read(candidates: Candidates, docs: Ints) -> Iterator[tuple[Live, Hit, list[int]]]:
+    """Each record with its hit, and the docs before and after it in its thread, or -1."""
+    scores = dict(zip(candidates.docs.tolist(), candidates.scores.tolist(), strict=True))
     for start in range(0, len(docs), HITS_PER_READ):
         part = docs[start : start + HITS_PER_READ]
-        make_hit, found = hit_maker(candidates, part), records.by_doc(part.tolist())
-        for doc, before, after in np.array([part, *threads.neighbours(part)]).T.tolist():
-            if packer.is_full:
-                return
-            hit = make_hit(found[doc], scores[doc])
-            if keep and not keep(hit):
-                continue
-            packer.add(found[doc], before, share, hit)
-            if hit.matched and doc in packer and len(packer) <= RECORDS_WITH_NEIGHBOURS:
-                around = np.array(
-                    [d for d in (before, after) if d >= 0 and candidates.passing[d]], int
-                )
-                lives = records.by_doc(around.tolist())
-                for each, previous in zip(around, threads.neighbours(around)[0], strict=True):
-                    packer.add(lives[each], previous, share)
+        make_hit = hit_maker(candidates, part)
+        found = candidates.tables.records.by_doc(part.tolist())
+        for doc, *around in np.array([part, *candidates.view.threads.neighbours(part)]).T.tolist():
+            yield found[doc], make_hit(found[doc], scores.get(doc, 0)), around

@@ -9,7 +9,6 @@ from tagwell.context.formatting import entry, heading
 from tagwell.context.passages import match_in, passage
 from tagwell.contracts.context import Context
 from tagwell.contracts.hits import Hit
-from tagwell.contracts.records import Record
 from tagwell.contracts.text import fold
 from tagwell.pipeline.resolved_dates import DateResolver
 from tagwell.store.records import Live
@@ -58,19 +57,19 @@ class Packer:
     def is_full(self) -> bool:
         return self._misfits >= MAX_MISFITS
 
-    def add(self, live: Live, previous: int, share: int, hit: Hit | None = None) -> None:
+    def add(self, live: Live, hit: Hit, previous: int, share: int) -> None:
         """Add a record if it fits. One of over `share` tokens is cut to its best passage."""
         if live.doc in self._seen:
             return
         self._seen.add(live.doc)
-        record = live.row.to_record()
+        record = hit.record
         day = self._dates.local(record.written_at).date()
         title = heading(day, record.thread)
         # A line break ends each line, and a blank line may come before it.
         overhead = self._count("\n") + (title not in self._headings) * self._count(f"{title}\n\n")
         if not self._entries:
             share = min(share, self._room - overhead)
-        if not (fitted := self._fitted(record, hit, share)):
+        if not (fitted := self._fitted(hit, share)):
             self._misfits += 1
             return
         text, tokens = fitted
@@ -96,13 +95,13 @@ class Packer:
                 self._entries.popitem()
         return Context("", [], 0)
 
-    def _fitted(self, record: Record, hit: Hit | None, share: int) -> tuple[str, int] | None:
-        content = record.content
+    def _fitted(self, hit: Hit, share: int) -> tuple[str, int] | None:
+        content = hit.record.content
         width = max(share * MAX_CHARACTERS_PER_TOKEN, SHORTEST_PASSAGE)
         while width >= SHORTEST_PASSAGE:
-            match = match_in(content, hit.snippet) if hit and len(content) > width else 0
+            match = match_in(content, hit.snippet) if len(content) > width else 0
             shown = passage(content, match, width)
-            text = entry(record, shown, self._dates.resolve(shown, record.written_at))
+            text = entry(hit.record, shown, hit.dates)
             if (tokens := self._count(text)) <= share:
                 return text, tokens
             width = int(len(shown) * min(share / tokens, 0.9))

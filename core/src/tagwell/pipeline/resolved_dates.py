@@ -1,42 +1,35 @@
 """Saying what a record's relative dates meant: "last Friday" was "5 June 2026"."""
 
-from contextlib import suppress
+from calendar import monthrange
+from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
+from itertools import islice
 
 from tagwell.contracts.context import ResolvedDate
-from tagwell.contracts.records import Record
+from tagwell.contracts.derivations import StoredInterval
 from tagwell.contracts.tags import Interval
 from tagwell.pipeline.query_parser import QueryParser
 
+MAX_DATES = 100
 HALF_DAY = timedelta(hours=12)
 # A day is an hour short when the clocks go forward.
 SHORTEST_DAY = timedelta(hours=23)
 
 
 class DateResolver:
-    """Runs the profile's date plugins again on the text that is shown, which needs no query."""
-
     def __init__(self, parser: QueryParser) -> None:
         self._parser = parser
-        self._plugins = [
-            plugin
-            for plugin in parser.plugins
-            if plugin.version.reads_written_at and Interval in plugin.instance.kinds
-        ]
+        self.is_needed = any(plugin.version.reads_written_at for plugin in parser.plugins)
+        """Whether the profile can tag a relative date at all."""
         self._offset_on = lru_cache(4096)(self._read_offset)
 
-    def resolve(self, text: str, written_at: datetime) -> list[ResolvedDate]:
-        found = []
-        for plugin in self._plugins:
-            # A plugin that fails here failed on the record too, and `status` reports that.
-            with suppress(Exception):
-                found += [
-                    ResolvedDate(tag.text, self._describe(tag), tag.start, tag.end)
-                    for tag in plugin.extract(Record(content=text, written_at=written_at))
-                    if isinstance(tag, Interval) and tag.relative and tag.text
-                ]
-        return list(dict.fromkeys(found))
+    def resolve(self, mentions: Iterable[StoredInterval]) -> list[ResolvedDate]:
+        relative = (each.to_tag() for each in mentions if each.relative and each.text)
+        return [
+            ResolvedDate(tag.text, self._describe(tag), tag.start, tag.end)
+            for tag in islice(relative, MAX_DATES)
+        ]
 
     def local(self, moment: datetime) -> datetime:
         """The wall-clock time in the profile's zone."""
@@ -55,6 +48,7 @@ class DateResolver:
         if interval.end - interval.start < SHORTEST_DAY:
             start = self.local(interval.start)
             return f"{spelled(start)}, {start:%H:%M}"
+        # From noon to noon, so that an offset that is an hour out changes no date.
         first = self.local(interval.start + HALF_DAY).date()
         last = self.local(interval.end - HALF_DAY).date()
         if first >= last:
@@ -65,7 +59,7 @@ class DateResolver:
             return str(first.year)
         if first.month != last.month:
             return f"{first.day} {first:%B} to {spelled(last)}"
-        if first.day == 1 and (last + timedelta(days=1)).day == 1:
+        if first.day == 1 and last.day == monthrange(last.year, last.month)[1]:
             return f"{first:%B} {first.year}"
         return f"{first.day} to {spelled(last)}"
 
