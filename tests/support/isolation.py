@@ -19,6 +19,9 @@ def pytest_configure(config):
         patch.delenv(name)
     for name in USER_FOLDERS:
         patch.setenv(name, home.name)
+    # All workers and later runs share one download of each model.
+    models = config.rootpath / ".models_cache"
+    patch.setenv("HF_HUB_CACHE", os.environ.get("HF_HUB_CACHE", str(models)))
     # Hypothesis mixes in constants of whichever modules are imported so far, which defeats a seed.
     patch.setattr(providers, "_get_local_constants", providers.Constants)
 

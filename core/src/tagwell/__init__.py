@@ -15,6 +15,7 @@ from tagwell.contracts.errors import (
     StoreError,
     TagwellError,
     TagwellWarning,
+    UnavailableError,
 )
 from tagwell.contracts.filters import Filters
 from tagwell.contracts.graph import AssociativeTag, CueCount, Cut, Reached, Step, TagNode, Walk
@@ -136,6 +137,7 @@ __all__ = [
     "TagwellWarning",
     "Term",
     "TimelineEntry",
+    "UnavailableError",
     "Vector",
     "Version",
     "Walk",

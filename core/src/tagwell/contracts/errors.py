@@ -21,6 +21,10 @@ class PluginError(TagwellError):
     """A plugin, or the process that ran it, failed where the failure cannot be stored."""
 
 
+class UnavailableError(PluginError):
+    """A plugin lacks its model or service, and has warned. Its records then fail quietly."""
+
+
 class StoreError(TagwellError):
     """The store cannot be opened, read or written."""
 

@@ -180,6 +180,8 @@ def counted(written: Iterable[Written]) -> Imported:
 
 def warn_of_failures(plugin: str, failed: Sequence[tuple[str, str]]) -> None:
     """`failed` holds each record's id and error."""
+    if not (failed := [each for each in failed if not each[1].startswith("UnavailableError:")]):
+        return
     record_id, error = failed[0]
     others = f" and {len(failed) - 1:,} more" if len(failed) > 1 else ""
     warnings.warn(

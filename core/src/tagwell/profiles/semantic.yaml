@@ -1,0 +1,17 @@
+# `agent`, with search by meaning. It needs the `semantic` extra.
+plugins:
+  - wordnet
+  - name: chrono
+    settings: {relative: anchor}
+  - literal
+  - links
+  - embed
+search:
+  k1: 0.9
+  thread_b: 0.35
+  mentioned: 0.25
+  before: [0.45, 0.35, 0.05, 0.2]
+  question: 0
+  opening: 0.45
+  asking: 0.5
+  replying: 0.18

@@ -1,0 +1,90 @@
+"""Running a transformer on ONNX Runtime. `embed` and `rerank` share this."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagwell_embed.files import WEIGHTS, ModelFiles
+from tagwell_embed.outages import Outage
+
+Floats = NDArray[np.float32]
+Text = str | tuple[str, str]
+
+MAX_TOKENS = 512
+MAX_THREADS = 8
+
+
+class Transformer:
+    """A model that is loaded on first use. It may be shared between threads.
+
+    Args:
+        model: A name on the Hugging Face hub, or the path of a folder.
+        revision: The branch, tag or commit of a model on the hub.
+    """
+
+    def __init__(self, model: str, revision: str) -> None:
+        self.files = ModelFiles(model, revision)
+        self._lock = threading.Lock()
+        self._loaded: Callable[[Text], Floats] | None = None
+        self._outage = Outage(model)
+
+    def run(self, texts: Sequence[Text], reduce: Callable[[Floats], Floats]) -> list[Floats]:
+        """The model's first output for each text or pair of texts, passed through `reduce`.
+
+        Texts run one at a time. That wastes nothing on padding, and an int8 model's result would
+        otherwise depend on the rest of the batch.
+        """
+        if not texts:
+            return []
+        forward = self._load_once()
+        if len(texts) == 1:
+            return [reduce(forward(texts[0]))]
+        # Unlike an executor's, this pool's threads never keep the process from ending.
+        from multiprocessing.pool import ThreadPool
+
+        with ThreadPool(min(os.cpu_count() or 1, MAX_THREADS)) as pool:
+            return pool.map(lambda text: reduce(forward(text)), texts, chunksize=1)
+
+    def _load_once(self) -> Callable[[Text], Floats]:
+        with self._lock, self._outage.guard():
+            self._loaded = self._loaded or _load(self.files)
+            return self._loaded
+
+
+def _load(files: ModelFiles) -> Callable[[Text], Floats]:
+    import onnxruntime
+    from tokenizers import Tokenizer, Truncation
+
+    weights = files.first_of(*WEIGHTS)
+    tokenizer = Tokenizer.from_file(str(files.first_of("tokenizer.json"))).compile()
+    truncation = Truncation(MAX_TOKENS)
+    graph: bytes | Path = weights
+    if weights.suffix == ".safetensors":
+        from tagwell_embed.bert import bert_to_onnx
+
+        graph = bert_to_onnx(weights, files.first_of("config.json"))
+    options = onnxruntime.SessionOptions()
+    # The runtime's own threads would spin while idle, and would not survive a fork.
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    wanted = [each.name for each in session.get_inputs()]
+    output = [session.get_outputs()[0].name]
+
+    def forward(text: Text) -> Floats:
+        tokens = tokenizer.encode(text, padding=None, truncation=truncation)
+        inputs = {
+            "input_ids": tokens.ids,
+            "token_type_ids": tokens.type_ids,
+            "attention_mask": tokens.attention_mask,
+            "position_ids": list(range(len(tokens))),
+        }
+        feed = {name: np.array([inputs[name]], np.int64) for name in wanted}
+        result: Floats = session.run(output, feed)[0][0]
+        return result
+
+    return forward
