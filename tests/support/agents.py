@@ -1,15 +1,18 @@
-"""The SDK's client on a real `tagwell mcp` subprocess, for tests that are not asynchronous."""
+"""The SDK's client on a real server, for tests that are not asynchronous."""
 
 import json
 import os
 import tempfile
 from contextlib import contextmanager
 
+import httpx2
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters, stdio_client
+from mcp.client.streamable_http import streamable_http_client
 from support.commands import PROGRAM
+from support.serving import PLAIN_HTTP
 
-from tagwell_server.mcp.tokens import cost
+from tagwell_server.mcp.sizes import cost
 
 
 class Agent:
@@ -63,3 +66,15 @@ def connected(location, *options, cap=None, mode="auto"):
         yield Agent(portal, client, cap or 2000)
         log.seek(0)
         assert "Traceback" not in log.read()
+
+
+@contextmanager
+def connected_over_http(url, token, mode="auto"):
+    headers = {"Authorization": f"Bearer {token}"}
+    with start_blocking_portal() as portal:
+        entered = portal.wrap_async_context_manager
+        with (
+            entered(httpx2.AsyncClient(headers=headers, **PLAIN_HTTP)) as http,
+            entered(Client(streamable_http_client(url, http_client=http), mode=mode)) as client,
+        ):
+            yield Agent(portal, client, 2000)

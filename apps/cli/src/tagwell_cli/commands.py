@@ -36,7 +36,6 @@ COMMANDS = {
     "migrate": "stores:migrate",
     "erase": "stores:erase",
     "compact": "stores:compact",
-    "mcp": "mcp:mcp",
     "graph": "graph:app",
     "plugins": "plugins:app",
 }

@@ -1,64 +1,68 @@
 """Carrying warnings to the model: a call's own, and those that arose between calls."""
 
 import logging
+import threading
 import warnings
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from tagwell.contracts.errors import TagwellWarning
-from tagwell.contracts.passwords import without_passwords
+from cachetools import LRUCache
 
-WAITING = 20
+import tagwell
+
+WAITING_PER_NAMESPACE = 20
+NAMESPACES = 1000
 
 
 class Notices(logging.Handler):
-    def __init__(self, namespace: str) -> None:
+    """A warning reaches only the namespace that it is about.
+
+    One that names no namespace and arose outside a call is passed on only by a server that has
+    an `only_namespace`, since another server cannot tell whose it is.
+    """
+
+    def __init__(self, only_namespace: str | None = None) -> None:
         super().__init__(logging.WARNING)
-        self._namespace = namespace
-        self._waiting: deque[str] = deque(maxlen=WAITING)
-        self._of_call: ContextVar[list[str]] = ContextVar("notices")
+        self._only_namespace = only_namespace
+        self._waiting: LRUCache[str, deque[str]] = LRUCache(NAMESPACES)
+        self._waiting_lock = threading.Lock()
+        self._of_call: ContextVar[list[str] | None] = ContextVar("notices", default=None)
 
     def listen(self) -> None:
-        """For the rest of the process. Standard error still gets each warning too."""
+        """For the rest of the process. Each warning is still shown as it was before."""
         show = warnings.showwarning
 
         def overhear(message: Warning | str, category: type[Warning], *rest: Any) -> None:
-            if issubclass(category, TagwellWarning):
-                self._add(str(message))
+            if issubclass(category, tagwell.TagwellWarning):
+                self._add(str(message), self._only_namespace)
             show(message, category, *rest)
 
-        warnings.simplefilter("always", TagwellWarning)
+        warnings.simplefilter("always", tagwell.TagwellWarning)
         warnings.showwarning = overhear  # type: ignore[assignment]
-        log = logging.getLogger("tagwell")
-        log.addHandler(self)
-        # The SDK gives the root logger a handler, which would print each line again, unscrubbed.
-        log.propagate = False
+        logging.getLogger("tagwell").addHandler(self)
 
     def emit(self, record: logging.LogRecord) -> None:
-        # Re-tagging covers the whole store, but other namespaces are not this model's to see.
-        if getattr(record, "namespace", self._namespace) == self._namespace:
-            self._add(record.getMessage())
+        self._add(record.getMessage(), getattr(record, "namespace", self._only_namespace))
 
     @contextmanager
-    def of_call(self) -> Iterator[None]:
-        """A call takes over the warnings that were waiting for a reply to go out with."""
-        notices: list[str] = []
-        with suppress(IndexError):
-            while True:
-                notices.append(self._waiting.popleft())
+    def of_call(self, namespace: str) -> Iterator[list[str]]:
+        """The namespace's waiting warnings, in a list that the call's own are added to."""
+        with self._waiting_lock:
+            notices = list(self._waiting.pop(namespace, ()))
         token = self._of_call.set(notices)
         try:
-            yield
+            yield notices
         finally:
             self._of_call.reset(token)
 
-    def so_far(self) -> list[str]:
-        """The latest first, so a call's own come before those that it took over."""
-        return list(dict.fromkeys(reversed(self._of_call.get())))
-
-    def _add(self, message: str) -> None:
-        notices: list[str] | deque[str] = self._of_call.get(self._waiting)
-        notices.append(without_passwords(message))
+    def _add(self, message: str, namespace: str | None) -> None:
+        message = tagwell.without_passwords(message)
+        if (notices := self._of_call.get()) is not None:
+            notices.append(message)
+        elif namespace is not None:
+            with self._waiting_lock:
+                waiting = self._waiting.setdefault(namespace, deque(maxlen=WAITING_PER_NAMESPACE))
+                waiting.append(message)

@@ -1,32 +1,29 @@
-"""One record, whole, in as many replies as its content and its properties need."""
+"""One record, whole, in as many replies as its content, properties and data need."""
 
 from itertools import zip_longest
 from typing import NamedTuple
 
-import orjson
-from xxhash import xxh3_64_hexdigest
-
-from tagwell.contracts.errors import InputError
-from tagwell.contracts.pages import from_cursor, to_cursor
-from tagwell.contracts.records import Record
+from tagwell import InputError, Record
+from tagwell_server.mcp.cursors import digest, from_cursor, to_cursor
 from tagwell_server.mcp.replies import Json, Replies, present, stretch
-from tagwell_server.mcp.tokens import clip, cost, most
+from tagwell_server.mcp.sizes import as_json, clip, cost, most
 
 # For what is added once the room is shared out: the keys, the offsets and the cursor.
 RESERVED_TOKENS = 130
 
 
 class Place(NamedTuple):
-    """How far the reading has come: in the content, in the properties, and within one."""
+    """How far the reading has come: in the content, the properties, one of those, and `data`."""
 
     offset: int = 0
     properties: int = 0
     within: int = 0
+    data: int = 0
 
 
 def place_of(cursor: str, record: Record) -> Place:
-    state, *numbers = from_cursor(cursor, [str, int, int, int])
-    if state != _state(record) or min(numbers) < 0:
+    state, numbers = from_cursor(cursor, len(Place._fields))
+    if state != _state(record):
         raise InputError("the record is not the one that this cursor was for; get it afresh")
     return Place(*numbers)
 
@@ -39,7 +36,14 @@ def part(
     **fields: object,
 ) -> Json:
     """Content comes first, but leaves a third of the room to neighbours, and then to properties."""
-    heading = replies.heading(record) | {"version": record.version}
+    supersedes = replies.some(record.supersedes)
+    heading = replies.heading(record) | present(
+        version=record.version,
+        supersedes=supersedes or None,
+        more_supersedes=len(record.supersedes) - len(supersedes) or None,
+        **replies.data(record),
+    )
+    long_data = as_json(record.data) if heading.pop("more_data", False) else ""
     beside = _by_distance(replies, *neighbours)
     room = replies.cap - RESERVED_TOKENS - cost(replies.reply(**fields, **heading))
     wanted = cost(clip(record.content, room, place.offset))
@@ -49,19 +53,25 @@ def part(
     room -= cost(beside[:shown])
     properties, onward = _properties(record.properties, place, max(room - wanted, room // 3))
     text = clip(record.content, room - cost(properties), place.offset)
+    data_part = clip(long_data, room - cost(properties) - cost(text), place.data)
 
-    onward = onward._replace(offset=place.offset + len(text))
-    finished = onward.offset >= len(record.content) and onward.properties >= len(record.properties)
+    onward = onward._replace(offset=place.offset + len(text), data=place.data + len(data_part))
+    finished = (
+        onward.offset >= len(record.content)
+        and onward.properties >= len(record.properties)
+        and onward.data >= len(long_data)
+    )
     return replies.reply(
         **fields,
         **heading,
         **stretch(record.content, place.offset, text),
         properties=properties or None,
         property_continues=bool(onward.within) or None,
+        data_part=data_part or None,
         before=[view for side, view in reversed(beside[:shown]) if side < 0] or None,
         after=[view for side, view in beside[:shown] if side > 0] or None,
         more_around=sum(map(len, neighbours)) - shown or None,
-        next_cursor=None if finished else to_cursor([_state(record), *onward]),
+        next_cursor=None if finished else to_cursor(_state(record), *onward),
     )
 
 
@@ -93,4 +103,4 @@ def _properties(properties: list[str], place: Place, room: int) -> tuple[list[st
 
 
 def _state(record: Record) -> str:
-    return xxh3_64_hexdigest(orjson.dumps([record.id, record.content, record.properties]))
+    return digest([record.id, record.content, record.properties, record.data])

@@ -1,28 +1,27 @@
 """What replies look like, and how each is kept within the cap."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, TypeVar
 
-from tagwell.contracts.hits import Snippet
-from tagwell.contracts.pages import Page
-from tagwell.contracts.records import Record
-from tagwell.contracts.tags import Interval
-from tagwell.contracts.times import iso, now
-from tagwell_server.mcp.names import Names
-from tagwell_server.mcp.notices import Notices
-from tagwell_server.mcp.tokens import clip, cost, most
+from tagwell import Interval, Page, Record, Snippet, without_passwords
+from tagwell_server.mcp.names import StandIns
+from tagwell_server.mcp.sizes import clip, cost, most
 
 Item = TypeVar("Item")
 Json = dict[str, Any]
 
-# The most that each part may take is the cap divided by these.
+# A name may take a fourteenth of the cap, a result's content an eighth, and so on.
 NAME, CONTENT, LIST, WARNINGS = 14, 8, 16, 8
 # A UUID is shown whole under any cap.
 NAME_TOKENS = 40
 # About the cost of the smallest result. It bounds how many are fetched for one reply.
 RESULT_TOKENS = 16
 CHARACTERS_BEFORE_MATCH = 10
+
+
+def iso(time: datetime) -> str:
+    return time.isoformat().replace("+00:00", "Z")
 
 
 def moment(time: datetime) -> str:
@@ -45,20 +44,35 @@ def stretch(content: str, start: int, text: str) -> Json:
 
 
 class Replies:
-    def __init__(self, cap: int, notices: Notices) -> None:
+    """Builds one call's reply. `notices` are the warnings that must go out with it."""
+
+    def __init__(self, cap: int, namespace: str, stand_ins: StandIns, notices: list[str]) -> None:
         self.cap = cap
         self.notices = notices
-        self.names = Names(max(cap // NAME, NAME_TOKENS))
+        self._namespace = namespace
+        self._stand_ins = stand_ins
+
+    def short(self, name: str) -> str:
+        """The name, or a stand-in for it if it is long."""
+        return self._stand_ins.short(self._namespace, name, max(self.cap // NAME, NAME_TOKENS))
+
+    def whole(self, name: str) -> str:
+        return self._stand_ins.whole(self._namespace, name)
 
     def reply(self, **fields: Any) -> Json:
-        return present(now=moment(now()), **fields, warnings=self.warnings() or None)
+        return present(now=moment(datetime.now(UTC)), **fields, warnings=self.warnings() or None)
+
+    def refusal(self, message: str) -> str:
+        message = self.clipped(without_passwords(message), self.cap // 2)
+        return "\nwarning: ".join([message, *self.warnings()])
 
     def fits(self, reply: Json) -> bool:
         return cost(reply) <= self.cap
 
     def warnings(self) -> list[str]:
+        """The latest first, so that a call's own come before those that were waiting."""
         room = self.cap // WARNINGS
-        notices = [self.clipped(each, room) for each in self.notices.so_far()]
+        notices = [self.clipped(each, room) for each in dict.fromkeys(reversed(self.notices))]
         shown = max(most(len(notices), lambda count: cost(notices[:count]) <= room), 1)
         rest = len(notices) - shown
         return notices[:shown] + ([f"and {rest} more"] if rest > 0 else [])
@@ -71,14 +85,24 @@ class Replies:
     def some(self, names: list[str]) -> list[str]:
         """The first few."""
         room = self.cap // LIST
-        first = [self.names.short(name) for name in names[:room]]
+        first = [self.short(name) for name in names[:room]]
         return first[: most(len(first), lambda count: cost(first[:count]) <= room)]
 
     def heading(self, record: Record) -> Json:
         return present(
-            id=self.names.short(record.id),
+            id=self.short(record.id),
             written_at=moment(record.written_at),
-            thread=record.thread and self.names.short(record.thread),
+            thread=record.thread and self.short(record.thread),
+            superseded_by=record.superseded_by and self.short(record.superseded_by),
+            expires_at=record.expires_at and moment(record.expires_at),
+        )
+
+    def data(self, record: Record) -> Json:
+        """A record's `data` if it is small. A part of it would not be JSON."""
+        if record.data is None:
+            return {}
+        return (
+            {"data": record.data} if cost(record.data) <= self.cap // LIST else {"more_data": True}
         )
 
     def brief(self, record: Record, snippet: Callable[[], Snippet] | None = None) -> Json:
@@ -92,6 +116,7 @@ class Replies:
             **stretch(content, start, text),
             properties=properties or None,
             more_properties=len(record.properties) - len(properties) or None,
+            **self.data(record),
         )
 
     def page(
@@ -100,6 +125,7 @@ class Replies:
         limit: int,
         view: Callable[[Item], Json],
         if_empty: Callable[[], str | None] = lambda: None,
+        note: str | None = None,
         **fields: Any,
     ) -> Json:
         """A page that is too long is fetched again shorter, so its cursor is the store's own."""
@@ -113,8 +139,8 @@ class Replies:
                 written=span(page.written),
                 total=page.total,
                 results=results,
-                next_cursor=page.next_cursor and self.names.short(page.next_cursor),
-                note=None if page else if_empty(),
+                next_cursor=page.next_cursor and self.short(page.next_cursor),
+                note=note if page else if_empty(),
             )
             if self.fits(reply):
                 return reply
@@ -139,5 +165,5 @@ def _placed(snippet: Snippet, content: str, tokens: int) -> tuple[int, str]:
 
 def _bare(result: Json) -> Json:
     """Under a small cap, a result whose names are all long leaves no room for anything else."""
-    dropped = ("thread", "content", "offset", "length", "properties", "more_properties")
-    return {key: result[key] for key in result if key not in dropped} | {"truncated": True}
+    kept = ("id", "written_at", "score", "matched", "mention", "via", "cue", "tag", "records")
+    return {key: result[key] for key in kept if key in result} | {"truncated": True}

@@ -1,105 +1,104 @@
-"""The SDK's server, with Tagwell's tools and its refusals."""
+"""Answering `tools/list` and `tools/call`, whatever the transport."""
 
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import Executor
-from functools import wraps
-from importlib.metadata import version
+from dataclasses import dataclass
 from typing import Any
 
-from mcp.server import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
-from pydantic import ValidationError
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
 
-from tagwell.contracts.errors import InputError, TagwellError
-from tagwell.contracts.passwords import without_passwords
-from tagwell_server.mcp.arguments import PROSE, explain, plain_schema, refuse_unknown
+import tagwell
+from tagwell_server.mcp.names import StandIns
+from tagwell_server.mcp.notices import Notices
 from tagwell_server.mcp.replies import Json, Replies
-from tagwell_server.mcp.served import ServedMemory
-from tagwell_server.mcp.tokens import as_json
-from tagwell_server.mcp.tools import INSTRUCTIONS, Tools
+from tagwell_server.mcp.sizes import as_json
+from tagwell_server.mcp.tools import INSTRUCTIONS, TOOLS
 
-READING = ["search", "timeline", "get", "graph_tags", "graph_contents", "graph_links", "walk"]
-# Whether each is destructive.
-WRITING = {"remember": False, "update": True, "forget": True}
+THREADS = 8
+# Every other argument is a name, for which a reply may have shown a stand-in.
+PROSE = {"content", "query", "question", "text", "data"}
+
+Request = ServerRequestContext[Any, Any]
 
 
-class Server(MCPServer[None]):
+@dataclass(frozen=True)
+class Caller:
+    """What one request may use, and what it is told when the store itself fails."""
+
+    memory: tagwell.Memory
+    read_only: bool
+    describe_outage: Callable[[tagwell.TagwellError], str] = str
+
+    def tools(self) -> list[str]:
+        return [name for name, tool in TOOLS.items() if not (tool.writes and self.read_only)]
+
+
+class ToolServer:
+    """Tools run on `threads`: the SDK would wait for its own, even hung ones, before it ends."""
+
     def __init__(
-        self, memory: ServedMemory, replies: Replies, threads: Executor, **options: Any
+        self,
+        caller_of: Callable[[Request], Caller],
+        max_tokens: int,
+        notices: Notices,
+        threads: Executor,
     ) -> None:
-        super().__init__(
-            "tagwell",
-            instructions=INSTRUCTIONS,
-            version=version("tagwell-core").partition("+")[0],
-            log_level="WARNING",
-            **options,
-        )
-        self._replies = replies
+        self._caller_of = caller_of
+        self._max_tokens = max_tokens
+        self._notices = notices
         self._threads = threads
-        tools = Tools(memory, replies)
-        for name in READING + ([] if memory.read_only else list(WRITING)):
-            tool = getattr(tools, name)
-            self.add_tool(
-                self._threaded(tool),
-                description=" ".join(tool.__doc__.split()),
-                annotations=ToolAnnotations(
-                    read_only_hint=name in READING,
-                    destructive_hint=WRITING.get(name, False),
-                    open_world_hint=False,
-                ),
-                structured_output=False,
-            )
+        self._stand_ins = StandIns()
 
-    async def list_tools(self) -> list[Tool]:
-        tools = await super().list_tools()
-        for tool in tools:
-            arguments = tool.input_schema["properties"].items()
-            plain = {name: plain_schema(argument) for name, argument in arguments}
-            tool.input_schema = {**tool.input_schema, "properties": plain}
-        return tools
+    def sdk_server(self) -> Server[Any]:
+        return Server(
+            "tagwell",
+            version=tagwell.__version__,
+            instructions=INSTRUCTIONS,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+        )
 
-    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
-        offered = {tool.name: tool.input_schema["properties"] for tool in await self.list_tools()}
-        try:
-            if name not in offered:
-                why = "this server is read-only" if name in WRITING else "there is no such tool"
-                raise InputError(f"{why}; it offers {', '.join(offered)}")
-            refuse_unknown(arguments, offered[name], writes=name in WRITING)
-            given = {key: value for key, value in arguments.items() if value is not None}
-            return await super().call_tool(name, given, context)
-        except InputError as error:
-            raise ToolError(str(error)) from None
-        except ToolError as error:
-            if isinstance(error.__cause__, ValidationError):
-                raise self._refusal(explain(error.__cause__)) from None
-            raise
+    async def _list_tools(self, request: Request, _: object) -> types.ListToolsResult:
+        names = self._caller_of(request).tools()
+        return types.ListToolsResult(tools=[TOOLS[name].listing for name in names])
 
-    def _threaded(self, tool: Callable[..., Json]) -> Callable[..., Any]:
-        """The SDK would wait for its own threads, even for a hung one after the client has gone."""
+    async def _call_tool(
+        self, request: Request, call: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        answer = self._threads.submit(self._answer, self._caller_of(request), call)
+        return await asyncio.wrap_future(answer)
 
-        @wraps(tool)
-        async def call(**arguments: Any) -> CallToolResult:
-            reply = await asyncio.wrap_future(self._threads.submit(self._run, tool, arguments))
-            text = TextContent(type="text", text=as_json(reply))
-            return CallToolResult(content=[text], structured_content=reply)
-
-        return call
-
-    def _run(self, tool: Callable[..., Json], arguments: dict[str, Any]) -> Json:
-        with self._replies.notices.of_call():
+    def _answer(self, caller: Caller, call: types.CallToolRequestParams) -> types.CallToolResult:
+        namespace = caller.memory.namespace
+        with self._notices.of_call(namespace) as notices:
+            replies = Replies(self._max_tokens, namespace, self._stand_ins, notices)
             try:
-                return tool(**{key: self._whole(key, value) for key, value in arguments.items()})
-            except TagwellError as error:
-                raise self._refusal(str(error), *self._replies.warnings()) from None
+                reply = _run(caller, replies, call.name, call.arguments or {})
+            except (tagwell.InputError, tagwell.NotFoundError) as error:
+                refusal = replies.refusal(str(error))
+            except tagwell.TagwellError as error:
+                refusal = replies.refusal(caller.describe_outage(error))
+            else:
+                text = types.TextContent(type="text", text=as_json(reply))
+                return types.CallToolResult(content=[text], structured_content=reply)
+        text = types.TextContent(type="text", text=refusal)
+        return types.CallToolResult(content=[text], is_error=True)
 
-    def _whole(self, key: str, value: Any) -> Any:
-        if isinstance(value, tuple):
-            return tuple(self._whole(key, each) for each in value)
-        is_name = isinstance(value, str) and key not in PROSE
-        return self._replies.names.whole(value) if is_name else value
 
-    def _refusal(self, message: str, *warnings: str) -> ToolError:
-        message = self._replies.clipped(without_passwords(message), self._replies.cap // 2)
-        return ToolError("\nwarning: ".join([message, *warnings]))
+def _run(caller: Caller, replies: Replies, name: str, given: dict[str, Any]) -> Json:
+    offered = caller.tools()
+    if name not in offered:
+        why = "this connection is read-only" if name in TOOLS else "there is no such tool"
+        raise tagwell.InputError(f"{why}; it offers {', '.join(offered)}")
+    arguments = TOOLS[name].arguments.read(given, warn=replies.notices.append)
+    whole = {key: _whole(replies, value) for key, value in arguments.items() if key not in PROSE}
+    return TOOLS[name].function(caller.memory, replies, **arguments | whole)
+
+
+def _whole(replies: Replies, value: Any) -> Any:
+    if isinstance(value, list):
+        return [_whole(replies, each) for each in value]
+    return replies.whole(value) if isinstance(value, str) else value

@@ -1,5 +1,6 @@
 """The tools, through the SDK's client against the real subprocess."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -7,12 +8,14 @@ from support.agents import connected
 from support.graphs import linking_profile
 from support.stores import all_rows, counts, quiet, wait_until, words_plugin, write_profile
 
-READING = {"search", "timeline", "get", "graph_tags", "graph_contents", "graph_links", "walk"}
-FILTERS = "where about written thread"
+FILTERS = "where filter about written thread without include_past"
+FACTS = "supersedes expires_at data"
 PUBLISHED = {
-    "remember": "content id properties thread written_at",
-    "update": "id content properties unset thread written_at",
-    "forget": "id thread purge",
+    "context": f"query {FILTERS} max_tokens",
+    "similar": f"text {FILTERS} limit",
+    "remember": f"content id properties thread speaker written_at {FACTS}",
+    "update": f"id content properties unset thread written_at {FACTS}",
+    "forget": f"id {FILTERS} purge dry_run",
     "get": "id as_of around offset cursor",
     "search": f"query {FILTERS} exact limit cursor",
     "timeline": f"query {FILTERS} by reverse limit cursor",
@@ -21,6 +24,7 @@ PUBLISHED = {
     "graph_links": "id limit cursor",
     "walk": "cues question depth cues_per_hop tags_per_cue records_per_tag limit cursor",
 }
+READING = PUBLISHED.keys() - {"remember", "update", "forget"}
 MARCH = {"start": "2027-03-01T00:00:00Z", "end": "2027-04-01T00:00:00Z"}
 
 on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
@@ -42,9 +46,10 @@ def test_the_published_tools_are_offered_and_marked(location, mode):
     assert {name for name in tools if tools[name].annotations.read_only_hint} == READING
     destructive = {name for name in tools if tools[name].annotations.destructive_hint}
     assert destructive == {"update", "forget"}
-    loop = ["search", "graph_tags", "graph_contents", "graph_links", "Stop"]
+    assert next(iter(tools)) == "context"
+    loop = ["context", "search", "graph_tags", "graph_contents", "graph_links", "Stop"]
     assert sorted(loop, key=instructions.index) == loop
-    assert len(instructions) + sum(len(tool.description) for tool in tools.values()) < 2600
+    assert len(instructions) + sum(len(tool.description) for tool in tools.values()) < 3000
 
 
 def test_a_record_is_remembered_found_corrected_and_forgotten(location):
@@ -117,10 +122,10 @@ def test_without_a_link_plugin_the_graph_tools_say_why_they_are_empty(memory, lo
             agent("graph_tags", cue="Ada"),
             agent("graph_contents", cue="Ada", tag="join"),
             agent("graph_links", id="a"),
-            agent("walk", cues=["Ada"]),
         ):
             assert reply["results"] == []
             assert "--profile graph" in reply["note"]
+        assert "--profile graph" in agent("walk", cues=["Ada"])["note"]
 
 
 def test_bad_calls_are_refused_with_their_cause_and_write_nothing(memory, location):
@@ -130,16 +135,19 @@ def test_bad_calls_are_refused_with_their_cause_and_write_nothing(memory, locati
         ("remember", {"content": "x", "tags": ["urgent"]}, "tags are derived"),
         ("update", {"id": "a", "content": "x", "colour": 1, "tags": []}, "tags are derived"),
         ("remember", {"content": "x", "namespace": "b"}, "fixed when the server starts"),
-        ("search", {"query": "x", "tags": ["a"]}, "takes query, where"),
-        ("search", {"query": "x", "y" * 50_000: 1}, "unknown argument"),
+        ("search", {"query": "x", "tags": ["a"]}, "this tool takes query"),
+        ("search", {"query": "x", "threads": "t"}, "did you mean 'thread'"),
+        ("search", {"query": "x", "filter": {"a": {"$over": 1}}}, "$gte"),
+        ("forget", {"written": "2000..", "y" * 50_000: 1}, "unknown argument"),
+        ("forget", {"id": "", "where": [], "filter": {}}, "condition"),
+        ("remember", {"content": ""}, "content is empty"),
         ("z" * 50_000, {}, "no such tool"),
         ("remember", {}, "content: field required"),
         ("remember", {"content": " "}, "content is empty"),
         ("remember", {"content": "a\0b"}, "NUL"),
         ("remember", {"content": "x", "properties": ["urgent"]}, "not label:value"),
-        ("remember", {"content": "x", "properties": {"a": "b"}}, "valid list"),
+        ("remember", {"content": "x", "properties": 3}, "properties: input should be a valid list"),
         ("update", {"id": "b", "content": "x"}, "no record with the id 'b'"),
-        ("forget", {}, "either a record's id or a thread"),
         ("get", {"id": "😀" * 512}, "no record"),
         ("get", {"id": "a", "offset": 99}, "past the end"),
         ("get", {"id": "a", "cursor": "nonsense"}, "cursor"),
@@ -167,6 +175,60 @@ def test_text_stays_text_and_loose_arguments_are_understood(location):
             assert "note" not in reply
         listed = agent("timeline", where='["a:b"]', limit=None)["results"]
     assert [entry["content"] for entry in listed] == texts
+
+
+@on_sqlite
+@pytest.mark.parametrize("blank", ["", None])
+def test_every_tool_takes_blank_options_and_a_clients_own_keys(memory, location, blank):
+    memory.add("Ada joined Acme.", id="a", thread="t", data=[1])
+    needed = {"query": "Ada", "text": "Ada", "content": "New.", "id": "a", "cue": "a", "tag": "b"}
+    also = {"walk": {"question": "Ada"}, "forget": {"id": "a"}}
+    with connected(location) as agent:
+        for name, tool in agent.tools().items():
+            arguments = dict.fromkeys(tool.input_schema["properties"], blank)
+            arguments |= {key: needed[key] for key in tool.input_schema.get("required", [])}
+            reply = agent(name, **arguments | also.get(name, {}), wait_for_previous=True)
+            assert "warnings" not in reply
+        reply = agent("search", query="new", reasoning="The user asked.")
+    assert reply["warnings"] == ["ignored the unknown argument 'reasoning'"]
+    assert len(reply["results"]) == 1
+    first, untouched, deletion = memory.history("a")[0], *memory.history("a")[-2:]
+    assert (untouched.content, untouched.thread, untouched.data) == (first.content, "t", [1])
+    assert deletion.deleted
+
+
+def test_a_fact_that_changes_is_noticed_and_superseded(location):
+    with connected(location) as agent:
+        old = agent("remember", content="Ada lives in Paris.", speaker="Ada", thread="chat")["id"]
+        assert "similar" not in agent("remember", content="The roof needs mending.")
+        new = agent("remember", content="Ada now lives in Berlin.", data={"source": [1, None]})
+        assert ids(new["similar"]) == [old]
+        assert new["similar"][0]["properties"] == ["speaker:Ada"]
+        assert old in ids(agent("similar", text="Ada lives in Paris")["results"])
+
+        agent("update", id=new["id"], supersedes=old)
+        context = agent("context", query="Where does Ada live?")
+        assert context["ids"] == [new["id"]]
+        assert "Berlin" in context["text"]
+        (past,) = agent("search", query="Paris", include_past=True)["results"]
+        assert past["superseded_by"] == new["id"]
+        whole = agent("get", id=new["id"])
+        assert (whole["supersedes"], whole["data"]) == ([old], {"source": [1, None]})
+
+        agent("remember", content="The door code is 4417.", expires_at="2020-01-01")
+        assert agent("search", query="door code")["results"] == []
+
+
+def test_conditions_narrow_a_search_and_a_deletion(location):
+    with connected(location) as agent:
+        for priority, text in enumerate(["A plan.", "A draft plan.", "The final plan."], 1):
+            agent("remember", id=str(priority), content=text, properties={"priority": priority})
+        high = {"priority": {"$gte": 2}}
+        assert ids(agent("search", query="plan", filter=high, without="drafts")["results"]) == ["3"]
+        assert ids(agent("timeline", filter=json.dumps(high))["results"]) == ["2", "3"]
+        assert agent("forget", filter=high, dry_run=True)["deleted"] == 2
+        assert agent("forget", filter=high)["deleted"] == 2
+        assert ids(agent("timeline")["results"]) == ["1"]
 
 
 def test_the_namespace_is_fixed_at_launch(memory, location):

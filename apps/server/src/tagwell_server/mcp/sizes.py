@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable
 
-import orjson
+import msgspec
 
 # One match is one token.
 TOKEN = re.compile(
@@ -19,12 +19,12 @@ LONGEST_TOKEN = 5
 
 
 def as_json(value: object) -> str:
-    return orjson.dumps(value).decode()
+    return msgspec.json.encode(value).decode()
 
 
 def cost(value: object) -> int:
     """The tokens in `value` as JSON."""
-    return len(TOKEN.findall(orjson.dumps(value)))
+    return len(TOKEN.findall(msgspec.json.encode(value)))
 
 
 def most(count: int, fits: Callable[[int], bool]) -> int:

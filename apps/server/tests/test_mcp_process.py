@@ -145,7 +145,7 @@ def test_read_only_neither_creates_nor_migrates_a_store(tmp_path):
     path = tmp_path / "old.db"
     assert "no store" in refusal("--store", path, "--read-only")
     assert not path.exists()
-    dump = Path(__file__).parent / "fixtures" / "format1" / "sqlite.sql"
+    dump = Path(__file__).parents[3] / "tests" / "fixtures" / "format1" / "sqlite.sql"
     with closing(sqlite3.connect(path)) as connection:
         connection.executescript(dump.read_text(encoding="utf-8"))
     before = path.read_bytes()
@@ -158,3 +158,13 @@ def test_a_missing_extra_is_named(tmp_path):
     store = tmp_path / "new.db"
     assert "'mcp' extra" in refusal("--store", store, environment={"PYTHONPATH": str(tmp_path)})
     assert not store.exists()
+
+
+def test_mcp_needs_none_of_the_server_extra(tmp_path, monkeypatch):
+    hiding = "import sys; sys.modules['fastapi'] = sys.modules['jinja2'] = None"
+    (tmp_path / "sitecustomize.py").write_text(hiding)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with connected(tmp_path / "new.db") as agent:
+        assert agent("remember", content="Hello.")["version"] == 1
+    _, err = spawn("serve", "--store", tmp_path / "new.db").communicate(timeout=60)
+    assert b"'server' extra" in err

@@ -1,5 +1,7 @@
 """The cap holds whatever is stored, and nothing is out of reach because of it."""
 
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,7 +9,7 @@ from support.agents import connected
 from support.graphs import PAIRS
 from support.stores import ids, quiet, write_profile
 
-from tagwell_server.mcp.tokens import clip, cost
+from tagwell_server.mcp.sizes import clip, cost
 
 FILLERS = ["plain words ", "合同续签", "🧪🪐", '"\\\x01', "9f3", "x"]
 
@@ -116,6 +118,21 @@ def test_a_long_record_is_read_whole_in_parts(memory, location, cap):
         cursor = agent("get", id="long")["next_cursor"]
         memory.update("long", content[1:])
         assert "afresh" in agent.refused("get", id="long", cursor=cursor)
+
+
+@on_sqlite
+def test_context_similar_records_and_long_data_keep_within_a_small_cap(memory, location):
+    data = {"rows": [filler * 40 for filler in FILLERS]}
+    memory.add_many(f"Acme renewed contract {n}. {FILLERS[n % 6] * n}" for n in range(60))
+    memory.add("With data.", id="a", data=data)
+    with connected(location, cap=500) as agent:
+        context = agent("context", query="acme contract", max_tokens=10**6)
+        assert all(memory.get(key).content[:20] in context["text"] for key in context["ids"])
+        assert len(context["ids"]) > 1
+        assert agent("remember", content="Acme renewed contract 5.")["similar"]
+        assert agent("search", query="data")["results"][0]["more_data"]
+        parts = [page.get("data_part", "") for page in agent.pages("get", id="a")]
+    assert json.loads("".join(parts)) == data
 
 
 @on_sqlite

@@ -1,0 +1,54 @@
+"""Serving as a whole process: standard output is the protocol's, and the end is prompt."""
+
+import os
+import signal
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from io import TextIOWrapper
+
+import anyio
+from mcp.server.stdio import stdio_server
+
+import tagwell
+from tagwell_server.mcp.notices import Notices
+from tagwell_server.mcp.server import THREADS, Caller, ToolServer
+
+# Clients wait about two seconds before they kill a server.
+CLOSING_SECONDS = 1.5
+
+
+def serve(
+    location: str | None, *, profile: str | None, namespace: str, read_only: bool, max_tokens: int
+) -> None:
+    """Serve one namespace until standard input ends."""
+    # The SDK's reading of standard input cannot be interrupted. Every write is a transaction.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # The SDK diverts stray output only while it serves, but plugins run before and after that.
+    wire = TextIOWrapper(os.fdopen(os.dup(1), "wb", closefd=False), "utf-8", newline="\n")
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    notices = Notices(only_namespace=namespace)
+    notices.listen()
+    with (
+        tagwell.Store(
+            location, profile=profile, read_only=read_only, create=not read_only
+        ) as store,
+        ThreadPoolExecutor(THREADS, "tagwell-tool") as threads,
+    ):
+        caller = Caller(store.namespace(namespace), read_only=read_only)
+        try:
+            anyio.run(_run, ToolServer(lambda _: caller, max_tokens, notices, threads), wire)
+        except* BrokenPipeError:
+            pass
+        finally:
+            # Calls under way may finish, but a plugin that hangs does not keep the process alive.
+            deadline = threading.Timer(CLOSING_SECONDS, os._exit, [0])
+            deadline.daemon = True
+            deadline.start()
+
+
+async def _run(tools: ToolServer, wire: TextIOWrapper) -> None:
+    server = tools.sdk_server()
+    async with stdio_server(stdout=anyio.wrap_file(wire)) as streams:
+        await server.run(*streams, server.create_initialization_options())

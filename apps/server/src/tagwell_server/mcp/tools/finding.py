@@ -1,0 +1,115 @@
+"""The tools that look records up."""
+
+from typing import Unpack
+
+from tagwell import Filters, Hit, Memory, Order, Page, TimelineEntry
+from tagwell_server.mcp.arguments import Count
+from tagwell_server.mcp.replies import Json, Replies, present, span
+from tagwell_server.mcp.sizes import cost
+
+MENTION_TOKENS = 30
+# Each new try at a context aims this far under the cap, so that few tries are needed.
+SHRINK = 0.95
+
+
+def context(
+    memory: Memory,
+    replies: Replies,
+    query: str,
+    max_tokens: Count | None = None,
+    **filters: Unpack[Filters],
+) -> Json:
+    """Start here: the best evidence for a question, as dated text grouped by conversation, and
+    the ids of its records. Superseded and expired records are left out.
+    """
+    budget = min(max_tokens or replies.cap, replies.cap)
+    while True:
+        found = memory.context(query, max_tokens=budget, **filters)
+        reply = replies.reply(
+            text=found.text,
+            ids=[replies.short(each) for each in found.ids],
+            tokens=found.tokens,
+            note=None if found.ids else untagged(memory),
+        )
+        if replies.fits(reply) or not found.ids:
+            return reply
+        # The ids count towards the cap too, so the text gets less.
+        budget = max(int(found.tokens * SHRINK * replies.cap / cost(reply)), 1)
+
+
+def search(
+    memory: Memory,
+    replies: Replies,
+    query: str,
+    exact: bool = False,
+    limit: Count = 10,
+    cursor: str | None = None,
+    **filters: Unpack[Filters],
+) -> Json:
+    """The best records for a question or keywords, in any word form. "a phrase" and prefix* work.
+    matched:false marks a match's neighbour; exact omits those.
+    """
+    return replies.page(
+        lambda limit: memory.search(query, exact=exact, limit=limit, cursor=cursor, **filters),
+        limit,
+        lambda hit: hit_view(replies, hit),
+        lambda: untagged(memory),
+    )
+
+
+def similar(
+    memory: Memory, replies: Replies, text: str, limit: Count = 5, **filters: Unpack[Filters]
+) -> Json:
+    """The records that a new one with this text would repeat or contradict."""
+    return replies.page(
+        lambda limit: memory.similar(text, limit=limit, **filters),
+        limit,
+        lambda hit: hit_view(replies, hit),
+    )
+
+
+def timeline(
+    memory: Memory,
+    replies: Replies,
+    query: str | None = None,
+    by: Order | None = None,
+    reverse: bool = False,
+    limit: Count = 50,
+    cursor: str | None = None,
+    **filters: Unpack[Filters],
+) -> Json:
+    """Records in time order: of the time they mention if about is given, else of writing.
+    reverse puts the latest first.
+    """
+
+    def view(entry: TimelineEntry) -> Json:
+        record, mention = entry.record, entry.mention
+        words = [mention.text] if mention else []
+        brief = replies.brief(record, lambda: memory.snippet(record.content, query or "", words))
+        if mention:
+            brief["mention"] = present(
+                **span(mention) or {},
+                text=replies.clipped(mention.text, MENTION_TOKENS),
+                ambiguous=mention.ambiguous or None,
+            )
+        return brief
+
+    def fetch(limit: int) -> Page[TimelineEntry]:
+        return memory.timeline(
+            query=query, by=by, reverse=reverse, limit=limit, cursor=cursor, **filters
+        )
+
+    return replies.page(fetch, limit, view, lambda: untagged(memory))
+
+
+def hit_view(replies: Replies, hit: Hit) -> Json:
+    return replies.brief(hit.record, lambda: hit.snippet) | present(
+        score=float(f"{hit.score:.3g}"),
+        matched=None if hit.matched else False,
+    )
+
+
+def untagged(memory: Memory) -> str | None:
+    """A reason for an empty result, if some records cannot be found yet."""
+    left = max((plugin.stale + plugin.failed for plugin in memory.status().plugins), default=0)
+    return f"tags are not yet up to date for {left} of the records" if left else None
