@@ -1,0 +1,63 @@
+"""`tagwell serve`."""
+
+from typing import Annotated
+
+from tagwell_cli import Common, Option, needs_extra, open_store, terminal
+from tagwell_server.commands.mcp import DEFAULT_MAX_TOKENS, MaxTokens
+from tagwell_server.sessions import Sessions
+from tagwell_server.tokens import Tokens
+
+
+def serve(
+    common: Common,
+    host: Annotated[
+        str, Option("--host", metavar="ADDRESS", help="The address to listen on.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, Option("--port", metavar="N", min=0, max=65535, help="The port; 0 takes a free one.")
+    ] = 8470,
+    allow_host: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Also answer to this name, such as a proxy's. Repeatable."),
+    ] = None,
+    workers: Annotated[
+        int, Option(metavar="N", min=1, max=64, help="Serve from this many processes.")
+    ] = 1,
+    sign_in: Annotated[
+        bool, Option("--sign-in", help="Print a sign-in link even if the store has tokens.")
+    ] = False,
+    access_log: Annotated[
+        bool, Option("--access-log", help="Log each request's route, status and time.")
+    ] = False,
+    max_tokens: MaxTokens = DEFAULT_MAX_TOKENS,
+) -> None:
+    """Serve the HTTP API, MCP at /mcp and the explorer, until interrupted."""
+    with needs_extra("server"):
+        from tagwell_server.http.app import Settings
+        from tagwell_server.http.running import listen, run, url_of
+
+    with listen(host, port) as listener:
+        url = url_of(listener)
+        # Opened here first, so that it is created or migrated once, and not by every worker.
+        with open_store(common, create=True) as store:
+            needs_link = sign_in or not Tokens(store).all()
+            link = f"{url}/sign-in?code={Sessions(store).new_code()}" if needs_link else None
+            _announce(store.label, url, link, as_json=common.json)
+        settings = Settings(common.store, common.profile, (host, *(allow_host or ())), max_tokens)
+        run(settings, listener, workers=workers, access_log=access_log)
+
+
+def _announce(store: str, url: str, link: str | None, *, as_json: bool) -> None:
+    if as_json:
+        terminal.show_json({"store": store, "url": url, "sign_in": link})
+    else:
+        terminal.show(
+            f"Serving {terminal.plain(store)}",
+            f"  Explorer  {url}",
+            f"  MCP       {url}/mcp",
+            f"  API       {url}/openapi.json",
+        )
+        if link:
+            terminal.show("Sign in with this link. It works once, within an hour:")
+            terminal.show(f"  {link}")
+    terminal.flush()

@@ -1,0 +1,61 @@
+"""Request bodies made from the Python API's signatures, and replies made from its results."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
+
+import msgspec
+from fastapi import Response
+from pydantic import BaseModel, ConfigDict
+
+import tagwell
+from tagwell_server.http import limits
+from tagwell_server.http.errors import naming_the_field
+from tagwell_server.signatures import arguments_model, keywords
+
+STRICT = ConfigDict(extra="forbid", strict=True)
+
+
+def body_of(name: str, method: Callable[..., Any], *leave_out: str) -> type[BaseModel]:
+    """A request body that has the method's arguments, within the server's limits."""
+    return arguments_model(name, method, STRICT, leave_out=leave_out, types=limits.BOUNDED)
+
+
+async def called(
+    method: Callable[..., Awaitable[Any]], body: BaseModel | None = None, **defaults: Any
+) -> Any:
+    """Call with `defaults` and the body's arguments. A refusal names the one at fault."""
+    arguments = defaults | (keywords(body) if body else {})
+    with naming_the_field(arguments):
+        return await method(**arguments)
+
+
+def reply(result: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    """Encoded here, because FastAPI would validate every record again on its way out."""
+    return Response(msgspec.json.encode(_json(result)), status, headers, "application/json")
+
+
+def _json(result: Any) -> Any:
+    match result:
+        case dict():
+            return result
+        case tagwell.Page():
+            extras = {
+                "total": result.total,
+                "about": _span(result.about),
+                "written": _span(result.written),
+            }
+            return {
+                "results": [_json(item) for item in result],
+                "next_cursor": result.next_cursor,
+                **{key: value for key, value in extras.items() if value is not None},
+            }
+        case tagwell.Walk():
+            reached = tagwell.Page(result.reached)
+            return {**_json(reached), "cues": result.cues, "cut": result.cut.to_json()}
+        case tagwell.TagNode():
+            return {**result.to_json(), "next_cursor": result.cues.next_cursor}
+    return result.to_json()
+
+
+def _span(interval: tagwell.Interval | None) -> dict[str, Any] | None:
+    return interval and {"start": interval.start, "end": interval.end}

@@ -1,0 +1,26 @@
+"""The limits of one request, beside those of the store itself in `tagwell.limits`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+BODY_BYTES = 32 * 1024 * 1024
+UPLOAD_BYTES = 1024 * 1024 * 1024
+# All that is read from a client that has shown no token.
+ANONYMOUS_BODY_BYTES = 16 * 1024
+BATCH_RECORDS = 1000
+PAGE_RESULTS = 1000
+
+PageSize = Annotated[int, Field(ge=1, le=PAGE_RESULTS)]
+Breadth = Annotated[int, Field(ge=1, le=100)]
+
+# Whole-number arguments that Python leaves unbounded.
+BOUNDED = {
+    "limit": PageSize,
+    "around": Annotated[int, Field(ge=0, le=20)],
+    "max_tokens": Annotated[int, Field(ge=1, le=1_000_000)],
+    "depth": Annotated[int, Field(ge=1, le=10)],
+    "cues_per_hop": Breadth,
+    "tags_per_cue": Breadth,
+    "records_per_tag": Breadth,
+}

@@ -1,0 +1,60 @@
+"""Import and export. A file travels in the body: no route takes a path on the server."""
+
+import tempfile
+from typing import TYPE_CHECKING, Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel, ConfigDict
+from starlette.concurrency import run_in_threadpool
+
+import tagwell
+from tagwell_server.http import schemas
+from tagwell_server.http.access import IN_NAMESPACE, Readable, Writable, store_of
+from tagwell_server.http.bodies import reply
+from tagwell_server.http.downloads import ARCHIVE_TYPE, archive_of
+from tagwell_server.http.errors import naming_the_field
+from tagwell_server.signatures import arguments_model, keywords
+
+if TYPE_CHECKING:
+    ImportOptions = BaseModel
+else:
+    ImportOptions = arguments_model(
+        "ImportOptions",
+        tagwell.Memory.import_files,
+        ConfigDict(extra="forbid"),
+        # These reach beyond the upload and the namespace: to paths, processes and other hosts.
+        leave_out=["paths", "root", "all_namespaces", "jobs", "dask"],
+        types={"map": list[str], "properties": list[str]},
+    )
+
+BINARY = {"schema": {"type": "string", "format": "binary"}}
+
+router = APIRouter(prefix=IN_NAMESPACE, tags=["transfer"])
+
+
+@router.post(
+    "/import",
+    response_model=schemas.ImportReport,
+    openapi_extra={"requestBody": {"content": {"application/octet-stream": BINARY}}},
+)
+async def import_file(
+    request: Request, memory: Writable, options: Annotated[ImportOptions, Query()]
+) -> Response:
+    """Import the file in the body: anything that `tagwell import` reads, or a zip of such files.
+
+    Rows that cannot be read are listed in `problems`, and the others are stored.
+    """
+    arguments = {"name": "upload", **keywords(options)}
+    with tempfile.TemporaryFile() as file, naming_the_field(arguments):
+        async for chunk in request.stream():
+            await run_in_threadpool(file.write, chunk)
+        file.seek(0)
+        return reply(await memory.import_files(file, **arguments))
+
+
+@router.get(
+    "/export", response_class=Response, responses={200: {"content": {ARCHIVE_TYPE: BINARY}}}
+)
+def export(request: Request, memory: Readable) -> Response:
+    """The namespace's records and their history, as an archive that `import` restores."""
+    return archive_of(store_of(request).sync_store.namespace(memory.namespace))

@@ -1,0 +1,100 @@
+"""Serving as a process: the socket, the workers, the log, and a clean end."""
+
+import logging
+import os
+import re
+import signal
+import socket
+import tempfile
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import uvicorn
+from uvicorn.supervisors import Multiprocess
+
+import tagwell
+from tagwell_server.http.app import Settings, create_app
+from tagwell_server.http.monitoring import SHARED_FOLDER
+
+# How long requests that are under way may take to finish after a signal to stop.
+SHUTDOWN_SECONDS = 20
+# Uvicorn kills a worker that is silent for this long. Its own 5 would kill a busy machine's.
+UNRESPONSIVE_SECONDS = 120
+BACKLOG = 2048
+PLUGIN_FAILURE = re.compile(r"(plugin '[^']*' failed).*", re.DOTALL)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Bind before anything is announced, so that a client that connects at once only waits."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=BACKLOG)
+    except OSError as error:
+        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "there is no such host"
+        raise tagwell.TagwellError(f"cannot listen on {host}, port {port}: {cause}") from None
+    # Connections inherit it. Without it, a reply's body would wait for its headers' ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port, *_ = listener.getsockname()
+    if host in ("0.0.0.0", "::"):
+        host = "localhost"
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def run(settings: Settings, listener: socket.socket, *, workers: int, access_log: bool) -> None:
+    """Serve until SIGINT or SIGTERM."""
+    config = uvicorn.Config(
+        partial(create_app, settings),
+        factory=True,
+        workers=workers,
+        lifespan="on",
+        ws="none",
+        backlog=BACKLOG,
+        server_header=False,
+        # Uvicorn's own access log has the whole URL, which holds queries and the sign-in code.
+        access_log=False,
+        log_config=_log_config(access_log),
+        timeout_worker_healthcheck=UNRESPONSIVE_SECONDS,
+        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+    )
+    if workers > 1:
+        with tempfile.TemporaryDirectory(prefix="tagwell-metrics-") as folder:
+            os.environ[SHARED_FOLDER] = folder
+            Multiprocess(config, sockets=[listener]).run()
+        return
+    # Uvicorn raises the signal again once it has shut down; a requested stop is not a failure.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    server = uvicorn.Server(config)
+    with suppress(KeyboardInterrupt):
+        server.run(sockets=[listener])
+
+
+class PrivateFormatter(logging.Formatter):
+    """Leaves out passwords, and what a failed plugin said, which may quote a record."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        line = PLUGIN_FAILURE.sub(r"\1; see 'tagwell status'", super().format(record))
+        return tagwell.without_passwords(line)
+
+
+def _log_config(access_log: bool) -> dict[str, Any]:
+    return {
+        "version": 1,
+        "disable_existing_loggers": False,
+        "formatters": {
+            "private": {"()": PrivateFormatter, "fmt": "%(asctime)s %(levelname)s %(message)s"}
+        },
+        "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "private"}},
+        "root": {"handlers": ["stderr"], "level": "WARNING"},
+        "loggers": {
+            # Without the command line's own handler, which prints each message whole.
+            "tagwell": {"handlers": []},
+            "tagwell_server.requests": {"level": "INFO" if access_log else "WARNING"},
+            # The SDK's warnings quote the messages that it refuses.
+            "mcp": {"level": "CRITICAL"},
+        },
+    }
