@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).parent
-PARTS = ("quality", "graph", "headline", "speed", "namespaces", "hooks", "kills")
+PARTS = ("quality", "graph", "headline", "speed", "namespaces", "sync", "hooks", "kills")
 
 
 def main() -> None:
@@ -20,6 +20,7 @@ def main() -> None:
         "headline": [HERE / "headline.py", options.locomo],
         "speed": [HERE / "speed.py", options.locomo, *for_speed],
         "namespaces": [HERE / "namespaces.py"],
+        "sync": [HERE / "syncing.py"],
         "hooks": [HERE / "hooks.py", options.locomo],
         "kills": [HERE / "durability.py"],
     }

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from importlib.metadata import entry_points
 from typing import Any, Unpack
@@ -26,7 +26,7 @@ def read_files(
     paths: File | Iterable[File],
     *,
     name: str | None = None,
-    profile: Any = None,
+    profile: str | os.PathLike[str] | Mapping[str, Any] | None = None,
     **options: Unpack[ImportOptions],
 ) -> Iterator[Draft | Skipped | Problem]:
     """Read files as `Memory.import_files` does, without a store.

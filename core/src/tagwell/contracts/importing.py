@@ -70,7 +70,11 @@ class Folder(Protocol):
         """The names of the files and folders in it, sorted."""
 
     def file(self, path: str) -> "Source | None":
-        """The file at this relative `path`, such as `logseq/config.edn`, if there is one."""
+        """A file in it, if there is one.
+
+        Args:
+            path: From this folder, such as `users.json` or `logseq/config.edn`.
+        """
 
 
 class Source(Protocol):
@@ -141,11 +145,19 @@ class Importer:
         self.options, self.when = options, when
 
     def recognizes(self, source: Source) -> bool:
-        """Whether the `head` of `source` shows this format, whatever the file's name."""
+        """Whether a file is in this format, whatever its name.
+
+        Args:
+            source: Any file of the import. Look only at its `head`, as there may be many.
+        """
         return False
 
     def claims(self, folder: Folder) -> bool:
-        """Whether `folder` is one export, so that only recognised files in it are read."""
+        """Whether a folder is one export, so that only recognised files in it are read.
+
+        Args:
+            folder: Any folder or zip of the import, unless one above it was claimed.
+        """
         return False
 
     def read(self, source: Source) -> Iterable[Mapping[str, Any] | Skipped | Problem]:
@@ -155,6 +167,9 @@ class Importer:
         hash of its fields. The extra key `line` places a record in messages. The extra key
         `namespace` names its home, which is used if the import is for all namespaces and that one
         exists. Raise `InputError` if the rest of the file cannot be read.
+
+        Args:
+            source: A file that it recognised, or was given for its suffix or by `format`.
         """
         raise NotImplementedError
 
