@@ -16,7 +16,7 @@ RECORDS = {
     "a": ["org:Acme", "priority:3", "due:2026-03-05", "tier:gold", "tier:new", "open:true"],
     "b": ["ORG:ACME", "priority:10", "due:2026-03-05T01:00+02:00", "user:1234567890123456789"],
     "c": ["org:Blue", "priority:-2.5", "zip:01234", "user:1234567890123456788"],
-    "d": ["priority:high", "zip:1234"],
+    "d": ["priority:high", "zip:1234", "tags:cooking", "tag:#home"],
 }
 
 
@@ -48,6 +48,7 @@ def filled(tmp_path_factory):
         ({"due": datetime(2026, 3, 4, 23, tzinfo=UTC)}, "b"),
         ({"due": "2026-03-05T00:00Z"}, "a"),
         ({"org": {"$gt": "ACME"}}, "c"),
+        ({"tags": "#Cooking", "tag": "home"}, "d"),
         ({"open": True}, "a"),
         ({"zip": "01234"}, "c"),
         ({"user": 1234567890123456789}, "b"),

@@ -128,6 +128,12 @@ def test_a_word_is_corrected_only_while_no_record_holds_it(memory):
     assert ids(memory.search("horse")) == ["house"]
 
 
+def test_the_parts_of_a_compound_are_not_forms_of_it(memory):
+    notes(memory, part="The data plan.", near="The datacentor plan.")
+    assert set(ids(memory.search("datacenter"))) == {"part", "near"}
+    assert len(memory.search("plan", without=["datacenter"])) == 2
+
+
 def test_the_dictionary_belongs_to_its_namespace(memory):
     notes(memory, a="A horse and a violin.")
     other = memory.store.namespace("other")

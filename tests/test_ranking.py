@@ -235,7 +235,7 @@ def test_pages_neither_repeat_nor_skip_across_writes(memory):
 def test_a_foreign_cursor_is_refused(memory):
     notes(memory, a="apple", b="apple")
     own = memory.search("apple", limit=1).next_cursor
-    for cursor in ("nonsense", "é", own[:-3], memory.timeline(limit=1).next_cursor, 7):
+    for cursor in ("nonsense", "é", own[:-1], memory.timeline(limit=1).next_cursor, 7):
         with pytest.raises(tagwell.InputError, match="cursor"):
             memory.search("apple", cursor=cursor)
 
@@ -332,3 +332,9 @@ def test_a_better_answer_stays_ahead_of_a_later_one(memory):
     memory.add("Ann lives in Paris.", id="answer", written_at="2024")
     memory.add("Ann sings in Berlin.", id="later", written_at="2026")
     assert ids(memory.search("Where does Ann live?")) == ["answer", "later"]
+
+
+def test_a_stub_is_found_by_a_title_that_holds_every_word(memory):
+    memory.add("2023 Japan Trip", id="stub", properties=["title:2023 Japan Trip"])
+    memory.add("Temples.", id="linking", properties=["title:Kyoto", "link:Japan", "kind:Trips"])
+    assert ids(memory.search("Japan trip")) == ["stub", "linking"]

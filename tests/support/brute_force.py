@@ -47,14 +47,14 @@ class Entry:
         return window.start <= self.record.written_at < window.end + timedelta(days_after)
 
     def passes(self, parser, *, where=(), about=None, written=None, thread=None, **more):
-        unwanted = [t.term for w in more.get("without", ()) for t in parser.query(w, now()).terms]
+        forms = [term for w in more.get("without", ()) for term in parser.query(w, now()).terms]
         return (
             {text.casefold() for text in where} <= {p.casefold() for p in self.record.properties}
             and (not about or bool(self.mentions(about)))
             and (not written or self.written_in(written))
             and thread in (None, self.record.thread)
             and passes_filter(self.record.properties, more.get("filter", {}))
-            and not any(term in self.terms for term in unwanted)
+            and not any(form.term in self.terms and form.weight >= 0.5 for form in forms)
             and (not self.past or more.get("include_past", False))
         )
 
@@ -123,7 +123,7 @@ class Ranked:
         self.entries, self.text = entries, words(text)
         self.ranking, self.parser = pipeline.ranking, pipeline.parser
         query = self.parser.query(re.sub(r"\w+\*", "", text), now())
-        self.dates = list({(date.start, date.end): date for date in query.intervals}.values())
+        self.dates = query.dates
         self.vocabulary = {term for entry in entries for term in entry.terms}
         self.threads = {}
         for entry in entries:
@@ -184,9 +184,10 @@ class Ranked:
         for head, forms in groups.items():
             if any(head in self.parser.terms_of(date.text) for date in self.dates):
                 yield forms, self.ranking.date_words
-            elif head in held or not head.isalpha() or len(head) < 5:
-                yield forms, 1
-            else:
+                continue
+            yield forms, 1
+            own = {form for form, share in forms.items() if share >= 0.5}
+            if not own & self.vocabulary and head.isalpha() and len(head) >= 5:
                 distances = {term: edits(head, term) for term in self.vocabulary if term.isalpha()}
                 nearest = min([*distances.values(), 1 if len(head) < 8 else 2])
                 near = [term for term in distances.keys() - held if distances[term] == nearest]
@@ -271,9 +272,10 @@ class Ranked:
             max(entry.precision(date), entry.written_in(date, ranking.near_days))
             for date in self.dates
         ]
-        stub = 1 - ranking.stub * entry.is_stub
+        covered = self.words and all(word[2].get(entry.record.id) for word in self.words)
+        titled = 1 + ranking.title if covered else 1 - ranking.stub * entry.is_stub
         return (
-            stub
+            titled
             * (1 + ranking.near_date * max(nearness, default=0))
             * math.prod(
                 1 + (ranking.other_properties if place else ranking.first_property)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from tagwell.contracts import limits
@@ -45,14 +46,9 @@ class Query:
     words: list[str] = field(default_factory=list)
     """Every run of letters and digits, in lower case."""
     terms: list[Term] = field(default_factory=list)
-    intervals: list[Interval] = field(default_factory=list)
+    dates: list[Interval] = field(default_factory=list)
     prefixes: list[Prefix] = field(default_factory=list)
     phrases: list[str] = field(default_factory=list)
-
-    @property
-    def dates(self) -> list[Interval]:
-        """The distinct intervals."""
-        return list({(each.start, each.end): each for each in self.intervals}.values())[:MAX_DATES]
 
 
 class QueryParser:
@@ -70,20 +66,19 @@ class QueryParser:
         query = Query(text, words_of(text))
         quoted = (each.strip() for each in _PHRASE.findall(text) if len(each) <= MAX_PHRASE_LENGTH)
         query.phrases = list(dict.fromkeys(filter(words_of, quoted)))[:MAX_PHRASES]
-
-        def take_prefix(match: re.Match[str]) -> str:
-            query.prefixes.append(self._prefix(match[2], now))
-            return match[1]
-
         if "*" in text:
-            text = _PREFIX.sub(take_prefix, text, MAX_PREFIXES)
+            starred = islice(_PREFIX.finditer(text), MAX_PREFIXES)
+            query.prefixes = [self._prefix(match[2], now) for match in starred]
+            text = _PREFIX.sub(r"\1", text, MAX_PREFIXES)
+        dates: dict[tuple[datetime, datetime], Interval] = {}
         for tag in _tags(self.term_plugins if terms_only else self.plugins, text, now):
             if isinstance(tag, Term) and len(tag.term) > limits.TAG_LENGTH:
                 query.terms.append(Term(tag.term[: limits.TAG_LENGTH], tag.count, tag.weight))
             elif isinstance(tag, Term):
                 query.terms.append(tag)
             elif isinstance(tag, Interval):
-                query.intervals.append(tag)
+                dates[tag.start, tag.end] = tag
+        query.dates = list(dates.values())[:MAX_DATES]
         return query
 
     def _prefix(self, word: str, now: datetime) -> Prefix:
@@ -140,13 +135,12 @@ def without_accents(text: str) -> str:
 
 def says(words: Sequence[str], phrases: tuple[str, ...]) -> bool:
     """Whether any of `phrases` occurs in `words`."""
-    text = f" {' '.join(words)} "
-    return any(phrase in text for phrase in _spaced(phrases))
+    return bool(phrases and _any_of(phrases).search(f" {' '.join(words)} "))
 
 
 @lru_cache(maxsize=32)
-def _spaced(phrases: tuple[str, ...]) -> list[str]:
-    return [f" {' '.join(words_of(phrase))} " for phrase in phrases]
+def _any_of(phrases: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile(f" (?:{'|'.join(' '.join(words_of(phrase)) for phrase in phrases)}) ")
 
 
 def readable(text: str, what: str) -> str:

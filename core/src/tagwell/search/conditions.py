@@ -19,6 +19,7 @@ from tagwell.store.index.terms import (
     AS_TIME,
     Lookup,
     TermRange,
+    compared,
     read_number,
     read_time,
     sortable,
@@ -152,7 +153,7 @@ def _term(label: str, value: object, *, ordered: bool = False) -> tuple[str, str
             _refuse(f"the number for {_shown(label)} must be finite")
         text, ordered = str(value), True
     elif isinstance(value, str):
-        text = fold(value.strip())
+        _, text = compared(label, value.strip())
     else:
         hint = "$exists" if value is None else "$in"
         _refuse(

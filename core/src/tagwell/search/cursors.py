@@ -5,36 +5,31 @@ repeating or skipping a record.
 """
 
 import base64
-import zlib
+from itertools import accumulate, pairwise
+from typing import Annotated
 
+import msgspec
 import numpy as np
 
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.pages import FOREIGN_CURSOR
 from tagwell.store.index.postings import Ints
 
-GAP = np.dtype("<u4")
+_decode_gaps = msgspec.msgpack.Decoder(list[Annotated[int, msgspec.Meta(ge=1)]]).decode
 
 
 def cursor_after(shown: Ints) -> str:
-    gaps = np.diff(np.sort(shown), prepend=0).astype(GAP)
-    # With the gaps' high bytes together, a record costs a byte or two.
-    packer = zlib.compressobj(wbits=9, memLevel=2)
-    packed = packer.compress(gaps.view(np.uint8).reshape(-1, GAP.itemsize).T.tobytes())
-    packed += packer.flush()
-    return base64.urlsafe_b64encode(packed).decode().rstrip("=")
+    """The gaps between the sorted docs, which are mostly small enough for a byte or three."""
+    gaps = [doc - previous for previous, doc in pairwise([-1, *sorted(shown.tolist())])]
+    return base64.urlsafe_b64encode(msgspec.msgpack.encode(gaps)).decode().rstrip("=")
 
 
 def shown_before(cursor: str, docs: int) -> Ints:
     """The docs in a cursor, of a namespace that has given out no more than `docs`."""
     try:
-        unpacker = zlib.decompressobj()
-        packed = base64.urlsafe_b64decode(cursor + "==")
-        data = unpacker.decompress(packed, GAP.itemsize * (docs + 1))
-        gaps = np.frombuffer(data, np.uint8).reshape(GAP.itemsize, -1).T.copy().view(GAP)
-        shown = gaps.cumsum(dtype=np.int64)
-        if unpacker.eof and shown.max() < docs:
-            return shown
-    except (ValueError, TypeError, zlib.error):
+        gaps = _decode_gaps(base64.urlsafe_b64decode(cursor + "=="))
+        if 0 < sum(gaps) <= docs:
+            return np.array(list(accumulate(gaps))) - 1
+    except (ValueError, TypeError, msgspec.DecodeError):
         pass
     raise InputError(FOREIGN_CURSOR)

@@ -82,7 +82,7 @@ def _without(words: Iterable[str], parser: QueryParser) -> Iterator[Condition]:
             raise InputError(f"without has more than the limit of {limits.FILTER_SIZE:,} words")
         query = parser.query(readable(text, "a word of without"), now(), terms_only=True)
         if each := words_in(query):
-            yield Not(All(tuple(Holds(word.forms) for word in each)))
+            yield Not(All(tuple(Holds(word.own_forms()) for word in each)))
 
 
 def bounds(interval: Interval) -> tuple[int, int]:

@@ -5,6 +5,7 @@ by it, or in `DIALOGUE_SIGNALS` for records in threads only.
 """
 
 from collections.abc import Callable, Iterator
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from tagwell.search.clauses import MIN_WEIGHT, Clause
 from tagwell.search.filters import bounds
 from tagwell.search.neighbours import QUESTION, follows_a_question
 from tagwell.search.words import Word, occurrences_of
-from tagwell.store.index.postings import Ints
+from tagwell.store.index.postings import NO_INTS, Ints
 from tagwell.store.index.terms import (
     IS_STUB,
     MAX_VALUE_WORDS,
@@ -32,6 +33,7 @@ MAX_NAMED = 8
 NAMING_WORDS = 100
 OPENING_WORDS = 3
 DAY = 86_400_000_000
+STUBS = Word.of([IS_STUB])
 
 
 class Search(NamedTuple):
@@ -93,10 +95,19 @@ def near_date(search: Search) -> Iterator[Boost]:
     yield Boost("near_date", ranking.near_date, _by_doc(nearness), tag, threads)
 
 
-def stub(search: Search) -> Iterator[Boost]:
-    """A note that has a title and says nothing more would otherwise win for being short."""
-    if search.ranking.stub and (stubs := search.view.holders(IS_STUB)).any():
-        yield Boost("stub", -min(search.ranking.stub, 1 - MIN_WEIGHT), _by_doc(stubs))
+def titles(search: Search) -> Iterator[Boost]:
+    """Favour a title that holds every word. Otherwise a stub must not win for being short."""
+    view, ranking = search.view, search.ranking
+    in_titles = [clause.postings.docs for clause in search.clauses if clause.signal == "title"]
+    covered = NO_INTS
+    if in_titles and len(in_titles) == sum(clause.bm25 for clause in search.clauses):
+        covered = reduce(np.intersect1d, in_titles)
+        threads = view.columns.thread[covered]
+        yield Boost("title", ranking.title, lambda docs, _: np.isin(docs, covered), None, threads)
+    if ranking.stub and occurrences_of(view, [STUBS])[STUBS]:
+        stubs = view.holders(IS_STUB).copy()
+        stubs[covered] = False
+        yield Boost("stub", -min(ranking.stub, 1 - MIN_WEIGHT), _by_doc(stubs))
 
 
 def kind_of_answer(search: Search) -> Iterator[Boost]:
@@ -132,7 +143,7 @@ def replying(search: Search) -> Iterator[Boost]:
         yield Boost("replying", weight, lambda *both: follows_a_question(view, *both), most=most)
 
 
-SIGNALS = (named_properties, near_date, stub)
+SIGNALS = (named_properties, near_date, titles)
 DIALOGUE_SIGNALS = (kind_of_answer, opening, asking, replying)
 
 

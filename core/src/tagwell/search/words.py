@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,8 @@ from tagwell.store.index.view import IndexView
 WORDS_PER_READ = 64
 # However often a record repeats related forms, they count for less than the word said once.
 MAX_RELATED_TF = 0.8
+# A related term that weighs at least this is a form of the word itself.
+OWN_FORM = 0.5
 
 
 class Word(NamedTuple):
@@ -42,6 +45,10 @@ class Word(NamedTuple):
     def of(cls, forms: Sequence[Lookup]) -> "Word":
         return cls(tuple(forms), (1.0,) * len(forms))
 
+    def own_forms(self) -> tuple[Lookup, ...]:
+        """Without distant relations, such as synonyms or the parts of a compound."""
+        return tuple(compress(self.forms, (share >= OWN_FORM for share in self.shares)))
+
 
 @dataclass(frozen=True, slots=True)
 class Occurrences:
@@ -50,6 +57,8 @@ class Occurrences:
     postings: PostingList
     titles: PostingList | None
     in_properties: bool
+    nearest: float
+    """The largest share among the forms that occur."""
 
     @property
     def nbytes(self) -> int:
@@ -60,30 +69,32 @@ def word_clauses(
     view: IndexView, ranking: Ranking, parser: QueryParser, query: Query
 ) -> tuple[list[Clause], set[Lookup]]:
     """The clauses of the words that any record holds, and the forms that occur in properties."""
-    of_dates = {term for date in query.intervals for term in parser.terms_of(date.text)}
+    of_dates = {term for date in query.dates for term in parser.terms_of(date.text)}
     weights = words_in(query, ranking.related)
     found = occurrences_of(view, weights)
     asked = []
     for word, weight in weights.items():
         signal = "terms" if isinstance(word.forms[0], str) else "prefix"
         share = ranking.date_words if word.forms[0] in of_dates else 1
-        asked.append((signal, word, weight * share))
-    unknown = {word.forms[0]: weights[word] for word in weights if not found[word]}
+        asked.append((signal, word, weight * share, found[word]))
+    held = {form for word in weights if found[word] for form in word.forms}
+    own = {
+        word for word, each in found.items() if each and each.nearest >= OWN_FORM * ranking.related
+    }
+    unknown = {word.forms[0]: weight for word, weight in weights.items() if word not in own}
     if unknown and ranking.typo:
-        held = {form for word in weights if found[word] for form in word.forms}
-        typos = (t for t in correctable_terms(parser, query) if t in unknown and t not in of_dates)
-        for term in islice(dict.fromkeys(typos), MAX_TYPOS):
-            # The nearest spellings may be terms that only deleted records held.
-            for spellings in near_spellings(view, term):
-                word = Word.of([each for each in spellings if each not in held])
-                found |= occurrences_of(view, [word])
-                if found[word] or len(word.forms) < len(spellings):
-                    asked.append(("typo", word, unknown[term] * ranking.typo))
-                    break
+        typos = dict.fromkeys(
+            term
+            for term in correctable_terms(parser, query)
+            if term in unknown and term not in of_dates
+        )
+        for term in islice(typos, MAX_TYPOS):
+            word, occurrences = _corrected(view, term, held)
+            asked.append(("typo", word, unknown[term] * ranking.typo, occurrences))
     clauses: list[Clause] = []
     in_properties: set[Lookup] = set()
-    for signal, word, weight in asked:
-        if occurrences := found[word]:
+    for signal, word, weight, occurrences in asked:
+        if occurrences:
             clauses += _clauses(view, ranking, signal, word, weight, occurrences)
             if occurrences.in_properties:
                 in_properties.update(word.forms)
@@ -96,13 +107,10 @@ def words_in(query: Query, related: float = 1) -> dict[Word, float]:
 
 
 def occurrences_of(view: IndexView, words: Iterable[Word]) -> dict[Word, Occurrences | None]:
-    def gather(word: Word, lists: list[Ints]) -> Occurrences | None:
-        return _occurrences(view, word, lists) if any(map(len, lists)) else None
-
     found: dict[Word, Occurrences | None] = {}
     remaining = iter(words)
     while batch := {word: word.forms for word in islice(remaining, WORDS_PER_READ)}:
-        found |= view.computed(batch, gather)
+        found |= view.computed(batch, partial(_occurrences, view))
     return found
 
 
@@ -121,6 +129,16 @@ def _grouped(terms: list[Term], related: float) -> Iterator[tuple[Word, float]]:
     for head, weight in weights.items():
         forms = {form: share for form, share in forms_of[head].items() if form not in weights}
         yield Word((head, *forms), (1.0, *forms.values())), weight
+
+
+def _corrected(view: IndexView, term: str, held: set[Lookup]) -> tuple[Word, Occurrences | None]:
+    """The nearest spellings that a live record holds, less any that the query already asks for."""
+    for spellings in near_spellings(view, term):
+        word = Word.of([spelling for spelling in spellings if spelling not in held])
+        occurrences = occurrences_of(view, [word])[word]
+        if occurrences or len(word.forms) < len(spellings):
+            return word, occurrences
+    return Word.of([]), None
 
 
 def _expanded(prefix: Prefix) -> Word:
@@ -143,7 +161,9 @@ def _clauses(
         yield Clause("title", weight * ranking.title, found.titles, word.forms)
 
 
-def _occurrences(view: IndexView, word: Word, lists: list[Ints]) -> Occurrences:
+def _occurrences(view: IndexView, word: Word, lists: list[Ints]) -> Occurrences | None:
+    if not any(map(len, lists)):
+        return None
     # The form's number takes the place of the plugin's, so one sort groups by doc, then by form.
     others = ~slot(0, MAX_PLUGIN)
     postings = np.concatenate(
@@ -156,9 +176,9 @@ def _occurrences(view: IndexView, word: Word, lists: list[Ints]) -> Occurrences:
         docs, tf = _frequencies(postings[fields == TITLE], shares)
         titles = PostingList.of(view, docs, np.minimum(tf, 1))
         postings = postings[fields != TITLE]  # A title's terms are also those of a property.
-    return Occurrences(
-        PostingList.of(view, *_frequencies(postings, shares)), titles, last_field != CONTENT
-    )
+    everywhere = PostingList.of(view, *_frequencies(postings, shares))
+    nearest = max(compress(word.shares, map(len, lists)))
+    return Occurrences(everywhere, titles, last_field != CONTENT, nearest)
 
 
 def _frequencies(postings: Ints, shares: Floats) -> tuple[Ints, Floats]:

@@ -3,8 +3,9 @@
 It is an int64 in memory, so that sorting postings groups them by doc, and six bytes in a block.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain, compress
+from itertools import chain, compress, count
 from typing import NamedTuple
 
 import numpy as np
@@ -74,11 +75,13 @@ class PostingLists(NamedTuple):
     @classmethod
     def of(cls, terms: Sequence[str], postings: Ints, sizes: Ints | int = 1) -> "PostingLists":
         """Group runs of postings by term. `terms` names each run, and `sizes` gives its length."""
-        distinct = sorted(set(terms))
-        number_of = dict(zip(distinct, range(len(distinct)), strict=True))
+        arrival: defaultdict[str, int] = defaultdict(count().__next__)
+        arrivals = np.fromiter(map(arrival.__getitem__, terms), INT, len(terms))
+        distinct = sorted(arrival)
         # numpy sorts 16-bit keys by radix, several times faster than wider ones.
-        dtype = np.min_scalar_type(len(distinct))
-        numbers = np.fromiter(map(number_of.__getitem__, terms), dtype, len(terms)).repeat(sizes)
+        ranks = np.empty(len(distinct), np.min_scalar_type(len(distinct)))
+        ranks[list(map(arrival.__getitem__, distinct))] = np.arange(len(distinct))
+        numbers = ranks[arrivals].repeat(sizes)
         return cls(distinct, np.bincount(numbers), postings[numbers.argsort(kind="stable")])
 
     @classmethod

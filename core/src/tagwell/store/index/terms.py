@@ -17,6 +17,7 @@ IS_STUB = "\0stub"
 # Each of these is followed by `label:value`, so one label's values lie together and in order.
 AS_TEXT, AS_NUMBER, AS_TIME = "\0:", "\0#", "\0@"
 
+TAG_LABELS = ("tag", "tags")
 MAX_VALUE_WORDS = 4
 
 _NUMBER = re.compile(r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d{1,4})?", re.ASCII | re.IGNORECASE)
@@ -46,8 +47,14 @@ class TermRange(NamedTuple):
 Lookup = str | TermRange
 
 
+def compared(label: str, value: str) -> tuple[str, str]:
+    """A property in the form in which it is compared. A tag is the same with or without its #."""
+    label, value = fold(label), fold(value)
+    return label, value.removeprefix("#") if label in TAG_LABELS else value
+
+
 def property_term(text: str) -> str:
-    return AS_TEXT + fold(text)
+    return AS_TEXT + ":".join(compared(*text.split(":", 1)))
 
 
 def value_term(words: Iterable[str]) -> str:
@@ -65,8 +72,8 @@ def feature_term(name: str) -> str:
 
 
 def terms_of_property(text: str) -> Iterator[str]:
-    label, _, value = fold(text).partition(":")
-    yield property_term(text)
+    label, value = compared(*text.split(":", 1))
+    yield f"{AS_TEXT}{label}:{value}"
     if (number := read_number(value)) is not None:
         yield f"{AS_NUMBER}{label}:{sortable(number)}"
     elif (micros := read_time(value)) is not None:

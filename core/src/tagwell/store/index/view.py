@@ -115,9 +115,6 @@ class IndexView:
         yield from (by_length[length] for length in lengths if length in by_length)
 
     def _by_doc(self, lookups: tuple[Lookup, ...], dtype: type[np.generic]) -> NDArray[Any]:
-        def fill(array: NDArray[Any], postings: Ints) -> None:
-            array[docs_of(postings)] = True if dtype is np.bool_ else counts_of(postings)
-
         key = dtype, lookups
         version = self._segments_version, self._state.edited_at, self.columns.capacity
         if found := self._get(key, version):
@@ -125,12 +122,12 @@ class IndexView:
         else:
             array = np.zeros(self.columns.capacity, dtype)
             for postings in self._flushed(lookups).values():
-                fill(array, self._state.tail.tombstones.without_dead(postings, 0))
+                _fill(array, self._state.tail.tombstones.without_dead(postings, 0))
             array.flags.writeable = False
             self._put(key, version, array, array.nbytes + BYTES_PER_WORD * len(lookups))
         if len(recent := self._state.tail.postings(lookups)):
             array = array.copy()
-            fill(array, self._visible(recent))
+            _fill(array, self._visible(recent))
         return array[: len(self.columns)]
 
     def _with_tail(self, lookup: Lookup, flushed: Ints) -> Ints:
@@ -181,6 +178,10 @@ class IndexView:
 
     def _put(self, key: Hashable, version: object, value: object, nbytes: int) -> None:
         self.cache.put((self.ns, key), (version, value), nbytes)
+
+
+def _fill(array: NDArray[Any], postings: Ints) -> None:
+    array[docs_of(postings)] = True if array.dtype == bool else counts_of(postings)
 
 
 @lru_cache(maxsize=16)

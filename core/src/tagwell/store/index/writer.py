@@ -1,6 +1,6 @@
 """What a record and its terms put into the term index and the columns."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -47,6 +47,8 @@ if TYPE_CHECKING:
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _TITLE = title_term([])
+# Short lists of properties recur on many records, so their terms are cached.
+_CACHED_LENGTH = 200
 
 
 class TermWriter(IndexWriter):
@@ -56,15 +58,14 @@ class TermWriter(IndexWriter):
         super().__init__(tables)
         # Each field is its postings' high bits, and its terms with their counts.
         self._heads: list[int] = []
-        self._fields: list[Mapping[str, int]] = []
+        self._fields: list[dict[str, int]] = []
         self._tombstones: list[int] = []
         self._cells: dict[int, Cell] = {}
         self._postings_sum = self._cells_sum = 0
-        self._of_property = lru_cache(maxsize=4096)(_own_terms)
 
     def replace_record(self, old: Live | None, new: Live | None) -> None:
-        before = self._terms_of(old) if old else {}
-        after = self._terms_of(new) if new else {}
+        before = _own_terms(old) if old else {}
+        after = _own_terms(new) if new else {}
         if old and before and before != after:
             self._tombstones.append(slot(old.doc, STORE))
         if new and after and before != after:
@@ -120,7 +121,7 @@ class TermWriter(IndexWriter):
         if (stored - self._cells_sum) % 2**64:
             yield "the ranking columns do not match the records"
 
-    def _add(self, doc: int, plugin: int, field: int, terms: Mapping[str, int]) -> None:
+    def _add(self, doc: int, plugin: int, field: int, terms: dict[str, int]) -> None:
         if plugin > MAX_PLUGIN:
             raise StoreError(f"a store can be tagged by at most {MAX_PLUGIN:,} plugins in its life")
         self._heads.append(doc << DOC_SHIFT | plugin << PLUGIN_SHIFT | field << FIELD_SHIFT)
@@ -131,21 +132,10 @@ class TermWriter(IndexWriter):
         heads, fields, cells = self._heads, self._fields, self._cells.values()
         self._heads, self._fields, self._cells = [], [], {}
         terms = list(chain.from_iterable(fields))
-        counts = np.fromiter(chain.from_iterable([f.values() for f in fields]), INT, len(terms))
+        counts = np.fromiter(chain.from_iterable(map(dict.values, fields)), INT, len(terms))
         postings = np.array(heads, INT).repeat(np.fromiter(map(len, fields), INT, len(fields)))
         postings |= np.minimum(counts, MAX_COUNT)
         return terms, postings, np.fromiter(chain.from_iterable(cells), INT).reshape(-1, CELL_WIDTH)
-
-    def _terms_of(self, live: Live) -> dict[str, int]:
-        terms: dict[str, int] = {}
-        titled, row = False, live.row
-        for text in row.property_list():
-            own, is_title = self._of_property(text)
-            terms |= own
-            titled |= is_title
-        if titled and _says_nothing_more(row.content, " ".join(row.property_list())):
-            terms[IS_STUB] = 1
-        return terms
 
     def _stored_postings(self, state: IndexState) -> Iterator[PostingLists]:
         tail = state.tail
@@ -158,9 +148,22 @@ class TermWriter(IndexWriter):
             yield PostingLists([term], np.array([len(postings)]), postings)
 
 
-def _own_terms(text: str) -> tuple[dict[str, int], bool]:
-    terms = dict.fromkeys(terms_of_property(text), 1)
-    return terms, any(term.startswith(_TITLE) for term in terms)
+def _own_terms(live: Live) -> dict[str, int]:
+    """The terms that the store itself makes of a record's properties. Do not change them."""
+    packed = live.row.properties
+    read = _cached_terms if len(packed) <= _CACHED_LENGTH else _terms_of_properties
+    terms, titled = read(packed)
+    if titled and _says_nothing_more(live.row.content, " ".join(live.row.property_list())):
+        return terms | {IS_STUB: 1}
+    return terms
+
+
+def _terms_of_properties(packed: str) -> tuple[dict[str, int], bool]:
+    terms = [term for text in msgspec.json.decode(packed) for term in terms_of_property(text)]
+    return dict.fromkeys(terms, 1), any(term.startswith(_TITLE) for term in terms)
+
+
+_cached_terms = lru_cache(maxsize=4096)(_terms_of_properties)
 
 
 def _says_nothing_more(content: str, properties: str) -> bool:
