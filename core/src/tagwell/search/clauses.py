@@ -44,7 +44,7 @@ class PostingList:
 
     def tf_of(self, docs: Ints) -> Floats:
         places = np.minimum(self.docs.searchsorted(docs), len(self.docs) - 1)
-        return self.tf[places] * (self.docs[places] == docs)
+        return np.where(self.docs[places] == docs, self.tf[places], np.float32(0))
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,7 +29,7 @@ def shown_before(cursor: str, docs: int) -> Ints:
     try:
         gaps = _decode_gaps(base64.urlsafe_b64decode(cursor + "=="))
         if 0 < sum(gaps) <= docs:
-            return np.array(list(accumulate(gaps))) - 1
+            return np.array([total - 1 for total in accumulate(gaps)])
     except (ValueError, TypeError, msgspec.DecodeError):
         pass
     raise InputError(FOREIGN_CURSOR)
