@@ -87,6 +87,16 @@ def test_data_is_kept_exactly_until_it_is_cleared():
     assert "data" not in rows("update", "n", "--clear", "data")[0]
 
 
+def test_a_hit_shows_what_its_relative_date_meant():
+    assert "last Friday (5 June 2026)" in run("search", "flew").out
+
+
+def test_a_list_shortens_a_long_row_of_properties_and_get_does_not():
+    rows("add", "Crowded.", "--id", "c", *(f"-pn:{number}" for number in range(20)))
+    assert "n:5  (+12 more)  n:18  n:19" in run("search", "crowded").out
+    assert "n:10" in run("get", "c").out
+
+
 def test_context_prints_its_text_or_its_json():
     [packed] = rows("context", "When did Dana fly?", "--max-tokens", 200, "--where", "priority:10")
     assert (packed["ids"], 0 < packed["tokens"] <= 200) == (["flew"], True)

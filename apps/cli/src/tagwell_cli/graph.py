@@ -8,7 +8,7 @@ from tagwell import Graph, Memory
 from tagwell_cli import terminal, views
 from tagwell_cli.drawing import as_mermaid, as_tree
 from tagwell_cli.opening import reading
-from tagwell_cli.options import Common, Cursor, Limit, RecordId, defaults_of
+from tagwell_cli.options import Common, Cursor, IncludePast, Limit, RecordId, defaults_of
 from tagwell_cli.parameters import Argument, Option, UsageError
 from tagwell_cli.typer_app import add_command
 
@@ -34,11 +34,18 @@ def tags(common: Common, cue: Cue, limit: Limit = PAGE_SIZE, cursor: Cursor = No
 
 
 def contents(
-    common: Common, cue: Cue, tag: Tag, limit: Limit = PAGE_SIZE, cursor: Cursor = None
+    common: Common,
+    cue: Cue,
+    tag: Tag,
+    limit: Limit = PAGE_SIZE,
+    cursor: Cursor = None,
+    include_past: IncludePast = False,
 ) -> None:
     """List the records that join a cue to a tag, latest first."""
     with reading(common) as memory:
-        page = memory.graph.contents(cue, tag, limit=limit, cursor=cursor)
+        page = memory.graph.contents(
+            cue, tag, limit=limit, cursor=cursor, include_past=include_past
+        )
         terminal.show_each(page, views.brief, common.json)
         views.note_page(page, _why_empty(memory, "no record joins that cue to that tag"))
 
@@ -77,7 +84,11 @@ def walk(
         list[str] | None, Argument(metavar="CUE...", help="Cues to start from, or a question.")
     ] = None,
     question: Annotated[
-        str, Option(metavar="TEXT", help="Prefer the tags that fit this question.")
+        str,
+        Option(
+            metavar="TEXT",
+            help="Prefer the tags that fit this; with no cue, start from its search hits.",
+        ),
     ] = "",
     depth: Annotated[int, Option(metavar="N", min=1, help="At most this many hops.")] = WALK[
         "depth"
@@ -92,6 +103,7 @@ def walk(
         int, Option(metavar="N", min=1, help="Take at most this many records through a tag.")
     ] = WALK["records_per_tag"],
     limit: Limit = WALK["limit"],
+    include_past: IncludePast = False,
     mermaid: Annotated[
         bool, Option("--mermaid", help="Print a Mermaid diagram instead of a tree.")
     ] = False,
@@ -110,6 +122,7 @@ def walk(
             tags_per_cue=tags_per_cue,
             records_per_tag=records_per_tag,
             limit=limit,
+            include_past=include_past,
         )
         if common.json:
             for reached in walked.reached:
@@ -119,7 +132,7 @@ def walk(
         cut = [terminal.counted(n, kind[:-1]) for kind, n in walked.cut.to_json().items() if n]
         if cut:
             terminal.note(f"not followed: {', '.join(cut)}")
-        if not walked.cues:
+        if not (walked.cues or walked.reached):
             terminal.note(_why_empty(memory, "no record has any of those cues"))
 
 

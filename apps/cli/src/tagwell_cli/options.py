@@ -19,6 +19,7 @@ Around = Annotated[
     int,
     Option(metavar="N", min=0, help="Also show this many records of the thread on each side."),
 ]
+IncludePast = Annotated[bool, Option(help="Include superseded and expired records.")]
 WrittenAt = Annotated[str | None, Option(metavar="WHEN", help="When the text was written.")]
 
 

@@ -6,7 +6,15 @@ from typing import Annotated, Any
 from tagwell_cli import terminal, views
 from tagwell_cli.filters import Conditions
 from tagwell_cli.opening import opened, profile_of, reading, writing
-from tagwell_cli.options import Around, Common, RecordId, WrittenAt, json_value, text_or_stdin
+from tagwell_cli.options import (
+    Around,
+    Common,
+    IncludePast,
+    RecordId,
+    WrittenAt,
+    json_value,
+    text_or_stdin,
+)
 from tagwell_cli.parameters import Argument, Option, UsageError
 
 Properties = Annotated[
@@ -125,13 +133,14 @@ def get(
         str | None, Option(metavar="WHEN", help="As it stood at the end of this time.")
     ] = None,
     around: Around = 0,
+    include_past: IncludePast = False,
 ) -> None:
     """Show a record, as it is now or as it was."""
     if around and as_of is not None:
         raise UsageError("--around shows the thread as it is now, so it cannot go with --as-of")
     with reading(common) as memory:
         record = memory.get(id, as_of=as_of)
-        before, after = memory.around(id, around) if around else ([], [])
+        before, after = memory.around(id, around, include_past=include_past) if around else ([], [])
         if common.json:
             sides = {"before": before, "after": after} if around else {}
             thread = {side: [each.to_json() for each in near] for side, near in sides.items()}

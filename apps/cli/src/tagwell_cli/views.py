@@ -11,6 +11,7 @@ from tagwell_cli.terminal import note, plain, styled
 
 INDENT = "    "
 PREVIEW_LENGTH = 300
+PROPERTIES_SHOWN = 8
 # The ends of an interval that is open on one side.
 EARLIEST, LATEST = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 
@@ -29,8 +30,13 @@ def span(interval: Interval) -> str:
     return f"{start} onwards" if interval.end == LATEST else f"{start} up to {moment(interval.end)}"
 
 
-def heading(record: Record, *details: str) -> str:
-    facts = [moment(record.written_at.replace(microsecond=0)), *record.properties]
+def heading(record: Record, *details: str, in_full: bool = False) -> str:
+    properties = record.properties
+    if not in_full and len(properties) > PROPERTIES_SHOWN + 1:
+        # Importers put a part's page or section last.
+        more = f"(+{len(properties) - PROPERTIES_SHOWN} more)"
+        properties = [*properties[: PROPERTIES_SHOWN - 2], more, *properties[-2:]]
+    facts = [moment(record.written_at.replace(microsecond=0)), *properties]
     if record.thread is not None:
         facts.append(f"in {record.thread}")
     if record.supersedes:
@@ -44,7 +50,7 @@ def heading(record: Record, *details: str) -> str:
 
 
 def whole(record: Record) -> list[str]:
-    return [heading(record, f"version {record.version}"), *_body(record)]
+    return [heading(record, f"version {record.version}", in_full=True), *_body(record)]
 
 
 def brief(record: Record, *details: str) -> list[str]:
@@ -53,7 +59,7 @@ def brief(record: Record, *details: str) -> list[str]:
 
 def version(state: Version) -> list[str]:
     change = f"version {state.version}, {'deleted' if state.deleted else 'stored'}"
-    return [heading(state, f"{change} {iso(state.changed_at)}"), *_body(state)]
+    return [heading(state, f"{change} {iso(state.changed_at)}", in_full=True), *_body(state)]
 
 
 def neighbours(records: Iterable[Record]) -> list[str]:
@@ -70,6 +76,8 @@ def hit(found: Hit) -> Iterator[str]:
     yield heading(found.record, *details)
     yield from neighbours(found.before)
     yield INDENT + _marked(snippet)
+    if found.dates:
+        yield INDENT + styled("; ".join(map(str, found.dates)), "faint")
     yield from neighbours(found.after)
     for part in found.explanation:
         plugin = part.plugin and f"({part.plugin} {part.plugin_version})"
