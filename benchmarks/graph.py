@@ -1,4 +1,4 @@
-"""The graph: what links cost a write, what a bounded walk saves, and each operator's speed."""
+"""The graph: what links cost a write, what a walk adds to search, and each operator's speed."""
 
 import argparse
 import json
@@ -8,20 +8,15 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from itertools import chain
 from pathlib import Path
-from statistics import mean
+from statistics import fmean
 from typing import Any
 
 from corpus import Corpus
-from locomo import Conversation, read_locomo
+from locomo import Conversation, Question, read_locomo
 from measuring import Latency, latency, print_table, timed
 
 import tagwell
-from tagwell.graph.choosing import phrases
-from tagwell.pipeline.cues import cue_naming
-from tagwell.pipeline.pipeline import Pipeline
-from tagwell.pipeline.profile import load_profile
 
 MODEL_SECONDS = 0.2
 ROUNDS, ADDS_PER_ROUND, INLINE_ADDS = 5, 200, 20
@@ -78,56 +73,30 @@ class FakeModel:
         self.tokens: int = sum(json.loads(self._server.communicate()[0]).values())
 
 
-class PlainExpansion:
-    """Cue → content with no tag between, for two hops, over the same links."""
-
-    def __init__(self, memory: tagwell.Memory, ids: list[str]) -> None:
-        self._number = cue_naming(Pipeline(load_profile("graph")).parser).number
-        self._cues = {
-            key: [self._number(link.cue) for link in memory.graph.links(key, limit=1000)]
-            for key in ids
-        }
-        self._records: dict[int, list[str]] = defaultdict(list)
-        for key in reversed(ids):
-            for cue in set(self._cues[key]):
-                self._records[cue].append(key)
-
-    def visit(self, question: str, *, rarest_first: bool) -> list[str]:
-        cues = [self._number(phrase) for phrase in phrases(question)]
-        first = self._expand(sorted(cues, key=lambda c: len(self._records[c]) * rarest_first))
-        second = self._expand(cue for key in first for cue in self._cues[key])
-        return list(dict.fromkeys(first + second))
-
-    def _expand(self, cues: Iterable[int]) -> list[str]:
-        return list(
-            dict.fromkeys(chain.from_iterable(self._records[c] for c in dict.fromkeys(cues)))
-        )
-
-
 def walks(conversations: list[Conversation], folder: Path) -> None:
-    results: dict[str, list[tuple[int, float]]] = defaultdict(list)
-    for name, records, questions in conversations:
-        with tagwell.open(folder / f"{name}.db", profile="graph") as memory:
-            plain = PlainExpansion(memory, [record.id for record in memory.add_many(records)])
-            for text, evidence, _ in questions:
-                walked = [each.record.id for each in memory.graph.walk(question=text).reached]
-                everything = plain.visit(text, rarest_first=False)
-                rarest = plain.visit(text, rarest_first=True)
-                for way, ids in {
-                    "Bounded walk, default settings": walked,
-                    "Plain expansion": everything,
-                    "… cut to the walk's budget": everything[: len(walked)],
-                    "… cut to it, rarest cue first": rarest[: len(walked)],
-                }.items():
-                    results[way].append((len(ids), 100 * len(evidence & {*ids}) / len(evidence)))
+    rows = []
+    for profile, fields in ("agent", None), ("graph", None), ("agent", ("id", "content")):
+        results = []
+        for name, records, questions in conversations:
+            with tagwell.open(folder / f"{name}-{len(rows)}.db", profile=profile) as memory:
+                memory.ingest({key: record[key] for key in fields or record} for record in records)
+                results += [compared(memory, question) for question in questions]
+        label = f"`{profile}`" + (", content alone" if fields else "")
+        rows.append([label, *map(fmean, zip(*results, strict=True))])
     print_table(
-        "Two hops from each question's cues",
-        ["", "Records visited", "Evidence reached, %"],
-        [
-            [way, *(float(mean(c)) for c in zip(*rows, strict=True))]
-            for way, rows in results.items()
-        ],
+        "A walk from each question, beside as many of search's hits",
+        ["", "Records", "… not among those hits", "Walk: evidence, %", "Search: evidence, %"],
+        rows,
     )
+
+
+def compared(memory: tagwell.Memory, question: Question) -> tuple[float, ...]:
+    walked = {each.record.id for each in memory.graph.walk(question=question.text).reached}
+    found = {hit.record.id for hit in memory.search(question.text, limit=len(walked) or 1)}
+    shares = (
+        100 * len(question.evidence & ids) / len(question.evidence) for ids in (walked, found)
+    )
+    return len(walked), len(walked - found), *shares
 
 
 def operators(folder: Path) -> None:

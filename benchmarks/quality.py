@@ -9,23 +9,24 @@ import math
 import sysconfig
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import yaml
 from locomo import CATEGORIES, Conversation, Question, read_locomo
 from measuring import print_table
 from peers import PEERS
 
 import tagwell
+from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.profile import load_profile
 
 PROFILES = ("default", "chat")
 # Each signal, and the settings that weigh it.
 SIGNALS = {
     "related forms": ["related"],
-    "rarity by thread": ["thread_rarity"],
+    "idf by thread": ["thread_rarity"],
     "named properties": ["first_property", "other_properties"],
     "dates": ["mentioned", "written", "near_date"],
     "neighbours": ["before", "after", "question"],
@@ -33,10 +34,13 @@ SIGNALS = {
     "thread": ["thread"],
     "time answer": ["time_answer"],
     "name answer": ["name_answer"],
+    "recency": ["recency"],
+    "typos": ["typo"],
     **{f"prior: {name}": [name] for name in ("opening", "asking", "replying")},
 }
 SCALES = (1.0, 0.0, 0.5, 1.5)
 SHARES = {"related", "thread_rarity", "before", "after", "question", "thread", "asking"}
+SHARES |= {"recency", "typo"}
 DOCUMENT_QUERIES = 1000
 
 Finder = Callable[[str], Iterable[str]]
@@ -49,9 +53,8 @@ class Trials:
 
     def __init__(self, profile: str, conversations: list[Conversation], folder: Path) -> None:
         shipped = load_profile(profile)
-        self._plugins = [choice.model_dump() for choice in shipped.plugins]
-        self._shipped = shipped.search.model_dump(mode="json")
-        self._file = folder / f"{profile}.yaml"
+        self._plugins = [asdict(choice) for choice in shipped.plugins]
+        self._shipped = asdict(Pipeline(shipped).ranking)
         self._stores = [folder / f"{profile}-{n}.db" for n in range(len(conversations))]
         self._conversations = conversations
         self._known: dict[tuple[int, str], list[float]] = {}
@@ -71,18 +74,16 @@ class Trials:
         for signal, scale in scales.items():
             for name in SIGNALS[signal]:
                 ranking[name] = _scaled(ranking[name], scale, 1 if name in SHARES else math.inf)
-        profile = yaml.safe_dump({"plugins": self._plugins, "search": ranking})
-        if (number, profile) not in self._known:
-            self._file.write_text(profile)
-            with tagwell.open(self._stores[number], profile=self._file) as memory:
-                questions = self._conversations[number].questions
-                self._known[number, profile] = recalls(_finder(memory), questions)
-        return self._known[number, profile]
+        profile, key = {"plugins": self._plugins, "search": ranking}, (number, repr(ranking))
+        if key not in self._known:
+            with tagwell.open(self._stores[number], profile=profile, read_only=True) as memory:
+                self._known[key] = recalls(_finder(memory), self._conversations[number].questions)
+        return self._known[key]
 
 
 def _scaled(weight: Any, scale: float, most: float) -> Any:
-    if isinstance(weight, list):
-        return [_scaled(each, scale, most) for each in weight]
+    if isinstance(weight, tuple):
+        return tuple(_scaled(each, scale, most) for each in weight)
     return min(weight * scale, most)
 
 

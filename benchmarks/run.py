@@ -6,7 +6,18 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).parent
-PARTS = ("quality", "graph", "headline", "speed", "namespaces", "sync", "hooks", "kills")
+PARTS = (
+    "quality",
+    "recall",
+    "graph",
+    "semantic",
+    "headline",
+    "speed",
+    "namespaces",
+    "sync",
+    "hooks",
+    "kills",
+)
 
 
 def main() -> None:
@@ -16,6 +27,8 @@ def main() -> None:
     options, for_speed = parser.parse_known_args()
     commands = {
         "quality": [HERE / "quality.py", options.locomo],
+        "recall": [HERE / "recall.py", options.locomo],
+        "semantic": [HERE / "semantic_speed.py", options.locomo],
         "graph": [HERE / "graph.py", options.locomo],
         "headline": [HERE / "headline.py", options.locomo],
         "speed": [HERE / "speed.py", options.locomo, *for_speed],

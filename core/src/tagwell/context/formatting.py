@@ -39,9 +39,9 @@ def entry(record: Record, text: str, dates: Iterable[ResolvedDate]) -> str:
 
 
 def _labels(record: Record, text: str) -> list[str]:
-    """The speaker and the first properties, unless the text already says them."""
+    """The speaker, the title and the first other properties, unless the text already says them."""
     said, speakers, others = fold(text), [], []
-    for each in record.properties:
+    for each in sorted(record.properties, key=lambda each: not each.startswith("title:")):
         label, _, value = each.partition(":")
         if label != "speaker":
             others += [] if fold(value or label) in said else [each]

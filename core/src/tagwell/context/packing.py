@@ -18,6 +18,8 @@ CountTokens = Callable[[str], int]
 # No tokenizer averages more than this, so longer text need not be counted to know it is too long.
 MAX_CHARACTERS_PER_TOKEN = 8
 SHORTEST_PASSAGE = 40
+# After the first record, none is cut just to fill fewer tokens than this.
+SHORTEST_CUT = 100
 # In a thread, a shorter text such as "Yes, I did." means something else each time it is said.
 SHORTEST_REPEAT = 20
 # Packing ends once this many records have not fitted.
@@ -67,7 +69,7 @@ class Packer:
         title = heading(day, record.thread)
         # A line break ends each line, and a blank line may come before it.
         overhead = self._count("\n") + (title not in self._headings) * self._count(f"{title}\n\n")
-        if not self._entries:
+        if not self._entries or self._room - overhead >= SHORTEST_CUT:
             share = min(share, self._room - overhead)
         if not (fitted := self._fitted(hit, share)):
             self._misfits += 1

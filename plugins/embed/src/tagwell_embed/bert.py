@@ -1,6 +1,5 @@
 """Building an ONNX graph with int8 weights from a BERT in safetensors, without torch."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +12,8 @@ RUNTIME_OPS = "com.microsoft"
 LARGEST_WEIGHT = 63
 
 
-def bert_to_onnx(weights: Path, config: Path) -> bytes:
+def bert_to_onnx(weights: Path, settings: dict[str, Any]) -> bytes:
     """A graph for one unpadded text. It gives a classifier's logits, else the hidden states."""
-    settings = json.loads(config.read_bytes())
-    if (settings.get("model_type"), settings.get("hidden_act")) != ("bert", "gelu"):
-        raise ValueError("only a BERT is read from safetensors; export this model to ONNX")
     tensors = {name.removeprefix("bert."): value for name, value in load_file(weights).items()}
     graph = _Graph(tensors, settings["layer_norm_eps"])
     states = graph.embeddings()

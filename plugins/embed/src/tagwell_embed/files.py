@@ -9,12 +9,12 @@ WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.
 
 
 class ModelFiles:
-    """`model` is a folder if it is written as a path, and otherwise a name on the hub."""
+    """`model` is a folder if it is one or is written as a path, else a name on the hub."""
 
     def __init__(self, model: str, revision: str) -> None:
         self.model = model
         self._revision = revision
-        is_path = model.startswith((".", "~")) or Path(model).is_absolute()
+        is_path = model.startswith((".", "~")) or Path(model).is_absolute() or Path(model).is_dir()
         self._folder = Path(model).expanduser() if is_path else None
 
     def digest(self) -> str:

@@ -1,5 +1,6 @@
 """Running a transformer on ONNX Runtime. `embed` and `rerank` share this."""
 
+import json
 import os
 import threading
 from collections.abc import Callable, Sequence
@@ -55,18 +56,26 @@ class Transformer:
             return self._loaded
 
 
+def _graph(files: ModelFiles) -> Path | bytes:
+    weights = files.first_of(*WEIGHTS)
+    if weights.suffix == ".onnx":
+        return weights
+    config = json.loads(files.first_of("config.json").read_bytes())
+    if (config.get("model_type"), config.get("hidden_act")) != ("bert", "gelu"):
+        # Another program may have put these weights in the cache, though the hub has ONNX too.
+        return files.first_of(*WEIGHTS[:-1])
+    from tagwell_embed.bert import bert_to_onnx
+
+    return bert_to_onnx(weights, config)
+
+
 def _load(files: ModelFiles) -> Callable[[Text], Floats]:
     import onnxruntime
     from tokenizers import Tokenizer, Truncation
 
-    weights = files.first_of(*WEIGHTS)
+    graph = _graph(files)
     tokenizer = Tokenizer.from_file(str(files.first_of("tokenizer.json"))).compile()
     truncation = Truncation(MAX_TOKENS)
-    graph: bytes | Path = weights
-    if weights.suffix == ".safetensors":
-        from tagwell_embed.bert import bert_to_onnx
-
-        graph = bert_to_onnx(weights, files.first_of("config.json"))
     options = onnxruntime.SessionOptions()
     # The runtime's own threads would spin while idle, and would not survive a fork.
     options.intra_op_num_threads = 1
