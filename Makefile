@@ -34,7 +34,8 @@ lint: $(VENV)/.has-dev ## Check style, types and the direction of imports
 	for folder in plugins/*/scripts; do $(BIN)/mypy $$folder || exit 1; done
 	$(BIN)/lint-imports --no-logo
 
-docs: $(VENV)/.has-dev ## Generate the command reference
+docs: $(VENV)/.has-dev ## Generate the command reference, and the parsed copy of the profiles
+	$(BIN)/python scripts/parse_profiles.py
 	$(BIN)/python scripts/command_reference.py
 
 dist: $(VENV)/.has-dev ## Build every distribution's sdist and wheel, in dist/

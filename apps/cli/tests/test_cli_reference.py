@@ -5,8 +5,14 @@ from pathlib import Path
 
 import pytest
 
-reference = runpy.run_path(str(Path(__file__).parents[3] / "scripts" / "command_reference.py"))
+SCRIPTS = Path(__file__).parents[3] / "scripts"
+reference = runpy.run_path(str(SCRIPTS / "command_reference.py"))
 COMMANDS = dict(reference["commands"]())
+
+
+def test_the_parsed_profiles_are_current():
+    script = runpy.run_path(str(SCRIPTS / "parse_profiles.py"))
+    assert script["PARSED"].read_text(encoding="utf-8") == script["render"](), "run `make docs`"
 
 
 def test_the_page_is_current():

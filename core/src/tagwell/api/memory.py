@@ -1,4 +1,7 @@
-"""`Memory`: one namespace of a store. Each method documents an operation and hands it on."""
+"""`Memory`: one namespace of a store. Each method documents an operation and hands it on.
+
+Modules that a search does not need are imported where they are used, to keep start-up short.
+"""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -10,10 +13,6 @@ from typing import IO, TYPE_CHECKING, Any, Self, Unpack
 import numpy as np
 
 from tagwell import files
-from tagwell.archive.export import export
-from tagwell.archive.restore import restore
-from tagwell.context.building import ContextRequest, build_context
-from tagwell.context.similar import similar_hits
 from tagwell.contracts.context import Context
 from tagwell.contracts.drafts import Properties
 from tagwell.contracts.errors import InputError
@@ -41,10 +40,8 @@ from tagwell.store.index.view import IndexView
 from tagwell.store.records import missing
 from tagwell.store.state import State
 from tagwell.store.tables import Tables
-from tagwell.timeline.histogram import histogram
 from tagwell.timeline.listing import Listing, Selection
 from tagwell.upkeep.adoption import adopt
-from tagwell.upkeep.check import check
 from tagwell.upkeep.retag import Retag
 from tagwell.upkeep.status import status
 from tagwell.writing.arguments import NewRecord, draft_of, puts, update_of
@@ -323,6 +320,8 @@ class Memory:
             keep: Is given each hit, and returns false to leave it out.
             filters: Which records to consider; see `Filters`.
         """
+        from tagwell.context.building import ContextRequest, build_context
+
         parsed, passing = self._pipeline.parser.query(query, now()), self._filter(filters)
         request = ContextRequest(parsed, passing, max_tokens, exclude_thread, count_tokens, keep)
         with self._searching() as (tables, view):
@@ -336,6 +335,8 @@ class Memory:
             limit: The most to give.
             filters: Which records to consider; see `Filters`.
         """
+        from tagwell.context.similar import similar_hits
+
         search = partial(self.search, exact=True, **filters)
         return similar_hits(text, checked_count(limit), self._pipeline.parser, search)
 
@@ -384,6 +385,8 @@ class Memory:
             by: The time to count by; by default, mentioned if `about` is given, else written.
             filters: Which records to count; see `Filters`.
         """
+        from tagwell.timeline.histogram import histogram
+
         selection = self._selection(filters, query, by)
         with self._searching() as (tables, view):
             buckets = histogram(tables, view, selection, unit)
@@ -504,6 +507,8 @@ class Memory:
             repair: Build the indexes again.
             all_namespaces: Cover the whole store.
         """
+        from tagwell.upkeep.check import check
+
         report = check(self._storage, None if all_namespaces else self.namespace, repair=repair)
         if report.repaired:
             retag = Retag(self._storage, self._pipeline, self._covered(all_namespaces))
@@ -519,6 +524,8 @@ class Memory:
             archive: A path, or a file that is open in binary mode.
             all_namespaces: Cover the whole store.
         """
+        from tagwell.archive.export import export
+
         return export(self._storage, None if all_namespaces else self.namespace, archive)
 
     def restore(
@@ -539,6 +546,8 @@ class Memory:
             dask: The address of a Dask scheduler to derive tags on.
             progress: Called with the number of records read so far.
         """
+        from tagwell.archive.restore import restore
+
         namespace = None if all_namespaces else self.namespace
         with executor_for(self._pipeline, jobs, dask) as executor:
             return restore(archive, namespace, self._writer, executor, progress)

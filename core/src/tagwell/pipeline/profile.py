@@ -1,19 +1,23 @@
 """A profile: the plugins that a deployment selects, their settings, and its ranking."""
 
+import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from xxhash import xxh3_64_hexdigest
+
 from tagwell.contracts import limits
 from tagwell.contracts.errors import ProfileError
 from tagwell.contracts.paths import expanded
 from tagwell.contracts.ranking import Ranking
-from tagwell.pipeline.bounded_yaml import load_yaml
 from tagwell.pipeline.settings import field_types, validated
 
 SHIPPED = Path(__file__).parent.parent / "profiles"
+# The shipped files, already parsed, by the hash of their bytes. `make docs` writes it.
+PARSED = SHIPPED / "parsed.json"
 DEFAULT = "default"
 # The source of a profile that a program gave as a mapping.
 MAPPING = "(mapping)"
@@ -65,7 +69,7 @@ def load_profile(given: ProfileSource) -> Profile:
         source = str(path)
     try:
         with path.open("rb") as file:
-            document = load_yaml(file.read(limits.PROFILE_BYTES + 1))
+            document = _parsed(file.read(limits.PROFILE_BYTES + 1))
     except OSError as error:
         raise ProfileError(
             f"cannot read the profile {os.fspath(given)!r}: {error.strerror}; "
@@ -74,6 +78,15 @@ def load_profile(given: ProfileSource) -> Profile:
     except ProfileError as error:
         raise ProfileError(f"profile {source}: {error}") from None
     return parse_profile(document, source)
+
+
+def _parsed(text: bytes) -> object:
+    if known := json.loads(PARSED.read_bytes()).get(xxh3_64_hexdigest(text)):
+        return known
+    # Importing YAML would take a tenth of a short command's time.
+    from tagwell.pipeline.bounded_yaml import load_yaml
+
+    return load_yaml(text)
 
 
 def parse_profile(document: object, source: str) -> Profile:

@@ -23,7 +23,7 @@ from tagwell.store.tables import Tables
 MAX_CHECKED = 10_000
 CHARACTERS_PER_READ = 4_000_000
 # From Thai to Khmer, and from the CJK radicals on, scripts put no space between words.
-_UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u2e80-\U0003ffff]")
+_UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u2e80-\U0003ffff]"  # Slow to compile, so left until used.
 
 
 class Precedence(NamedTuple):
@@ -64,8 +64,8 @@ def phrase_pattern(phrase: str) -> re.Pattern[str]:
     words = words_of(phrase)
     first = re.escape(words[0])
     # The look-behind comes after the first word, which lets the search skip ahead to that word.
-    start = first if _UNSPACED.match(words[0]) else rf"{first}(?<![^\W_]{first})"
-    end = "" if _UNSPACED.match(words[-1][-1]) else r"(?![^\W_])"
+    start = first if re.match(_UNSPACED, words[0]) else rf"{first}(?<![^\W_]{first})"
+    end = "" if re.match(_UNSPACED, words[-1][-1]) else r"(?![^\W_])"
     return re.compile(r"[\W_]++".join([start, *map(re.escape, words[1:])]) + end)
 
 
