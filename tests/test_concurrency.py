@@ -1,6 +1,5 @@
-"""Many writers and readers at once, kills, and a full disk."""
+"""Many writers and readers at once, and a full disk."""
 
-import os
 import random
 import resource
 import signal
@@ -11,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support.churn import content
 from support.stores import counts, ids, quiet, sql, words_plugin, write_profile
 
 import tagwell
@@ -19,7 +17,6 @@ from tagwell.store.index import merging
 from tagwell.store.index.segments import Segments
 
 CHURN = Path(__file__).parent / "support" / "churn.py"
-KILLS = int(os.environ.get("KILLS", "4"))
 SLOW = "import time\n" + words_plugin("v2:").replace(
     "record):\n", "record):\n        time.sleep(0.05)\n"
 )
@@ -37,7 +34,7 @@ def test_eight_processes_write_and_search_during_a_retag(location, tmp_path, dis
         memory.add_many(f"anchor {n}" for n in range(3000))
         memory.add("everybody edits this", id="shared")
     distributions.upgrade("words", SLOW, "2.0")
-    processes = [start("write_and_verify", location, f"p{n}", 3000) for n in range(8)]
+    processes = [start(location, f"p{n}", 3000) for n in range(8)]
     assert [process.stdout.readline() for process in processes] == ["ready\n"] * 8
     with quiet(location) as memory:
         stale_at_first = counts(memory, "words")[1]
@@ -67,25 +64,6 @@ def test_threads_share_one_memory(location):
 
     with tagwell.open(location) as memory, ThreadPoolExecutor(24) as threads:
         assert list(threads.map(work, range(100))) == [[str(n)] for n in range(100)]
-
-
-def test_no_acknowledged_write_is_lost_to_a_kill(location):
-    chance, acknowledged = random.Random(0), {}
-    for kill in range(KILLS):
-        process = start("write_until_killed", location, f"p{kill}")
-        lines = [process.stdout.readline()]
-        time.sleep(chance.uniform(0, 0.4))
-        process.kill()
-        lines += process.stdout.readlines()
-        assert process.communicate()[1] == ""
-        for serial, *keys, _ in (line.split() for line in lines if line.endswith(".\n")):
-            acknowledged |= dict.fromkeys(keys, int(serial))
-        with quiet(location) as memory:
-            assert memory.check().problems == []
-    with quiet(location) as memory:
-        for key, serial in acknowledged.items():
-            assert content(key, serial) in [version.content for version in memory.history(key)[-2:]]
-    assert acknowledged
 
 
 def test_a_merge_in_mid_search_changes_nothing(memory, location, monkeypatch):

@@ -1,6 +1,5 @@
-"""Processes that work a store hard, and say what they saw. Run as a script: ROLE LOCATION NAME."""
+"""A process that works a store hard, and checks what it sees. Run with LOCATION NAME ANCHORS."""
 
-import itertools
 import random
 import sys
 
@@ -10,15 +9,6 @@ from tagwell.store.index import merging
 
 def content(key, serial):
     return f"token {key}v{serial}x met on {serial % 28 + 1} May 2027"
-
-
-def write_until_killed(memory, name):
-    """Print each record's serial number once its write has returned."""
-    chance = random.Random(name)
-    for serial in itertools.count(1):
-        keys = [f"{name}k{n}" for n in chance.sample(range(40), chance.choice([1, 1, 15]))]
-        memory.add_many({"id": key, "content": content(key, serial)} for key in keys)
-        print(serial, *keys, ".", flush=True)
 
 
 def write_and_verify(memory, name):
@@ -40,12 +30,15 @@ def write_and_verify(memory, name):
             hits = memory.search(**query, where=[f"owner:{name}"], exact=True)
             found = {hit.record.id: hit.record.content for hit in hits}
             assert found == {key: content(key, serial) for key, serial in held.items()}
-        assert memory.search("anchor", exact=True).total == int(sys.argv[4])
+        assert memory.search("anchor", exact=True).total == int(sys.argv[3])
+
+
+def merge_often():
+    """Make the index flush, merge and sweep every few writes, for the rest of this process."""
+    merging.TAIL_SIZE, merging.MERGE_WIDTH, merging.TOLERATED_TOMBSTONES = 300, 2, 20
 
 
 if __name__ == "__main__":
-    # Small enough that flushes, merges and sweeps happen every few writes.
-    merging.TAIL_SIZE, merging.MERGE_WIDTH, merging.TOLERATED_TOMBSTONES = 300, 2, 20
-    role, location, name = sys.argv[1:4]
-    with tagwell.open(location) as opened:
-        globals()[role](opened, name)
+    merge_often()
+    with tagwell.open(sys.argv[1]) as opened:
+        write_and_verify(opened, sys.argv[2])

@@ -14,6 +14,7 @@ import traceback
 from collections import Counter
 from pathlib import Path
 
+from support.churn import merge_often
 from support.stores import is_postgres, quiet
 
 import tagwell
@@ -59,6 +60,7 @@ def run(location, *, seed, writers, kills):
 
 
 def _report(writer, kills, pipe):
+    merge_often()
     try:
         writer.run(kills)
         pipe.send(writer)
