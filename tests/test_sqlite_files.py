@@ -100,3 +100,10 @@ def test_a_read_with_no_room_names_the_cause(location):
     command = [sys.executable, "-B", "-c", program, location]
     done = subprocess.run(command, preexec_fn=limit, capture_output=True, text=True)
     assert "the disk is full" in done.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize("name", ["user=42/memory.db", "year=2027.db", "./host=a dbname=b"])
+def test_a_path_with_an_equals_sign_is_a_file(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    quiet(name).close()
+    assert Path(name).is_file()

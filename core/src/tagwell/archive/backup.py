@@ -9,7 +9,7 @@ from typing import Any
 from tagwell.archive.replacing import replacing
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.paths import expanded
-from tagwell.store.database import LIBPQ_KEYWORD, URL_SCHEME, Session, connect
+from tagwell.store.database import Session, connect, is_server
 from tagwell.store.formats import create_store
 from tagwell.store.storage import Storage
 
@@ -19,7 +19,7 @@ BATCH_BYTES = 8_000_000
 
 def back_up(storage: Storage, target: str | os.PathLike[str]) -> Path:
     """The copy keeps the source's `identity`, so it takes a new origin at its first write."""
-    if URL_SCHEME.match(os.fspath(target)) or LIBPQ_KEYWORD.search(os.fspath(target)):
+    if is_server(os.fspath(target)):
         raise InputError("a backup is a file; to fill a PostgreSQL database, export and import")
     path = expanded(target)
     with replacing(path, storage.label) as partial, storage.surveying() as source:

@@ -42,7 +42,7 @@ def purge_line(id_hash: str, purged_at: int) -> dict[str, Any]:
 def from_purge_line(line: Mapping[str, Any]) -> tuple[str, int]:
     if not (isinstance(line["id_hash"], str) and "purged_at" in line):
         raise InputError("a purge needs an id_hash and a purged_at")
-    return line["id_hash"], _clock(line, "purged_at")
+    return checked_name(line["id_hash"], "id_hash"), _clock(line, "purged_at")
 
 
 def from_line(line: Mapping[str, Any]) -> Row:

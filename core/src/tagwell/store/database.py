@@ -9,14 +9,17 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from tagwell.contracts.errors import InputError, StoreError
-from tagwell.contracts.paths import expanded
 
 Location = str | os.PathLike[str]
 
 URL_SCHEME = re.compile(r"\s*([A-Za-z][\w+.-]+)://")
-LIBPQ_KEYWORD = re.compile(
-    r"(?:^|\s)(?:host|hostaddr|port|dbname|user|password|passfile|service|options|sslmode)\s*="
+CONNECTION_STRING = re.compile(
+    r"(?=\s*\w+\s*=)(?:.*\s)?"
+    r"(?:host|hostaddr|port|dbname|user|password|passfile|service|options|sslmode)\s*=",
+    re.DOTALL,
 )
+# Such as user=42/memory.db.
+PATH_IN_A_FOLDER = re.compile(r"[^\s/]+/\S*\.(?:db|sqlite3?)")
 SCRUB_DUE = "scrub_due"
 LONGEST_LOCK_TIMEOUT = 86_400
 
@@ -120,6 +123,15 @@ class Database(ABC):
     def close(self) -> None: ...
 
 
+def is_server(text: str) -> bool:
+    """Whether it is a URL or one of libpq's connection strings, and not a file's path."""
+    if URL_SCHEME.match(text):
+        return True
+    if not CONNECTION_STRING.match(text) or PATH_IN_A_FOLDER.fullmatch(text):
+        return False
+    return not os.path.isfile(text)  # noqa: PTH113
+
+
 def connect(
     location: Location, *, read_only: bool, create: bool, lock_timeout: float | None = None
 ) -> Database:
@@ -131,7 +143,7 @@ def connect(
     if (scheme and scheme[1] not in ("postgresql", "postgres")) or not text.strip():
         given = f"a {scheme[1]}:// URL" if scheme else "empty"
         raise StoreError(f"a store is a file's path or a postgresql:// URL, not {given}")
-    if scheme or (LIBPQ_KEYWORD.search(text) and not os.path.isfile(expanded(text))):  # noqa: PTH113
+    if is_server(text):
         try:
             from tagwell.store.postgres import Postgres
         except ImportError:

@@ -54,6 +54,10 @@ class Connection:
             with suppress(psycopg.Error):
                 self._pipeline.sync()
             raise
+        except BaseException:
+            # After Ctrl-C, say, nobody knows how much of the queue was sent.
+            self.close()
+            raise
         self._pipeline.sync()
 
     def copy(self, table: str, rows: Sequence[Sequence[Any]]) -> None:

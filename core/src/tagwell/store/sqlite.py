@@ -22,7 +22,6 @@ from tagwell.store.sqlite_session import READ_WAIT_SECONDS, Connection, SqliteSe
 
 LOCK_TIMEOUT = 600
 SCRUB_WAIT_SECONDS = 5
-PAGE_SIZE = 4096
 NEARLY_FULL_BYTES = 1 << 20
 CANNOT_GROW = sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_SHMSIZE
 
@@ -82,7 +81,6 @@ class Sqlite(Database):
             if connection.pragma("journal_mode") == "wal":
                 return
             deadline = time.monotonic() + self._lock_timeout
-            connection.execute(f"PRAGMA page_size = {PAGE_SIZE}")
             _when_free(connection, "BEGIN EXCLUSIVE", deadline)
             connection.count_commit()
             connection.commit()
@@ -140,7 +138,7 @@ class Sqlite(Database):
         """Every commit and checkpoint runs in here. Gives a connection, and the wait's deadline."""
         deadline = time.monotonic() + self._lock_timeout
         with (
-            self._errors(),
+            self._errors(OSError),
             self._pool.turn(None, deadline),
             self._connection() as connection,
             _locked_log(self._file.log, deadline),
@@ -163,7 +161,7 @@ class Sqlite(Database):
         return Connection(self._file, read_only=self._read_only)
 
     @contextmanager
-    def _errors(self) -> Iterator[None]:
+    def _errors(self, *others: type[Exception]) -> Iterator[None]:
         try:
             yield
         except LockTimeout:
@@ -172,6 +170,8 @@ class Sqlite(Database):
             ) from None
         except sqlite3.Error as error:
             raise self._explain(error) from error
+        except others as error:
+            raise StoreError(f"the store at {self.label} failed: {error}") from error
 
     def _explain(self, error: sqlite3.Error) -> StoreError:
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_OK)

@@ -5,6 +5,7 @@ import secrets
 import sqlite3
 import struct
 import threading
+import time
 from collections import Counter
 from contextlib import closing, suppress
 from pathlib import Path
@@ -16,6 +17,9 @@ Inode = tuple[int, int]
 
 # The header's `user_version` counts commits from a random start, modulo this.
 COUNTER_RANGE = 2**31 - 1
+# Generous bounds on how far honest commits move the counter between two looks at it.
+MOST_COMMITS_IN_LOG = 2**20
+MOST_COMMITS_A_SECOND = 20_000
 # A b-tree page's first byte, and the length of its header: sqlite.org/fileformat.html, 1.6.
 HEADER_SIZES = {2: 12, 5: 12, 10: 8, 13: 8}
 # Other pages start with a page number, whose first byte is 0 or 1 in a file this short.
@@ -58,6 +62,7 @@ class StoreFile:
         self.log_as_left = self.log_state()
         """The log after this store's last write. If it is unchanged, no other has written since."""
         self._modified = self._count = 0
+        self._looked_at = time.time()
         self._checking = threading.Lock()
 
     def note_opened(self) -> None:
@@ -93,6 +98,7 @@ class StoreFile:
         elif status.st_mtime_ns != self._modified and not self.fate:
             with self._checking:
                 self._compare_count(status.st_mtime_ns)
+        self._looked_at = time.time()
         return self.fate
 
     def _compare_count(self, modified: int) -> None:
@@ -106,7 +112,9 @@ class StoreFile:
             if self._count and error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
                 self.fate = "overwritten"
             return
-        if self._count and not (count and (count - self._count) % COUNTER_RANGE < 2**24):
+        moved = (count - self._count) % COUNTER_RANGE
+        most = MOST_COMMITS_IN_LOG + abs(time.time() - self._looked_at) * MOST_COMMITS_A_SECOND
+        if self._count and (not count or moved > min(most, COUNTER_RANGE / 2)):
             self.fate = "overwritten"
         self._modified, self._count = modified, count
 

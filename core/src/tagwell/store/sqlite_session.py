@@ -17,6 +17,7 @@ from tagwell.store.sqlite_file import Inode, StoreFile, inode_of, next_count
 ROWS_PER_INSERT = 50
 # Reads wait only for a process that is recovering or removing the log.
 READ_WAIT_SECONDS = 600
+# The page size is left alone: 8 and 16 KiB pages saved under 1% of a store, and no time.
 SETTINGS = (
     "PRAGMA synchronous = FULL",
     "PRAGMA fullfsync = ON",
