@@ -18,12 +18,12 @@ from tagwell.store.index import merging
         ("UPDATE tw_intervals SET ends = ends + 1", "interval index"),
         ("UPDATE tw_tallies SET records = 1", "counts of tagged records"),
         ("UPDATE tw_namespaces SET records = 1", "count of records"),
-        ("DELETE FROM tw_derivations WHERE doc = 3", "term index does not match"),
+        ("DELETE FROM tw_derivations WHERE block = 1", "term index does not match"),
         (
-            "UPDATE tw_derivations SET tags = substr(tags, 2) WHERE doc = 3",
+            "UPDATE tw_derivations SET tags = substr(tags, 2) WHERE block = 1",
             "derivations are damaged",
         ),
-        ("UPDATE tw_derivations SET doc = 999 WHERE doc = 3", "belong to no record"),
+        ("UPDATE tw_derivations SET block = 999 WHERE block = 1", "belong to no record"),
     ],
 )
 def test_damage_is_found_and_repaired(memory, location, monkeypatch, damage, problem):
