@@ -10,9 +10,8 @@ from functools import partial
 from types import EllipsisType
 from typing import IO, TYPE_CHECKING, Any, Self, Unpack
 
-import numpy as np
-
 from tagwell import files
+from tagwell.api import deleting
 from tagwell.contracts.context import Context
 from tagwell.contracts.drafts import Properties
 from tagwell.contracts.errors import InputError
@@ -45,7 +44,7 @@ from tagwell.upkeep.adoption import adopt
 from tagwell.upkeep.retag import Retag
 from tagwell.upkeep.status import status
 from tagwell.writing.arguments import NewRecord, draft_of, puts, update_of
-from tagwell.writing.edits import Delete, Edit, Purge, Put
+from tagwell.writing.edits import Edit, Put
 from tagwell.writing.writer import Writer, counted
 
 if TYPE_CHECKING:
@@ -167,9 +166,12 @@ class Memory:
             supersedes: The ids of the records that it replaces, in place of the old list.
             expires_at: When it stops being true. None removes the time.
         """
-        kept = dict(content=content, thread=thread, written_at=written_at, supersedes=supersedes)  # noqa: C408
-        given: dict[str, Any] = {name: value for name, value in kept.items() if value is not None}
-        given |= {k: v for k, v in (("data", data), ("expires_at", expires_at)) if v is not ...}
+        fields = {"content": content, "thread": thread, "written_at": written_at}
+        given: dict[str, Any] = {k: value for k, value in fields.items() if value is not None}
+        removable = {"data": data, "expires_at": expires_at}
+        given |= {k: value for k, value in removable.items() if value is not ...}
+        if supersedes is not None:
+            given["supersedes"] = supersedes
         return self._records([update_of(id, given, properties, unset, self._pipeline.parser)])[0]
 
     def delete(
@@ -194,17 +196,17 @@ class Memory:
             raise InputError(
                 "give either a record's id or a condition to delete by, such as a thread"
             )
-        kind = Purge if purge else Delete
-        if id is None:
-            edits = [kind(*each) for each in self._versions_passing(passing, deleted=purge)]
+        if id is not None:
+            edits = deleting.by_id(id, purge=purge)
         else:
-            ids = id if isinstance(id, Iterable) and not isinstance(id, str) else [id]
-            edits = [kind(checked_name(each, "id")) for each in ids]
+            whole_thread = self._filter({"thread": passing.thread, "include_past": True})
+            with self._searching() as (tables, view):
+                edits = deleting.by_filter(tables, view, passing, purge=purge)
+                if purge and passing.thread and passing == whole_thread:
+                    edits += deleting.deleted_earlier(tables, passing.thread)
         if dry_run:
             with self._storage.reading(self.namespace) as tables:
-                ids = [edit.id for edit in edits]
-                gone = tables.history.having_versions(ids) if purge else set()
-                deleted = len(tables.records.existing(ids) | gone)
+                deleted = deleting.count(tables, edits, purge=purge)
         else:
             with self._writer() as writer:
                 deleted = counted(writer.write(edits)).deleted
@@ -585,23 +587,6 @@ class Memory:
             by_mention=by == "mentioned" if by else passing.about is not None,
             pipeline=self._pipeline,
         )
-
-    def _versions_passing(
-        self, passing: RecordFilter, *, deleted: bool
-    ) -> list[tuple[str, int | None]]:
-        """Ids, each with its version. `deleted` adds a whole thread's deleted records."""
-        with self._searching() as (tables, view):
-            docs = np.flatnonzero(passing.allowed(tables, view)).tolist()
-            found: list[tuple[str, int | None]] = [*tables.records.versions(docs)]
-            thread = passing.thread
-            if (
-                deleted
-                and thread
-                and passing == self._filter({"thread": thread, "include_past": True})
-            ):
-                ids = tables.history.deleted_in_thread(thread)
-                found += [(key, None) for key in set(ids) - tables.records.existing(ids)]
-        return found
 
     def _covered(self, all_namespaces: bool) -> list[str]:
         return list(self.namespaces()) if all_namespaces else [self.namespace]

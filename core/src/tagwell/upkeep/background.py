@@ -76,7 +76,7 @@ class Worker:
         """Look for stale tags in every namespace."""
         self._last_survey = time.monotonic()
         if self._pid != os.getpid():  # Threads do not survive a fork.
-            self._calls.clear()
+            self._calls = []
             if self._lanes:
                 self.start(self.only)
         for lane in self._lanes:
@@ -97,12 +97,13 @@ class Worker:
             time.monotonic() - self._last_survey > SURVEY_SECONDS or self._pid != os.getpid()
         ):
             self.survey()
-        self._calls.append(wholly)
+        calls = self._calls
+        calls.append(wholly)
         try:
             yield
         finally:
             self._last_call = time.monotonic()
-            self._calls.remove(wholly)
+            calls.remove(wholly)
 
     def wait_for_turn(self) -> bool:
         """False once stopped."""
