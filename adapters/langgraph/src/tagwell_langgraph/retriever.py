@@ -47,4 +47,5 @@ class TagwellRetriever(BaseRetriever):
 
 def _document(hit: tagwell.Hit) -> Document:
     metadata = hit.record.to_json() | {"score": hit.score}
-    return Document(metadata.pop("content"), id=hit.record.id, metadata=metadata)
+    del metadata["content"]
+    return Document(hit.record.content, id=hit.record.id, metadata=metadata)

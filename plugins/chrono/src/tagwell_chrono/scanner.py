@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import TypeGuard
 
 import tagwell
 from tagwell_chrono import context, tense, zones
@@ -86,7 +85,7 @@ class _Window:
             site = self._site(reading, at)
             if site and any(reading.has_year) and is_lookalike(site):
                 return Found(site.start, site.end, [])
-            if not _fits(reading, site):
+            if site is None or not _fits(reading, site):
                 continue
             if not reading.has_year[-1] and self._cuts_a_date(reading, at):
                 continue
@@ -128,7 +127,7 @@ class _Window:
         return resolve(site.points, reading.is_range, site.words, setting)
 
 
-def _fits(reading: Reading, site: Site | None) -> TypeGuard[Site]:
+def _fits(reading: Reading, site: Site | None) -> bool:
     return site is not None and all(holds(site) for holds in reading.conditions)
 
 
