@@ -23,7 +23,8 @@ from tagwell.store.index import merging
             "UPDATE tw_derivations SET tags = substr(tags, 2) WHERE block = 1",
             "derivations are damaged",
         ),
-        ("UPDATE tw_derivations SET block = 999 WHERE block = 1", "belong to no record"),
+        ("UPDATE tw_derivations SET block = 999 WHERE block = 1", "term index does not match"),
+        ("INSERT INTO tw_failures SELECT ns, 999, 1, 1, 1, 1, '' FROM tw_namespaces", "no record"),
     ],
 )
 def test_damage_is_found_and_repaired(memory, location, monkeypatch, damage, problem):

@@ -21,6 +21,7 @@ from tagwell.store.sqlite_file import MOST_PAGES_TO_WIPE, StoreFile, inode_of
 from tagwell.store.sqlite_session import READ_WAIT_SECONDS, Connection, SqliteSession
 
 LOCK_TIMEOUT = 600
+LONGEST_PAUSE_SECONDS = 0.01
 SCRUB_WAIT_SECONDS = 5
 NEARLY_FULL_BYTES = 1 << 20
 CANNOT_GROW = sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_SHMSIZE
@@ -237,7 +238,10 @@ def _when_free(connection: Connection, sql: str, deadline: float) -> None:
 
 
 def _poll(attempt: Callable[[], bool], deadline: float) -> None:
+    """The pause grows, or many waiters would take the processor from the one that has the lock."""
+    pause = 0.001
     while not attempt():
         if time.monotonic() >= deadline:
             raise LockTimeout
-        time.sleep(0.002)
+        time.sleep(pause)
+        pause = min(pause * 1.2, LONGEST_PAUSE_SECONDS)
