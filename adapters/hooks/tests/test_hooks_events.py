@@ -10,7 +10,7 @@ import pytest
 from support.coding_agent import event
 from support.exports import claude_code_line, codex_event, codex_line, jsonl, write
 
-from tagwell_hooks import run
+from tagwell_hooks import recall, run
 
 FACT = "The staging database listens on port 6543, behind pgbouncer."
 QUESTION = "Which port does the staging database use?"
@@ -52,6 +52,21 @@ def test_nothing_is_added_when_nothing_is_relevant(agent, prompt):
     agent.send("old", last_assistant_message=FACT)
 
     assert agent.send("new", prompt=prompt) == ""
+
+
+def test_one_shared_word_is_enough_only_in_a_small_project(agent, monkeypatch):
+    agent.send("old", last_assistant_message=FACT)
+
+    assert FACT in agent.send("new", prompt="Upgrade pgbouncer")
+    monkeypatch.setattr(recall, "MANY_RECORDS", 1)
+    assert agent.send("new", prompt="Upgrade pgbouncer") == ""
+
+
+def test_a_postgresql_store_works_too(agent, postgres):
+    flags = ["--store", postgres.new_database()]
+    agent.send("old", last_assistant_message=FACT, flags=flags)
+
+    assert FACT in agent.send("new", prompt=QUESTION, flags=flags)
 
 
 def test_the_context_is_small_and_can_be_turned_off(agent):

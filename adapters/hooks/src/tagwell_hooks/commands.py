@@ -13,7 +13,6 @@ from tagwell_hooks import run as runner
 from tagwell_hooks.clients import CLIENTS, Client, client_named
 from tagwell_hooks.settings import Settings, command_line
 from tagwell_importers.chats.projects import OFF_FILE, project_of
-from tagwell_importers.chats.redaction import redact
 
 # The client waits this much longer than the hook does, for Python to start.
 START_SECONDS = 2
@@ -41,10 +40,10 @@ def install(
     max_tokens: MaxTokens = runner.MAX_TOKENS,
     timeout: Timeout = runner.TIMEOUT_SECONDS,
 ) -> None:
-    """Add the hooks to a client's settings, and keep everything else there.
+    """Add the hooks to a client's settings.
 
-    The hooks use the store that this command uses. Each project gets a namespace of its own,
-    unless you name one for all.
+    Everything else there is kept. The hooks use the store that this command uses. Each project
+    gets a namespace of its own, unless you name one for all.
     """
     chosen = client_named(client)
     file = Settings(_path(settings) if settings else chosen.user_settings)
@@ -83,7 +82,7 @@ def uninstall(common: Common, client: AnyClient = None, settings: SettingsFile =
 
 
 def status(common: Common, client: AnyClient = None, settings: SettingsFile = None) -> None:
-    """Show where the hooks are installed, this project's namespace, and the last error."""
+    """Show what is installed, and the last error. Also names this project's namespace."""
     project, error = project_of(Path.cwd()), last_error.read()
     installed, lines = [], []
     for each in _clients(client):
@@ -108,7 +107,7 @@ def status(common: Common, client: AnyClient = None, settings: SettingsFile = No
 
 
 def off(common: Common, folder: Folder = ".") -> None:
-    """Stop storing and recalling in a project, by putting the file .tagwell-off at its root."""
+    """Stop storing and recalling in a project. Puts the file .tagwell-off at its root."""
     marker = project_of(folder).root / OFF_FILE
     try:
         marker.touch()
@@ -127,7 +126,7 @@ def on(common: Common, folder: Folder = ".") -> None:
 
 
 def import_(common: Common, client: ClientName) -> None:
-    """Import a client's transcripts, each into its project's namespace, for the hooks to recall."""
+    """Import a client's earlier conversations. Each goes to its project's namespace."""
     chosen = client_named(client)
     folders = [chosen.folder / name for name in chosen.transcript_folders]
     if not (present := list(filter(Path.is_dir, folders))):
@@ -170,7 +169,8 @@ def _installations(client: Client, paths: list[Path]) -> Iterator[dict[str, str]
             terminal.warn(str(error))
             continue
         if command:
-            yield {"client": client.name, "settings": str(path), "command": redact(command)}
+            shown = tagwell.without_passwords(command)
+            yield {"client": client.name, "settings": str(path), "command": shown}
 
 
 def _clients(name: str | None) -> list[Client]:
