@@ -215,6 +215,8 @@ def test_a_fact_that_changes_is_noticed_and_superseded(location):
         whole = agent("get", id=new["id"])
         assert (whole["supersedes"], whole["data"]) == ([old], {"source": [1, None]})
 
+        agent("remember", content="We met last Friday.", written_at="2026-06-10")
+        assert agent("search", query="met")["results"][0]["dates"] == ["last Friday (5 June 2026)"]
         agent("remember", content="The door code is 4417.", expires_at="2020-01-01")
         assert agent("search", query="door code")["results"] == []
 

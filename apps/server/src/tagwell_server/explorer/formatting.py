@@ -25,7 +25,7 @@ def iso(time: datetime) -> str:
 
 
 def period(interval: tagwell.Interval | tagwell.Bucket) -> str:
-    """A half-open interval as people name it: "2026", "Mar 2026" or "3 Jun 2026 – 7 Jun 2026"."""
+    """A half-open interval as people name it: "2026", "Mar 2026" or "3–7 Jun 2026"."""
     first, last = interval.start, interval.end - MICROSECOND
     if first.hour or first.minute or last.hour < 23:
         return moment(first)
@@ -34,7 +34,9 @@ def period(interval: tagwell.Interval | tagwell.Bucket) -> str:
             return str(first.year)
         if first.month == last.month:
             return f"{first:%b} {first.year}"
-    return day(first) if first.date() == last.date() else f"{day(first)} – {day(last)}"
+    if (first.year, first.month) != (last.year, last.month):
+        return f"{day(first)} – {day(last)}"
+    return day(first) if first.day == last.day else f"{first.day}–{day(last)}"
 
 
 def clipped(text: str, length: int) -> str:

@@ -1,7 +1,8 @@
 """The timeline page: a histogram to zoom into, and the records under it."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import MAXYEAR, MINYEAR, UTC, datetime, timedelta
+from functools import cache, partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
@@ -15,7 +16,7 @@ PAGE_SIZE = 30
 TICKS = 6
 # Each unit, with the longest stretch of time that is drawn in it.
 UNITS = {
-    "hour": timedelta(days=3),
+    "hour": timedelta(days=2),
     "day": timedelta(days=95),
     "week": timedelta(days=280),
     "month": timedelta(days=8 * 366),
@@ -69,49 +70,66 @@ def timeline(view: CurrentView, form: Annotated[TimelineForm, Query()]) -> Respo
             cursor=form.cursor,
             **form.filters(),
         )
-        found["chart"] = _chart(view.memory, form)
-        found["wider"] = _wider(view.memory.when(form.when)) if form.when.strip() else None
+        window = view.memory.when(form.when) if form.when.strip() else None
+        found["chart"] = _chart(view.memory, form, window)
+        found["wider"] = window and _wider(window)
     if not found.get("entries") and view.is_empty():
         return view.render("welcome.html")
     return view.render("timeline.html", form=form, **found)
 
 
-def _chart(memory: tagwell.Memory, form: TimelineForm) -> Chart | None:
-    unit, buckets = _buckets(memory, form)
-    if not buckets:
+def _chart(
+    memory: tagwell.Memory, form: TimelineForm, window: tagwell.Interval | None
+) -> Chart | None:
+    """The axis spans the window, or else the records if the window has an open end."""
+    count = cache(partial(memory.histogram, query=form.query, by=form.by, **form.filters()))
+    if window and window.start.year > MINYEAR and window.end.year < MAXYEAR:
+        start, end = window.start, window.end
+    elif months := count("month"):
+        start, end = months[0].start, months[-1].end
+    else:
         return None
-    start, length = buckets[0].start, buckets[-1].end - buckets[0].start
+    unit = next(name for name, longest in UNITS.items() if end - start <= longest)
+    if not (buckets := count(unit)):
+        return None
+    start, end = min(_floor(start, unit), buckets[0].start), max(end, buckets[-1].end)
+
+    def place(time: datetime) -> float:
+        return 100 * ((time - start) / (end - start))
+
     tallest, in_utc = max(bucket.records for bucket in buckets), _reads_times_as_utc(memory)
     bars = [
         Bar(
             label=period(bucket),
             records=bucket.records,
             when=_when(bucket, unit, in_utc=in_utc),
-            left=100 * ((bucket.start - start) / length),
-            width=100 * ((bucket.end - bucket.start) / length),
+            left=place(bucket.start),
+            width=place(bucket.end) - place(bucket.start),
             height=100 * bucket.records / tallest,
         )
         for bucket in buckets
     ]
-    ticks: dict[str, float] = {}
-    for bucket, bar in zip(buckets, bars, strict=True):
-        # The first label starts at the chart's edge, and the last must end before the other.
-        if not ticks or max(ticks.values()) + 100 / TICKS <= bar.left <= 100 - 50 / TICKS:
-            ticks[day(bucket.start) if unit == "week" else bar.label] = bar.left
-    return Chart(unit, bars, ticks)
+    # Months differ in length, so an evenly spaced tick can fall just short of one's start.
+    nudge = (buckets[0].end - buckets[0].start) / 10
+    ticks = (_floor(start + (end - start) / TICKS * n + nudge, unit) for n in range(TICKS))
+    return Chart(unit, bars, {_tick_label(tick, unit): place(tick) for tick in ticks})
 
 
-def _buckets(memory: tagwell.Memory, form: TimelineForm) -> tuple[str, list[tagwell.Bucket]]:
-    """Counted by month first, and then again in the finest unit that the records' spread allows."""
-    counted: dict[str, list[tagwell.Bucket]] = {}
-    unit = "month"
-    while unit not in counted:
-        buckets = memory.histogram(unit, query=form.query, by=form.by, **form.filters())
-        counted[unit] = buckets
-        if buckets:
-            spread = buckets[-1].end - buckets[0].start
-            unit = next(name for name, longest in UNITS.items() if spread <= longest)
-    return unit, counted[unit]
+def _floor(time: datetime, unit: str) -> datetime:
+    hour = time.replace(minute=0, second=0, microsecond=0)
+    midnight = hour.replace(hour=0)
+    return {
+        "hour": hour,
+        "day": midnight,
+        "week": midnight - timedelta(days=midnight.weekday()),
+        "month": midnight.replace(day=1),
+        "year": midnight.replace(month=1, day=1),
+    }[unit]
+
+
+def _tick_label(time: datetime, unit: str) -> str:
+    labels = {"hour": f"{time:%H:%M}", "month": f"{time:%b} {time.year}", "year": str(time.year)}
+    return day(time) if unit == "hour" and not time.hour else labels.get(unit) or day(time)
 
 
 def _reads_times_as_utc(memory: tagwell.Memory) -> bool:
@@ -137,4 +155,5 @@ def _wider(window: tagwell.Interval) -> str:
     """The day, month or year around a window, or "" for all time."""
     middle = iso(window.start + (window.end - window.start) / 2)
     days = (window.end - window.start) / timedelta(days=1)
-    return middle[:10] if days < 0.9 else middle[:7] if days < 27 else middle[:4] * (days < 364)
+    # Just under a day, a month and a year, with the length of each one's name in ISO 8601.
+    return next((middle[:end] for most, end in [(0.9, 10), (27, 7), (364, 4)] if days < most), "")

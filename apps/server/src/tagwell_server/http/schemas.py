@@ -87,6 +87,7 @@ class Hit(Record):
     score: float
     matched: bool
     snippet: Snippet
+    cosine: NotRequired[float]
     dates: NotRequired[list[ResolvedDate]]
     explanation: NotRequired[list[Contribution]]
     before: NotRequired[list[Record]]

@@ -2,7 +2,6 @@
 
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
-from starlette.responses import PlainTextResponse
 
 import tagwell
 from tagwell_server.http import schemas
@@ -32,7 +31,7 @@ async def status(memory: Readable) -> Response:
     return reply(await memory.status())
 
 
-@router.get("/metrics", response_class=PlainTextResponse)
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
 def metrics(request: Request) -> Response:
     """Prometheus metrics. They count all requests, so the token must be for all namespaces."""
     authorize(request, None)

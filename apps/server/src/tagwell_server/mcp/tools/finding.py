@@ -104,6 +104,7 @@ def timeline(
 
 def hit_view(replies: Replies, hit: Hit) -> Json:
     return replies.brief(hit.record, lambda: hit.snippet) | present(
+        dates=replies.some([str(date) for date in hit.dates]) or None,
         score=float(f"{hit.score:.3g}"),
         matched=None if hit.matched else False,
     )
