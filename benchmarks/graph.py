@@ -74,7 +74,7 @@ class FakeModel:
 
 
 def walks(conversations: list[Conversation], folder: Path) -> None:
-    rows = []
+    rows: list[list[object]] = []
     for profile, fields in ("agent", None), ("graph", None), ("agent", ("id", "content")):
         results = []
         for name, records, questions in conversations:

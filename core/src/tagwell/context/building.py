@@ -88,7 +88,7 @@ def build_context(
 
 def _strong(candidates: Candidates) -> Ints:
     scores = candidates.scores
-    return candidates.docs[scores >= MIN_SCORE_SHARE * scores.max(initial=0)]
+    return candidates.docs[: np.count_nonzero(scores >= MIN_SCORE_SHARE * scores.max(initial=0))]
 
 
 def _pack(

@@ -24,6 +24,8 @@ INVISIBLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U00
 BRACKETS = str.maketrans("[]<>;", "()(),")
 LONGEST_LABEL = 60
 MAX_LABELS = 4
+# A note's importer adds many of these, which say nothing about the passage shown.
+HIDDEN_LABELS = ("link", "alias", "aliases")
 
 
 def heading(day: date, thread: str | None) -> str:
@@ -43,6 +45,8 @@ def _labels(record: Record, text: str) -> list[str]:
     said, speakers, others = fold(text), [], []
     for each in sorted(record.properties, key=lambda each: not each.startswith("title:")):
         label, _, value = each.partition(":")
+        if label in HIDDEN_LABELS:
+            continue
         if label != "speaker":
             others += [] if fold(value or label) in said else [each]
         elif not said.startswith(fold(f"{value}:")):

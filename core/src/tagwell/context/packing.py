@@ -15,7 +15,7 @@ from tagwell.store.records import Live
 
 CountTokens = Callable[[str], int]
 
-# No tokenizer averages more than this, so longer text need not be counted to know it is too long.
+# Prose has fewer than this, so a longer text is cut before it is first counted.
 MAX_CHARACTERS_PER_TOKEN = 8
 SHORTEST_PASSAGE = 40
 # After the first record, none is cut just to fill fewer tokens than this.

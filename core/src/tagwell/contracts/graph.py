@@ -105,7 +105,7 @@ class Cut(Serializable):
 @dataclass(frozen=True, slots=True)
 class Walk:
     cues: list[str]
-    """Those that it started from."""
+    """The cues that it started from, besides any hits of search."""
     reached: list[Reached]
     cut: Cut
 

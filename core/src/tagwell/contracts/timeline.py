@@ -1,4 +1,4 @@
-"""What the timeline gives out."""
+"""The timeline's results."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,7 +15,7 @@ Order = Literal["mentioned", "written"]
 class TimelineEntry:
     record: Record
     mention: Interval | None = None
-    """The record's first interval in the window, with its words, where one was looked for."""
+    """The interval that it is listed at, if `about` was given or the order is by mention."""
 
     def to_json(self) -> dict[str, Any]:
         return {**self.record.to_json(), "mention": self.mention and self.mention.to_json()}

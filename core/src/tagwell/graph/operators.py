@@ -27,7 +27,7 @@ from tagwell.graph.choosing import Question, as_tag
 from tagwell.graph.walk import DEFAULT_BOUNDS, Bounds, Walker
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.query_parser import readable
-from tagwell.store.graph.reading import BEYOND, START, GraphReader, Pair
+from tagwell.store.graph.reading import MAX_INT, START, GraphReader, Pair
 from tagwell.store.records import missing
 from tagwell.store.storage import Storage
 
@@ -85,7 +85,7 @@ class Graph:
             include_past: Include superseded and expired records.
         """
         number, limit = self._store.cues.number(readable(cue, "the cue")), checked_count(limit)
-        (below,) = from_cursor(cursor, [int]) if cursor else (BEYOND,)
+        (below,) = from_cursor(cursor, [int]) if cursor else (MAX_INT,)
         with self._store.reading(self._namespace) as tables:
             pairs = tables.graph.pairs(pair_number(number, each) for each in _tag_numbers(tag))
             if not pairs:
@@ -177,8 +177,8 @@ class Graph:
             choose: Is given a cue and its tags, and returns those to follow, best first.
             include_past: Include superseded and expired records.
         """
-        asked = Bounds(depth, cues_per_hop, tags_per_cue, records_per_tag, limit)
-        bounds = Bounds(*map(checked_count, asked, Bounds._fields))
+        unchecked = Bounds(depth, cues_per_hop, tags_per_cue, records_per_tag, limit)
+        bounds = Bounds(*map(checked_count, unchecked, Bounds._fields))
         if not (choose is None or callable(choose)):
             raise InputError(f"choose must be a function of a cue and its tags, not {choose!r}")
         if isinstance(cues, str) or not isinstance(cues, Iterable):

@@ -1,7 +1,7 @@
-"""A breadth-first walk whose work is set by its bounds, not by how busy the cues are."""
+"""A breadth-first walk whose cost depends on its bounds, not on how many records a cue has."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 from typing import NamedTuple
@@ -67,7 +67,7 @@ class Walker:
         self._reached: dict[int, Reached] = {}
         self._followed: list[Pair] = []
         self._seen_cues: set[int] = set()
-        self._scores: Counter[str] = Counter()
+        self._scores: dict[str, float] = defaultdict(float)
         self._cut = Cut()
 
     def from_cues(self, given: list[str], prose: list[str]) -> Walk:
@@ -115,7 +115,7 @@ class Walker:
             new = [docs[step.id] for step in self._reached[doc].path if docs[step.id] not in kept]
             if len(kept) + len(new) <= self._bounds.limit:
                 kept |= dict.fromkeys(new)
-        # Only now is it known which of a tag's records came by some other way.
+        # A followed tag's record is not cut if another path reached it, which is only known now.
         edges = self._tables.graph.edges(list(kept))
         by_pair = Counter(pair for _, pair in {(edge.doc, edge.pair) for edge in edges})
         self._cut.records = sum(pair.records - by_pair[pair.pair] for pair in self._followed)

@@ -1,4 +1,4 @@
-"""Judging a plugin's tags, with failures that show the text and the tags at fault."""
+"""Assertions on a plugin's tags, whose failures show the text and the tags at fault."""
 
 import math
 import operator

@@ -27,7 +27,7 @@ def histogram(tables: Tables, view: IndexView, selection: Selection, unit: str) 
         mentions = tables.intervals.overlapping(start, end, view.plugins)
         docs, starts, ends = np.array(mentions, np.int64).reshape(-1, 3).T
         levels = [vagueness(length, (start, end)) for length in (ends - starts).tolist()]
-        order = np.lexsort((starts, levels))
+        order = np.lexsort((starts, np.array(levels)))
         docs, firsts = np.unique(docs[order], return_index=True)
         moments = np.maximum(starts[order[firsts]], start)[mask[docs]]
     else:

@@ -36,14 +36,14 @@ class Selection:
 
     @property
     def needs_view(self) -> bool:
-        """False where the database's own order and ranges answer it, at any size of store."""
+        """False if SQL alone can list it, without loading the search index."""
         filters = self.filters
         if self.by_mention:
             return bool(self.query or filters.conditions or filters.written or filters.thread)
         return bool(self.query or filters.conditions or filters.about)
 
     def mask(self, tables: Tables, view: IndexView) -> Mask:
-        """What passes, leaving the window of mentions to whoever reads the mentions."""
+        """By doc, what passes. A listing by mention applies `about` itself, to the mentions."""
         filters = replace(self.filters, about=None) if self.by_mention else self.filters
         allowed = filters.allowed(tables, view)
         return matching(tables, view, self.pipeline, self.query, allowed) if self.query else allowed

@@ -6,6 +6,7 @@ from pathlib import Path
 
 # In order of preference. The first is the fastest on a CPU, and the last has to be converted.
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors")
+TIMEOUT_SECONDS = 30
 
 
 class ModelFiles:
@@ -41,9 +42,10 @@ class ModelFiles:
         return next((Path(path) for path in cached if isinstance(path, str)), None)
 
     def _download(self, names: tuple[str, ...]) -> Path:
-        from huggingface_hub import constants, hf_hub_download, list_repo_files
+        from huggingface_hub import constants, hf_hub_download, model_info
 
-        offered = list_repo_files(self.model, revision=self._revision)
+        info = model_info(self.model, revision=self._revision, timeout=TIMEOUT_SECONDS)
+        offered = {each.rfilename for each in info.siblings or ()}
         name = next((name for name in names if name in offered), None)
         if name is None:
             raise FileNotFoundError(f"it has no {' or '.join(names)}")

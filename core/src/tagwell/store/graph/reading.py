@@ -1,15 +1,15 @@
-"""Lookups in the graph. Each costs the size of its page, however busy the node."""
+"""Lookups in the graph. The cost depends on the page size, not on a node's degree."""
 
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from tagwell.store.database import Session
 
-BEYOND = 2**63 - 1
-START = (BEYOND, BEYOND)
+MAX_INT = 2**63 - 1
+START = (MAX_INT, MAX_INT)
 OTHER_SIDE = {"cue": "tag", "tag": "cue"}
-# One record can hold several spellings, and the databases would each find another first.
-# The || keeps the planner from looking for the least among all of that record's links.
+# A record can hold several spellings, so min() makes both databases pick the same one.
+# The || stops the planner from answering min() by scanning all of that record's links.
 SPELLING = (
     "SELECT min({} || '') FROM tw_links l WHERE l.ns = p.ns AND l.pair = p.pair AND l.doc = "
     "(SELECT min(doc) FROM tw_links e WHERE e.ns = p.ns AND e.pair = p.pair)"
@@ -82,8 +82,10 @@ class GraphReader:
         )
         return list(map(Pair._make, rows))
 
-    def docs(self, pair: int, limit: int, current_at: int | None, below: int = BEYOND) -> list[int]:
-        """Latest to arrive first. `current_at` leaves out the records that are past by then."""
+    def docs(
+        self, pair: int, limit: int, current_at: int | None, below: int = MAX_INT
+    ) -> list[int]:
+        """Latest added first. `current_at` leaves out the records that are past by then."""
         current, moment = ("", ()) if current_at is None else (f"AND {CURRENT}", (current_at,))
         return self._session.column(
             f"SELECT DISTINCT doc FROM tw_links l WHERE ns = ? AND pair = ? AND doc < ? {current} "

@@ -1,4 +1,4 @@
-"""Keeping the graph right when the profile changes, and checking it. No plugin derives again."""
+"""The graph's index writer, and relinking from stored derivations when the profile changes."""
 
 from collections.abc import Iterable, Iterator
 
@@ -24,7 +24,7 @@ COUNTED = "count(DISTINCT doc), count(DISTINCT pair) FROM tw_links WHERE ns = ? 
 
 
 def follow_profile(session: Session, cues: CueNaming, toggled: Iterable[str]) -> None:
-    """Call it once the registry holds the new profile, with the plugins that joined or left."""
+    """Relink after the registry has changed. `toggled` names the plugins that joined or left."""
     meta = read_meta(session)
     plugins = link_plugins(meta).intersection(Registry(session).numbers(toggled))
     write_meta(session, cue_naming=cues.signature)
@@ -82,7 +82,7 @@ class LinkWriter(IndexWriter):
         tables, docs, self._docs = self.tables, self._docs, []
         wanted, stored = wanted_edges(tables, docs), tables.graph.edges(docs)
         self._edges += len(stored)
-        # Another naming's numbers cannot be worked out here, so then only the texts are compared.
+        # If other term plugins numbered the cues, only the doc and the two texts can be compared.
         fields = None if read_meta(tables.session).get("cue_naming") == tables.cues.signature else 3
         self._edges_match &= {e[:fields] for e in wanted} == {e[:fields] for e in stored}
 

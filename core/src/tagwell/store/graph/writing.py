@@ -12,7 +12,8 @@ from tagwell.store.graph.reading import Edge
 from tagwell.store.meta import read_meta, write_meta
 from tagwell.store.tables import Tables
 
-# Noted when a process has numbered cues with other plugins than the store's.
+# Stored as `cue_naming` once a process with other term plugins has written cues. The next open
+# then numbers all cues again.
 MIXED = "mixed"
 # Saves unpacking the properties of most records.
 MAY_NAME_A_CUE = re.compile(f'"(?:{"|".join(CUE_LABELS)}):', re.IGNORECASE)
@@ -36,7 +37,7 @@ def property_edges(packed: str) -> list[tuple[str, str]]:
 
 
 def link(tables: Tables, docs: list[int]) -> None:
-    """Call it once the derivations of `docs` are saved."""
+    """Update the edges of `docs`, whose records and derivations must be saved already."""
     before, after = tables.graph.edges(docs), wanted_edges(tables, docs)
     ns = tables.namespace.ns
     tables.session.execute_many(
@@ -48,7 +49,7 @@ def link(tables: Tables, docs: list[int]) -> None:
 
 
 def note_linking(tables: Tables, plugins: Collection[int]) -> None:
-    """Record who has made links, and with which cue numbers, for `follow_profile` to act on."""
+    """Store which plugins have made links and how cues were numbered, for `follow_profile`."""
     meta = read_meta(tables.session)
     known = link_plugins(meta)
     if not known.issuperset(plugins):

@@ -17,6 +17,7 @@ SAMPLE = 1000
 # Each block is at least this many times the size of the next, so a write copies few vectors.
 BLOCK_RATIO = 8
 ROWS_PER_STEP = 8192
+THRESHOLD_STEP = 13
 
 
 class Space(NamedTuple):
@@ -67,7 +68,7 @@ class _Block:
         return [_Block.of(docs, starts, values)] if len(docs) else []
 
     def unit_vectors(self, rows: Ints) -> Floats:
-        return self.values[rows] / self.lengths[rows, None]
+        return self.values[rows].astype(np.float32) / self.lengths[rows, None]
 
     def cosines(self, rows: Ints, query: Floats) -> Floats:
         # einsum, because BLAS would start threads and make a row's result depend on its place.
@@ -81,8 +82,10 @@ class _Block:
         for words, word in zip(self.signs, _packed((query > self.centre)[None])[0], strict=True):
             distances += np.bitwise_count(words ^ word)
         distances[~eligible] = np.iinfo(np.uint16).max
-        nearest: Mask = distances <= np.partition(distances, size)[size]
-        return nearest
+        # In a large block, a sample gives nearly the same threshold in far less time.
+        step = THRESHOLD_STEP if len(distances) > 4 * THRESHOLD_STEP * size else 1
+        nearest: Mask = distances <= np.partition(distances[::step], size // step)[size // step]
+        return nearest & eligible
 
 
 @dataclass(frozen=True)
