@@ -31,11 +31,11 @@ class PostingList:
 
     @classmethod
     def of(cls, view: IndexView, docs: Ints, tf: Floats) -> "PostingList":
-        of_doc, present = view.columns.thread[docs], np.minimum(tf, 1)
+        of_doc, present = view.columns.thread.take(docs), np.minimum(tf, 1)
         threads, thread_tf = _sum_by(of_doc, tf)
         thread_df = float(len(threads))
         if threads[0] == 0:
-            thread_df += float(present.sum(dtype=float, where=of_doc == 0)) - 1
+            thread_df += float(present[of_doc == 0].sum(dtype=float)) - 1
         return cls(docs, tf, threads, thread_tf, float(present.sum(dtype=float)), thread_df)
 
     @property

@@ -56,18 +56,17 @@ class RecordFilter:
         return None if self.include_past else to_micros(now())
 
     def allowed(self, tables: Tables, view: IndexView) -> Mask:
-        """By doc, the live records that pass. The array may be shared: do not change it."""
-        columns, current_at = view.columns, self.current_at
-        allowed = view.live if current_at is None else columns.past_at > current_at
+        """By doc, the live records that pass."""
+        allowed = view.columns.current(self.current_at)
         for condition in self.conditions:
-            allowed = allowed & condition.mask(view)
+            allowed &= condition.mask(view)
         if self.written:
-            allowed = allowed & written_in(view, self.written)
+            allowed &= written_in(view, self.written)
         if self.about:
-            allowed = allowed & mentioning(tables, view, self.about)
+            allowed &= mentioning(tables, view, self.about)
         if self.thread is not None:
             number = tables.records.thread_number(self.thread)
-            allowed = allowed & (columns.thread == (number or -1))
+            allowed &= view.columns.thread == (number or -1)
         return allowed
 
 

@@ -47,13 +47,14 @@ class ThreadBatch:
 
     def tf(self, clauses: list[Clause]) -> Floats:
         """Term frequencies, with a row for each clause and a column for each record."""
-        # Column 0 takes every doc that is not in the batch.
-        column_of = np.zeros(self._all_docs, np.min_scalar_type(len(self.docs)))
-        column_of[self.docs] = np.arange(1, len(self.docs) + 1)
-        tf = np.zeros((len(clauses), len(self.docs) + 1), np.float32)
-        for row, clause in zip(tf, clauses, strict=True):
-            row[column_of.take(clause.postings.docs).astype(np.intp)] = clause.postings.tf
-        return tf[:, 1:]
+        in_batch, column_of = np.zeros(self._all_docs, bool), np.empty(self._all_docs, np.int32)
+        in_batch[self.docs], column_of[self.docs] = True, np.arange(len(self.docs))
+        tf = np.zeros((len(clauses), len(self.docs)), np.float32)
+        for row, clause in enumerate(clauses):
+            docs = clause.postings.docs
+            places = in_batch.take(docs).nonzero()[0]
+            tf[row][column_of.take(docs.take(places))] = clause.postings.tf.take(places)
+        return tf
 
     def with_neighbours(self, tf: Floats) -> Floats:
         """Each record's frequencies, plus its shares of its neighbours'."""

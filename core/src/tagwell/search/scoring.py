@@ -130,7 +130,7 @@ class Scorer:
         for clause in self.clauses:
             total = clause.postings.thread_tf
             most = self.saturated(total * scale) if clause.bm25 else np.minimum(total, 1)
-            bounds[clause.postings.threads] += most * np.float32(clause.weight)
+            np.add.at(bounds, clause.postings.threads, most * np.float32(clause.weight))
         everywhere = EXACT_LEAD ** len(self._rare) * ROUNDING
         for boost in self._thread_boosts:
             factor = boost.most or max(1, 1 + boost.weight)
@@ -143,7 +143,7 @@ class Scorer:
         return bounds
 
     def _length_norm(self, docs: Ints, b: float) -> Floats:
-        lengths = np.maximum(self.view.columns.length[docs], MIN_LENGTH).astype(np.float32)
+        lengths = np.maximum(self.view.columns.length.take(docs), MIN_LENGTH).astype(np.float32)
         mean = max(self.view.mean_length, MIN_LENGTH)
         return lengths * np.float32(b / mean) + np.float32(1 - b)
 

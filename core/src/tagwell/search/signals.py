@@ -148,7 +148,7 @@ DIALOGUE_SIGNALS = (kind_of_answer, opening, asking, replying)
 
 
 def _by_doc(values: NDArray[Any]) -> Callable[[Ints, Ints], NDArray[Any]]:
-    return lambda docs, places: values[docs]
+    return lambda docs, places: values.take(docs)
 
 
 def _possible_values(search: Search) -> Iterator[tuple[str, ...]]:

@@ -8,7 +8,7 @@ from tagwell.store.index.columns import Columns
 from tagwell.store.index.postings import NO_INTS, Floats, Ints, Mask
 
 # Records scored at once. The first round is small: it only has to set a threshold for the others.
-FIRST_ROUND = 1_500
+FIRST_ROUND = 2_000
 LATER_ROUNDS = 16_000
 # Below this share of records, finding the threads that a filter leaves costs less than it saves.
 NARROW = 0.1

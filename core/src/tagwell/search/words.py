@@ -183,11 +183,13 @@ def _occurrences(view: IndexView, word: Word, lists: list[Ints]) -> Occurrences 
 
 def _frequencies(postings: Ints, shares: Floats) -> tuple[Ints, Floats]:
     """Each doc once, with its count over all forms, plugins and fields."""
-    docs, share = docs_of(postings), shares.take(plugins_of(postings))
-    tf = counts_of(postings).astype(np.float32) * share
-    first = np.ones(len(docs), bool)
-    np.not_equal(docs[1:], docs[:-1], out=first[1:])
-    if len(repeats := (~first).nonzero()[0]):
-        docs, share, tf, more = docs[first], share[first], tf[first], tf[repeats]
+    docs, tf = docs_of(postings), counts_of(postings).astype(np.float32)
+    forms = plugins_of(postings)
+    tf *= shares.take(forms)
+    if len(repeats := (docs[1:] == docs[:-1]).nonzero()[0] + 1):
+        first = np.ones(len(docs), bool)
+        first[repeats] = False
+        docs, forms, tf, more = docs[first], forms[first], tf[first], tf[repeats]
         np.add.at(tf, repeats - np.arange(1, len(repeats) + 1), more)
-    return docs, np.minimum(tf, MAX_RELATED_TF, out=tf, where=share < 1)
+    most = np.where(shares < 1, np.float32(MAX_RELATED_TF), np.float32(np.inf))
+    return docs, np.minimum(tf, most.take(forms))

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.msgpack import Decoder, encode
 
 from tagwell.store.database import Session
-from tagwell.store.index.postings import INT, Ints
+from tagwell.store.index.postings import INT, Ints, Mask
 from tagwell.store.namespaces import Namespace
 from tagwell.store.records import FIRST, LAST, Live, Position
 
@@ -99,13 +99,15 @@ class Columns:
     past_at: Ints
     """From when a record is superseded or expired."""
 
-    def __init__(self, buffers: dict[str, Ints], size: int) -> None:
+    def __init__(self, buffers: dict[str, Ints], size: int, ending: Ints) -> None:
         self._buffers = buffers
         self._size = size
+        # The docs that are deleted, past or due to expire, and some that once were.
+        self._ending = ending
         # The room after `size` goes to whichever successor first acquires this.
         self._spare_room = threading.Lock()
         self.capacity = len(buffers["length"])
-        self.nbytes = sum(buffer.nbytes for buffer in buffers.values())
+        self.nbytes = sum(array.nbytes for array in (*buffers.values(), ending))
         vars(self).update({name: buffer[:size] for name, buffer in buffers.items()})
 
     def __len__(self) -> int:
@@ -122,7 +124,7 @@ class Columns:
             size = max(size, start + page.shape[1])
             for buffer, values in zip(buffers.values(), page, strict=True):
                 buffer[start : start + len(values)] = values
-        return cls(buffers, size)
+        return cls(buffers, size, np.flatnonzero(buffers["past_at"][:size] != LAST[0]))
 
     def plus(self, cells: Ints, size: int) -> "Columns":
         """The next state. It shares memory with this one, so adding a record copies nothing."""
@@ -138,7 +140,19 @@ class Columns:
             if len(existing) and (buffer[docs[existing]] != values[existing]).any():
                 buffers[name] = buffer.copy()
             buffers[name][docs] = values
-        return Columns(buffers, size)
+        ending = docs[buffers["past_at"][docs] != LAST[0]]
+        return Columns(
+            buffers, size, np.union1d(self._ending, ending) if len(ending) else self._ending
+        )
+
+    def current(self, moment: int | None) -> Mask:
+        """By doc, the records that are not past at `moment`; with None, every record."""
+        column, above = (self.length, 0) if moment is None else (self.past_at, moment)
+        if len(self._ending) > self._size // 8:
+            return column > above
+        current = np.ones(self._size, bool)
+        current[self._ending] = column[self._ending] > above
+        return current
 
     def in_time_order(self, docs: Ints) -> Ints:
         """`docs` sorted by time written, then by the order in which they were first written."""

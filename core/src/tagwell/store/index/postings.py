@@ -57,7 +57,7 @@ def pack(postings: Ints) -> bytes:
     return low_bytes.tobytes()
 
 
-def unpack(parts: Iterable[bytes]) -> Ints:
+def unpack(parts: Iterable[bytes | memoryview]) -> Ints:
     """Read eight bytes at every sixth, and mask off the two that belong to the next posting."""
     padded = b"".join([*parts, b"\0\0"])
     size = len(padded) // POSTING_BYTES

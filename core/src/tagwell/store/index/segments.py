@@ -26,9 +26,9 @@ class Block(msgspec.Struct, array_like=True, gc=False):
     terms: list[str]
     offsets: list[int]
     """Where each term's postings start in `data`, and where the last one's end."""
-    data: bytes
+    data: memoryview
 
-    def postings(self, terms: TermRange) -> bytes:
+    def postings(self, terms: TermRange) -> memoryview:
         first, stop = bisect_left(self.terms, terms.low), bisect_left(self.terms, terms.high)
         return self.data[self.offsets[first] : self.offsets[stop]]
 
@@ -121,7 +121,7 @@ class Segments:
 
 def _cut(lists: PostingLists) -> list[Block]:
     """A common term gets a block to itself, so that reading a rare one never loads it."""
-    data, lengths = pack(lists.postings), lists.sizes * POSTING_BYTES
+    data, lengths = memoryview(pack(lists.postings)), lists.sizes * POSTING_BYTES
     offsets = np.append(0, lengths.cumsum())
     bucket = (lengths + TERM_BYTES).cumsum() // BLOCK_BYTES
     common = lengths > BLOCK_BYTES

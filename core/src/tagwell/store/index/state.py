@@ -32,6 +32,8 @@ class IndexState:
     """Since this stamp, records and tags have only been added."""
     plugins: tuple[int, ...]
     """The numbers of the reader's plugins. Other plugins' postings are not seen."""
+    has_other_plugins: bool
+    """Whether the segments may hold such postings."""
     segments: list[Segment]
     tombstones: Tombstones
     tail: Tail
@@ -84,12 +86,15 @@ def load_state(
         columns = Columns.load(session, namespace)
         threads = Threads.of(columns, namespace.last_thread, namespace.records)
         total_length = int(columns.length.sum())
+    registry = Registry(session)
+    plugins = tuple(registry.numbers(plugin_names))
     flushed = IndexState(
         epoch=namespace.epoch,
         stamp=namespace.stamp,
         flushed_at=namespace.stamp - len(writes),
         edited_at=namespace.stamp,
-        plugins=tuple(Registry(session).numbers(plugin_names)),
+        plugins=plugins,
+        has_other_plugins=len(plugins) < len(registry.leads),
         segments=Segments(session, namespace).all(),
         tombstones=Tombstones.load(session, namespace.ns),
         tail=Tail(),

@@ -68,7 +68,7 @@ class IndexView:
 
     @property
     def live(self) -> Mask:
-        return self.columns.length > 0
+        return self.columns.current(None)
 
     def holders(self, *lookups: Lookup) -> Mask:
         """By doc, the records that hold any of the terms. The array may be shared."""
@@ -115,20 +115,27 @@ class IndexView:
         yield from (by_length[length] for length in lengths if length in by_length)
 
     def _by_doc(self, lookups: tuple[Lookup, ...], dtype: type[np.generic]) -> NDArray[Any]:
-        key = dtype, lookups
         version = self._segments_version, self._state.edited_at, self.columns.capacity
-        if found := self._get(key, version):
-            array: NDArray[Any] = found[0]
+        found = self._get((dtype, lookups), version)
+        # An older snapshot's array lacks only postings of the tail.
+        if found and found[0][0] <= self.stamp:
+            stamp, array = found[0]
         else:
-            array = np.zeros(self.columns.capacity, dtype)
-            for postings in self._flushed(lookups).values():
-                _fill(array, self._state.tail.tombstones.without_dead(postings, 0))
+            stamp, array = -1, self._flushed_by_doc(lookups, dtype)
+        if stamp < self.stamp:
+            if len(recent := self._state.tail.postings(lookups)):
+                array = _filled(array.copy(), self._visible(recent))
             array.flags.writeable = False
-            self._put(key, version, array, array.nbytes + BYTES_PER_WORD * len(lookups))
-        if len(recent := self._state.tail.postings(lookups)):
-            array = array.copy()
-            _fill(array, self._visible(recent))
-        return array[: len(self.columns)]
+            nbytes = array.nbytes + BYTES_PER_WORD * len(lookups)
+            self._put((dtype, lookups), version, (self.stamp, array), nbytes)
+        own: NDArray[Any] = array[: len(self.columns)]
+        return own
+
+    def _flushed_by_doc(self, lookups: Sequence[Lookup], dtype: type[np.generic]) -> NDArray[Any]:
+        array = np.zeros(self.columns.capacity, dtype)
+        for postings in self._flushed(lookups).values():
+            _filled(array, self._state.tail.tombstones.without_dead(postings, 0))
+        return array
 
     def _with_tail(self, lookup: Lookup, flushed: Ints) -> Ints:
         tail = self._state.tail
@@ -144,8 +151,10 @@ class IndexView:
             else:
                 ranges[lookup] = TermRange.of(lookup)
         for lookup, postings in zip(ranges, self._read([*ranges.values()]), strict=True):
-            results[lookup] = postings
-            self._put(("postings", lookup), self._segments_version, postings, postings.nbytes)
+            seen = results[lookup] = (
+                self._visible(postings) if self._state.has_other_plugins else postings
+            )
+            self._put(("postings", lookup), self._segments_version, seen, seen.nbytes)
         return results
 
     def _read(self, ranges: list[TermRange]) -> Iterator[Ints]:
@@ -158,15 +167,16 @@ class IndexView:
                 "part of the index is missing; rebuild it with 'tagwell check --repair'"
             )
         for terms, row in zip(ranges, numbers, strict=True):
-            parts = [b"".join([blocks[number].postings(terms) for number in run]) for run in row]
-            if not any(parts):
-                yield NO_INTS
-            elif not len(tombstones.slots):
-                yield self._visible(unpack(parts))
+            parts = [
+                (part, segment.stamp)
+                for segment, run in zip(segments, row, strict=True)
+                for number in run
+                if (part := blocks[number].postings(terms))
+            ]
+            if parts and len(tombstones.slots):
+                yield np.concatenate([tombstones.without_dead(unpack([p]), at) for p, at in parts])
             else:
-                pairs = zip(parts, segments, strict=True)
-                alive = [tombstones.without_dead(unpack([p]), s.stamp) for p, s in pairs if p]
-                yield self._visible(np.concatenate(alive))
+                yield unpack([part for part, _ in parts]) if parts else NO_INTS
 
     def _visible(self, postings: Ints) -> Ints:
         visible = _plugin_mask(self._state.plugins).take(plugins_of(postings))
@@ -180,8 +190,9 @@ class IndexView:
         self.cache.put((self.ns, key), (version, value), nbytes)
 
 
-def _fill(array: NDArray[Any], postings: Ints) -> None:
+def _filled(array: NDArray[Any], postings: Ints) -> NDArray[Any]:
     array[docs_of(postings)] = True if array.dtype == bool else counts_of(postings)
+    return array
 
 
 @lru_cache(maxsize=16)
