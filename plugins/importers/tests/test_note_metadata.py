@@ -157,6 +157,17 @@ def test_links_name_the_linked_note():
     assert values(draft, "tags") == ["日本語"]
 
 
+def test_a_links_label_and_a_singular_key_are_not_lost():
+    draft = note(front('by: "[[p17|Ann Lee]]"', "tag: a"))
+    assert draft.properties[1:] == ["by:p17", "by:Ann Lee", "tags:a", "tag:a", "link:p17"]
+
+
+@pytest.mark.parametrize(("value", "time"), [("true", None), ("1965", None), ("2026-03-04",) * 2])
+def test_published_counts_only_with_a_whole_date(value, time):
+    result = read("a.md", front(f"published: {value}"))
+    assert (result.drafts[0].written_at, result.warnings) == (time and utc(time), [])
+
+
 def test_fields_in_the_text_become_properties():
     text = "Intro\n- status:: open\n**Owner**:: [[Ann]]\n"
     text += "It is [due:: 2026-03-04] (mood:: calm)\nid:: 7"

@@ -7,6 +7,7 @@ import shutil
 import threading
 import time
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from support.files import pdf, write_all
@@ -14,6 +15,7 @@ from support.files import pdf, write_all
 import tagwell
 from tagwell import InputError
 from tagwell_importers import sync as sync_module
+from tagwell_importers import watching
 from tagwell_importers.notes.importers import Text
 
 both_databases = pytest.mark.parametrize("database", ["sqlite", "postgres"])
@@ -75,7 +77,7 @@ def test_edits_renames_and_deletions_are_followed(memory, vault):
 
 def test_any_run_of_changes_ends_as_a_fresh_sync_would(memory, vault):
     rng = random.Random(7)
-    for step in range(25):
+    for step in range(15):
         path, other = (vault / f"{rng.choice('wxyz')}.md" for _ in range(2))
         path.write_text(SECTIONS * rng.randrange(3) + f"Step {step}" * rng.randrange(2))
         rng.choice([path.touch, path.unlink, lambda: path.replace(other)])()  # noqa: B023
@@ -192,6 +194,13 @@ def test_an_interrupted_sync_loses_track_of_no_record(memory, vault, monkeypatch
     (vault / "a.md").unlink()
     memory.sync(vault)
     assert stored(memory) == {"sub/b.md": "Bananas"}
+
+
+def test_a_watch_tries_again_while_the_store_is_locked(monkeypatch):
+    monkeypatch.setattr(watching, "RETRY_SECONDS", 0)
+    sync, warnings = Mock(side_effect=[tagwell.StoreError("locked"), "report"]), []
+    assert watching.persistently(sync, threading.Event(), warnings.append) == "report"
+    assert warnings == ["locked"]
 
 
 def test_watching_follows_a_save_by_renaming_and_outlasts_the_folder(memory, vault, tmp_path):

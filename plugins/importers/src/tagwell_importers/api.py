@@ -19,7 +19,6 @@ from tagwell import (
     Memory,
     Problem,
     Skipped,
-    StoreError,
 )
 from tagwell_importers.documents.base import DocumentImporter
 from tagwell_importers.items import Archive, DocumentDrafts, Homed
@@ -28,7 +27,7 @@ from tagwell_importers.settings import expand
 from tagwell_importers.sources.walk import Named, locate
 from tagwell_importers.storing import Import, Progress, Reporter
 from tagwell_importers.sync import Sync
-from tagwell_importers.watching import changes
+from tagwell_importers.watching import changes, persistently
 
 
 def read_files(
@@ -105,15 +104,14 @@ def sync(
             on_sync(report)
         return report
 
+    def warn(cause: str) -> None:
+        if on_problem:
+            on_problem(Problem(str(path), cause, refused=False))
+
     report = once()
     if watch:
         stop = watch if isinstance(watch, threading.Event) else threading.Event()
         suffixes = [s for s, by in importers.by_suffix.items() if isinstance(by, DocumentImporter)]
         for _ in changes(path.resolve(), suffixes, stop):
-            try:
-                report = once()
-            except (InputError, StoreError) as error:
-                # The folder may be mounted again, and the store unlocked, by the next change.
-                if on_problem:
-                    on_problem(Problem(str(path), str(error), refused=False))
+            report = persistently(once, stop, warn) or report
     return report

@@ -1,13 +1,15 @@
 """Waiting for changes to a folder, through watchfiles."""
 
 import threading
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
+
+from tagwell import ImportReport, InputError, StoreError
 
 # An editor's save is several steps, so wait until the folder has been quiet for this long.
 QUIET_MS = 200
 CHECK_MS = 500
+RETRY_SECONDS = 2
 
 
 def changes(folder: Path, suffixes: Collection[str], stop: threading.Event) -> Iterator[None]:
@@ -35,7 +37,7 @@ def changes(folder: Path, suffixes: Collection[str], stop: threading.Event) -> I
             stop_event=stop,
             ignore_permission_denied=True,
         )
-        with suppress(FileNotFoundError):
+        try:
             for number, batch in enumerate(batches):
                 # A folder that was replaced or mounted again must be watched anew.
                 replaced = _identity(folder) != watched or (Change.deleted, str(folder)) in batch
@@ -43,6 +45,28 @@ def changes(folder: Path, suffixes: Collection[str], stop: threading.Event) -> I
                     yield
                 if replaced:
                     break
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            advice = "set WATCHFILES_FORCE_POLLING=1 to poll it instead"
+            raise InputError(f"cannot watch {folder}: {error}; {advice}") from None
+
+
+def persistently(
+    sync: Callable[[], ImportReport], stop: threading.Event, warn: Callable[[str], None]
+) -> ImportReport | None:
+    """One round of a watch. A store that is locked or unreachable is tried again."""
+    while True:
+        try:
+            return sync()
+        except InputError as error:
+            # The folder is missing or empty, and its return is the next change.
+            warn(str(error))
+            return None
+        except StoreError as error:
+            warn(str(error))
+            if stop.wait(RETRY_SECONDS):
+                return None
 
 
 def _identity(folder: Path) -> tuple[int, int] | None:

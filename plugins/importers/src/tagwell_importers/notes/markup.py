@@ -42,6 +42,14 @@ def unlinked(value: str, *, namespaced: bool) -> str:
     return WIKILINK.sub(lambda link: _name(link[1], namespaced) or link[1], value)
 
 
+def link_labels(value: str) -> Iterator[str]:
+    """The labels, as in `[[p17|Ann Lee]]`, that say more than their link's target."""
+    for link in WIKILINK.findall(value):
+        target, _, label = link.partition("|")
+        if label.strip().casefold() not in target.casefold():
+            yield label.strip()
+
+
 def tags(text: str) -> Iterator[str]:
     for bracketed, word in TAG.findall(HTML_TAG.sub("<>", WIKILINK.sub(_hide_heading, text))):
         tag = bracketed or word.rstrip("/")

@@ -1,7 +1,6 @@
 """Turning a note's front matter and fields into a record's fields and properties."""
 
 import re
-from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
 from typing import Any
@@ -20,9 +19,11 @@ DATES = ("date", "created")
 # These give the time if no key above does, and stay properties too.
 OTHER_DATES = (
     *("createdat", "createdon", "createddate", "createdtime", "datecreated", "creationdate"),
-    *("creationtime", "ctime", "datetime", "timestamp", "published", "publishedat"),
-    *("publishdate", "publisheddate", "datepublished", "pubdate"),
+    *("creationtime", "ctime", "datetime", "timestamp"),
 )
+# These count only with a whole date: `published` also holds `true`, or the year of a book.
+PUBLISHED = ("published", "publishedat", "publishdate", "publisheddate", "datepublished", "pubdate")
+SHORTEST_DATE = len("20260304")
 STARTS = ("start", "startdate", "starttime", "startat", "starts", "startsat", "begin")
 ENDS = ("end", "enddate", "endtime", "endat", "ends", "endsat")
 ISO_DAY_OR_MONTH = re.compile(r"\d{4}-\d\d(-\d\d)?")
@@ -102,8 +103,10 @@ class Metadata:
 
     def _take_time(self, entries: Entries) -> tuple[str, Any] | None:
         """Set the time from the best key. Returns that entry, if it should not be a property."""
-        for keys in DATES, *([key] for key in OTHER_DATES):
+        for keys in DATES, *([key] for key in OTHER_DATES), PUBLISHED:
             for key, value in entries:
+                if keys is PUBLISHED and len(value) < SHORTEST_DATE:
+                    continue
                 if spelling(key) in keys and self._set("written_at", key, value):
                     return (key, value) if keys is DATES else None
         return None
@@ -133,28 +136,31 @@ class Metadata:
         return self._times.on_the_clock(moment).date().isoformat()
 
     def _keep(self, key: str, value: Any) -> None:
-        label = LABELS.get(spelling(key), key)
+        # Filters on the singular, as it was typed, find the note too.
+        also = [key] if spelling(key) in ("tag", "alias") else []
         try:
-            for each in islice(labelled(label, value), limits.PROPERTIES_PER_RECORD + 1):
-                name, _, text = each.partition(":")
+            given = labelled(LABELS.get(spelling(key), key), value)
+            for each in islice(given, limits.PROPERTIES_PER_RECORD + 1):
+                label, _, text = each.partition(":")
                 # Zola keeps a page's tags in a table.
-                name = "tags" if name == "taxonomies.tags" else name
+                label = "tags" if label == "taxonomies.tags" else label
                 self.links += markup.links(text, namespaced=self._namespaced)
-                for item in self._items(name, text, is_list=isinstance(value, list)):
-                    self._append(key, f"{name}:{item}")
+                for item in self._items(label, text, is_list=isinstance(value, list)):
+                    for name in label, *also:
+                        self._append(key, f"{name}:{item}")
         except InputError as error:
             self.warnings.append(f"{quoted(key)} is left out: {error}")
 
-    def _items(self, label: str, text: str, *, is_list: bool) -> Iterator[str]:
+    def _items(self, label: str, text: str, *, is_list: bool) -> list[str]:
+        """The values that one piece of text holds, without their markup."""
         if label == "tags":
-            yield from markup.tag_list(text)
-            return
-        is_several = label == "aliases" and not is_list
-        only_links = "[[" in text and not markup.WIKILINK.sub("", text).strip(" ,")
-        items = markup.items(text) if is_several else [text]
-        if only_links:
+            return markup.tag_list(text)
+        if "[[" in text and not markup.WIKILINK.sub("", text).strip(" ,"):
             items = [link[0] for link in markup.WIKILINK.finditer(text)]
-        yield from (markup.unlinked(item, namespaced=self._namespaced) for item in items)
+        else:
+            items = markup.items(text) if label == "aliases" and not is_list else [text]
+        names = [markup.unlinked(item, namespaced=self._namespaced) for item in items]
+        return [*names, *markup.link_labels(text)]
 
     def _append(self, key: str, text: str) -> None:
         if len(text) > limits.PROPERTY_LENGTH:
