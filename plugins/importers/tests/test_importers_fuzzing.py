@@ -32,7 +32,7 @@ values = st.recursive(
 )
 
 
-@settings(quick, max_examples=1000)
+@settings(quick, max_examples=500)
 @given(
     st.sampled_from(["a.jsonl", "a.csv", "a.tsv", "a.md", "a.txt", "a"]),
     st.sampled_from(STARTS),

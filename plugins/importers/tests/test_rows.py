@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 from support.files import read
 
-from tagwell import limits
+from tagwell import Draft, limits
 from tagwell_importers.rows import json_rows, tables
 
 ROWS = [
@@ -80,7 +80,7 @@ SAME = {
 @pytest.mark.parametrize("variant", SAME)
 def test_a_variant_gives_the_clean_files_records(variant):
     clean = read("a.jsonl", JSONL).drafts
-    assert clean[0].model_dump(mode="json", exclude_none=True) == ROWS[0]
+    assert clean[0] == Draft(**ROWS[0] | {"written_at": datetime(2026, 9, 14, 9, 10, tzinfo=UTC)})
     assert read(*SAME[variant])[:2] == (clean, [])
 
 

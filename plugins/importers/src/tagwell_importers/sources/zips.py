@@ -41,10 +41,9 @@ class Allowance:
         members = archive.infolist()
         self.used += sum(member.file_size for member in members)
         if self.used > self._limit:
-            raise InputError(
-                f"it expands to {self.used >> 20:,} MiB, past the limit of "
-                f"{EXPANDED_BYTES >> 30} GiB or {RATIO} times its own size"
-            )
+            by_ratio = self._limit < EXPANDED_BYTES
+            limit = f"{RATIO} times its own size" if by_ratio else f"{EXPANDED_BYTES >> 30} GiB"
+            raise InputError(f"it expands to {self.used >> 20:,} MiB, past the limit of {limit}")
         if any(member.flag_bits & ENCRYPTED for member in members):
             raise InputError("it is protected by a password; unpack it first")
         if any(m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members):
