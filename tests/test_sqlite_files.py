@@ -28,6 +28,8 @@ def test_a_deleted_file_is_noticed(memory, location, suffix):
     Path(location + suffix).unlink()
     with pytest.raises(tagwell.StoreError, match="deleted"):
         memory.add("would vanish")
+    with pytest.raises(tagwell.StoreError, match="deleted"):
+        memory.search("would be stale")
 
 
 def test_a_moved_file_takes_its_writes_along(memory, location, tmp_path):
@@ -107,3 +109,14 @@ def test_a_path_with_an_equals_sign_is_a_file(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     quiet(name).close()
     assert Path(name).is_file()
+
+
+def test_a_copy_in_a_read_only_folder_can_be_searched(memory, tmp_path, monkeypatch):
+    memory.add("apples", id="a")
+    copy = memory.store.backup(tmp_path / "copy.db")
+    # Permissions would not stop root.
+    monkeypatch.setattr("os.access", lambda path, mode: False)
+    with quiet(copy) as reader:
+        assert ids(reader.search("apples")) == ["a"]
+        with pytest.raises(tagwell.StoreError, match="readonly"):
+            reader.add("pears")

@@ -117,7 +117,7 @@ class Database(ABC):
 
     @abstractmethod
     def size(self) -> int:
-        """The bytes that the store takes on disk."""
+        """The bytes that the store takes on disk, not counting the write-ahead log."""
 
     @abstractmethod
     def close(self) -> None: ...

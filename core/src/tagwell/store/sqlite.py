@@ -82,9 +82,11 @@ class Sqlite(Database):
             if connection.pragma("journal_mode") == "wal":
                 return
             deadline = time.monotonic() + self._lock_timeout
-            _when_free(connection, "BEGIN EXCLUSIVE", deadline)
-            connection.count_commit()
-            connection.commit()
+            if not connection.pragma("page_count"):
+                # The count starts in the file itself, where an overwrite would show.
+                _when_free(connection, "BEGIN EXCLUSIVE", deadline)
+                connection.count_commit()
+                connection.commit()
             _when_free(connection, "PRAGMA journal_mode = WAL", deadline)
 
     def scrub(self) -> None:
@@ -112,9 +114,8 @@ class Sqlite(Database):
         self.scrub()
 
     def size(self) -> int:
-        _, log_size, _ = self._file.log_state() or (0, 0, 0)
-        with self._connection():
-            return self._file.path.stat().st_size + log_size
+        with self._connection() as connection:
+            return int(connection.pragma("page_count") * connection.pragma("page_size"))
 
     def close(self) -> None:
         self._pool.close()
@@ -144,18 +145,20 @@ class Sqlite(Database):
             self._connection() as connection,
             _locked_log(self._file.log, deadline),
         ):
-            connection.verify_side_files()
             yield connection, deadline
             # Checked after the commit too, so that no lost write is acknowledged.
-            self._file.verify()
-            connection.verify_side_files()
+            self._verify(connection)
             self._file.log_as_left = self._file.log_state()
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
         with self._errors(), self._pool.lend(self._connect) as connection:
-            self._file.verify()
+            self._verify(connection)
             yield connection
+
+    def _verify(self, connection: Connection) -> None:
+        self._file.verify()
+        connection.verify_side_files()
 
     def _connect(self) -> Connection:
         self._file.verify()

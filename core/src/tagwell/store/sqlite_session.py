@@ -32,7 +32,7 @@ SETTINGS = (
 class Connection(sqlite3.Connection):
     def __init__(self, file: StoreFile, *, read_only: bool) -> None:
         self._file = file
-        self._side_files: dict[str, Inode] = {}
+        self._side_files: dict[str, Inode | None] = {}
         # SQLite cannot make its log in a read-only folder. With no log there is no writer, so the
         # file is read as it stands, by a connection that lasts for one transaction.
         self._reusable = os.access(file.path.parent, os.W_OK)
@@ -45,7 +45,6 @@ class Connection(sqlite3.Connection):
         try:
             for setting in SETTINGS:
                 self.execute(setting)
-            self.verify_side_files()
         except UnicodeDecodeError:  # SQLite's complaint quotes the damaged schema.
             self.close()
             raise DamagedStoreError(file.label, "its schema cannot be read") from None
@@ -77,14 +76,17 @@ class Connection(sqlite3.Connection):
 
     def verify_side_files(self) -> None:
         """Other processes would never see what is written to a log that has been deleted."""
-        for path in (self._file.log, self._file.shared_memory):
-            inode = inode_of(path)
-            if self._side_files.get(path, inode) != inode:
+        if not self._side_files:
+            # A read opens them, and from then on SQLite itself will not remove them.
+            self.pragma("user_version")
+            if self.pragma("journal_mode") == "wal":
+                paths = self._file.log, self._file.shared_memory
+                self._side_files = {path: inode_of(path) for path in paths}
+        for path, inode in self._side_files.items():
+            if inode_of(path) != inode:
                 raise StoreError(
                     f"{path} was deleted or replaced while the store was open; open the store again"
                 )
-            if inode:
-                self._side_files[path] = inode
 
 
 class SqliteSession(Session):
