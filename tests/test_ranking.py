@@ -9,6 +9,20 @@ import tagwell
 
 FILLER = ["Sounds fine.", "Carry on.", "Good plan.", "Agreed, thanks.", "Right, noted."]
 START = datetime(2026, 1, 1, tzinfo=UTC)
+GERMAN = """
+import tagwell
+
+class German(tagwell.Plugin):
+    search_defaults = {"name_questions": ["wo"]}
+
+    @tagwell.hookimpl
+    def extract(self, record):
+        return [tagwell.Term(word) for word in record.content.split()]
+
+    @tagwell.hookimpl
+    def rank_features(self, record):
+        return {"name": "Kiel" in record.content}
+"""
 WEIGHING = """
 import tagwell
 
@@ -338,3 +352,21 @@ def test_a_stub_is_found_by_a_title_that_holds_every_word(memory):
     memory.add("2023 Japan Trip", id="stub", properties=["title:2023 Japan Trip"])
     memory.add("Temples.", id="linking", properties=["title:Kyoto", "link:Japan", "kind:Trips"])
     assert ids(memory.search("Japan trip")) == ["stub", "linking"]
+
+
+def test_a_past_record_brings_no_neighbours(memory):
+    memory.add("The boathouse is closed.", id="expired", thread="t", expires_at="2001")
+    memory.add("Noted.", thread="t")
+    assert memory.search("boathouse") == []
+    assert ids(memory.search("boathouse", include_past=True)) == ["expired"]
+
+
+def test_a_plugin_supplies_features_and_question_words(tmp_path, distributions):
+    distributions.install("german", GERMAN)
+    for search, first in (({}, "named0"), ({"name_questions": ["wer"]}, "plain0")):
+        profile = {"plugins": ["german"], "search": search}
+        with quiet(tmp_path / f"{first}.db", profile=profile) as memory:
+            thread(memory, "named", "segeln in Kiel")
+            thread(memory, "plain", "segeln im Regen")
+            assert ids(memory.search("wo segeln"))[0] == first
+            assert [tag.term for tag in memory.tags("named0")] == ["segeln", "in", "Kiel"]

@@ -71,6 +71,7 @@ class Model:
             "properties": chance.sample(PROPERTIES, chance.randint(0, 4)),
             "thread": chance.choice(THREADS),
             "written_at": START + timedelta(days=4 * chance.randrange(12)),
+            "expires_at": chance.choice([None] * 8 + [START.replace(year=y) for y in (2001, 2999)]),
         }
 
     def keep(self, name, state):
@@ -132,6 +133,7 @@ class Model:
             "written": self.memory.when(chance.choice(WINDOWS)),
             "thread": chance.choice("abcz"),
             "filter": self.filter(),
+            "include_past": True,
             "without": chance.sample(["contracts", "kayak", "mouse", "renew"], 2),
         }
         filters = {key: value for key, value in options.items() if chance.random() < 0.17}

@@ -21,7 +21,6 @@ class Entry:
     terms: Counter
     times: list
     title_terms: set
-    past: bool = False
 
     @classmethod
     def of(cls, record, pipeline):
@@ -61,6 +60,10 @@ class Entry:
     def says(self, phrase):
         texts = [self.record.content, *(text.partition(":")[2] for text in self.record.properties)]
         return any(f" {words(phrase)} " in f" {words(text)} " for text in texts)
+
+    @property
+    def past(self):
+        return bool(self.record.expires_at and self.record.expires_at <= now())
 
     @property
     def is_stub(self):
@@ -150,7 +153,8 @@ class Ranked:
         scores = {name: score for name, score in self.scores.items() if name in allowed}
         if self.text.startswith("does ") and not self.dates:
             scores |= self._traded(scores)
-        lead = 2 * max(self.scores.values(), default=1)
+        current = [self.scores.get(e.record.id, 0) for e in self.entries if not e.past]
+        lead = 2 * max([max(current, default=0) or 1, *scores.values()])
         for name in (name for names in self.precedences for name in names & allowed):
             scores[name] = scores.get(name, 0) + lead
         return scores
@@ -223,10 +227,12 @@ class Ranked:
         named = [value for value in values if places[value] >= 0]
         return sorted(named, key=lambda value: (places[value], -len(value)))
 
-    def _share(self, thread, lender, borrower):
-        ranking, distance = self.ranking, abs(borrower - lender)
-        shares = (1, *(ranking.before if lender < borrower else ranking.after))
-        asked = borrower == lender + 1 and thread[lender].asks
+    def _share(self, thread, source, receiver):
+        ranking, distance = self.ranking, abs(receiver - source)
+        if distance and thread[source].past:
+            return 0
+        shares = (1, *(ranking.before if source < receiver else ranking.after))
+        asked = receiver == source + 1 and thread[source].asks
         return sum(shares[distance : distance + 1]) + (ranking.question if asked else 0)
 
     def _thread_scores(self, thread):
@@ -235,8 +241,8 @@ class Ranked:
             score = self._date_score(entry)
             for weight, normalised, titled, _ in self.words:
                 score += weight * self.ranking.title * titled.get(entry.record.id, 0)
-                lent = [normalised.get(other.record.id, 0) for other in thread]
-                count = sum(lent[other] * self._share(thread, other, place) for other in places)
+                counts = [normalised.get(other.record.id, 0) for other in thread]
+                count = sum(counts[other] * self._share(thread, other, place) for other in places)
                 score += weight * count / (count + self.ranking.k1)
             score *= self._boost(entry)
             scores.append(score * (self._dialogue(thread, place) if entry.record.thread else 1))

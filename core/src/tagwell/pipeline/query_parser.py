@@ -4,11 +4,12 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
+
+import msgspec
 
 from tagwell.contracts import limits
 from tagwell.contracts.errors import InputError, TagwellWarning
@@ -38,17 +39,16 @@ class Prefix(NamedTuple):
     """What the plugins make of it as a whole word."""
 
 
-@dataclass(slots=True)
-class Query:
+class Query(msgspec.Struct):
     """A query's parts. Tags are in the order that the plugins gave them."""
 
     text: str
-    words: list[str] = field(default_factory=list)
+    words: list[str] = []
     """Every run of letters and digits, in lower case."""
-    terms: list[Term] = field(default_factory=list)
-    dates: list[Interval] = field(default_factory=list)
-    prefixes: list[Prefix] = field(default_factory=list)
-    phrases: list[str] = field(default_factory=list)
+    terms: list[Term] = []
+    dates: list[Interval] = []
+    prefixes: list[Prefix] = []
+    phrases: list[str] = []
 
 
 class QueryParser:

@@ -47,11 +47,11 @@ class Candidates:
 
     @property
     def best(self) -> float:
-        """The query's best keyword score whatever the filters, or 1: a unit for other signals."""
+        """The query's best keyword score with no filter given, or 1: a unit for other signals."""
         if not self._best:
-            scores = self.keyword_scores
-            if np.count_nonzero(self.allowed) < self.view.records:
-                scores = top_k(self.scorer, self.view.live, 1)[1]
+            scores, unfiltered = self.keyword_scores, self.view.columns.current(self.view.now)
+            if not np.array_equal(self.allowed, unfiltered):
+                scores = top_k(self.scorer, unfiltered, 1)[1]
             self._best = float(scores.max(initial=0)) or 1.0
         return self._best
 

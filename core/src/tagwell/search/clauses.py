@@ -1,8 +1,8 @@
 """A clause is one thing that a query asks for, with its posting list and its weight."""
 
 import math
-from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,8 +15,7 @@ from tagwell.store.index.view import IndexView
 MIN_WEIGHT = 1e-6
 
 
-@dataclass(frozen=True, slots=True)
-class PostingList:
+class PostingList(msgspec.Struct, frozen=True):
     docs: Ints
     """Sorted, distinct and never empty."""
     tf: Floats
@@ -47,8 +46,7 @@ class PostingList:
         return np.where(self.docs[places] == docs, self.tf[places], np.float32(0))
 
 
-@dataclass(frozen=True, slots=True)
-class Clause:
+class Clause(msgspec.Struct, frozen=True):
     signal: str
     weight: float
     postings: PostingList

@@ -1,12 +1,12 @@
 """Conditions on a record's terms and properties, and reading one from a `filter`."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from datetime import date
 from functools import reduce
 from reprlib import repr as _shown
 from typing import Any, NoReturn
 
+import msgspec
 import numpy as np
 
 from tagwell.contracts import limits
@@ -30,8 +30,7 @@ COMPARISONS = ("$eq", "$ne", "$gt", "$gte", "$lt", "$lte", "$in", "$nin", "$exis
 CONNECTIVES = ("$and", "$or", "$not")
 
 
-@dataclass(frozen=True, slots=True)
-class Holds:
+class Holds(msgspec.Struct, frozen=True):
     """The record holds any of these terms."""
 
     lookups: tuple[Lookup, ...]
@@ -40,16 +39,14 @@ class Holds:
         return view.holders(*self.lookups)
 
 
-@dataclass(frozen=True, slots=True)
-class Not:
+class Not(msgspec.Struct, frozen=True):
     condition: "Condition"
 
     def mask(self, view: IndexView) -> Mask:
         return ~self.condition.mask(view)
 
 
-@dataclass(frozen=True, slots=True)
-class All:
+class All(msgspec.Struct, frozen=True):
     """Never empty."""
 
     conditions: tuple["Condition", ...]

@@ -1,8 +1,8 @@
 """One search, inside one snapshot."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 
 from tagwell.contracts.hits import Hit
@@ -30,8 +30,7 @@ RESCORERS: tuple[Callable[[Candidates], None], ...] = (add_meaning, rerank, rece
 MODEL_CANDIDATES = 50
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(msgspec.Struct, frozen=True):
     query: Query
     filters: RecordFilter
     limit: int

@@ -1,8 +1,8 @@
 """Which records a request allows. Filters apply before any limit."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 
 from tagwell.contracts import limits
@@ -22,8 +22,7 @@ from tagwell.store.index.view import IndexView
 from tagwell.store.tables import Tables
 
 
-@dataclass(frozen=True)
-class RecordFilter:
+class RecordFilter(msgspec.Struct, frozen=True):
     """`Filters`, checked and ready to apply."""
 
     conditions: tuple[Condition, ...] = ()
@@ -57,7 +56,7 @@ class RecordFilter:
 
     def allowed(self, tables: Tables, view: IndexView) -> Mask:
         """By doc, the live records that pass."""
-        allowed = view.columns.current(self.current_at)
+        allowed = view.columns.current(None if self.include_past else view.now)
         for condition in self.conditions:
             allowed &= condition.mask(view)
         if self.written:

@@ -44,6 +44,11 @@ class ThreadBatch:
                 self._flows.append((later, earlier, shares))
             if distance <= len(after):
                 self._flows.append((earlier, later, same_thread * after[distance - 1]))
+        if len(view.columns.ending):
+            # A record that is no longer true brings no neighbour into the results.
+            past = view.columns.past_at.take(self.docs) <= view.now
+            for _, sources, shares in self._flows:
+                shares[past[sources]] = 0
 
     def tf(self, clauses: list[Clause]) -> Floats:
         """Term frequencies, with a row for each clause and a column for each record."""

@@ -54,7 +54,7 @@ def put_first(candidates: Candidates, found: list[Precedence]) -> None:
     if not any(len(each.docs) for each in found):
         return
     candidates.include(np.concatenate([each.docs for each in found]))
-    lead = 2 * max(candidates.best, float(np.ptp(candidates.scores)))
+    lead = 2 * max(candidates.best, float(np.ptp(np.append(candidates.scores, 0))))
     for signal, tag, docs in found:
         candidates.add(signal, lead * np.isin(candidates.docs, docs), tag)
 

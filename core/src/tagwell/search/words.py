@@ -1,11 +1,11 @@
 """A query's words as clauses: each with its related forms, or as a prefix, or as a typo."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import compress, islice
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from tagwell.contracts.ranking import Ranking
@@ -50,8 +50,7 @@ class Word(NamedTuple):
         return tuple(compress(self.forms, (share >= OWN_FORM for share in self.shares)))
 
 
-@dataclass(frozen=True, slots=True)
-class Occurrences:
+class Occurrences(msgspec.Struct, frozen=True):
     """Where a word occurs in the namespace."""
 
     postings: PostingList

@@ -1,10 +1,11 @@
 """Pages of the timeline. A cursor is a position in time, so writes between pages shift nothing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+from msgspec.structs import replace
 
 from tagwell.contracts.derivations import Tags
 from tagwell.contracts.pages import Page, from_cursor, to_cursor

@@ -102,8 +102,8 @@ class Columns:
     def __init__(self, buffers: dict[str, Ints], size: int, ending: Ints) -> None:
         self._buffers = buffers
         self._size = size
-        # The docs that are deleted, past or due to expire, and some that once were.
-        self._ending = ending
+        self.ending = ending
+        """The docs that are deleted, past or due to expire, and some that once were."""
         # The room after `size` goes to whichever successor first acquires this.
         self._spare_room = threading.Lock()
         self.capacity = len(buffers["length"])
@@ -142,16 +142,16 @@ class Columns:
             buffers[name][docs] = values
         ending = docs[buffers["past_at"][docs] != LAST[0]]
         return Columns(
-            buffers, size, np.union1d(self._ending, ending) if len(ending) else self._ending
+            buffers, size, np.union1d(self.ending, ending) if len(ending) else self.ending
         )
 
     def current(self, moment: int | None) -> Mask:
         """By doc, the records that are not past at `moment`; with None, every record."""
         column, above = (self.length, 0) if moment is None else (self.past_at, moment)
-        if len(self._ending) > self._size // 8:
+        if len(self.ending) > self._size // 8:
             return column > above
         current = np.ones(self._size, bool)
-        current[self._ending] = column[self._ending] > above
+        current[self.ending] = column[self.ending] > above
         return current
 
     def in_time_order(self, docs: Ints) -> Ints:

@@ -5,9 +5,10 @@ from the last one and the new rows of the tail.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
+import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from tagwell.store.database import Session
 from tagwell.store.index.columns import Columns
@@ -22,8 +23,7 @@ BYTES_PER_STATE = 3000
 BYTES_PER_BLOCK = 80
 
 
-@dataclass(frozen=True, slots=True)
-class IndexState:
+class IndexState(msgspec.Struct, frozen=True):
     epoch: int
     stamp: int
     flushed_at: int

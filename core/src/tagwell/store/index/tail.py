@@ -1,7 +1,6 @@
 """The tail: one row for each write since the last flush, so that a small write is one insert."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import chain, pairwise
 
 import msgspec
@@ -53,13 +52,12 @@ def postings_in(writes: Sequence[Write]) -> tuple[PostingLists, Ints]:
     return PostingLists(terms, sizes, postings[order]), stamps[order]
 
 
-@dataclass(frozen=True, slots=True)
-class Tail:
+class Tail(msgspec.Struct, frozen=True):
     """A reader's copy of the tail. It never changes: `plus` makes the next one."""
 
-    lists: Mapping[str, bytes] = field(default_factory=dict)
+    lists: Mapping[str, bytes] = {}
     """Each term's (posting, stamp) pairs."""
-    tombstones: Tombstones = field(default_factory=Tombstones)
+    tombstones: Tombstones = msgspec.field(default_factory=Tombstones)
     size: int = 0
 
     @property

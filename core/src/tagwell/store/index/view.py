@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwell.contracts.errors import StoreError
+from tagwell.contracts.times import now, to_micros
 from tagwell.store.cache import Cache
 from tagwell.store.database import Session
 from tagwell.store.index.postings import (
@@ -48,6 +49,7 @@ class IndexView:
         self.columns, self.threads = state.columns, state.threads
         self.plugins = list(state.plugins)
         self.mean_length = state.total_length / max(1, self.records)
+        self.now = to_micros(now())
         self.cache = cache
         self._state = state
         self._segments = Segments(session, namespace)
