@@ -1,10 +1,10 @@
 """Choosing what goes into a context: search's hits, best first, and the turns around them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from numbers import Integral
 
 import numpy as np
+from msgspec import Struct
 
 from tagwell.context.packing import Packer
 from tagwell.context.relevance import is_off_topic
@@ -40,8 +40,7 @@ RECORDS_WITH_NEIGHBOURS = 4
 HITS_PER_READ = 40
 
 
-@dataclass(frozen=True)
-class ContextRequest:
+class ContextRequest(Struct, frozen=True):
     query: Query
     filters: RecordFilter
     max_tokens: int

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import date
+
+from msgspec import Struct
 
 from tagwell.context.formatting import entry, heading
 from tagwell.context.passages import match_in, passage
@@ -26,8 +27,7 @@ SHORTEST_REPEAT = 20
 MAX_MISFITS = 8
 
 
-@dataclass(slots=True)
-class _Entry:
+class _Entry(Struct):
     live: Live
     previous: int
     """The doc before it in its thread, or -1."""

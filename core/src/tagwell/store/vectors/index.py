@@ -1,10 +1,11 @@
 """One model's vectors in memory. A scan compares sign bits, then rescores a shortlist as int8."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from tagwell.store.database import Session
@@ -37,8 +38,7 @@ class Match(NamedTuple):
     """Where the record's nearest passage starts."""
 
 
-@dataclass(frozen=True)
-class _Block:
+class _Block(Struct, frozen=True):
     docs: Ints
     starts: NDArray[np.int32]
     values: NDArray[np.int8]
@@ -88,8 +88,7 @@ class _Block:
         return nearest & eligible
 
 
-@dataclass(frozen=True)
-class VectorIndex:
+class VectorIndex(Struct, frozen=True, dict=True):
     """Immutable, so that searches share it. `refreshed` reads only what has changed."""
 
     space: Space
