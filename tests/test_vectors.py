@@ -68,6 +68,14 @@ def test_meaning_finds_records_and_adds_to_keyword_scores(memory):
     assert ids(memory.search("<1 0>", exact=True)) == ["both", "near"]
 
 
+@on_sqlite
+def test_a_faint_likeness_matches_only_among_few_records(memory):
+    fill(memory, faint="<25 97>")
+    assert ids(memory.search("<1 0>")) == ["faint"]
+    memory.add_many({"content": "<0 1>"} for _ in range(100))
+    assert not memory.context("<1 0>")
+
+
 def test_filters_apply_before_the_cut_and_change_no_score(memory):
     memory.add_many({"content": f"cat <9 {n % 3}>"} for n in range(200))
     memory.add("pet <1 1>", id="kept", thread="t")

@@ -5,6 +5,7 @@ import numpy as np
 from tagwell.context.tokens import common_words
 from tagwell.pipeline.cues import cue_words
 from tagwell.search.candidates import Candidates
+from tagwell.search.meaning import min_cosine
 
 # In a smaller namespace most words are missing, whatever the query is about.
 MIN_RECORDS = 200
@@ -18,7 +19,7 @@ def is_off_topic(candidates: Candidates) -> bool:
     scorer, terms_of = candidates.scorer, candidates.pipeline.parser.terms_of
     if not candidates.matches.any():
         return True
-    is_near = any(m.cosine >= scorer.ranking.min_cosine for m in candidates.nearest.values())
+    is_near = any(each.cosine >= min_cosine(candidates) for each in candidates.nearest.values())
     if is_near or candidates.view.records < MIN_RECORDS or not scorer.clauses:
         return False
     words = [word for word in set(cue_words(candidates.query.text)) if terms_of(word)]

@@ -68,8 +68,8 @@ class Ranking:
     # Vectors.
     meaning: Weight = 0.15
     """What each standard deviation of a cosine adds, as a share of the best keyword score."""
-    min_cosine: Share = 0.3
-    """The cosine from which a record matches by meaning alone."""
+    min_cosine: Share = 0.2
+    """The cosine from which a record matches by meaning alone, in the smallest namespace."""
 
     # Questions about the present.
     recency: Share = 0.2

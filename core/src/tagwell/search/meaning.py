@@ -1,5 +1,6 @@
 """The `meaning` signal: the cosine of the query's vector with each record's, fused by score."""
 
+import math
 import re
 
 import numpy as np
@@ -17,6 +18,7 @@ WORD = re.compile(r"(\w+)(?:['’]s\b)?")
 MIN_SAMPLE = 30
 UNRELATED = (0.1, -0.1)
 MIN_DEVIATION = 0.001
+COSINE_PER_TENFOLD = 0.035
 # A score of 0 means "no match", so a match by meaning has at least this z-score.
 MIN_Z_SCORE = 0.01
 
@@ -26,12 +28,13 @@ def add_meaning(candidates: Candidates) -> None:
     ranking, parser = candidates.scorer.ranking, candidates.pipeline.parser
     if not (parser.vector_plugins and ranking.meaning):
         return
+    threshold = min_cosine(candidates)
     for plugin, vector in parser.vectors(_without_common_words(candidates), now()):
         if not (index := _index_for(candidates, plugin.name, vector)):
             continue
         query = (np.array(vector.values) / np.linalg.norm(vector.values)).astype(np.float32)
         nearest = index.nearest(query, candidates.passing, candidates.depth, candidates.docs)
-        near = [doc for doc, match in nearest.items() if match.cosine >= ranking.min_cosine]
+        near = [doc for doc, match in nearest.items() if match.cosine >= threshold]
         candidates.matches[near] = True
         docs = np.fromiter(nearest, np.int64)
         candidates.include(docs[candidates.matches[docs]])
@@ -41,6 +44,12 @@ def add_meaning(candidates: Candidates) -> None:
         least = MIN_Z_SCORE * np.isin(candidates.docs, near)
         gains = ranking.meaning * candidates.best * np.maximum((cosines - mean) / deviation, least)
         candidates.add("meaning", gains, None, plugin.name, plugin.version.version)
+
+
+def min_cosine(candidates: Candidates) -> float:
+    """The more records there are, the nearer one comes by chance."""
+    tenfolds = math.log10(max(candidates.view.records, 1))
+    return candidates.scorer.ranking.min_cosine + COSINE_PER_TENFOLD * tenfolds
 
 
 def _without_common_words(candidates: Candidates) -> str:
