@@ -123,7 +123,9 @@ def test_the_examples_in_the_release_s_manual_run(today, tmp_path):
     assert any(examples.values())
     for page, blocks in examples.items():
         if blocks:
-            today.run("-c", "\n".join(blocks), cwd=tmp_path / page.stem)
+            # A plugin's page asserts its exact tags, which a new version of it may improve.
+            skip_asserts = ["-O"] if page.parent.name == "plugins" else []
+            today.run(*skip_asserts, "-c", "\n".join(blocks), cwd=tmp_path / page.stem)
 
 
 def test_a_released_store_and_archive_open_whole(released, today, new_location, tmp_path):

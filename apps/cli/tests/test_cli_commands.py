@@ -38,7 +38,7 @@ RAW = """
 import sys
 
 def run(words):
-    print(words, "typer" in sys.modules)
+    print(words, "typer" in sys.modules, flush=True)
     return 0
 """
 
@@ -89,4 +89,5 @@ def test_a_raw_command_gets_its_words_unread_and_without_typer(install):
     install(RAW, {"robot.go": "run"}, group="tagwell.raw_commands")
     command = [sys.executable, "-m", "tagwell", "robot", "go", "--anything", "x"]
     assert subprocess.check_output(command, text=True) == "['--anything', 'x'] False\n"
+    assert run("--store", "s", "robot", "go", "x").out.startswith("['x', '--store', 's']")
     assert run("robot", "stop").status == 2

@@ -193,4 +193,5 @@ def test_search_loads_nothing_that_it_does_not_need():
     script = "import sys, tagwell_cli as c; c.main(['search', 'soup']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "tagwell_cli.finding" in loaded.split()
-    assert not {"rich", "psycopg", "tagwell_importers", "distributed"} & set(loaded.split())
+    heavy = {"distributed", "psycopg", "pydantic", "rich", "tagwell_importers", "typer", "yaml"}
+    assert heavy & set(loaded.split()) == set()

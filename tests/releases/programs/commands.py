@@ -48,8 +48,8 @@ extract --file table.dat {TABLE}
 extract --file guide.md {SPLIT}
 search 'renewing contracts' --exact --explain {FILTERS}
 search '9 June 2026' --thread call -n 1 --around 1
-search Priya --exact --limit 1
-search Priya --exact --limit 1 --cursor CURSOR
+search 'Priya Oslo' --exact --limit 1
+search 'Priya Oslo' --exact --limit 1 --cursor CURSOR
 timeline --query contract --by mentioned {FILTERS}
 timeline --thread call --reverse -n 1
 timeline --thread call --reverse --limit 1 --cursor CURSOR

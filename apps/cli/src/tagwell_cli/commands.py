@@ -71,8 +71,10 @@ def load_raw(words: list[str]) -> tuple[Callable[[list[str]], int], list[str]] |
     if words and words[0] not in COMMANDS and not {"-h", "--help"} & set(words):
         for point in entry_points(group=RAW_GROUP):
             path = point.name.split(".")
-            if words[: len(path)] == path:
-                return point.load(), words[len(path) :]
+            # Misplaced options before its name are the command's to judge as well.
+            for at in range(len(words) if words[0].startswith("-") else 1):
+                if words[at : at + len(path)] == path:
+                    return point.load(), words[at + len(path) :] + words[:at]
     return None
 
 
