@@ -24,6 +24,7 @@ def test_a_record_is_added_read_changed_and_deleted(api, served, key):
     added = api.post("/records", json={"id": key, "content": "Acme renews.", **fields})
     assert added.status_code == 201
     assert added.json() == api.get(path).json() == served.get(key).to_json()
+    assert api.post("/records", json=added.json()).json() == added.json()
     assert added.json()["properties"] == ["org:Acme", "tier:1", "tier:2"]
     assert "renew" in [tag.get("term") for tag in api.get(f"{path}/tags").json()["results"]]
 
@@ -108,6 +109,7 @@ def test_deleting_by_condition(api, served):
         ("records", {"content": "x", "properties": 3}, "properties", "list.*dictionary"),
         ("records", {"content": "x", "properties": ["urgent"]}, "properties", "not label:value"),
         ("records", {"content": "x", "written_at": "soonish"}, "written_at", "as a time"),
+        ("records", {"id": "a", "content": "x", "supersedes": ["a"]}, "supersedes", "cycle"),
         ("records", [{"content": "x"}, {"content": 1}], "1.content", "valid string"),
         ("records", [{"content": "x"}, {"content": ""}], "1.content", "content is empty"),
         ("records", [{"content": "x"}] * (limits.BATCH_RECORDS + 1), None, "at most 1000"),

@@ -55,7 +55,7 @@ def arguments_model(
         if annotation in (None, NoneType) or parameter.name in leave_out:
             continue
         if parameter.default is REQUIRED:
-            default = ...
+            default: Any = ...
         else:
             default = parameter.default if isinstance(parameter.default, JSON_SCALARS) else None
             annotation = annotation if annotation is Any else annotation | None

@@ -36,8 +36,11 @@ def list_tokens(common: Common) -> None:
     """List the tokens, without their secrets."""
     with open_store(common, adopt=False) as store:
         tokens = Tokens(store).all()
-    columns = {"name": attrgetter("name"), "may": _rights, "created": attrgetter("created_at")}
-    terminal.show_table(tokens, columns, common.json)
+    terminal.show_table(
+        tokens,
+        {"name": attrgetter("name"), "may": _rights, "created": attrgetter("created_at")},
+        common.json,
+    )
     if not tokens:
         terminal.note("there are no tokens; make one with 'tagwell tokens create NAME'")
 

@@ -71,10 +71,8 @@ def pretty_json(value: Any) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False)
 
 
-FILTERS: dict[str, Callable[..., Any]] = {
-    function.__name__: function  # type: ignore[attr-defined]
-    for function in (
-        *(day, moment, iso, period, clipped, counted),
-        *(pieces, speaker, colour, has_expired, pretty_json),
-    )
-}
+_FUNCTIONS: list[Callable[..., Any]] = [
+    *(day, moment, iso, period, clipped, counted),
+    *(pieces, speaker, colour, has_expired, pretty_json),
+]
+FILTERS = {function.__name__: function for function in _FUNCTIONS}

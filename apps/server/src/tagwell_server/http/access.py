@@ -7,7 +7,7 @@ from fastapi import Depends, Path, Request
 from pydantic import AfterValidator
 
 import tagwell
-from tagwell_server.http.errors import Refusal
+from tagwell_server.http.errors import Refusal, naming_the_field
 from tagwell_server.tokens import Token
 
 IN_NAMESPACE = "/v1/namespaces/{namespace}"
@@ -47,12 +47,13 @@ def visible_namespaces(request: Request) -> dict[str, int]:
 
 async def _readable(request: Request, namespace: Namespace) -> tagwell.AsyncMemory:
     authorize(request, namespace)
-    return store_of(request).namespace(namespace)
+    with naming_the_field({"namespace": namespace}):
+        return store_of(request).namespace(namespace)
 
 
 async def _writable(request: Request, namespace: Namespace) -> tagwell.AsyncMemory:
     authorize(request, namespace, write=True)
-    return store_of(request).namespace(namespace)
+    return await _readable(request, namespace)
 
 
 Readable = Annotated[tagwell.AsyncMemory, Depends(_readable)]

@@ -58,4 +58,4 @@ def _json(result: Any) -> Any:
 
 
 def _span(interval: tagwell.Interval | None) -> dict[str, Any] | None:
-    return interval and {"start": interval.start, "end": interval.end}
+    return {"start": interval.start, "end": interval.end} if interval else None

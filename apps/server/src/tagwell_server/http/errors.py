@@ -44,6 +44,8 @@ def refusal_for(error: Exception, token: Token | None) -> Refusal:
     match error:
         case Refusal():
             return error
+        case HTTPException(status_code=404):
+            return Refusal(404, "there is no such page or route")
         case HTTPException():
             return Refusal(error.status_code, error.detail, headers=error.headers)
         case RequestValidationError():
@@ -55,13 +57,13 @@ def refusal_for(error: Exception, token: Token | None) -> Refusal:
         case tagwell.InputError():
             return Refusal(422, str(error))
         case tagwell.TagwellError():
-            return Refusal(503, outage(error, token), headers={"Retry-After": "1"})
+            return Refusal(503, _outage(error, token), headers={"Retry-After": "1"})
     # An unforeseen exception's own message may quote a record, so only its origin is logged.
     log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
     return Refusal(500, "the server failed; its log says where")
 
 
-def outage(error: tagwell.TagwellError, token: Token | None) -> str:
+def _outage(error: tagwell.TagwellError, token: Token | None) -> str:
     """The cause can name another namespace, such as a lock's holder, so not everyone is told."""
     log.error("%s", tagwell.without_passwords(str(error)))
     if token and token.namespace is None:
@@ -79,12 +81,15 @@ def naming_the_field(arguments: Mapping[str, Any]) -> Iterator[None]:
 
 
 def field_in(message: str, arguments: Mapping[str, Any]) -> str | None:
+    words = re.findall(r"\w+", message.replace("property", "properties"))
+    named = [word for word in words if word in arguments]
+    if named and named[0] == words[0]:
+        return words[0]
     for name, value in arguments.items():
         texts = value if isinstance(value, list | dict) else [value]
         if name != "query" and any(isinstance(t, str) and repr(t[:80]) in message for t in texts):
             return name
-    words = re.findall(r"\w+", message.replace("property", "properties"))
-    return next((word for word in words if word in arguments), None)
+    return named[0] if named else None
 
 
 def _invalid(error: RequestValidationError) -> Refusal:

@@ -10,7 +10,7 @@ from starlette.types import Receive, Scope, Send
 
 from tagwell_server.http import limits
 from tagwell_server.http.access import authorize, store_of
-from tagwell_server.http.errors import outage
+from tagwell_server.http.errors import refusal_for
 from tagwell_server.mcp.notices import Notices
 from tagwell_server.mcp.server import Caller, ToolServer
 
@@ -35,7 +35,7 @@ class RemoteMCP:
         request.state.caller = Caller(
             store_of(request).sync_store.namespace(namespace),
             read_only=token.read_only,
-            describe_outage=lambda error: outage(error, token),
+            describe_failure=lambda error: refusal_for(error, token).message,
         )
         await self.manager.handle_request(scope, receive, send)
 

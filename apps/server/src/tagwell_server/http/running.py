@@ -21,6 +21,8 @@ from tagwell_server.http.monitoring import SHARED_FOLDER
 SHUTDOWN_SECONDS = 20
 # Uvicorn kills a worker that is silent for this long. Its own 5 would kill a busy machine's.
 UNRESPONSIVE_SECONDS = 120
+# Longer than most clients and proxies keep an idle connection, so they never reuse a closed one.
+KEEP_ALIVE_SECONDS = 95
 BACKLOG = 2048
 PLUGIN_FAILURE = re.compile(r"(plugin '[^']*' failed).*", re.DOTALL)
 
@@ -31,7 +33,7 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family, backlog=BACKLOG)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "there is no such host"
+        cause = (error.strerror or str(error)).partition(" (while attempting")[0]
         raise tagwell.TagwellError(f"cannot listen on {host}, port {port}: {cause}") from None
     # Connections inherit it. Without it, a reply's body would wait for its headers' ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -59,6 +61,7 @@ def run(settings: Settings, listener: socket.socket, *, workers: int, access_log
         access_log=False,
         log_config=_log_config(access_log),
         timeout_worker_healthcheck=UNRESPONSIVE_SECONDS,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
     if workers > 1:

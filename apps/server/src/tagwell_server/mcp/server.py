@@ -26,11 +26,11 @@ Request = ServerRequestContext[Any, Any]
 
 @dataclass(frozen=True)
 class Caller:
-    """What one request may use, and what it is told when the store itself fails."""
+    """What one request may use, and what it is told when the store or the server fails."""
 
     memory: tagwell.Memory
     read_only: bool
-    describe_outage: Callable[[tagwell.TagwellError], str] = str
+    describe_failure: Callable[[Exception], str]
 
     def tools(self) -> list[str]:
         return [name for name, tool in TOOLS.items() if not (tool.writes and self.read_only)]
@@ -79,8 +79,8 @@ class ToolServer:
                 reply = _run(caller, replies, call.name, call.arguments or {})
             except (tagwell.InputError, tagwell.NotFoundError) as error:
                 refusal = replies.refusal(str(error))
-            except tagwell.TagwellError as error:
-                refusal = replies.refusal(caller.describe_outage(error))
+            except Exception as error:
+                refusal = replies.refusal(caller.describe_failure(error))
             else:
                 text = types.TextContent(type="text", text=as_json(reply))
                 return types.CallToolResult(content=[text], structured_content=reply)

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import threading
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from io import TextIOWrapper
 
@@ -36,7 +37,7 @@ def serve(
         ) as store,
         ThreadPoolExecutor(THREADS, "tagwell-tool") as threads,
     ):
-        caller = Caller(store.namespace(namespace), read_only=read_only)
+        caller = Caller(store.namespace(namespace), read_only, _describe_failure)
         try:
             anyio.run(_run, ToolServer(lambda _: caller, max_tokens, notices, threads), wire)
         except* BrokenPipeError:
@@ -48,7 +49,14 @@ def serve(
             deadline.start()
 
 
+def _describe_failure(error: Exception) -> str:
+    if isinstance(error, tagwell.TagwellError):
+        return str(error)
+    traceback.print_exception(error)
+    return "the server failed; its standard error says where"
+
+
 async def _run(tools: ToolServer, wire: TextIOWrapper) -> None:
     server = tools.sdk_server()
-    async with stdio_server(stdout=anyio.wrap_file(wire)) as streams:
-        await server.run(*streams, server.create_initialization_options())
+    async with stdio_server(stdout=anyio.wrap_file(wire)) as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())

@@ -14,12 +14,27 @@ from tagwell_server.http.bodies import body_of, called, reply
 from tagwell_server.http.errors import MANY, ONE, Refusal, field_in
 from tagwell_server.signatures import keywords
 
+# A type checker cannot follow a class that is made at run time.
 if TYPE_CHECKING:
-    NewRecord = Changes = Conditions = BaseModel
+    AddArguments = BaseModel
+    Changes = BaseModel
+    Conditions = BaseModel
 else:
-    NewRecord = body_of("NewRecord", tagwell.Memory.add)
+    AddArguments = body_of("AddArguments", tagwell.Memory.add)
     Changes = body_of("Changes", tagwell.Memory.update, "id")
     Conditions = body_of("Conditions", tagwell.Memory.delete)
+
+
+class NewRecord(AddArguments):
+    """A record to store. One that the API gave out can be sent back as it is."""
+
+    version: int | None = Field(None, description="Ignored: the store numbers the versions.")
+    superseded_by: str | None = Field(None, description="Ignored: it follows from `supersedes`.")
+
+    def arguments(self) -> dict[str, Any]:
+        given = keywords(self)
+        return {name: given[name] for name in AddArguments.model_fields if name in given}
+
 
 OneOrMany = Annotated[
     Annotated[NewRecord, Tag(ONE)]
@@ -44,8 +59,8 @@ async def add(memory: Writable, body: Annotated[OneOrMany, Body()]) -> Response:
     One bad record in a list refuses them all.
     """
     if not isinstance(body, list):
-        return reply(await called(memory.add, body), 201)
-    records = [keywords(record) for record in body]
+        return reply(await called(memory.add, **body.arguments()), 201)
+    records = [record.arguments() for record in body]
     try:
         return reply(tagwell.Page(await memory.add_many(records)), 201)
     except tagwell.InputError as error:
