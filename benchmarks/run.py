@@ -15,6 +15,7 @@ PARTS = (
     "speed",
     "namespaces",
     "sync",
+    "serving",
     "hooks",
     "kills",
 )
@@ -34,6 +35,7 @@ def main() -> None:
         "speed": [HERE / "speed.py", options.locomo, *for_speed],
         "namespaces": [HERE / "namespaces.py"],
         "sync": [HERE / "syncing.py"],
+        "serving": [HERE / "serving.py", options.locomo],
         "hooks": [HERE / "hooks.py", options.locomo],
         "kills": [HERE / "durability.py"],
     }
