@@ -31,6 +31,7 @@ PEM = "-----BEGIN RSA PRIVATE" + f" KEY-----\n{key(64)}\nabc=\n-----END RSA PRIV
         "AKIA" + key(16, string.ascii_uppercase),
         "AIza" + key(35),
         "hf_" + key(34, string.ascii_letters),
+        "tw_" + key(43, string.ascii_lowercase),
         "npm_" + key(36),
         "SG." + key(22) + "." + key(43),
         "123456789:" + key(35),

@@ -22,6 +22,7 @@ ISSUED = re.compile(
         | (?: sk- | xai- | pplx- | tvly- | pypi- | (?:gsk|hf|npm|ntn|r8|sbp)_ | (?:hvs|ya29)\. )
           (?=[A-Za-z0-9_-]{0,40}?[A-Za-z0-9]{16}) [A-Za-z0-9_-]+
         | (?:AKIA|ASIA)[A-Z0-9]{16}\b                             # AWS
+        | tw_[A-Za-z0-9_-]{43}(?![A-Za-z0-9_-])                   # Tagwell's server
         | SG\.[A-Za-z0-9_-]{16,}\.[A-Za-z0-9_-]{16,}              # SendGrid
         | SK[0-9a-f]{32}\b | [0-9a-f]{32}-us\d\d?\b               # Twilio, Mailchimp
         | (?:bot)?\d{8,10}:[A-Za-z0-9_-]{35}                      # Telegram
