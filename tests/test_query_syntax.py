@@ -61,10 +61,12 @@ def test_a_phrase_is_whole_words_in_order(memory, query, content, other):
 
 
 def test_a_phrase_is_looked_for_in_the_best_records_that_pass_the_filters(memory, monkeypatch):
-    monkeypatch.setattr(phrases, "MAX_CHECKED", 3)
+    monkeypatch.setattr(phrases, "ENOUGH", 1)
     memory.add("The blue lake. " + "And so on. " * 30, id="held", properties=["by:Ann"])
     memory.add("A lake so blue.", id="apart", properties=["by:Ann"])
     memory.add_many(["A lake so blue."] * 5)
+    assert ids(memory.search('"blue lake"', limit=1)) == ["held"]
+    monkeypatch.setattr(phrases, "MAX_CHECKED", 3)
     assert ids(memory.search('"blue lake"', limit=99))[-1] == "held"
     assert ids(memory.search('"blue lake"', where=["by:Ann"])) == ["held", "apart"]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import date
+from decimal import Decimal
 from functools import reduce
 from reprlib import repr as _shown
 from typing import Any, NoReturn
@@ -27,6 +28,7 @@ from tagwell.store.index.terms import (
 from tagwell.store.index.view import IndexView
 
 COMPARISONS = ("$eq", "$ne", "$gt", "$gte", "$lt", "$lte", "$in", "$nin", "$exists", "$not")
+MAX_DIGITS = 400
 CONNECTIVES = ("$and", "$or", "$not")
 
 
@@ -145,9 +147,9 @@ def _term(label: str, value: object, *, ordered: bool = False) -> tuple[str, str
         text = str(value).lower()
     elif isinstance(value, date):
         text = value.isoformat()
-    elif isinstance(value, int | float):
-        if not abs(value) < 10**400:
-            _refuse(f"the number for {_shown(label)} must be finite")
+    elif isinstance(value, int | float | Decimal):
+        if not (exact := Decimal(value)).is_finite() or abs(exact.adjusted()) > MAX_DIGITS:
+            _refuse(f"{_shown(label)} needs a finite number of at most {MAX_DIGITS} digits")
         text, ordered = str(value), True
     elif isinstance(value, str):
         _, text = compared(label, value.strip())

@@ -81,7 +81,7 @@ def rank(
     exact: bool = False,
 ) -> Candidates:
     """At least the best `depth` of the `allowed` records, if that many score."""
-    scorer, first, matches = _match(tables, view, pipeline, query, allowed)
+    scorer, first, matches = _match(tables, view, pipeline, query, allowed, depth)
     uses_model = pipeline.parser.vector_plugins or pipeline.rerankers
     depth = max(depth, MODEL_CANDIDATES if uses_model else recency.WINDOW)
     candidates = Candidates(tables, pipeline, query, scorer, allowed, matches, depth, exact=exact)
@@ -95,14 +95,14 @@ def matching(
     tables: Tables, view: IndexView, pipeline: Pipeline, query: Query, allowed: Mask
 ) -> Mask:
     """By doc, the `allowed` records that match the query without their thread's help."""
-    return _match(tables, view, pipeline, query, allowed)[2]
+    return _match(tables, view, pipeline, query, allowed, view.records)[2]
 
 
 def _match(
-    tables: Tables, view: IndexView, pipeline: Pipeline, query: Query, allowed: Mask
+    tables: Tables, view: IndexView, pipeline: Pipeline, query: Query, allowed: Mask, depth: int
 ) -> tuple[Scorer, list[Precedence], Mask]:
     scorer = Scorer(tables, view, pipeline.ranking, pipeline.parser, query)
-    first = list(precedences(tables, scorer, pipeline.parser, query, allowed))
+    first = list(precedences(tables, scorer, pipeline.parser, query, allowed, depth))
     matches = scorer.matches & allowed
     for precedence in first:
         matches[precedence.docs] = True

@@ -6,6 +6,7 @@ itself is looked for in their text.
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,9 @@ from tagwell.store.index.terms import title_term
 from tagwell.store.index.view import IndexView
 from tagwell.store.tables import Tables
 
-MAX_CHECKED = 10_000
+# Records are checked best first, until enough hold the phrase or a query's budget is spent.
+ENOUGH, MAX_CHECKED = 1000, 100_000
+RECORDS_PER_READ = 1000
 CHARACTERS_PER_READ = 4_000_000
 # From Thai to Khmer, and from the CJK radicals on, scripts put no space between words.
 _UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u2e80-\U0003ffff]"  # Slow to compile, so left until used.
@@ -33,15 +36,17 @@ class Precedence(NamedTuple):
 
 
 def precedences(
-    tables: Tables, scorer: Scorer, parser: QueryParser, query: Query, allowed: Mask
+    tables: Tables, scorer: Scorer, parser: QueryParser, query: Query, allowed: Mask, depth: int
 ) -> Iterator[Precedence]:
     """The `allowed` records that hold each phrase, and those whose title is the whole query."""
     view = scorer.view
     for phrase in query.phrases:
         docs = np.flatnonzero(_holding_its_words(view, parser, phrase) & allowed)
-        if len(docs) > MAX_CHECKED:
-            docs = docs[best_first(view.columns, docs, scorer.scores_of(docs))[:MAX_CHECKED]]
-        yield Precedence("phrase", phrase, _holding(tables, view, docs, phrase))
+        if len(docs) > ENOUGH:
+            order = best_first(view.columns, docs, scorer.scores_of(docs))
+            docs = docs[order[: MAX_CHECKED // len(query.phrases)]]
+        holding = islice(_holding(tables, view, docs, phrase), max(ENOUGH, depth))
+        yield Precedence("phrase", phrase, np.fromiter(holding, np.int64))
     # A title made of stop words, such as "To do", gives no clause.
     titled = not scorer.clauses or any(clause.signal == "title" for clause in scorer.clauses)
     if titled and scorer.ranking.title and query.words:
@@ -78,14 +83,15 @@ def _holding_its_words(view: IndexView, parser: QueryParser, phrase: str) -> Mas
     return holders
 
 
-def _holding(tables: Tables, view: IndexView, docs: Ints, phrase: str) -> Ints:
+def _holding(tables: Tables, view: IndexView, docs: Ints, phrase: str) -> Iterator[int]:
+    """Those of `docs` that hold the phrase, in the same order."""
     search = phrase_pattern(without_accents(phrase)).search
-    reads = view.columns.length[docs].cumsum() // CHARACTERS_PER_READ
-    found = [
-        doc
-        for part in np.split(docs, np.flatnonzero(np.diff(reads)) + 1)
-        for doc, live in tables.records.by_doc(part.tolist()).items()
-        for texts in [[text.partition(":")[2] for text in live.row.property_list()]]
-        if any(search(without_accents(fold(text))) for text in (live.row.content, *texts))
-    ]
-    return np.array(found, np.int64)
+    costs = np.maximum(view.columns.length[docs], CHARACTERS_PER_READ // RECORDS_PER_READ)
+    reads = costs.cumsum(dtype=np.int64) // CHARACTERS_PER_READ
+    for part in np.split(docs, np.flatnonzero(np.diff(reads)) + 1):
+        records = tables.records.by_doc(part.tolist())
+        for doc in part.tolist():
+            row = records[doc].row
+            values = [text.partition(":")[2] for text in row.property_list()]
+            if any(search(without_accents(fold(text))) for text in (row.content, *values)):
+                yield doc
