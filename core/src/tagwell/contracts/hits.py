@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from tagwell.contracts.context import ResolvedDate
 from tagwell.contracts.records import Record
+from tagwell.contracts.serializable import Serializable
 
 Value = TypeVar("Value")
 
@@ -22,7 +23,7 @@ class Snippet:
 
 
 @dataclass(frozen=True, slots=True)
-class Contribution:
+class Contribution(Serializable):
     """What one signal added to a score, through which tag, made by which plugin version."""
 
     signal: str
@@ -30,9 +31,6 @@ class Contribution:
     tag: str | None = None
     plugin: str | None = None
     plugin_version: str | None = None
-
-    def to_json(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__slots__}
 
 
 def deferred(make: Callable[[], Value]) -> Value:
@@ -88,9 +86,6 @@ class Hit(_LazyFields):
 
 
 @dataclass(frozen=True, slots=True)
-class PropertyCount:
+class PropertyCount(Serializable):
     property: str
     records: int
-
-    def to_json(self) -> dict[str, Any]:
-        return {"property": self.property, "records": self.records}

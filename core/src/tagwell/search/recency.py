@@ -19,10 +19,10 @@ def prefer_later(candidates: Candidates) -> None:
     if not says(query.words, ranking.present_words) or len(candidates.docs) < 2:
         return
     docs, scores = candidates.docs[:WINDOW], candidates.scores[:WINDOW]
-    age = np.argsort(candidates.view.columns.time_order(docs)).tolist()
+    rank_in_time = np.argsort(candidates.view.columns.time_order(docs)).tolist()
     traded = candidates.scores.copy()
     for group in _equal_answers(candidates):
-        traded[sorted(group, key=age.__getitem__, reverse=True)] = scores[group]
+        traded[sorted(group, key=rank_in_time.__getitem__, reverse=True)] = scores[group]
     candidates.add("recency", traded - candidates.scores)
 
 
@@ -33,9 +33,8 @@ def _equal_answers(candidates: Candidates) -> list[list[int]]:
     others = (candidates.scores[:WINDOW] - candidates.keyword_scores[:WINDOW]).tolist()
     words = np.array([clause.postings.tf_of(docs) for clause in scorer.shared]).T.tolist()
     asked = {term.term for term in candidates.query.terms if term.weight >= 1}
-    asked -= {
-        t for w in scorer.ranking.present_words for t in candidates.pipeline.parser.terms_of(w)
-    }
+    for word in scorer.ranking.present_words:
+        asked.difference_update(candidates.pipeline.parser.terms_of(word))
     terms = [clause.forms[0] for clause in scorer.shared]
 
     def equal(first: int, other: int) -> bool:

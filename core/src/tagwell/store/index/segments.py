@@ -120,7 +120,7 @@ class Segments:
 
 
 def _cut(lists: PostingLists) -> list[Block]:
-    """A common term gets a block to itself, so that reading a rare one never loads it."""
+    """A common term gets a block to itself, so that the rare ones beside it are cheap to read."""
     data, lengths = memoryview(pack(lists.postings)), lists.sizes * POSTING_BYTES
     offsets = np.append(0, lengths.cumsum())
     bucket = (lengths + TERM_BYTES).cumsum() // BLOCK_BYTES

@@ -60,7 +60,7 @@ class IndexView:
     def open(
         cls, session: Session, name: str, plugin_names: Sequence[str], cache: Cache
     ) -> "IndexView":
-        """Call it before anything else in the session, so that the snapshot is the newer."""
+        """Call it before anything else in the session, so that no cached state is newer."""
         key = "state", name
         known = cache.get(key)
         namespace, state = current_state(session, name, plugin_names, known)
@@ -105,7 +105,7 @@ class IndexView:
         return results
 
     def words(self, lengths: range) -> Iterator[list[str]]:
-        """Lists of terms among which is every all-letter term of those lengths, and dead ones."""
+        """Lists that include every all-letter term of those lengths. Some terms may be dead."""
         yield [term for term in self._state.tail.lists if len(term) in lengths]
         if found := self._get(("words",), self._segments_version):
             by_length = found[0]
@@ -153,9 +153,8 @@ class IndexView:
             else:
                 ranges[lookup] = TermRange.of(lookup)
         for lookup, postings in zip(ranges, self._read([*ranges.values()]), strict=True):
-            seen = results[lookup] = (
-                self._visible(postings) if self._state.has_other_plugins else postings
-            )
+            seen = self._visible(postings) if self._state.has_other_plugins else postings
+            results[lookup] = seen
             self._put(("postings", lookup), self._segments_version, seen, seen.nbytes)
         return results
 
