@@ -4,7 +4,6 @@ python scripts/mutate.py [TARGET...] [--only 'tagwell_links.clauses.*']
 """
 
 import argparse
-import io
 import json
 import os
 import re
@@ -14,7 +13,7 @@ import sys
 import tempfile
 import tomllib
 from collections.abc import Iterator
-from contextlib import chdir, redirect_stdout
+from contextlib import chdir
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -80,9 +79,10 @@ def code(node: cst.CSTNode) -> str:
 
 def lay_out(target: dict[str, Any], folder: Path) -> None:
     """Copy what the tests need, with the project's code under `src`, where mutmut expects it."""
-    copied = ["tests", "profiles", target["project"]]
+    copied = ["tests", target["project"]]
     for source, name in [(f"{target['project']}/src", "src"), *zip(copied, copied, strict=True)]:
         shutil.copytree(ROOT / source, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(ROOT / "conftest.py", folder)
     sources = []
     for pattern in target["sources"]:
         matches = sorted((folder / "src").glob(pattern))
@@ -95,7 +95,7 @@ def lay_out(target: dict[str, Any], folder: Path) -> None:
     settings = {
         "source_paths": ["src"],
         "only_mutate": [path.relative_to(folder).as_posix() for path in sources],
-        "also_copy": copied,
+        "also_copy": [*copied, "conftest.py"],
         "pytest_add_cli_args_test_selection": target["tests"],
         "pytest_add_cli_args": ["-p", "no:cacheprovider", "--assert=plain", "--tb=no"],
         "use_git_change_detection": False,
@@ -105,14 +105,14 @@ def lay_out(target: dict[str, Any], folder: Path) -> None:
     (folder / "pyproject.toml").write_text("\n".join([project, "[tool.mutmut]", *lines]), "utf-8")
 
 
-def verdicts(folder: Path, patterns: list[str]) -> Iterator[tuple[str, str, Path]]:
+def verdicts(folder: Path, pattern: str) -> Iterator[tuple[str, str, Path]]:
     """Yield each mutant's name, status and source file."""
     from mutmut.stats import status_by_exit_code
 
     for meta in sorted((folder / "mutants/src").rglob("*.py.meta")):
         source = meta.relative_to(folder / "mutants").with_suffix("")
         for name, status in json.loads(meta.read_bytes())["exit_code_by_key"].items():
-            if any(fnmatch(name, pattern) for pattern in patterns):
+            if fnmatch(name, pattern):
                 yield name, status_by_exit_code[status], source
 
 
@@ -130,36 +130,16 @@ def describe(name: str, source: Path, folder: Path) -> Mutant:
     return Mutant(function, f"{before} -> {after}")
 
 
-def on_lines(lines: str, folder: Path, only: str) -> list[str]:
-    """The names of the mutants that change a line that the regular expression finds."""
-    with chdir(folder), redirect_stdout(io.StringIO()):
-        # Importing these reads the settings in the working folder.
-        from mutmut.__main__ import copy_src_dir, create_mutants
-        from mutmut.configuration import reset_config
-
-        reset_config()
-        copy_src_dir()
-        create_mutants(1)
-    return [
-        name
-        for name, _, source in verdicts(folder, [only])
-        if re.search(lines, describe(name, source, folder).change.rpartition(" -> ")[0])
-    ]
-
-
 def passes(name: str, target: dict[str, Any], only: str) -> bool:
     with tempfile.TemporaryDirectory(prefix="tagwell-mutants-") as temporary:
         folder = Path(temporary)
         lay_out(target, folder)
         print(f"{name}: running mutmut", flush=True)
-        chosen = on_lines(target["lines"], folder, only) if "lines" in target else [only]
-        if not chosen:
-            sys.exit(f"{name}: no mutant matches {only}")
-        command = [sys.executable, "-m", "mutmut", "run", "--max-children", "1", *chosen]
+        command = [sys.executable, "-m", "mutmut", "run", "--max-children", "1", only]
         # pytest starts once for each mutant, and finding its plugins can outlast the tests.
         environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
         run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-        results = list(verdicts(folder, chosen))
+        results = list(verdicts(folder, only))
         if run.returncode or not results:
             sys.exit(f"{name}: mutmut failed\n{run.stdout[-4000:]}{run.stderr[-4000:]}")
         survivors = [
