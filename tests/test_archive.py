@@ -208,6 +208,15 @@ def test_a_lost_line_is_noticed_and_makes_no_old_version_current(memory, new_loc
             assert {e.record.content for e in copy.timeline(include_past=True)} <= {"äpple", "pear"}
 
 
+def test_a_purge_marker_counts_as_one_record(memory, new_location):
+    for key in "ab":
+        memory.delete(memory.add("secret", id=key).id, purge=True)
+    memory.add("a fresh start", id="b")
+    with quiet(new_location()) as copy:
+        assert take(copy, exported(memory)) == tagwell.Imported(added=1, deleted=1)
+        assert take(copy, exported(memory)) == tagwell.Imported(unchanged=2)
+
+
 def test_a_long_history_is_restored_in_parts(memory, new_location, monkeypatch):
     monkeypatch.setattr("tagwell.archive.restore.BATCH_CHARACTERS", 2000)
     monkeypatch.setattr("tagwell.writing.writer.BATCH_CHARACTERS", 2000)

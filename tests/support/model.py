@@ -31,8 +31,10 @@ def run(location, *, seed, writers, kills):
     """Raises if anything is lost. Returns how many of each thing were done."""
     # The writers inherit the loaded plugins, which makes each fork cheap.
     with quiet(location, namespace="warm-up") as memory:
-        memory.add("met on 1 May 2027")
-        memory.search("met")
+        memory.add_many(random_content(random.Random(seed + n)) for n in range(20))
+        memory.search("token", where=["owner:w"], about="May 2027", exact=True)
+        memory.retag(force=True)
+        memory.store.erase("warm-up")
     shares = [len(range(number, kills, writers)) for number in range(writers)]
     pipes = [FORK.Pipe(duplex=False) for _ in shares]
     processes = [
@@ -108,11 +110,7 @@ class Writer:
     def random_change(self):
         (action,) = self.chance.choices(list(ACTIONS), list(ACTIONS.values()))
         keys = self.chance.sample(self.ids, 4 if action == "add_many" else 1)
-        day, filler = self.chance.randint(1, 28), "apple " * self.chance.choice([1, 30, 900])
-        return action, {
-            key: f"token x{self.chance.getrandbits(64):x} on {day} May 2027 {filler}"
-            for key in keys
-        }
+        return action, {key: random_content(self.chance) for key in keys}
 
     def fork_and_kill(self, memory, changes, models):
         """Returns this process's open memory, and how many changes the child acknowledged."""
@@ -172,6 +170,12 @@ class Writer:
         hits = memory.search("token", where=[f"owner:{self.name}"], about="May 2027", exact=True)
         live = {key: contents[-1] for key, contents in model.items() if contents[-1]}
         assert {hit.record.id: hit.record.content for hit in hits} == live
+
+
+def random_content(chance):
+    """Unique, and now and then longer than a page."""
+    filler = "apple " * chance.choice([1, 1, 1, 30, 30, 800])
+    return f"token x{chance.getrandbits(64):x} on {chance.randint(1, 3)} May 2027 {filler}"
 
 
 def applied(model, action, contents):

@@ -81,9 +81,15 @@ class Writer:
         """Take in a peer's purge markers, given as times by the hash of the id."""
         with self._storage.reading(self._namespace) as tables:
             stored = tables.purges.stored_ids_among(markers)
-        yield from self.write(Merge(key, [purge_marker(key, at)]) for key, at in stored.items())
+        merged = self.write(Merge(key, [purge_marker(key, at)]) for key, at in stored.items())
+        # A record that outlives its marker was added again, and is counted with its versions.
+        yield from (each for each in merged if each.effect == "deleted")
         with self._storage.writing(self._namespace) as tables:
+            held = dict(tables.purges.of(markers))
             tables.purges.add(markers)
+        for key in markers.keys() - map(id_hash, stored):
+            is_new = key not in held or held[key] < markers[key]
+            yield Written("deleted" if is_new else "unchanged", None)
 
     def _plan(self, edits: list[Edit]) -> tuple[tuple[list[Edit], list[int], Job], Job]:
         """The job that tags the edits' expected states, and the docs that they may change."""
