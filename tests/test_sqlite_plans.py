@@ -8,6 +8,7 @@ from tagwell.store.sqlite import SqliteSession
 
 # These stay small, or are read whole by design.
 SMALL = {
+    "tw_columns",
     "tw_meta",
     "tw_namespaces",
     "tw_plugins",

@@ -1,24 +1,28 @@
 """Which words, phrases and dates a hit's snippet should show."""
 
+import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import compress, islice
 
-import numpy as np
-
 from tagwell.contracts.hits import Snippet, deferred
+from tagwell.contracts.rows import Row
 from tagwell.pipeline.query_parser import Query, QueryParser
 from tagwell.search.explain import derived_tags, overlapping
 from tagwell.search.phrases import phrase_pattern
 from tagwell.search.scoring import Scorer
-from tagwell.search.snippets import SHORT, snippet
+from tagwell.search.snippets import snippet
 from tagwell.store.index.postings import Ints
 from tagwell.store.index.terms import Lookup, TermRange
 from tagwell.store.records import Live
 from tagwell.store.tables import Tables
 
 PREFIXED_WORDS = 50
+SHORT_VALUE = 100
+
+# Each word's forms, and its weight.
+Words = list[tuple[tuple[Lookup, ...], float]]
 
 
 def snippet_maker(
@@ -30,26 +34,44 @@ def snippet_maker(
     dated = any(clause.signal == "mentioned" for clause in scorer.clauses)
     derived = derived_tags(tables, scorer.view.plugins, docs.tolist()) if dated else {}
 
+    frequencies = [clause.postings.tf_of(docs).tolist() for clause in clauses]
+    by_doc = dict(zip(docs.tolist(), zip(*frequencies, strict=True), strict=False))
+
     def snippet_of(live: Live) -> Snippet:
-        content, held, dates = live.row.content, words, []
-        if len(content) > SHORT:  # Looking for a word that it lacks would read all of it.
-            doc = np.array([live.doc])
-            held = list(compress(words, (clause.postings.tf_of(doc)[0] for clause in clauses)))
-        for _, tags in derived.get(live.doc, ()):
-            dates += [text for date in query.dates for text in overlapping(tags.intervals, date)]
-        return deferred(partial(query_snippet, content, parser, query, held, dates))
+        dates = [
+            text
+            for _, tags in derived.get(live.doc, ())
+            for date in query.dates
+            for text in overlapping(tags.intervals, date)
+        ]
+        tf = by_doc.get(live.doc, ())
+        return deferred(partial(_hit_snippet, live.row, parser, query, words, tf, dates))
 
     return snippet_of
+
+
+def _hit_snippet(
+    row: Row, parser: QueryParser, query: Query, words: Words, tf: Sequence[float], dates: list[str]
+) -> Snippet:
+    held = list(compress(words, tf))
+    # The frequencies count properties too. Subtracting too few only means a slower reading.
+    values = [text.partition(":")[2] for text in row.property_list() if len(text) <= SHORT_VALUE]
+    in_properties = [term for value in values for term in set(parser.terms_of(value))]
+    occurrences = sum(map(math.ceil, tf)) - sum(
+        term == forms[0] for forms, _ in held for term in in_properties
+    )
+    return query_snippet(row.content, parser, query, held, dates, occurrences)
 
 
 def query_snippet(
     content: str,
     parser: QueryParser,
     query: Query,
-    words: list[tuple[tuple[Lookup, ...], float]],
+    words: Words,
     marked: list[str],
+    occurrences: float = math.inf,
 ) -> Snippet:
-    """Around the `words`, each given as its forms and its weight, the phrases, and `marked`."""
+    """Around the `words`, the query's phrases, and the texts in `marked`."""
     weights: dict[str, float] = {}
     for forms, weight in words:
         for place, form in enumerate(forms):
@@ -59,7 +81,7 @@ def query_snippet(
             weights |= dict.fromkeys(_terms_starting(content, parser, ranges), weight)
     patterns = (re.compile(phrase_pattern(each).pattern, re.IGNORECASE) for each in query.phrases)
     phrases = [match[0] for pattern in patterns if (match := pattern.search(content))]
-    return snippet(content, parser.terms_of, weights, phrases + marked)
+    return snippet(content, parser.terms_of, weights, phrases + marked, occurrences)
 
 
 def _terms_starting(content: str, parser: QueryParser, prefixes: list[TermRange]) -> Iterator[str]:

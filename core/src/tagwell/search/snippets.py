@@ -1,5 +1,6 @@
 """The stretch of a record that best shows why it matched, with the matching words marked."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -34,9 +35,13 @@ def snippet(
     terms_of: TermsOf,
     weights: Mapping[str, float],
     phrases: Iterable[str] = (),
+    occurrences: float = math.inf,
 ) -> Snippet:
-    """About `WIDTH` characters around the weightiest terms. `phrases` are marked as spelled."""
-    marks = _marks_in(content, terms_of, weights) if weights else []
+    """About `WIDTH` characters around the weightiest terms. `phrases` are marked as spelled.
+
+    If the number of `occurrences` of the terms is known, most words need not be tagged.
+    """
+    marks = _marks_in(content, terms_of, weights, occurrences) if weights else []
     dates = dict.fromkeys(islice(filter(None, phrases), LOOKED_FOR), 1 + sum(weights.values()))
     for phrase in dates:
         if (start := content.find(phrase)) >= 0:
@@ -57,7 +62,9 @@ def snippet(
     return Snippet(opening + content[start:end] + ("…" if end < len(content) else ""), spans)
 
 
-def _marks_in(content: str, terms_of: TermsOf, weights: Mapping[str, float]) -> list[_Mark]:
+def _marks_in(
+    content: str, terms_of: TermsOf, weights: Mapping[str, float], occurrences: float
+) -> list[_Mark]:
     def read(start: int, end: int) -> Iterator[_Mark]:
         for token in _TOKEN.finditer(content, start, end):
             word = token[0].strip(_PUNCTUATION)
@@ -65,9 +72,13 @@ def _marks_in(content: str, terms_of: TermsOf, weights: Mapping[str, float]) -> 
                 yield from _narrowed(word, token.start() + token[0].find(word), terms_of, wanted)
 
     wanted = set(filter(None, weights))
-    if len(content) <= SHORT:
-        return list(read(0, len(content)))
     lowered = content.replace("İ", "I").lower()  # Only that letter would change the length.
+    if len(content) <= SHORT:
+        # Most forms keep their term's stem, so the words that hold one are tried first.
+        stems = set(map(_stem, wanted))
+        likely = (t for t in _TOKEN.finditer(lowered) if any(stem in t[0] for stem in stems))
+        marks = [mark for token in likely for mark in read(*token.span())]
+        return marks if len(marks) >= occurrences else list(read(0, len(content)))
     near = {
         mark
         for place in _likely_places(lowered, weights)

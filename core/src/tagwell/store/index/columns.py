@@ -4,6 +4,7 @@ A *cell* is one doc followed by its value for each column.
 """
 
 import threading
+from collections.abc import Iterable
 
 import numpy as np
 from msgspec.msgpack import Decoder, encode
@@ -57,13 +58,13 @@ def _pack_page(page: Ints) -> bytes:
     return encode((page.shape[1], columns))
 
 
-def _unpack_page(data: bytes) -> Ints:
-    size, columns = _decode_page(data)
-    page = np.empty((len(DTYPES), size), INT)
-    for values, (least, width, offsets) in zip(page, columns, strict=True):
-        values[:] = np.frombuffer(offsets, f"<u{width}") if offsets else 0
-        values += least
-    return page
+def _unpack_page(data: bytes, columns: Iterable[Ints]) -> int:
+    """Fill the start of each of `columns`, and give the page's number of docs."""
+    size, packed = _decode_page(data)
+    for column, (least, width, offsets) in zip(columns, packed, strict=True):
+        column[:size] = np.frombuffer(offsets, f"<u{width}") if offsets else 0
+        column[:size] += least
+    return size
 
 
 def write_cells(session: Session, namespace: Namespace, cells: Ints) -> None:
@@ -73,13 +74,13 @@ def write_cells(session: Session, namespace: Namespace, cells: Ints) -> None:
     stored = dict(session.execute(sql, namespace.ns, numbers)) if numbers else {}
     rows = []
     for number in numbers:
-        old = _unpack_page(stored[number]) if number in stored else np.zeros((len(DTYPES), 0), INT)
+        page = np.zeros((len(DTYPES), PAGE), INT)
+        size = _unpack_page(stored[number], page) if number in stored else 0
         own = cells[page_of_cell == number]
         places = own[:, 0] % PAGE
-        page = np.zeros((len(DTYPES), max(old.shape[1], places.max() + 1)), INT)
-        page[:, : old.shape[1]] = old
         page[:, places] = own[:, 1:].T
-        rows.append((namespace.ns, number, namespace.stamp, _pack_page(page)))
+        data = _pack_page(page[:, : max(size, places.max() + 1)])
+        rows.append((namespace.ns, number, namespace.stamp, data))
     session.execute_many(
         "INSERT INTO tw_columns VALUES (?, ?, ?, ?) "
         "ON CONFLICT (ns, page) DO UPDATE SET stamp = excluded.stamp, data = excluded.data",
@@ -120,10 +121,8 @@ class Columns:
         buffers, size = _new_buffers(namespace.next_doc), 0
         sql = "SELECT page, data FROM tw_columns WHERE ns = ?"
         for number, data in session.execute(sql, namespace.ns):
-            page, start = _unpack_page(data), number * PAGE
-            size = max(size, start + page.shape[1])
-            for buffer, values in zip(buffers.values(), page, strict=True):
-                buffer[start : start + len(values)] = values
+            start = number * PAGE
+            size = max(size, start + _unpack_page(data, (b[start:] for b in buffers.values())))
         return cls(buffers, size, np.flatnonzero(buffers["past_at"][:size] != LAST[0]))
 
     def plus(self, cells: Ints, size: int) -> "Columns":
