@@ -20,6 +20,9 @@ INTRODUCTION = """\
 
 {index}
 
+`mcp` needs the extra `mcp`; `serve` and `tokens` need `server`. Other distributions can
+[add commands](../how-to/adding-a-command.md).
+
 ## Options of every command
 
 They go after the command's name. With no namespace named, a command uses `default` unless its
@@ -35,7 +38,8 @@ your shell, and `--show-completion` prints the script instead.
 Results go to standard output. Progress, warnings, errors and the next page's `--cursor` go to
 standard error. With `--json` each result is one line of UTF-8 JSON, and times are ISO 8601 in UTC.
 Without it, control characters and direction marks in your text show as escapes such as `\\x1b`.
-Colour is used only on a terminal, and `NO_COLOR` turns it off.
+Colour is used only on a terminal, and `NO_COLOR` turns it off. A list shortens a long row of
+properties; `get` and `--json` show them all.
 
 | Status | Means |
 |---|---|
@@ -47,6 +51,9 @@ Colour is used only on a terminal, and `NO_COLOR` turns it off.
 An argument such as `"- buy milk"` is taken as text. One that looks like an option needs `--` before
 it: `tagwell search -- -rf`.
 
+`--filter` and `--data` take JSON, so quote it for your shell: `--filter '{{"org": "Acme"}}'`.
+[Filters](filters.md) lists the operators.
+
 ## Times
 
 `WHEN` is what a person would type: `2027-03`, `"March 2027"`, `"3 to 7 June 2026"`, `"last week"`,
@@ -57,14 +64,16 @@ it: `tagwell search -- -rf`.
 
 | Commands | Create a store | Adopt `--profile` | Re-tag |
 |---|---|---|---|
-| `add`, `import` | yes | yes | briefly |
+| `add`, `import`, `sync` | yes | yes | briefly |
 | `update`, `delete` | no | yes | briefly |
-| `get`, `history`, `tags`, `search`, `timeline`, `counts` | no | no | briefly, if no `--profile` |
+| `get`, `history`, `tags`, `search`, `context`, `similar`, `timeline`, `counts`, `graph` | no | no | briefly, if no `--profile` |
 | `retag`, `worker`, `check --repair` | no | yes | yes |
-| `status`, `namespaces`, `check`, `export`, `retag --dry-run`, `plugins` | no | no | no |
+| `migrate` | no | yes | no |
+| `status`, `namespaces`, `check`, `export`, `backup`, `erase`, `compact`, `plugins`, any `--dry-run` | no | no | no |
 
 "Briefly" means that the command answers first, then spends about a second on stale tags of inline
-plugins, and says what is left.
+plugins, and says what is left. A command that opens a store of an older format migrates it first,
+with a progress bar on a terminal.
 """
 
 

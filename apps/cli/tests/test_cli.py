@@ -153,6 +153,10 @@ def test_namespaces_by_option_and_environment(notes, monkeypatch):
         ["add", "text", "--written-at", "no time"],
         ["add", "text", "--profile", "no-such-profile"],
         ["add", "text", "--namespace", " "],
+        ["add", "text", "--expires-at", "no time"],
+        ["add", "text", "--data", "NaN"],
+        ["add", "text", "--supersedes", "x"],
+        ["compact"],
         ["import", "no-such-file.jsonl"],
     ],
 )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Any
 
+from tagwell import InputError, NoStoreError
 from tagwell_cli import terminal, views
 from tagwell_cli.filters import Conditions
 from tagwell_cli.opening import opened, profile_of, reading, writing
@@ -67,8 +68,12 @@ def add(
     given = {"id": id, **fields.given(), "content": text_or_stdin(text)}
     # Checked before the store is opened, so that a refusal neither creates nor changes one.
     draft = profile_of(common).check(given)
-    with writing(common, create=not draft.supersedes) as memory:
-        terminal.show_each([memory.add(**given)], lambda new: [terminal.plain(new.id)], common.json)
+    try:
+        with writing(common, create=not draft.supersedes) as memory:
+            record = memory.add(**given)
+            terminal.show_each([record], lambda _: [terminal.plain(record.id)], common.json)
+    except NoStoreError:
+        raise InputError("there is no store yet, so there is no record to supersede") from None
 
 
 def update(

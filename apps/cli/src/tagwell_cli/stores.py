@@ -52,7 +52,10 @@ def erase(
     common: Common,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
-    """Remove the namespace that --namespace names, with its history, for good."""
+    """Remove a namespace and its history, for good.
+
+    Name it with --namespace. Asks first, unless --yes is given.
+    """
     if (name := common.namespace) is None:
         raise UsageError("name the namespace to erase, with --namespace")
     with open_store(common, adopt=False) as store:
@@ -63,7 +66,7 @@ def erase(
             terminal.note(f"Erase {name!r}, its {counted(size, 'record')} and all history? [y/N]")
             if sys.stdin.buffer.readline(100).strip().lower() not in (b"y", b"yes"):
                 raise TagwellError("nothing was erased; answer y, or add --yes")
-        # One that was only just created has not been confirmed.
+        # If it has been created since we looked, nobody has agreed to erase it.
         erased = store.erase(name) if yes or size is not None else 0
     said = f"erased {counted(erased, 'record')}"
     terminal.show_each([{"namespace": name, "erased": erased}], lambda _: [said], common.json)
@@ -78,7 +81,10 @@ def compact(common: Common) -> None:
 
 
 def migrate(common: Common) -> None:
-    """Convert a store of an older format, and show each table's rows before and after."""
+    """Convert a store of an older format.
+
+    Shows each table's rows before and after.
+    """
     with opened(common, adopt=True) as memory:
         if not (report := memory.migrated):
             terminal.note(f"the store already has format {memory.status().format}")
