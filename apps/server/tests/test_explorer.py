@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tagwell_server.explorer.search import RECORDS_COUNTED
+
 NOTES = Path(__file__).parents[3] / "examples" / "notes.jsonl"
 CHROMIUM_FLAGS = [
     "--disable-gpu",
@@ -93,6 +95,15 @@ def test_search_follows_the_keyboard_and_back_works(page, served):
     page.get_by_text("Filters").click()
     page.get_by_label("Mentions the time").fill("whenever")
     expect(page.get_by_role("alert")).to_contain_text("cannot read 'whenever' as a time")
+
+
+def test_counts_stop_at_the_latest_records_until_all_are_asked_for(page, served):
+    served.add("Early.", properties=["age:old"])
+    served.add_many([{"content": "Late.", "properties": ["age:new"]}] * RECORDS_COUNTED)
+    page.goto("/")
+    expect(page.locator(".facet li")).to_have_text(["new 2,000"])
+    page.get_by_role("link", name="Count all").click()
+    expect(page.locator(".facet li")).to_have_text(["new 2,000", "old 1"])
 
 
 def test_the_timeline_zooms_by_either_time(page, served):

@@ -402,6 +402,7 @@ class Memory:
         *,
         label: str | None = None,
         limit: int = 20,
+        latest: int | None = None,
         **filters: Unpack[Filters],
     ) -> Page[PropertyCount]:
         """The commonest properties, each with its number of records.
@@ -410,12 +411,14 @@ class Memory:
             query: Count only records that match this.
             label: Count only this label's values.
             limit: The most to give.
+            latest: Count only this many records, the last to be added, which bounds the time.
             filters: Which records to count; see `Filters`.
         """
+        latest = None if latest is None else checked_count(latest, "latest")
         selection, limit = self._selection(filters, query, "written"), checked_count(limit)
         label = None if label is None else readable(label, "the label")
         with self._searching() as (tables, view):
-            counts = count_properties(tables, selection.mask(tables, view), label)
+            counts = count_properties(tables, selection.mask(tables, view), label, latest)
         about, written = selection.filters.about, selection.filters.written
         return Page(counts[:limit], total=len(counts), about=about, written=written)
 

@@ -13,9 +13,11 @@ from tagwell.store.tables import Tables
 DOCS_PER_READ = 20_000
 
 
-def count_properties(tables: Tables, chosen: Mask, label: str | None) -> list[PropertyCount]:
+def count_properties(
+    tables: Tables, chosen: Mask, label: str | None, latest: int | None
+) -> list[PropertyCount]:
     """Commonest first. Like filters, counts ignore case; each shows its commonest spelling."""
-    docs = np.flatnonzero(chosen)
+    docs = np.flatnonzero(chosen)[-latest if latest else 0 :]
     prefix = "" if label is None else f"{fold(label).strip().removesuffix(':')}:"
     records: Counter[str] = Counter()
     spellings: dict[str, Counter[str]] = {}

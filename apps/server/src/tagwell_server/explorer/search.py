@@ -11,7 +11,9 @@ import tagwell
 from tagwell_server.explorer.pages import CurrentView
 
 PAGE_SIZE = 15
-PROPERTIES_COUNTED = 60
+# Counting reads each record's properties, so a page counts this many unless asked for all.
+RECORDS_COUNTED = 2000
+PROPERTIES_COUNTED = 200
 FACET_LABELS, FACET_VALUES = 5, 6
 
 router = APIRouter()
@@ -49,6 +51,7 @@ class FilterForm(BaseModel):
 class SearchForm(FilterForm):
     show: Literal["hits", "context"] = "hits"
     max_tokens: int = Field(2000, ge=1, le=100_000)
+    count_all: bool = False
 
 
 @router.get("/")
@@ -71,9 +74,10 @@ def read_json(text: str, what: str) -> Any:
 
 def _find(memory: tagwell.Memory, form: SearchForm) -> dict[str, Any]:
     filters, query = form.filters(), form.query
-    found: dict[str, Any] = {
-        "facets": _by_label(memory.counts(query, limit=PROPERTIES_COUNTED, **filters))
-    }
+    count_all = form.count_all or memory.status().records <= RECORDS_COUNTED
+    latest = None if count_all else RECORDS_COUNTED
+    counts = memory.counts(query, limit=PROPERTIES_COUNTED, latest=latest, **filters)
+    found: dict[str, Any] = {"facets": _by_label(counts), "records_counted": latest}
     if query is None:
         found["latest"] = memory.timeline(
             by="written", reverse=True, limit=PAGE_SIZE, cursor=form.cursor, **filters
