@@ -6,9 +6,7 @@ import multiprocessing
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from multiprocessing.sharedctypes import Synchronized
-from multiprocessing.synchronize import Barrier
+from contextlib import ExitStack
 from pathlib import Path
 
 from measuring import DATABASES, TESTS, locations, print_table
@@ -18,6 +16,9 @@ import tagwell
 FORK = multiprocessing.get_context("fork")
 SCALING_WRITERS = 8
 NAMESPACES = (1, 2, 4, 8)
+# On loopback, few cores limit the writers before the locks do.
+DISTANT_SECONDS = 0.02
+ORDER = "Order {} was shipped to Acme on 5 May 2027."
 
 
 def main() -> None:
@@ -40,8 +41,10 @@ def main() -> None:
             changes = sum(counts[action] for action in model.ACTIONS)
             figures = counts["kills"], counts["interrupted"], changes, counts["purge"]
             survived.append([database, *figures, time.perf_counter() - start])
-            rates = [adds_per_second(new, count, options.seconds) for count in NAMESPACES]
-            scaling.append([database, *rates])
+            for delay in (0, DISTANT_SECONDS) if database == "PostgreSQL" else (0,):
+                rates = [adds_per_second(new(), n, options.seconds, delay) for n in NAMESPACES]
+                name = f"{database}, {delay * 1000:g} ms away" if delay else database
+                scaling.append([name, *rates])
     print_table(
         f"The model test passed with {options.writers} writers: nothing was lost.",
         ["", "Kills", "In mid-change", "Changes acknowledged", "Purges among them", "Seconds"],
@@ -54,14 +57,26 @@ def main() -> None:
     )
 
 
-def adds_per_second(new_location: Callable[[], str], namespaces: int, seconds: float) -> float:
-    location = new_location()
+def adds_per_second(location: str, namespaces: int, seconds: float, delay: float) -> float:
+    proxies = importlib.import_module("support.proxies")
     tagwell.open(location, background=False).close()
     ready, total = FORK.Barrier(SCALING_WRITERS), FORK.Value("q", 0)
-    writers = [
-        FORK.Process(target=add_for, args=(location, f"n{n % namespaces}", seconds, ready, total))
-        for n in range(SCALING_WRITERS)
-    ]
+
+    def add(namespace: str) -> None:
+        with ExitStack() as stack:
+            proxy = delay and stack.enter_context(proxies.CountingProxy(location, delay))
+            store = tagwell.Store(proxy.url if proxy else location, background=False)
+            memory = stack.enter_context(store).namespace(namespace)
+            memory.add(ORDER.format(0))
+            ready.wait(600)
+            deadline, added = time.monotonic() + seconds, 0
+            while memory.add(ORDER.format(added)) and time.monotonic() < deadline:
+                added += 1
+        with total.get_lock():
+            total.value += added
+
+    names = [f"n{number % namespaces}" for number in range(SCALING_WRITERS)]
+    writers = [FORK.Process(target=add, args=[name]) for name in names]
     for writer in writers:
         writer.start()
     for writer in writers:
@@ -69,20 +84,6 @@ def adds_per_second(new_location: Callable[[], str], namespaces: int, seconds: f
         if writer.exitcode:
             raise SystemExit("a writer failed")
     return float(total.value / seconds)
-
-
-def add_for(
-    location: str, namespace: str, seconds: float, ready: Barrier, total: "Synchronized[int]"
-) -> None:
-    with tagwell.open(location, namespace=namespace, background=False) as memory:
-        memory.add("This one warms up.")
-        ready.wait(60)
-        deadline, added = time.monotonic() + seconds, 0
-        while time.monotonic() < deadline:
-            memory.add(f"Order {added} was shipped to Acme on 5 May 2027.")
-            added += 1
-    with total.get_lock():
-        total.value += added
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import tempfile
 import threading
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -24,10 +25,11 @@ class CountingProxy:
     """Relays to the server at `url`. Connect to `self.url`.
 
     `round_trips` counts the client's messages that ask for an answer: Query, Sync, Flush and
-    CopyDone. `queries` holds the text of each statement that was parsed.
+    CopyDone. Each is held back for `delay` seconds, as if the server were far away.
     """
 
-    def __init__(self, url):
+    def __init__(self, url, delay=0):
+        self._delay = delay
         self._server = "127.0.0.1", urlsplit(url).port
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._stop, self._stopped = socket.socketpair()
@@ -35,7 +37,6 @@ class CountingProxy:
         self.url = through(url, self._listener.getsockname()[1]) + "?sslmode=disable"
         self.url += "&gssencmode=disable"
         self.round_trips = self.bytes_sent = 0
-        self.queries = []
 
     def __enter__(self):
         self._thread.start()
@@ -77,9 +78,9 @@ class CountingProxy:
                 self.bytes_sent += len(data)
                 unread += data
                 while len(unread) >= 5 and len(unread) > (size := int.from_bytes(unread[1:5])):
-                    self.round_trips += unread[0] in b"QSHc"
-                    if unread[0] in b"QP":
-                        self.queries.append(unread[5 : size + 1].decode(errors="replace"))
+                    if unread[0] in b"QSHc":
+                        self.round_trips += 1
+                        time.sleep(self._delay)
                     del unread[: size + 1]
             target.sendall(data)
             return bool(data)
