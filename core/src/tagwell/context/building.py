@@ -38,6 +38,10 @@ MIN_SHARE = 120
 # gets in by its own score.
 RECORDS_WITH_NEIGHBOURS = 4
 HITS_PER_READ = 40
+TOP_HITS = 10
+LENGTH_PENALTY = 0.25
+# In characters. A shorter record saves little, and a longer one is cut anyway.
+LENGTHS_COMPARED = 60, 1000
 
 
 class ContextRequest(Struct, frozen=True):
@@ -76,7 +80,7 @@ def build_context(
         candidates = rank(tables, view, pipeline, request.query, allowed, min(depth, MAX_HITS))
         if is_off_topic(candidates):
             break
-        docs = _strong(candidates)
+        docs = _packing_order(candidates)
         _pack(candidates, docs, request.keep, packer)
         # Only where many hits were repeats can the budget outlast them.
         if packer.is_full or not packer.repeats or len(docs) < depth or depth >= MAX_HITS:
@@ -85,9 +89,14 @@ def build_context(
     return packer.finish()
 
 
-def _strong(candidates: Candidates) -> Ints:
+def _packing_order(candidates: Candidates) -> Ints:
+    """The best hits by score. Among the rest, a short one is the better use of the budget."""
     scores = candidates.scores
-    return candidates.docs[: np.count_nonzero(scores >= MIN_SCORE_SHARE * scores.max(initial=0))]
+    docs = candidates.docs[: np.count_nonzero(scores >= MIN_SCORE_SHARE * scores.max(initial=0))]
+    lengths = candidates.view.columns.length[docs].clip(*LENGTHS_COMPARED)
+    value = scores[: len(docs)] / lengths**LENGTH_PENALTY
+    value[:TOP_HITS] = np.inf
+    return docs[np.argsort(-value, kind="stable")]
 
 
 def _pack(

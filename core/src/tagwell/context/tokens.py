@@ -10,7 +10,7 @@ from pathlib import Path
 PIECE = re.compile(r"( ?)([A-Z]?[a-z]+)| ?([!-/:-~])|.", re.DOTALL)
 # Random letters take up to this; words of Finnish or Welsh take about 0.45.
 TOKENS_PER_LETTER = 2 / 3
-MARGIN = 1.1
+MARGIN = 1.05
 
 
 def estimate_tokens(text: str) -> int:
@@ -22,7 +22,7 @@ def estimate_tokens(text: str) -> int:
             count += 1 if space and word in words else math.ceil(len(word) * TOKENS_PER_LETTER)
         else:
             count += 1 if symbol else len(piece[0].encode())
-    return math.ceil(count * MARGIN)
+    return round(count * MARGIN)
 
 
 @cache
