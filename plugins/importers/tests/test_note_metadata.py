@@ -36,7 +36,12 @@ def utc(text):
         ("202603041200.md", "# Spaced repetition\nText", "202603041200", ["Spaced repetition"]),
         ("index.md", front("Title: Home"), "Home", []),
         ("q3-budget.md", front("title: Money"), "Money", ["q3-budget"]),
-        ("ML.md", front("aliases: AI, Machine learning"), "ML", ["AI", "Machine learning"]),
+        (
+            "ML.md",
+            front("aliases: AI, Machine learning"),
+            "ML",
+            ["AI", "Machine learning", "AI, Machine learning"],
+        ),
         ("ML.md", front("alias:", "  - Smith, John"), "ML", ["Smith, John"]),
         ("ML.md", front("aliases:", "tags: null"), "ML", []),
         ("x.md", "title:: Real\nalias:: [[a, b]], c\n\n- Text", "Real", ["a, b", "c"]),
@@ -106,6 +111,8 @@ def test_without_a_date_the_time_is_the_files(tmp_path):
         ("2026-03-04", "2026-03-09", ["2026-03-04/2026-03-09"]),
         ("'[[2026-03-04]]'", "March 9, 2026", ["2026-03-04/2026-03-09"]),
         ("2026-03-04 09:00", "2026-03-04 10:00", ["2026-03-04T00:00:00Z/2026-03-04T01:00:00Z"]),
+        ("March 2026", "May 2026", ["2026-03-01/2026-05-31"]),
+        ("2026", "2027", ["2026-01-01/2027-12-31"]),
         ("Oslo", "Bergen", []),
         ("2026-03-04", "", []),
     ],
@@ -113,6 +120,52 @@ def test_without_a_date_the_time_is_the_files(tmp_path):
 def test_start_and_end_make_a_period(start, end, period):
     draft = note(front(f"start: {start}", f"end: {end}"), timezone="Asia/Tokyo")
     assert values(draft, "period") == period
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Intro\n\nstart:: 2026-03-04\nend:: [[2026-03-09]]",
+        "- Fair [start:: 2026-03-04] [end:: 2026-03-09]",
+        front("date: 2026-03-04", "endDate: 2026-03-09"),
+        front("date: 2020-01-01", "start: 2026-03-04", "end: 2026-03-09"),
+    ],
+)
+def test_a_period_may_come_from_fields_or_begin_at_the_date(text):
+    assert values(note(text), "period") == ["2026-03-04/2026-03-09"]
+
+
+def test_fields_under_the_heading_date_the_note_and_stay_properties():
+    draft = note("# Plan\n\ncreated:: 2026-03-04\nthread:: cotton\n\nText\ndate:: 2020-01-01")
+    assert (draft.written_at, draft.thread) == (utc("2026-03-04"), None)
+    assert draft.properties[1:] == ["created:2026-03-04", "thread:cotton", "date:2020-01-01"]
+
+
+def test_org_gives_its_time_tags_and_links():
+    text = "#+DATE: <2026-03-04 Wed 14:30>\n#+filetags: :a:b:\n* [[Oslo]] [[https://a.example/b]]"
+    draft = note(text, "x.org")
+    assert (draft.written_at, values(draft, "tags")) == (utc("2026-03-04 14:30"), ["a", "b"])
+    assert values(draft, "link") == ["Oslo"]
+
+
+def test_an_excalidraw_note_keeps_its_words_and_not_its_drawing():
+    body = "## Text Elements\nFloor plan\n%%\n## Drawing\n```compressed-json\nN4KAkARA\n```\n%%"
+    draft = note(front("excalidraw-plugin: parsed", body=body))
+    assert draft.content == "## Text Elements\nFloor plan"
+    assert note(body).content == body
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ('owner: "[[Ann Lee]]"', ["owner:Ann Lee", "owner:[[Ann Lee]]", "link:Ann Lee"]),
+        ('see: "ask [[A/Cy]]"', ["see:ask Cy", "see:ask [[A/Cy]]", "link:Cy"]),
+        ("aliases: Lee, Ann", ["aliases:Lee", "aliases:Ann", "aliases:Lee, Ann"]),
+        ('tags: ["Oslo, Norway", "a;b"]', ["tags:Oslo, Norway", "tags:a;b"]),
+    ],
+)
+def test_a_value_in_front_matter_is_also_kept_as_typed(line, expected):
+    assert note(front(line)).properties[1:] == expected
 
 
 @pytest.mark.parametrize(
@@ -130,7 +183,7 @@ def test_start_and_end_make_a_period(start, end, period):
     ],
 )
 def test_a_tag_is_the_same_however_it_is_written(text):
-    assert values(note(text), "tags") == ["plan", "work/q3"]
+    assert values(note(text), "tags") == ["plan", "work/q3", "work"]
 
 
 def test_what_only_looks_like_markup_gives_no_property():
@@ -153,13 +206,14 @@ def test_links_name_the_linked_note():
     draft = note(text)
     people = ["Ann Lee", "Bo", "Cy: a life", "Oslo, Norway"]
     assert values(draft, "link") == [*people, "One", "Two", "Three", "Four More"]
-    assert [*values(draft, "author"), *values(draft, "with"), *values(draft, "places")] == people
+    named = [*values(draft, "author"), *values(draft, "with"), *values(draft, "places")]
+    assert [name for name in named if "[[" not in name] == people
     assert values(draft, "tags") == ["日本語"]
 
 
 def test_a_links_label_and_a_singular_key_are_not_lost():
     draft = note(front('by: "[[p17|Ann Lee]]"', "tag: a"))
-    assert draft.properties[1:] == ["by:p17", "by:Ann Lee", "tags:a", "tag:a", "link:p17"]
+    assert {"by:p17", "by:Ann Lee", "tags:a", "tag:a", "link:p17"} <= set(draft.properties)
 
 
 @pytest.mark.parametrize(("value", "time"), [("true", None), ("1965", None), ("2026-03-04",) * 2])
@@ -213,7 +267,9 @@ def test_a_note_that_is_only_front_matter_has_its_title_as_content():
 def test_an_obsidian_vault_follows_its_settings(tmp_path):
     files = {
         ".obsidian/templates.json": '{"folder": "Meta/Templates/"}',
-        ".obsidian/daily-notes.json": '{"format": "YYYY/MMMM/DD-MM-YYYY [log] ddd"}',
+        ".obsidian/daily-notes.json": '{"format": "YYYY/MMMM/DD-MM-YYYY [log] ddd",'
+        ' "template": "Meta/Day"}',
+        "Meta/Day.md": "{{date}}",
         "Meta/Templates/Day.md": "{{date}}",
         "Daily/2026/March/04-03-2026 log Wed.md": "Text",
         "Trips.base": "views: []",
@@ -230,6 +286,7 @@ def test_a_logseq_graph_follows_its_settings(tmp_path):
         ' :journal/file-name-format "dd_MM_yyyy"}',
         "logseq/bak/pages/a.md": "Text",
         "old/a.md": "Text",
+        "journals/05_03_2026.md": "-\n",
         "journals/04_03_2026.md": "- Met #[[Ann Lee]]\n  id:: 60a7\n  :LOGBOOK:\n  :END:\n- Bye",
         "pages/work___Why%3F.md": page,
     }

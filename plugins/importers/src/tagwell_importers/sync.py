@@ -30,7 +30,7 @@ from tagwell_importers.storing import (
 
 STATE_SCOPE = "tagwell.sync"
 # Raise it when the same file would give other records, so that every note is read again.
-READER_VERSION = 1
+READER_VERSION = 2
 RECORDS_PER_STATE_WRITE = 500
 SECOND_NS = 10**9
 

@@ -23,13 +23,16 @@ FIRST_HEADING = re.compile(r"\s*+# +(\S.{0,199})$", re.MULTILINE)
 WORD = re.compile(r"[^\W\d_]{3,}")
 # File names that say nothing about a note.
 GENERIC_WORDS = {"index", "readme", "note", "notes", "post", "page", "untitled"}
-# Logseq's first block describes the page.
-PAGE_FIELDS = re.compile(r"\s*+(?:- )?(?:[ \t]*[\w-]+::(?: .*)?(?:\n|\Z))++")
+# Fields in the first block, or right under a first heading, describe the whole note.
+PAGE_FIELDS = re.compile(r"\s*+(?:# .*+\s*+|- )?(?:[ \t]*[\w-]+::(?: .*)?(?:\n|\Z))++")
 LOGSEQ_BOOKKEEPING = re.compile(
     r"^[ \t]*+(?:(?:collapsed|heading|id|logseq\.[\w.-]+):: .*"
     r"|:LOGBOOK:(?:\n\s*+CLOCK:.*)*+\s*:END:)\n?",
     re.MULTILINE,
 )
+EMPTY_OUTLINE = re.compile(r"[\s*-]*+")
+# Excalidraw ends a note with its drawing, which may be megabytes of JSON or Base64.
+DRAWING = re.compile(r"^(?:%%\n)?#+ Drawing\n```(?:compressed-)?json\n.*", re.MULTILINE | re.DOTALL)
 
 
 class Text(DocumentImporter):
@@ -42,6 +45,9 @@ class Text(DocumentImporter):
         vault = vault_of(file.folder)
         metadata = Metadata(self, has_id=has_id, namespaced=bool(vault and vault.is_logseq))
         whole = self._read(file)
+        if vault and vault.is_logseq and EMPTY_OUTLINE.fullmatch(whole):
+            # Logseq saves a page that was only opened as one bare bullet.
+            whole = ""
         text = self._describe(file, whole, metadata, vault)
         self._add_titles(metadata, title_of(file, vault), text)
         if whole.strip() and not text.strip():
@@ -58,7 +64,7 @@ class Text(DocumentImporter):
     def _describe(self, file: File, text: str, metadata: Metadata, vault: Vault | None) -> str:
         """Fill in `metadata`, and return the text that remains."""
         if file.suffix == ".org":
-            metadata.add(markup.ORG_FIELD.findall(text), describes_note=True)
+            metadata.add(markup.org_fields(text), "top")
             metadata.links += markup.links(text, namespaced=True)
         return text
 
@@ -100,23 +106,26 @@ class Markdown(Text):
         metadata.warnings += warnings
         if is_logseq:
             text = LOGSEQ_BOOKKEEPING.sub("", text)
+        if any(key == "excalidraw-plugin" for key, _ in entries):
+            text = DRAWING.sub("", text)
         prose = without_code(text) if any(sign in text for sign in ("#", "[", "::")) else ""
         page = PAGE_FIELDS.match(prose)
-        page_fields = list(markup.fields(page[0] if page else ""))
-        other_fields = list(markup.fields(prose[page.end() if page else 0 :]))
-        if is_logseq:
-            page_fields, other_fields = _folded(page_fields), _folded(other_fields)
-        # `id::` names a block, not the note.
-        entries += [(key, value) for key, value in page_fields if key.lower() != "id"]
-        metadata.add(entries, describes_note=True)
-        metadata.add([field for field in other_fields if field[0] != "id"], describes_note=False)
-        metadata.properties += self.derived("tags", markup.tags(prose))
+        top = page.end() if page else 0
+        metadata.add(entries, "front matter")
+        metadata.add(_fields(prose[:top], is_logseq), "top")
+        metadata.add(_fields(prose[top:], is_logseq), "body")
+        metadata.properties += self.derived("tags", markup.with_parents(markup.tags(prose)))
         metadata.links += markup.links(prose, namespaced=is_logseq)
         return text
 
 
-def _folded(fields: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    return [(key.lower().replace("_", "-"), value) for key, value in fields]
+def _fields(text: str, is_logseq: bool) -> list[tuple[str, str]]:
+    """The `key:: value` fields, less `id`, which names a block. Logseq folds its keys."""
+    return [
+        (key.lower().replace("_", "-") if is_logseq else key, value)
+        for key, value in markup.fields(text)
+        if key.lower() != "id"
+    ]
 
 
 def _words(text: str) -> set[str]:

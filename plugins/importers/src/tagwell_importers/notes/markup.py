@@ -1,7 +1,7 @@
 """What Obsidian and Logseq add to Markdown: [[links]], #tags and `key:: value` fields."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,500})\]\]")
@@ -11,6 +11,7 @@ TAG = re.compile(
     r"(?<![^\s])#(?:\[\[([^\[\]\n]{1,500})\]\]"
     r"|([^\s!-,.:-@\[-^`{-~\u2000-\u200b\u2010-\u206f\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f]+))"
 )
+TAG_LEVELS = 8
 KEY = r"[^\W\d][\w -]{0,59}"
 LINE_FIELD = re.compile(
     rf"^[ \t>]*+(?:[-*+] +)?[*_]{{0,2}}({KEY}?)[*_]{{0,2}}::[ \t]+(\S.*)", re.MULTILINE
@@ -18,7 +19,7 @@ LINE_FIELD = re.compile(
 INLINE_FIELD = re.compile(
     rf"[\[(]({KEY})::[ \t]*((?:\[\[[^\[\]\n]{{1,500}}\]\]|[^\[\]()\n]){{1,500}}+)[\])]"
 )
-ORG_FIELD = re.compile(r"^#\+(title|alias|tags|date):[ \t]+(\S.*)", re.IGNORECASE | re.MULTILINE)
+ORG_FIELD = re.compile(r"^#\+(?:file(?=tags))?(title|alias|tags|date):[ \t]+(\S.*)", re.I | re.M)
 # A comma inside a link does not separate.
 LIST_ITEM = re.compile(r"(?:\[\[[^\[\]\n]{1,500}\]\]|[^,;|，\n])+")
 ATTACHMENT = re.compile(
@@ -33,7 +34,8 @@ def links(text: str, *, namespaced: bool) -> Iterator[str]:
     """The names of the linked notes. Where names are `namespaced`, a slash is part of the name."""
     targets = [*WIKILINK.findall(text), *map(unquote, NOTE_LINK.findall(text))]
     for target in targets:
-        if (name := _name(target, namespaced)) and not ATTACHMENT.search(name):
+        name = _name(target, namespaced)
+        if name and "://" not in target and not ATTACHMENT.search(name):
             yield name
 
 
@@ -68,9 +70,27 @@ def items(value: str) -> list[str]:
     return [item for each in LIST_ITEM.findall(value) if (item := each.strip())]
 
 
-def tag_list(value: str) -> list[str]:
+def org_fields(text: str) -> list[tuple[str, str]]:
+    """Org's `#+key: value` lines. It writes tags as `:a:b:`."""
+    return [
+        (key, value.replace(":", ",") if key.lower() == "tags" else value)
+        for key, value in ORG_FIELD.findall(text)
+    ]
+
+
+def with_parents(tags: Iterable[str]) -> list[str]:
+    """A note tagged `home/kitchen` is tagged `home` too, as in Obsidian."""
+    found = []
+    for tag in tags:
+        levels = tag.split("/", TAG_LEVELS)
+        found += [tag, *("/".join(levels[:depth]) for depth in range(1, len(levels)))]
+    return [tag for tag in found if tag.strip()]
+
+
+def tag_list(value: str, *, is_one_item: bool) -> list[str]:
     """The tags of a field, whether typed as `a, b` or as `#a #b`."""
-    words = (word for item in items(value) for word in re.split(r"\s(?=#)", item))
+    given = [value] if is_one_item else items(value)
+    words = (word for item in given for word in re.split(r"\s(?=#)", item))
     return [tag for word in words if (tag := unlinked(word.lstrip("#"), namespaced=True).strip())]
 
 

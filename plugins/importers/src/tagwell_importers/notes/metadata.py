@@ -1,9 +1,10 @@
 """Turning a note's front matter and fields into a record's fields and properties."""
 
 import re
-from datetime import datetime
+from contextlib import suppress
+from datetime import datetime, timedelta
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 from tagwell import Draft, InputError, limits
 from tagwell_importers.notes import markup
@@ -24,10 +25,15 @@ OTHER_DATES = (
 # These count only with a whole date: `published` also holds `true`, or the year of a book.
 PUBLISHED = ("published", "publishedat", "publishdate", "publisheddate", "datepublished", "pubdate")
 SHORTEST_DATE = len("20260304")
-STARTS = ("start", "startdate", "starttime", "startat", "starts", "startsat", "begin")
+STARTS = ("start", "startdate", "starttime", "startat", "starts", "startsat", "begin", "date")
 ENDS = ("end", "enddate", "endtime", "endat", "ends", "endsat")
 ISO_DAY_OR_MONTH = re.compile(r"\d{4}-\d\d(-\d\d)?")
 LABELS = {"title": "title", "tag": "tags", "tags": "tags", "alias": "aliases", "aliases": "aliases"}
+# Org writes a time as <2026-03-04 Wed 14:30>, or in square brackets.
+ORG_TIME = re.compile(r"[<\[](\d{4}-\d\d-\d\d)(?: [^\d\s>\]]+)?( \d\d:\d\d)?[>\]]")
+
+Place = Literal["front matter", "top", "body"]
+"""Where entries stand. Those in the body may describe one bullet, rather than the note."""
 
 
 class Metadata:
@@ -41,8 +47,8 @@ class Metadata:
         self.links: list[str] = []
         self.warnings: list[str] = []
 
-    def add(self, entries: Entries, *, describes_note: bool) -> None:
-        """Only entries that describe the whole note may set its fields and its title."""
+    def add(self, entries: Entries, place: Place) -> None:
+        """Entries in the body set neither the note's time nor its title."""
         row = flattened(RawRow(0, [k for k, _ in entries], [v for _, v in entries]), self._roles)
         entries = [(key.strip(), value) for key, value in zip(row.names, row.values, strict=True)]
         self._importer.columns_seen.update(
@@ -51,32 +57,35 @@ class Metadata:
         entries = [(key, value) for key, value in entries if key and value not in (None, "")]
         kept: Entries = []
         for key, value in entries:
-            for role in self._roles_of(key, describes_note):
+            for role in self._roles_of(key, place):
                 if role == "keep" or (role != "ignore" and not self._set(role, key, value)):
                     kept.append((key, value))
-        if describes_note and "written_at" not in self.fields:
+        period = self._period(kept)
+        if place != "body" and "written_at" not in self.fields:
             unclaimed = [(key, value) for key, value in entries if not self._roles.of(key)]
-            if (taken := self._take_time(unclaimed)) in kept:
+            if (taken := self._take_time(unclaimed)) in kept and place == "front matter":
                 kept.remove(taken)
         # Tags first, as in a table's row.
         for key, value in sorted(kept, key=lambda entry: spelling(entry[0]) != "tags"):
-            if describes_note or LABELS.get(spelling(key)) not in ("title", "aliases"):
-                self._keep(key, value)
-        if describes_note and (period := self._period(kept)):
+            if place != "body" or LABELS.get(spelling(key)) not in ("title", "aliases"):
+                self._keep(key, value, as_typed=place == "front matter")
+        if period and not self.values_of("period"):
             self.properties.append(f"period:{period}")
 
     def values_of(self, label: str) -> list[str]:
         prefix = f"{label}:"
         return [each.removeprefix(prefix) for each in self.properties if each.startswith(prefix)]
 
-    def _roles_of(self, key: str, describes_note: bool) -> list[str]:
+    def _roles_of(self, key: str, place: Place) -> list[str]:
         roles = self._roles.of(key) or [self._roles.extra or "keep"]
-        # A note's content is its text, and a key such as `data` is a field only if it is mapped.
+        # A note's content is its text. These other fields must be asked for with `map`.
         barred = {"content", *["id"] * self._has_id}
-        if field_named(key) in OPTIONAL_FIELDS and not self._roles.is_named(key):
-            barred |= set(OPTIONAL_FIELDS)
+        if not self._roles.is_named(key):
+            barred.update(
+                OPTIONAL_FIELDS, () if place == "front matter" else ("thread", "properties")
+            )
         return [
-            role if role == "ignore" or (describes_note and role not in barred) else "keep"
+            role if role == "ignore" or (place != "body" and role not in barred) else "keep"
             for role in roles
         ]
 
@@ -112,7 +121,11 @@ class Metadata:
         return None
 
     def _time(self, text: str) -> datetime:
-        return self._times.read(markup.unlinked(text, namespaced=self._namespaced).strip())
+        return self._times.read(self._bare(text))
+
+    def _bare(self, time: str) -> str:
+        """A time without the markup around it."""
+        return ORG_TIME.sub(r"\1\2", markup.unlinked(time, namespaced=self._namespaced).strip())
 
     def _period(self, entries: Entries) -> str | None:
         """`start` and `end` as an ISO 8601 range, which the chrono plugin reads."""
@@ -121,22 +134,27 @@ class Metadata:
         if not (start and end):
             return None
         try:
-            return f"{self._iso(start)}/{self._iso(end)}"
+            return f"{self._iso(start)}/{self._iso(end, is_end=True)}"
         except InputError:
             # Such keys also hold times of day, page numbers and places.
             return None
 
-    def _iso(self, text: str) -> str:
-        """A day stays a day, so that the whole of a range's last day is in it."""
+    def _iso(self, text: str, *, is_end: bool = False) -> str:
+        """A range includes the whole of its last day, month or year."""
         if ISO_DAY_OR_MONTH.fullmatch(text):
             return text
         moment = self._time(text)
         if ":" in text:
             return moment.isoformat(timespec="seconds").replace("+00:00", "Z")
-        return self._times.on_the_clock(moment).date().isoformat()
+        day = self._times.on_the_clock(moment).date()
+        if is_end:
+            with suppress(InputError):
+                named = self._importer.when(self._bare(text))
+                day += timedelta(max(round((named.end - named.start) / timedelta(1)) - 1, 0))
+        return day.isoformat()
 
-    def _keep(self, key: str, value: Any) -> None:
-        # Filters on the singular, as it was typed, find the note too.
+    def _keep(self, key: str, value: Any, *, as_typed: bool) -> None:
+        """With `as_typed`, a value keeps its markup too, so that a filter on either finds it."""
         also = [key] if spelling(key) in ("tag", "alias") else []
         try:
             given = labelled(LABELS.get(spelling(key), key), value)
@@ -145,7 +163,10 @@ class Metadata:
                 # Zola keeps a page's tags in a table.
                 label = "tags" if label == "taxonomies.tags" else label
                 self.links += markup.links(text, namespaced=self._namespaced)
-                for item in self._items(label, text, is_list=isinstance(value, list)):
+                items = self._items(label, text, is_list=isinstance(value, list))
+                if as_typed and ("[[" in text or label == "aliases"):
+                    items.append(text.removeprefix("#") if label == "tags" else text)
+                for item in items:
                     for name in label, *also:
                         self._append(key, f"{name}:{item}")
         except InputError as error:
@@ -154,7 +175,7 @@ class Metadata:
     def _items(self, label: str, text: str, *, is_list: bool) -> list[str]:
         """The values that one piece of text holds, without their markup."""
         if label == "tags":
-            return markup.tag_list(text)
+            return markup.with_parents(markup.tag_list(text, is_one_item=is_list))
         if "[[" in text and not markup.WIKILINK.sub("", text).strip(" ,"):
             items = [link[0] for link in markup.WIKILINK.finditer(text)]
         else:

@@ -46,6 +46,8 @@ def _obsidian(folder: Directory) -> Vault | None:
         _setting(folder, ".obsidian/templates.json", "folder"),
         _setting(folder, ".obsidian/plugins/templater-obsidian/data.json", "templates_folder"),
     ]
+    if daily_template := _setting(folder, ".obsidian/daily-notes.json", "template"):
+        templates.append(f"{daily_template.removesuffix('.md')}.md")
     daily_format = _setting(folder, ".obsidian/daily-notes.json", "format")
     return Vault(folder.location, False, _paths(folder, templates), daily_format or None)
 
