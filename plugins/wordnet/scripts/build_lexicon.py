@@ -14,6 +14,7 @@ from typing import Any
 
 from tagwell_wordnet.database import open_database
 from tagwell_wordnet.lexicon import ADJECTIVE, ADVERB, KEPT, LEXICON_FILE, NAME, NOUN, PROPER, VERB
+from tagwell_wordnet.related import PARTICLES
 
 ADDITIONS = Path(__file__).with_name("additions.txt")
 UNINFLECTED, RESPELLED, SHORTENED, WRITTEN_APART = "=", "~", ">", "+"
@@ -106,8 +107,9 @@ def read_spellings(database: Any) -> tuple[list[tuple[str, str]], dict[str, list
         names = [name for name in synset.lemma_names() if name.islower()]
         pairs += spelling_pairs([name for name in names if is_word(name)])
         for name in names:
-            words = name.split("_")
-            if len(words) == 2 and "".join(words) in names:
+            words = re.split("[_-]", name)
+            is_apart = "_" in name or words[-1] in PARTICLES
+            if len(words) == 2 and is_apart and "".join(words) in names:
                 parts["".join(words)] = words
     return pairs, parts
 

@@ -113,13 +113,14 @@ _OUTLOOK_NAMES = {
     }.items()
     for name in names.split("|")
 }
-_TZID = re.compile(r'TZID=(?:\\?")?([^"\\;:\n]+)[^:\n]*:[0-9TZ,/]*\Z')
+_TZID = re.compile(r'TZID=(?:\\?")?([^"\\;:\n]++)[^:\n]*+:[0-9TZ,/]*\Z')
 _TZID_REACH = 400
 
 
 def of_calendar_field(text: str, position: int) -> tzinfo | None:
     """Return the zone of the iCalendar field whose value is at `position`, if it names one."""
-    field = _TZID.search(text, max(position - _TZID_REACH, 0), position)
+    start = text.rfind("TZID=", max(position - _TZID_REACH, 0), position)
+    field = _TZID.match(text, start, position) if start >= 0 else None
     return zone_named(_OUTLOOK_NAMES.get(field[1].lower(), field[1])) if field else None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 # The lengths that Git, Docker and their like print.
 _HASH_PREFIXES = (7, 8, 10, 12)
-_SHORTEST_HASH = 12
+_SHORTEST_HASH = 10
 _WHOLE_HASH = 32
 _HEX = re.compile(r"(?=[0-9]*+[a-f])[0-9a-f]{7,}")
 _VERSION = re.compile(r"([0-9]++\.[0-9]++)(?:(\.[0-9]++)(?=\.[0-9]))?(?=\.[0-9]|[a-z]++[0-9])")

@@ -42,7 +42,7 @@ _BACKSLASHED = r"""(?x)
 
 def unescape(text: str) -> str:
     """Return `text` with JSON's escapes decoded and Windows paths as they are."""
-    is_quoted = '"' in text or "'" in text
+    is_quoted = bool(re.search(r"\"|(?<!\w)'|\bb'", text))
 
     def decode(match: re.Match[str]) -> str:
         if match["units"]:

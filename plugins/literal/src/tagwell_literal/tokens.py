@@ -29,7 +29,7 @@ _TOKEN = re.compile(
 _PARTS = re.compile("[^-_:]+")
 _DIGIT = re.compile(r"\d")
 _THOUSANDS = re.compile(r"(?<![\d,.])\d{1,3}(?:,\d\d){0,3}(?:,\d{3})++(?!,?\d)")
-_AFFIXED_NUMBER = re.compile(r"[^\d.]++(\d[\d.]++)|(\d[\d.]++)[^\d.]++")
+_AFFIXED_NUMBER = re.compile(r"[^\d.]++(\d[\d.]++)|(\d[\d.]++|\d(?=\D\D))[^\d.]++")
 # The "AI" of "OpenAI" and the "S3" of "getS3Bucket".
 _CAMEL_ACRONYM = re.compile(r"(?<![A-Z\d])[A-Z](?:[A-Z]\d*|\d+)(?=[A-Z][a-z]{2}|$)")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)++")

@@ -19,7 +19,7 @@ _BACKSLASHED = re.compile(
 
 def unescape(text: str) -> str:
     """Return `text` with its escapes decoded and its paths as they are."""
-    is_quoted = '"' in text or "'" in text
+    is_quoted = bool(re.search(r"\"|(?<!\w)'|\bb'", text))
     return _BACKSLASHED.sub(lambda match: _decode(match, is_quoted), text)
 
 
