@@ -109,8 +109,7 @@ class TagwellStore(BaseStore):
         return Item(**{name: getattr(item, name) for name in Item.__slots__})
 
     def _search(self, op: SearchOp) -> list[SearchItem]:
-        passes, prefix = value_test(op.filter), tuple(op.namespace_prefix)
-        namespaces = [labels for labels in self._namespaces() if labels[: len(prefix)] == prefix]
+        passes, namespaces = value_test(op.filter), self._namespaces(op.namespace_prefix)
         end = op.offset + op.limit
 
         def first_passing(found: Iterable[_Found]) -> list[_Found]:
@@ -155,11 +154,14 @@ class TagwellStore(BaseStore):
         )
         return list(islice(listed, op.offset, op.offset + op.limit))
 
-    def _namespaces(self) -> list[Labels]:
+    def _namespaces(self, prefix: Labels = ()) -> list[Labels]:
+        """Those under `prefix` that have records, in order."""
+        name = items.namespace_name(prefix)
+        below = f"{name}." if prefix else name
         return sorted(
-            items.labels_of(name)
-            for name, records in self.store.namespaces().items()
-            if records and name.startswith(items.NAMESPACE_PREFIX)
+            items.labels_of(each)
+            for each, records in self.store.namespaces().items()
+            if records and (each == name or each.startswith(below))
         )
 
 
