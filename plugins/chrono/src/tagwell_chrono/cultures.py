@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import tagwell
 from tagwell_chrono.points import ImpossibleError, MisreadError, Point, midnight
-from tagwell_chrono.resolving import Setting, resolve
+from tagwell_chrono.resolving import Assumptions, resolve
 from tagwell_chrono.site import Found
 
 _REACH = 48
@@ -54,12 +54,12 @@ _ARTICLES = ("", "el", "del", "de", "en", "le", "du")
 _LOCK = threading.Lock()
 
 
-def merge(english: list[Found], text: str, culture: str, setting: Setting) -> list[Found]:
+def merge(english: list[Found], text: str, culture: str, assumed: Assumptions) -> list[Found]:
     """Add the culture's mentions. Of two that overlap, the earlier and then the longer stays."""
     candidates = [found for found in english if found.intervals]
     for start, end, timex in _mentions(text, culture):
         try:
-            candidates.append(Found(start, end, _intervals(timex, text[start:end], setting)))
+            candidates.append(Found(start, end, _intervals(timex, text[start:end], assumed)))
         except (ImpossibleError, MisreadError):
             candidates.append(Found(start, end, []))
     kept: list[Found] = []
@@ -69,10 +69,10 @@ def merge(english: list[Found], text: str, culture: str, setting: Setting) -> li
     return kept
 
 
-def read_whole(text: str, culture: str, setting: Setting) -> list[tagwell.Interval]:
+def read_whole(text: str, culture: str, assumed: Assumptions) -> list[tagwell.Interval]:
     for start, end, timex in _mentions(text, culture):
         if text[:start].lower().strip() in _ARTICLES and not text[end:].strip(". 。"):
-            return _intervals(timex, text, setting)
+            return _intervals(timex, text, assumed)
     return []
 
 
@@ -82,15 +82,15 @@ def _mentions(text: str, culture: str) -> Iterator[tuple[int, int, str]]:
     for match in re.finditer(patterns.year_alone, text, re.IGNORECASE):
         yield match.start("year"), match.end("year"), match["year"]
     done = 0
-    for clue in re.finditer(patterns.month_and_year, text, re.IGNORECASE):
-        if clue.start() < done:
+    for candidate in re.finditer(patterns.month_and_year, text, re.IGNORECASE):
+        if candidate.start() < done:
             continue
-        before = _NOISE.split(text[max(done, clue.start() - _REACH) : clue.start()])[-1]
-        after = _NOISE.split(text[clue.end() : clue.end() + _REACH])[0]
-        offset = clue.start() - len(before)
-        year = int(clue["year"].translate(_CHINESE_DIGITS))
-        for start, end, timex in _recognize(before + clue[0] + after, culture, year):
-            if start <= clue.start("year") - offset < end:
+        before = _NOISE.split(text[max(done, candidate.start() - _REACH) : candidate.start()])[-1]
+        after = _NOISE.split(text[candidate.end() : candidate.end() + _REACH])[0]
+        offset = candidate.start() - len(before)
+        year = int(candidate["year"].translate(_CHINESE_DIGITS))
+        for start, end, timex in _recognize(before + candidate[0] + after, culture, year):
+            if start <= candidate.start("year") - offset < end:
                 done = offset + end
                 yield offset + start, done, timex
 
@@ -100,7 +100,7 @@ def _recognize(window: str, culture: str, year: int) -> list[tuple[int, int, str
     # The library loses a French year that a full stop follows, and its place after an İ.
     window = re.sub(r"(?<=[0-9]{4})\.(?![0-9])|İ", ";", window)
     with _LOCK:
-        # A part with no year gets the year of the clue, never the machine's.
+        # A part with no year gets the year of the candidate, never the machine's.
         results = _model(culture).parse(window, midnight(year, 1, 1))
     return [
         (result.start, result.end + 1, result.resolution["values"][0].get("timex", ""))
@@ -117,7 +117,7 @@ def _model(culture: str) -> Any:
     return DateTimeRecognizer(culture).get_datetime_model()
 
 
-def _intervals(timex: str, words: str, setting: Setting) -> list[tagwell.Interval]:
+def _intervals(timex: str, words: str, assumed: Assumptions) -> list[tagwell.Interval]:
     """Read a point, "2027-03-01T15", or a range with its length, "(2026-06-03,2026-06-07,P4D)"."""
     *ends, length = timex.strip("()").split(",") if "," in timex else (timex, "")
     if length == "PT0H":  # "a las 3 de la tarde" comes as an empty range.
@@ -132,7 +132,7 @@ def _intervals(timex: str, words: str, setting: Setting) -> list[tagwell.Interva
             # The ends of one named period, such as a quarter, are already half-open.
             first.months = int(length[1:-1])
             del points[1:]
-    return resolve(points, len(points) == 2, words, setting)
+    return resolve(points, len(points) == 2, words, assumed)
 
 
 def _point(timex: str) -> Point:

@@ -34,7 +34,7 @@ _RELATIVE = rf"""(?x)
 _compiled = cache(re.compile)
 
 
-def clues(text: str, relative: bool) -> list[int]:
+def candidates(text: str, relative: bool) -> list[int]:
     """Return, in order, at least one position inside each date that `text` may hold."""
     # The dotted capital I is the one letter whose lower case would shift the positions.
     lower = text.lower() if text.isascii() else text.replace("İ", "I").lower()

@@ -14,7 +14,7 @@ from tagwell_chrono import gate
 from tagwell_chrono.zones import zone_named
 
 if TYPE_CHECKING:
-    from tagwell_chrono.reader import Reader
+    from tagwell_chrono.parser import DateParser
 
 _ISO_DAY = re.compile("[12][0-9]{3}-[0-9]{2}-[0-9]{2}")
 _CULTURES = {"en": "en-us", "es": "es-es", "fr": "fr-fr", "zh": "zh-cn"}
@@ -75,18 +75,18 @@ class Chrono(tagwell.Plugin):
     @tagwell.hookimpl
     def extract(self, record: tagwell.Record) -> list[tagwell.Interval]:
         anchored = self.settings.relative == "anchor"
-        clues = gate.clues(record.content, anchored)
-        if not clues and self.settings.culture == "en-us":
+        candidates = gate.candidates(record.content, anchored)
+        if not candidates and self.settings.culture == "en-us":
             return []
         now = record.written_at if anchored else None
-        return self._reader.find(record.content, clues, now, is_query=False)
+        return self._parser.find(record.content, candidates, now, is_query=False)
 
     @tagwell.hookimpl
     def read_query(self, text: str, now: datetime) -> list[tagwell.Interval]:
-        clues = gate.clues(text, relative=True)
-        if not clues and self.settings.culture == "en-us":
+        candidates = gate.candidates(text, relative=True)
+        if not candidates and self.settings.culture == "en-us":
             return []
-        return self._reader.find(text, clues, now, is_query=True)
+        return self._parser.find(text, candidates, now, is_query=True)
 
     @tagwell.hookimpl
     def read_when(self, text: str, now: datetime) -> tagwell.Interval | None:
@@ -96,10 +96,10 @@ class Chrono(tagwell.Plugin):
             # The commonest argument needs no grammar, which is slow to load.
             with suppress(ValueError):
                 return iso_day(text, zone_named(self.settings.timezone) or UTC)
-        return self._reader.read_whole(text, now)
+        return self._parser.read_whole(text, now)
 
     @cached_property
-    def _reader(self) -> "Reader":
-        from tagwell_chrono.reader import Reader
+    def _parser(self) -> "DateParser":
+        from tagwell_chrono.parser import DateParser
 
-        return Reader(self.settings.timezone, self.settings.date_order, self.settings.culture)
+        return DateParser(self.settings.timezone, self.settings.date_order, self.settings.culture)

@@ -25,7 +25,7 @@ _LONGEST_WRAP = 14 * DAY
 _MOST_YEARS_ELIDED = 12
 
 
-class Setting(NamedTuple):
+class Assumptions(NamedTuple):
     """What a mention leaves unsaid."""
 
     zone: tzinfo
@@ -35,13 +35,13 @@ class Setting(NamedTuple):
 
 
 def resolve(
-    points: list[Point], is_range: bool, text: str, setting: Setting
+    points: list[Point], is_range: bool, text: str, assumed: Assumptions
 ) -> list[tagwell.Interval]:
     """Return the intervals of a mention, or raise ImpossibleError or MisreadError."""
     try:
         if len(points) > 1:
             _share_parts(points, is_range)
-        readings = _readings(points, is_range, setting)
+        readings = _readings(points, is_range, assumed)
         relative = _needs_now(points)
         return [
             tagwell.Interval(start, end, text, len(readings) > 1, relative)
@@ -58,7 +58,7 @@ def iso_day(text: str, zone: tzinfo) -> tagwell.Interval:
     """Return the day that YYYY-MM-DD names in `zone`, or raise ImpossibleError."""
     year, month, day = map(int, text.split("-"))
     return resolve(
-        [Point(year=year, month=month, day=day)], False, text, Setting(zone, None, None)
+        [Point(year=year, month=month, day=day)], False, text, Assumptions(zone, None, None)
     )[0]
 
 
@@ -101,17 +101,17 @@ def _share_meridiem(first: Point, last: Point) -> None:
         point.meridiem = 12
 
 
-def _readings(points: list[Point], is_range: bool, setting: Setting) -> list[list[_Bounds]]:
+def _readings(points: list[Point], is_range: bool, assumed: Assumptions) -> list[list[_Bounds]]:
     """Try each order of day and month. The profile's, or a weekday beside it, settles a tie."""
     if not any(point.either_order for point in points):
-        return _place(points, is_range, setting)
-    orders = _possible_orders(points, setting.date_order)
+        return _place(points, is_range, assumed)
+    orders = _possible_orders(points, assumed.date_order)
     possible: dict[str, list[list[_Bounds]]] = {}
     on_named_weekday, problems = [], []
     for order in orders:
         ordered = [_in_order(point, order) for point in points]
         try:
-            possible[order] = _place(ordered, is_range, setting)
+            possible[order] = _place(ordered, is_range, assumed)
         except (ImpossibleError, MisreadError) as problem:
             problems.append(problem)
         else:
@@ -119,8 +119,8 @@ def _readings(points: list[Point], is_range: bool, setting: Setting) -> list[lis
                 on_named_weekday.append(order)
     if not possible:
         raise problems[0]
-    if setting.date_order in possible:
-        return possible[setting.date_order]
+    if assumed.date_order in possible:
+        return possible[assumed.date_order]
     readings = [reading for order in on_named_weekday or possible for reading in possible[order]]
     return [reading for at, reading in enumerate(readings) if reading not in readings[:at]]
 
@@ -153,52 +153,52 @@ def _weekday_fits(point: Point) -> bool:
     return in_year(point, point.year).start.weekday() == point.weekday
 
 
-def _place(points: list[Point], is_range: bool, setting: Setting) -> list[list[_Bounds]]:
+def _place(points: list[Point], is_range: bool, assumed: Assumptions) -> list[list[_Bounds]]:
     """Return the bounds that each reading of the points gives."""
     if is_range:
-        return [[_range(points[0], points[1], setting)]]
+        return [[_range(points[0], points[1], assumed)]]
     if len(points) > 1:
-        return [_list(points, setting)]
-    return [[bounds] for bounds in _in_utc(_stretch(points[0], setting), points[0], setting)]
+        return [_list(points, assumed)]
+    return [[bounds] for bounds in _in_utc(_stretch(points[0], assumed), points[0], assumed)]
 
 
-def _list(points: list[Point], setting: Setting) -> list[_Bounds]:
+def _list(points: list[Point], assumed: Assumptions) -> list[_Bounds]:
     """Start at the end that says more, and place each item next to its neighbour."""
     step = -1 if _vagueness(points[-1]) <= _vagueness(points[0]) else 1
     items: list[_Bounds] = []
     neighbour = None
     for point in points[::step]:
         if neighbour is None or not point.recurs_every:
-            neighbour = _stretch(point, setting)
+            neighbour = _stretch(point, assumed)
         else:
             neighbour = anchoring.listed_with(point, neighbour.start, step)
-        items.append(_in_utc(neighbour, point, setting)[0])
+        items.append(_in_utc(neighbour, point, assumed)[0])
     return items[::step]
 
 
-def _range(first: Point, last: Point, setting: Setting) -> _Bounds:
+def _range(first: Point, last: Point, assumed: Assumptions) -> _Bounds:
     """Place the end that says more, then find the other one next to it."""
     if _vagueness(first) <= _vagueness(last):
-        opening = _stretch(first, setting)
+        opening = _stretch(first, assumed)
         if _vagueness(last):
             after = opening.start if last.hour is None else opening.end
             closing = anchoring.first_from(last, after)
         else:
-            closing = _stretch(last, setting)
+            closing = _stretch(last, assumed)
     elif first.recurs_every == "day":
         # In "10pm to 6am on 1 March" the day is that of the start.
-        opening = anchoring.occurrence(first, _stretch(last, setting).start)
+        opening = anchoring.occurrence(first, _stretch(last, assumed).start)
         clock = Point(
             hour=last.hour, minute=last.minute, second=last.second, meridiem=last.meridiem
         )
         closing = anchoring.first_from(clock, opening.end)
     else:
-        closing = _stretch(last, setting)
+        closing = _stretch(last, assumed)
         opening = anchoring.last_until(first, closing.start)
         if first.recurs_every == "month" and opening.start.month != closing.start.month:
             _require(closing.start - opening.start <= _LONGEST_WRAP)
-    start = _instant(opening.start, _zone(first, setting))
-    end = _instant(closing.end if last.hour is None else closing.start, _zone(last, setting))
+    start = _instant(opening.start, _zone(first, assumed))
+    end = _instant(closing.end if last.hour is None else closing.start, _zone(last, assumed))
     _require(start < end)
     return start, end
 
@@ -214,31 +214,31 @@ def _vagueness(point: Point) -> int:
     return (None, "year", "month", "week", "day").index(point.recurs_every)
 
 
-def _stretch(point: Point, setting: Setting) -> Stretch:
-    if point.year is not None and not (point.guessed and setting.now is None):
+def _stretch(point: Point, assumed: Assumptions) -> Stretch:
+    if point.year is not None and not (point.guessed and assumed.now is None):
         return in_year(point, point.year)
-    if setting.now is None:
+    if assumed.now is None:
         raise MisreadError("it has no year")
-    now = setting.now.astimezone(_zone(point, setting)).replace(tzinfo=None)
-    return anchoring.from_now(point, now, setting.tense)
+    now = assumed.now.astimezone(_zone(point, assumed)).replace(tzinfo=None)
+    return anchoring.from_now(point, now, assumed.tense)
 
 
-def _zone(point: Point, setting: Setting) -> tzinfo:
+def _zone(point: Point, assumed: Assumptions) -> tzinfo:
     if point.offset is not None:
         return timezone(timedelta(minutes=-point.offset if point.west else point.offset))
     if point.zone is not None:
         if (zone := zone_named(point.zone)) is None:
             raise MisreadError(f"there is no time zone {point.zone}")
         return zone
-    if point.unit in anchoring.SHORT_UNITS and setting.now is not None:
+    if point.unit in anchoring.SHORT_UNITS and assumed.now is not None:
         # Hours are counted as they pass, even across a change of the clocks.
-        return timezone(setting.now.astimezone(setting.zone).utcoffset() or timedelta(0))
-    return setting.zone
+        return timezone(assumed.now.astimezone(assumed.zone).utcoffset() or timedelta(0))
+    return assumed.zone
 
 
-def _in_utc(stretch: Stretch, point: Point, setting: Setting) -> list[_Bounds]:
+def _in_utc(stretch: Stretch, point: Point, assumed: Assumptions) -> list[_Bounds]:
     """One pair of bounds, or two for a time that the clocks show twice as they go back."""
-    zone = _zone(point, setting)
+    zone = _zone(point, assumed)
     if point.hour is None or isinstance(zone, timezone):
         return [(_instant(stretch.start, zone), _instant(stretch.end, zone))]
     from dateutil import tz

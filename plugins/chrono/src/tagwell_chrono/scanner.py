@@ -1,4 +1,4 @@
-"""Finds the mentions in a text, looking only at windows around the gate's clues."""
+"""Finds the mentions in a text, looking only at windows around the gate's candidates."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -9,11 +9,11 @@ from tagwell_chrono.automaton import Automaton, Reading
 from tagwell_chrono.grammar.mentions import MENTION, WHEN
 from tagwell_chrono.lookalikes import is_lookalike
 from tagwell_chrono.points import ImpossibleError, MisreadError, Point
-from tagwell_chrono.resolving import Setting, resolve
+from tagwell_chrono.resolving import Assumptions, resolve
 from tagwell_chrono.site import Found, Site
 from tagwell_chrono.tokens import Lexer, Token
 
-# In characters: how far each side of a clue a mention is sought, and how much is cut up at once.
+# In characters: how far from a candidate a mention is sought, and how much is tokenised at once.
 _REACH = 120
 _LONGEST_WINDOW = 20_000
 _LONG_LIST = 6
@@ -23,15 +23,18 @@ _MENTION = Automaton(MENTION)
 _WHEN = Automaton(WHEN)
 
 
-def scan(text: str, clues: list[int], setting: Setting, is_query: bool) -> Iterator[Found]:
+def scan(text: str, candidates: list[int], assumed: Assumptions, is_query: bool) -> Iterator[Found]:
     """Take the longest mention that starts at each token, and go on after it."""
     done = 0
-    for first_clue, last_clue in _clusters(clues):
+    for first_candidate, last_candidate in _clusters(candidates):
         window = _Window(
-            text, max(done, first_clue - _REACH), last_clue + _REACH, setting, is_query
+            text, max(done, first_candidate - _REACH), last_candidate + _REACH, assumed, is_query
         )
         tokens, edges = window.tokens, window.edges
-        at, stop = window.run_start(first_clue), min(bisect_right(edges, last_clue), len(tokens))
+        at, stop = (
+            window.run_start(first_candidate),
+            min(bisect_right(edges, last_candidate), len(tokens)),
+        )
         while at < stop:
             readings = tokens[at].shape and _MENTION.readings(tokens, at)
             if readings and (found := window.choose(readings, at)):
@@ -44,7 +47,7 @@ def scan(text: str, clues: list[int], setting: Setting, is_query: bool) -> Itera
         done = edges[at]
 
 
-def read_whole(text: str, setting: Setting) -> list[tagwell.Interval]:
+def read_whole(text: str, assumed: Assumptions) -> list[tagwell.Interval]:
     """Read all of `text` as one mention, with no regard to context: it is known to be a time."""
     tokens, _ = _LEXER.split(text, 0, _LONGEST_WINDOW)
     problem = None
@@ -52,7 +55,7 @@ def read_whole(text: str, setting: Setting) -> list[tagwell.Interval]:
         if reading.length < len(tokens):
             break
         try:
-            return resolve(_points(reading, tokens, 0), reading.is_range, text, setting)
+            return resolve(_points(reading, tokens, 0), reading.is_range, text, assumed)
         except (ImpossibleError, MisreadError) as error:
             problem = problem or error
     if problem:
@@ -61,10 +64,12 @@ def read_whole(text: str, setting: Setting) -> list[tagwell.Interval]:
 
 
 class _Window:
-    def __init__(self, text: str, start: int, end: int, setting: Setting, is_query: bool) -> None:
+    def __init__(
+        self, text: str, start: int, end: int, assumed: Assumptions, is_query: bool
+    ) -> None:
         self.tokens, self.edges = _LEXER.split(text, start, end)
         self._text = text
-        self._setting = setting
+        self._assumed = assumed
         self._is_query = is_query
 
     def run_start(self, position: int) -> int:
@@ -80,7 +85,7 @@ class _Window:
         for reading in readings:
             if 2 < len(reading.recipes) < items - 1:
                 continue  # Only a list's last item can be wrong, as in "2019, 2020, 2000 users".
-            if not any(reading.has_year) and self._setting.now is None:
+            if not any(reading.has_year) and self._assumed.now is None:
                 continue
             site = self._site(reading, at)
             if site and any(reading.has_year) and is_lookalike(site):
@@ -117,30 +122,30 @@ class _Window:
         )
 
     def _resolve(self, reading: Reading, site: Site) -> list[tagwell.Interval]:
-        setting = self._setting
+        assumed = self._assumed
         if not any(reading.has_year):
             if tense.is_not_from_now(site):
                 return []
-            setting = setting._replace(tense=tense.of(site))
+            assumed = assumed._replace(tense=tense.of(site))
         elif zone := zones.of_calendar_field(site.text, site.start):
-            setting = setting._replace(zone=zone)
-        return resolve(site.points, reading.is_range, site.words, setting)
+            assumed = assumed._replace(zone=zone)
+        return resolve(site.points, reading.is_range, site.words, assumed)
 
 
 def _fits(reading: Reading, site: Site | None) -> bool:
     return site is not None and all(holds(site) for holds in reading.conditions)
 
 
-def _clusters(clues: list[int]) -> Iterator[tuple[int, int]]:
-    """Yield the first and last of each run of clues that can share a window."""
-    if not clues:
+def _clusters(candidates: list[int]) -> Iterator[tuple[int, int]]:
+    """Yield the first and last of each run of candidates that can share a window."""
+    if not candidates:
         return
-    first = last = clues[0]
-    for clue in clues:
-        if clue - last > 2 * _REACH or clue - first > _LONGEST_WINDOW:
+    first = last = candidates[0]
+    for candidate in candidates:
+        if candidate - last > 2 * _REACH or candidate - first > _LONGEST_WINDOW:
             yield first, last
-            first = clue
-        last = clue
+            first = candidate
+        last = candidate
     yield first, last
 
 

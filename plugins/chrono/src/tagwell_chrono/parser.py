@@ -7,30 +7,30 @@ import tagwell
 from tagwell_chrono import gate, scanner
 from tagwell_chrono.markup import PlainText
 from tagwell_chrono.points import DAY, ImpossibleError, MisreadError
-from tagwell_chrono.resolving import Setting
+from tagwell_chrono.resolving import Assumptions
 from tagwell_chrono.zones import zone_named
 
 
-class Reader:
+class DateParser:
     def __init__(self, timezone: str, date_order: str | None, culture: str) -> None:
         self._zone = zone_named(timezone) or UTC
         self._date_order = date_order
         self._culture = culture
 
     def find(
-        self, text: str, clues: list[int], now: datetime | None, is_query: bool
+        self, text: str, candidates: list[int], now: datetime | None, is_query: bool
     ) -> list[tagwell.Interval]:
         """Return the intervals of every mention, in order and without repeats."""
-        setting = self._setting(now)
+        assumed = self._assumptions(now)
         plain = PlainText(text)
         has_markup = plain.text != text
         if has_markup:
-            text, clues = plain.text, gate.clues(plain.text, relative=now is not None)
-        mentions = scanner.scan(text, clues, setting, is_query)
+            text, candidates = plain.text, gate.candidates(plain.text, relative=now is not None)
+        mentions = scanner.scan(text, candidates, assumed, is_query)
         if self._culture != "en-us":
             from tagwell_chrono import cultures
 
-            mentions = iter(cultures.merge(list(mentions), text, self._culture, setting))
+            mentions = iter(cultures.merge(list(mentions), text, self._culture, assumed))
         intervals = [
             replace(each, text=plain.as_written(found.start, found.end)) if has_markup else each
             for found in mentions
@@ -40,23 +40,23 @@ class Reader:
 
     def read_whole(self, text: str, now: datetime) -> tagwell.Interval | None:
         text = " ".join(text.split())
-        setting = self._setting(now)
+        assumed = self._assumptions(now)
         try:
-            intervals = scanner.read_whole(text, setting)
+            intervals = scanner.read_whole(text, assumed)
             if not intervals and self._culture != "en-us":
                 from tagwell_chrono import cultures
 
-                intervals = cultures.read_whole(text, self._culture, setting)
+                intervals = cultures.read_whole(text, self._culture, assumed)
         except (ImpossibleError, MisreadError) as problem:
             raise tagwell.InputError(f"{text!r} is not a possible time: {problem}") from None
         if len(intervals) > 1:
             raise tagwell.InputError(self._why_not_one(text, intervals))
         return intervals[0] if intervals else None
 
-    def _setting(self, now: datetime | None) -> Setting:
+    def _assumptions(self, now: datetime | None) -> Assumptions:
         if now is not None and now.tzinfo is None:
             now = now.replace(tzinfo=UTC)
-        return Setting(self._zone, self._date_order, now)
+        return Assumptions(self._zone, self._date_order, now)
 
     def _why_not_one(self, text: str, intervals: list[tagwell.Interval]) -> str:
         if not intervals[0].ambiguous:
