@@ -260,6 +260,7 @@ def test_wikilinks_tags_and_titles_are_cues_under_any_profile(new_location):
         links = [(link.cue, link.tag, link.plugin) for link in graph.links("trip")]
         assert links == [("Oslo Office", "link", "properties"), ("travel", "tags", "properties")]
         assert ids(graph.walk("travel").reached) == ["trip", "office"]
+        assert ids(graph.contents("#travel", "tags")) == ["trip"]
         memory.update("trip", properties=["link:Bergen"])
         assert summary(graph.tags("oslo office")) == [("title", 1)]
         assert memory.check().problems == []

@@ -14,7 +14,7 @@ heading &amp; more.
 <h2><a href="#beans">Beans</a></h2>
 <ul><li>Arabica<li>Robusta</ul><table><tr><th>Roast<td>Dark<tr><th>Grind<td>Fine</table>
 <pre>if hot:
-    pour()</pre><p hidden>Unseen</p>
+    pour()</pre><p hidden>Unseen</p><p style="DISPLAY: none">Unseen</p>
 """.encode("cp1252")
 REPORT = docx(("Heading1", "Results"), ("", "Sales rose."), ("Heading2", "Risks"), ("", "Few."))
 PAGES = pdf("First page", "", "Third page")

@@ -65,6 +65,7 @@ def test_title_and_aliases(name, text, title, aliases):
         front("date: 2026-03-04t09:30:00.00-5:00"),
         front("date: 2026-03-04 20:00:00 +0530"),
         front("date: soon", "created: 2026-03-04 14:30"),
+        front("created:", "  - 2026-03-04 14:30"),
         front("", "date: 2026-03-04 14:30"),
         front("# a comment", "date: 2026-03-04 14:30"),
         "\n \n" + front("date: 2026-03-04 14:30"),
@@ -113,6 +114,7 @@ def test_without_a_date_the_time_is_the_files(tmp_path):
         ("2026-03-04 09:00", "2026-03-04 10:00", ["2026-03-04T00:00:00Z/2026-03-04T01:00:00Z"]),
         ("March 2026", "May 2026", ["2026-03-01/2026-05-31"]),
         ("2026", "2027", ["2026-01-01/2027-12-31"]),
+        ("2026-03-09", "2026-03-04", []),
         ("Oslo", "Bergen", []),
         ("2026-03-04", "", []),
     ],
@@ -160,6 +162,7 @@ def test_an_excalidraw_note_keeps_its_words_and_not_its_drawing():
     [
         ('owner: "[[Ann Lee]]"', ["owner:Ann Lee", "owner:[[Ann Lee]]", "link:Ann Lee"]),
         ('see: "ask [[A/Cy]]"', ["see:ask Cy", "see:ask [[A/Cy]]", "link:Cy"]),
+        ("tags: a b", ["tags:a b", "tags:a", "tags:b"]),
         ("aliases: Lee, Ann", ["aliases:Lee", "aliases:Ann", "aliases:Lee, Ann"]),
         ('tags: ["Oslo, Norway", "a;b"]', ["tags:Oslo, Norway", "tags:a;b"]),
     ],
@@ -177,6 +180,7 @@ def test_a_value_in_front_matter_is_also_kept_as_typed(line, expected):
         front("tags: #plan #work/q3"),
         front("tag: plan, '#work/q3'".replace("'", "")),
         front("Tags:", "  - '#plan'", "  - #work/q3"),
+        front("tags:", "\t- plan", "\t- work/q3"),
         front("tags: plan", body="#plan #work/q3"),
         "+++\n[taxonomies]\ntags = ['plan', 'work/q3']\n+++\nText",
         "tags:: [[plan]], #[[work/q3]]\n- Text",
@@ -240,6 +244,7 @@ def test_fields_in_the_text_become_properties():
         ("properties: bare", "properties:bare"),
         ("summary: Plan: the sequel", "summary:Plan: the sequel"),
         ('quote: "never closed', 'quote:"never closed'),
+        ("mood:calm", "mood:calm"),
         ("by: @ann", "by:@ann"),
         ("long: " + "x" * 9000, "long:" + "x" * 8187),
         ('nul: "\\0"', "status:open"),
@@ -294,6 +299,18 @@ def test_a_logseq_graph_follows_its_settings(tmp_path):
     journal, why = read_path(tmp_path).drafts
     assert (journal.written_at, journal.content) == (utc("2026-03-04"), "- Met #[[Ann Lee]]\n- Bye")
     assert values(journal, "tags") == ["Ann Lee"]
+    assert values(journal, "aliases") == ["Mar 4th, 2026"]
     assert why.written_at == utc("2026-03-04 14:30")
     assert {"title:work/Why?", "done-at:today", "link:lang/C#"} <= set(why.properties)
     assert "collapsed" not in why.content
+
+
+@pytest.mark.parametrize(
+    ("pattern", "alias"),
+    [("EEEE, dd.MM.yyyy", "Sunday, 22.03.2026"), ("E do MMMM", "Sun 22nd March")],
+)
+def test_a_logseq_journal_has_the_name_that_links_give_it(tmp_path, pattern, alias):
+    config = f'{{:journal/page-title-format "{pattern}"}}'
+    write_all(tmp_path, {"logseq/config.edn": config, "journals/2026_03_22.md": "- Text"})
+    [journal] = read_path(tmp_path, timezone="Asia/Tokyo").drafts
+    assert values(journal, "aliases") == [alias]

@@ -227,3 +227,11 @@ def test_watching_follows_a_save_by_renaming_and_outlasts_the_folder(memory, vau
         stop.set()
         watcher.join()
     assert [version.deleted for version in memory.history("a.md")] == [False, False]
+
+
+@pytest.mark.parametrize("split", [False, True])
+def test_notes_that_were_imported_before_get_one_warning(memory, vault, split):
+    memory.import_files(vault, split=split)
+    [warning] = memory.sync(vault).problems
+    assert "an earlier import also stored 2 of its notes" in warning.cause
+    assert (memory.sync(vault).problems, len(stored(memory))) == ([], 4)

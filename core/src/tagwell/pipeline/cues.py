@@ -16,6 +16,7 @@ from tagwell.pipeline.query_parser import QueryParser
 # Any run without spaces or punctuation; + and # stay, as they tell C++ from C# and C.
 WORD = re.compile(r"[^\s!\"$-*,-/:-@\[-`{-~\u2010-\u2027]+")
 POSSESSIVE = re.compile(r"(?<=\w)['’]s\b", re.IGNORECASE)
+HASHTAG_SIGN = re.compile(r"^\s*#(?=[^\W\d])")
 CACHED = 100_000
 
 
@@ -33,7 +34,7 @@ def cue_naming(parser: QueryParser) -> CueNaming:
 
     @lru_cache(CACHED)
     def number(cue: str) -> int:
-        words = cue_words(fold(cue)) or [cue.strip()]
+        words = cue_words(HASHTAG_SIGN.sub("", fold(cue))) or [cue.strip()]
         return node_number(f"cue {' '.join(map(form, words))}")
 
     # Cut as a stored cue was. That also keeps whole questions out of the cache.

@@ -86,6 +86,7 @@ class Sync:
         for problem in walk.problems():
             self._reporter.note(problem)
 
+        self._warn_of_imported_copies(notes)
         drafts = self._drafts(self._changed(notes), dry_run)
         self._reporter.add(
             self._compare(drafts) if dry_run else self._memory.ingest(drafts, **workers)
@@ -134,7 +135,7 @@ class Sync:
         tick = 2 * SECOND_NS if changed % SECOND_NS == 0 else SECOND_NS // 50
         if abs(self._started - changed) < tick:
             return None
-        settings = vault and (vault.is_logseq, vault.daily_format)
+        settings = vault and (vault.is_logseq, vault.daily_format, vault.journal_title)
         facts = status.st_ino, status.st_size, status.st_mtime_ns, changed, settings
         return xxh3_64_hexdigest(f"{facts} {self._options}".encode(errors="replace"))
 
@@ -156,6 +157,17 @@ class Sync:
         for mount in {self._entries[key].mount for key in gone}:
             if not os.path.ismount(mount):
                 raise InputError(f"{mount} held notes, and is not mounted; {advice}")
+
+    def _warn_of_imported_copies(self, notes: dict[str, Note]) -> None:
+        """`import` names a note by its full path, so syncing that folder stores it twice."""
+        new = (key for key in notes if key not in self._entries)
+        ids = (id_from_path(f"{self._top.location.as_posix()}/{key}") for key in new)
+        if copies := self._memory.existing(each for id_ in ids for each in (id_, f"{id_}#1")):
+            cause = (
+                f"an earlier import also stored {len(copies):,} of its notes, such as "
+                f"{min(copies)!r}; delete those records, or sync to another namespace"
+            )
+            self._reporter.note(Problem(self._top.label, cause, refused=False))
 
     def _has_returned(self, key: str) -> bool:
         try:

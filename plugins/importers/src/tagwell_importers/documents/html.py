@@ -35,6 +35,7 @@ SEPARATORS = {
     **dict.fromkeys(("td", "th"), " "),
 }
 NOT_CONTENT = {"head", "nav", "noscript", "script", "select", "style", "svg", "template"}
+HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 SPACE, BLANK_LINES = re.compile(r"\s+"), re.compile(r"(?<! ) *+\n[ \n]*")
 
 
@@ -90,4 +91,10 @@ def blocks_of(page: "BeautifulSoup") -> Iterator[Block]:
 
 
 def _is_hidden(name: str, attributes: Mapping[str, object]) -> bool:
-    return name in NOT_CONTENT or "hidden" in attributes or attributes.get("role") == "navigation"
+    return (
+        name in NOT_CONTENT
+        or "hidden" in attributes
+        or attributes.get("role") == "navigation"
+        # Some pages hide their whole body until a script has run.
+        or (name != "body" and bool(HIDING_STYLE.search(str(attributes.get("style", "")))))
+    )

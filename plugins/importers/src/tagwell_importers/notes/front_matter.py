@@ -18,12 +18,13 @@ CLOSING = {
 # An entry goes on until the next line that is neither indented nor an item of a list.
 ENTRY = re.compile(r".+(?:\n(?:[ \t\]}#-].*|(?=\n)))*")
 KEY_AND_VALUE = {
-    ":": re.compile(r"([^\s:][^:\n]*):(?:\s+|$)(.*)", re.S),
+    ":": re.compile(r"([^\s:][^:\n]*):(?!//)\s*(.*)", re.S),
     "=": re.compile(r"([\w-]+) *= *(.*)", re.S),
 }
 TAGS_ENTRY = re.compile(r"^tags?:.*(?:\n[ \t-].*)*", re.IGNORECASE | re.MULTILINE)
 # YAML would take [[a link]] for nested lists, and a template's {{date}} for nested mappings.
 NOT_YAML = re.compile(r"\[\[[^\[\]\n\"]{1,500}\]\]|\{\{[^{}\n\"]{1,200}\}\}")
+TAB_INDENT = re.compile(r"^\t+", re.MULTILINE)
 PLACEHOLDER = re.compile("\ue000(\\d+)\ue001")
 
 Entries = list[tuple[str, Any]]
@@ -112,6 +113,8 @@ def _yaml(source: str) -> Entries:
         hidden.append(found[0])
         return f"\ue000{len(hidden) - 1}\ue001"
 
+    # YAML forbids indenting with tabs, which note editors do.
+    source = TAB_INDENT.sub(lambda tabs: "  " * len(tabs[0]), source)
     # YAML would take `tags: #a` for a comment.
     source = TAGS_ENTRY.sub(
         lambda entry: re.sub(r"#[^\s#,\]'\"]+", hide, entry[0]), NOT_YAML.sub(hide, source)

@@ -11,7 +11,7 @@ from tagwell_importers.documents.splitting import split
 from tagwell_importers.notes import markup
 from tagwell_importers.notes.front_matter import take_front_matter
 from tagwell_importers.notes.metadata import Metadata
-from tagwell_importers.notes.names import time_in_name, title_of
+from tagwell_importers.notes.names import journal_title, time_in_name, title_of
 from tagwell_importers.notes.structure import blocks_of, without_code
 from tagwell_importers.notes.vaults import Vault, vault_of
 from tagwell_importers.problems import Unreadable, not_text
@@ -53,8 +53,11 @@ class Text(DocumentImporter):
         if whole.strip() and not text.strip():
             # The note is only front matter, which the properties hold.
             text = next(iter(metadata.values_of("title")), whole)
-        if "written_at" not in metadata.fields and (time := time_in_name(file, vault, self.times)):
-            metadata.fields["written_at"] = time
+        if time := time_in_name(file, vault, self.times):
+            metadata.fields.setdefault("written_at", time)
+            if vault and vault.journal_title and file.folder and file.folder.name == "journals":
+                title = journal_title(self.times.on_the_clock(time), vault.journal_title)
+                metadata.properties += self.derived("aliases", [title])
         properties = metadata.properties + self.derived("link", metadata.links)
         parsed = Parsed(text, properties, metadata.fields, metadata.warnings, text)
         if self.settings.split:

@@ -96,6 +96,9 @@ class Metadata:
                 given = list(islice(listed(value, label), limits.PROPERTIES_PER_RECORD + 1))
                 self.properties += Draft.of({"content": ".", "properties": given}).properties
                 return True
+            if field == "written_at" and isinstance(value, list) and len(value) == 1:
+                # Obsidian saves a value as a list if its property has that type anywhere.
+                value = value[0]
             if field == "data":
                 value = plain(value)
             elif field == "supersedes":
@@ -134,10 +137,11 @@ class Metadata:
         if not (start and end):
             return None
         try:
-            return f"{self._iso(start)}/{self._iso(end, is_end=True)}"
+            start, end = self._iso(start), self._iso(end, is_end=True)
         except InputError:
             # Such keys also hold times of day, page numbers and places.
             return None
+        return f"{start}/{end}" if start[: len(end)] <= end else None
 
     def _iso(self, text: str, *, is_end: bool = False) -> str:
         """A range includes the whole of its last day, month or year."""
@@ -175,7 +179,11 @@ class Metadata:
     def _items(self, label: str, text: str, *, is_list: bool) -> list[str]:
         """The values that one piece of text holds, without their markup."""
         if label == "tags":
-            return markup.with_parents(markup.tag_list(text, is_one_item=is_list))
+            tags = markup.tag_list(text, is_one_item=is_list)
+            if tags == [text] and not (is_list or self._namespaced):
+                # `tags: a b` is two tags to Obsidian and Jekyll, and one to others.
+                tags += text.split()
+            return markup.with_parents(tags)
         if "[[" in text and not markup.WIKILINK.sub("", text).strip(" ,"):
             items = [link[0] for link in markup.WIKILINK.finditer(text)]
         else:

@@ -47,6 +47,13 @@ def title_of(file: File, vault: Vault | None) -> str:
     return NOTION_ID.sub("", stem)
 
 
+def journal_title(day: datetime, moment_format: str) -> str:
+    ending = "th" if 4 <= day.day <= 20 else {1: "st", 2: "nd", 3: "rd"}.get(day.day % 10, "th")
+    unpadded = {"Do": f"{day.day}{ending}", "D": str(day.day), "M": str(day.month)}
+    tokens = MOMENT_TOKEN.findall(moment_format)
+    return day.strftime("".join(unpadded.get(t) or STRPTIME.get(t, t) for t in tokens))
+
+
 def time_in_name(file: File, vault: Vault | None, times: TimeReader) -> datetime | None:
     return next(_times_in_name(file, vault, times), None)
 

@@ -12,18 +12,20 @@ from tagwell_importers.sources.files import Directory
 EDN_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+")|;.*')
 EDN_HIDDEN = re.compile(r":hidden\s+\[([^\]]*)\]")
 EDN_JOURNAL_FORMAT = re.compile(r':journal/file-name-format\s+"([^"]*)"')
+EDN_JOURNAL_TITLE = re.compile(r':journal/page-title-format\s+"([^"]*)"')
 
 _vaults: "WeakKeyDictionary[Directory, Vault | None]" = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
 class Vault:
-    root: Path
     is_logseq: bool
     internal: frozenset[Path]
     """Templates, backups and the like, which are not notes."""
     daily_format: str | None
     """How daily notes are named, such as `DD-MM-YYYY`."""
+    journal_title: str | None = None
+    """How links name a Logseq journal, such as `MMM Do, YYYY`."""
 
     def internal_names(self, folder: Directory) -> set[str]:
         names = {path.name for path in self.internal if path.parent == folder.location}
@@ -49,7 +51,7 @@ def _obsidian(folder: Directory) -> Vault | None:
     if daily_template := _setting(folder, ".obsidian/daily-notes.json", "template"):
         templates.append(f"{daily_template.removesuffix('.md')}.md")
     daily_format = _setting(folder, ".obsidian/daily-notes.json", "format")
-    return Vault(folder.location, False, _paths(folder, templates), daily_format or None)
+    return Vault(False, _paths(folder, templates), daily_format or None)
 
 
 def _logseq(folder: Directory) -> Vault | None:
@@ -58,9 +60,15 @@ def _logseq(folder: Directory) -> Vault | None:
     config = EDN_STRING_OR_COMMENT.sub(r"\1", _text(folder, "logseq/config.edn"))
     hidden = re.findall(r'"([^"]*)"', "".join(EDN_HIDDEN.findall(config)))
     daily_format = next(iter(EDN_JOURNAL_FORMAT.findall(config)), None)
-    # Logseq spells the year and the day in lower case, where Obsidian uses capitals.
-    daily_format = daily_format and daily_format.replace("y", "Y").replace("d", "D")
-    return Vault(folder.location, True, _paths(folder, ["logseq", *hidden]), daily_format)
+    title = _as_moment(next(iter(EDN_JOURNAL_TITLE.findall(config)), "MMM do, yyyy"))
+    internal = _paths(folder, ["logseq", *hidden])
+    return Vault(True, internal, daily_format and _as_moment(daily_format), title)
+
+
+def _as_moment(logseq_format: str) -> str:
+    """A date format in the syntax of Moment, which Obsidian uses."""
+    capitals = logseq_format.replace("y", "Y").replace("d", "D").replace("EEEE", "dddd")
+    return re.sub("E+", "ddd", capitals)
 
 
 def _paths(folder: Directory, names: list[str]) -> frozenset[Path]:
