@@ -5,7 +5,7 @@ import re
 from tagwell_chrono.site import Site
 
 _URL_REACH = 300
-_URL_START = re.compile(r"://|\bwww\.|\bdoi:", re.IGNORECASE)
+_URL_START = re.compile(r"://|\bwww\.|\.(?:com|org|net|io)/|\bdoi:", re.IGNORECASE)
 _URL_DELIMITER = re.compile(r"""[\s<>(),|]|\\[nt]|["'][:,]""")
 # A date in one of these is a version or a catalogue number.
 _IDENTIFIER_URL = re.compile(

@@ -13,6 +13,7 @@ _MARKUP = re.compile(
     (?: (?P<entity> & (?: [a-z]{{2,8}} | \#[0-9]{{2,5}} | \#x[0-9a-f]{{2,4}} ) ; )
       | (?P<cell> </t[dh]> \s{{0,40}} <t[dh] (?: \s [^<>]{{0,200}} )? > )
       | (?P<space> %20 | (?<=[0-9]) ~ (?=[a-z]) | (?<=[a-z.,]) ~ (?=[0-9])  # URLs, LaTeX
+                 | \\u00a0 | \\u202f                                         # JSON
                  | \t (?= [0-9][0-9]?:[0-9][0-9] ) )                        # a column of times
       | (?: \$?\^\{{? | \\textsuperscript\{{ ) (?P<ending> st|nd|rd|th ) (?: \^ | \}}\$? )?
       | (?P<raised> ˢᵗ | ⁿᵈ | ʳᵈ | ᵗʰ )

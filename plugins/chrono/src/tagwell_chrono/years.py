@@ -134,6 +134,8 @@ def _follows_time_adverb(site: Site) -> bool:
     lead, adverb, verb = site.preceding[:3]
     if lead == "to":
         return adverb == "back" and verb.startswith(("dat", "trac", "stretch"))
+    if lead in ("about", "around"):
+        return adverb == "since"
     return lead == "as" and adverb in cues.TIME_ADVERBS
 
 
@@ -229,6 +231,8 @@ def _lead(site: Site) -> tuple[str, str]:
     """The word before the first number, and the word before that."""
     if site.words[:7].lower() == "between":
         return "between", site.preceding[0]
+    if site.preceding[0] in ("about", "around") and site.preceding[1] in ("until", "in"):
+        return site.preceding[1], site.preceding[2]
     return site.preceding[0], site.preceding[1]
 
 

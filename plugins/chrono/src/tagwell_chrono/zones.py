@@ -121,7 +121,10 @@ def of_calendar_field(text: str, position: int) -> tzinfo | None:
     """Return the zone of the iCalendar field whose value is at `position`, if it names one."""
     start = text.rfind("TZID=", max(position - _TZID_REACH, 0), position)
     field = _TZID.match(text, start, position) if start >= 0 else None
-    return zone_named(_OUTLOOK_NAMES.get(field[1].lower(), field[1])) if field else None
+    if field is None:
+        return None
+    name = re.search(IANA_NAME, field[1])  # Some programs put their own path before it.
+    return zone_named(name[0] if name else _OUTLOOK_NAMES.get(field[1].lower(), field[1]))
 
 
 def abbreviation_offset(word: str) -> int | None:

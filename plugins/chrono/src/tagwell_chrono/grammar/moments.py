@@ -30,7 +30,7 @@ _NEXT_FIELD = either(
     _COLUMN,
     seq(opt("]"), "["),
     seq(_QUOTE, GLUED, ",|;", GLUED, _QUOTE),
-    seq(_QUOTE, opt(either(",|;", _COLUMN)), _QUOTE, "time", _QUOTE, ":|=", _QUOTE),
+    seq(_QUOTE, opt(either(",|;", _COLUMN)), _QUOTE, opt("start"), "time", _QUOTE, ":|=", _QUOTE),
 )
 AT = either(seq(opt(","), opt(either("at|@|t|by|before|after|·", _ROUGHLY, DASH))), _NEXT_FIELD)
 ON = seq(opt(","), opt("on|of"))
@@ -42,7 +42,7 @@ _STAMP = either(
     tight(_LOG_DAY, "_|-|.", either(clocks.FILE_CLOCK, clocks.WITH_SECONDS)),
     seq(_LOG_DAY, SPACED, clocks.FILE_CLOCK, only_if(context.ends_with_clock)),
     seq(dates.ISO_DAY, opt("_|-"), _SCREENSHOT_AT, opt("_|-"), clocks.FILE_CLOCK),
-    seq(tight("i|w|e|f", dates.PACKED_DAY), clocks.WITH_SECONDS),  # glog's level, then the day
+    seq(tight("t|d|i|w|e|f", dates.PACKED_DAY), clocks.WITH_SECONDS),  # glog's level, then the day
     seq(dates.EXIF_DAY, SPACED, CLOCK),
     seq(  # 270301 10:15:00
         dates.PACKED_SHORT_DAY,
