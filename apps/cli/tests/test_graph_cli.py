@@ -143,7 +143,7 @@ def test_a_walk_prints_as_a_tree_a_diagram_or_json(memory):
     [
         ("Acme --depth 1", "bac", "1 cue"),
         ("Acme Bolt --cues-per-hop 1", "bac", "1 cue"),
-        ("--question Acme --tags-per-cue 1 --records-per-tag 1", "b", "1 tag, 1 record"),
+        ("Acme --tags-per-cue 1 --records-per-tag 1", "b", "1 tag, 1 record"),
         ("Acme --limit 1", "b", "2 records"),
     ],
 )

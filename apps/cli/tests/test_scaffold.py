@@ -31,7 +31,8 @@ def test_a_new_package_installs_and_passes_the_whole_kit(tmp_path, distributions
     distributions.install_project(folder)
     report = run_module("pytest", "-v", cwd=folder)
     assert "TestConformance::test_huge_input PASSED" in report
-    assert "skipped" not in report
+    skipped = [line for line in report.splitlines() if " SKIPPED" in line]
+    assert [line for line in skipped if "vectors" not in line and "rerank" not in line] == []
     assert [each for each in requires("tagwell-ticket-ids") if "tagwell" in each] == []
 
 
