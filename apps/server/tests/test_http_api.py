@@ -90,6 +90,12 @@ def test_context_walks_status_and_facts_that_change(api, served):
     assert api.get("/status").json() == served.status().to_json()
 
 
+def test_a_long_hit_has_its_snippet(api, served):
+    served.add(f"{'Filler. ' * 2000}The quokka.")
+    (hit,) = api.post("/search", json={"query": "quokka"}).json()["results"]
+    assert hit["snippet"]["text"].endswith("The quokka.")
+
+
 def test_deleting_by_condition(api, served):
     served.add_many({"id": str(n), "content": "x", "properties": {"n": n}} for n in range(3))
     condition = {"filter": {"n": {"$gt": 0}}}

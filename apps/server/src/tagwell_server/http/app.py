@@ -87,7 +87,7 @@ def create_app(settings: Settings) -> FastAPI:
         docs_url=None,
         redoc_url=None,
     )
-    app.include_router(routes.router)
+    routes.install(app)
     app.router.routes.append(Route("/mcp", remote_mcp))
     explorer.install(app)
     return app

@@ -1,9 +1,9 @@
 """What every request must pass before a route sees it: its host, origin, token and size."""
 
+import asyncio
 import re
 from collections.abc import Collection
 
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -73,12 +73,12 @@ async def _authenticate(request: Request) -> Token:
     session = None if is_for_programs(request) else request.cookies.get(cookie_name(request))
     token: Token | None = None
     if scheme.lower() == "bearer":
-        token = await run_in_threadpool(request.state.tokens.find, digest(secret.strip()))
+        token = await asyncio.to_thread(request.state.tokens.find, digest(secret.strip()))
     elif session:
         # Browsers send Origin with every POST, and `_check_origin` has compared it.
         if request.method not in ("GET", "HEAD") and "origin" not in request.headers:
             raise Refusal(403, "a form must come from this server's own pages", "Origin")
-        token = await run_in_threadpool(request.state.sessions.token_of, session)
+        token = await asyncio.to_thread(request.state.sessions.token_of, session)
     if token:
         return token
     problem = "the token is unknown or revoked" if secret else "a token is needed"

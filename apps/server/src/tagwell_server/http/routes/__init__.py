@@ -1,7 +1,8 @@
 """The routes of the API. A function's name is its operation's id in the OpenAPI document."""
 
-from fastapi import APIRouter, Security
-from fastapi.security import HTTPBearer
+from typing import Any
+
+from fastapi import FastAPI
 
 from tagwell_server.http import schemas
 from tagwell_server.http.routes import finding, records, service, transfer
@@ -17,17 +18,21 @@ REFUSALS = {
     503: "The store cannot be used just now.",
 }
 
-protected = APIRouter(
-    # This only documents the scheme: the gate has checked the token before any route runs.
-    dependencies=[Security(HTTPBearer(scheme_name="token", auto_error=False))],
-    responses={
+
+def install(app: FastAPI) -> None:
+    refusals: dict[int | str, dict[str, Any]] = {
         status: {"model": schemas.Error, "description": meaning}
         for status, meaning in REFUSALS.items()
-    },
-)
-for module in (finding, records, transfer, service):
-    protected.include_router(module.router)
+    }
+    for module in (finding, records, transfer, service):
+        app.include_router(module.router, responses=refusals)
+    app.include_router(service.public)
+    describe_routes = app.openapi
 
-router = APIRouter()
-router.include_router(protected)
-router.include_router(service.public)
+    def describe_with_token() -> dict[str, Any]:
+        """The gate checks the token, so no route has a dependency that would document it."""
+        document = describe_routes()
+        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        return document | {"security": [{"token": []}]}
+
+    app.openapi = describe_with_token  # type: ignore[method-assign]

@@ -1,10 +1,10 @@
 """The lookups. Each takes the arguments of the Python method that has its name."""
 
+import asyncio
 from operator import attrgetter
 from typing import Any
 
 from fastapi import APIRouter, Response
-from starlette.concurrency import run_in_threadpool
 
 import tagwell
 from tagwell_server.http import schemas
@@ -26,8 +26,18 @@ LOOKUPS: dict[str, Any] = {
     "graph.tag": schemas.TagNode,
     "graph.walk": schemas.Walk,
 }
+# Hits with up to this many characters in all are encoded at once, which saves a thread switch.
+SHORT_REPLY = 5000
 
 router = APIRouter(prefix=IN_NAMESPACE)
+
+
+def _is_long(found: Any) -> bool:
+    """A hit's snippet is made when it is read, which for long records would stall the loop."""
+    hits = (
+        [each for each in found if isinstance(each, tagwell.Hit)] if isinstance(found, list) else []
+    )
+    return sum(len(hit.record.content) for hit in hits) > SHORT_REPLY
 
 
 def _add_lookup(name: str, result: Any) -> None:
@@ -37,8 +47,7 @@ def _add_lookup(name: str, result: Any) -> None:
 
     async def look_up(memory: Readable, body: arguments) -> Response:  # type: ignore[valid-type]
         found = await called(attrgetter(name)(memory), body)
-        # A hit's snippet is made when it is read, which for a long record would stall the loop.
-        return await run_in_threadpool(reply, found)
+        return await asyncio.to_thread(reply, found) if _is_long(found) else reply(found)
 
     router.add_api_route(
         f"/{name.replace('.', '/')}",

@@ -12,7 +12,7 @@ router = APIRouter(tags=["service"])
 public = APIRouter(tags=["service"])
 
 
-@public.get("/healthz", response_model=schemas.Health)
+@public.get("/healthz", response_model=schemas.Health, openapi_extra={"security": []})
 async def health() -> Response:
     """Whether the server is up. It sends no query, so an idle database can sleep."""
     return reply({"status": "ok"})

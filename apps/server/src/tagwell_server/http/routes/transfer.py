@@ -1,11 +1,11 @@
 """Import and export. A file travels in the body: no route takes a path on the server."""
 
+import asyncio
 import tempfile
 from typing import TYPE_CHECKING, Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, ConfigDict
-from starlette.concurrency import run_in_threadpool
 
 import tagwell
 from tagwell_server.http import schemas
@@ -47,7 +47,7 @@ async def import_file(
     arguments = {"name": "upload", **keywords(options)}
     with tempfile.TemporaryFile() as file, naming_the_field(arguments):
         async for chunk in request.stream():
-            await run_in_threadpool(file.write, chunk)
+            await asyncio.to_thread(file.write, chunk)
         file.seek(0)
         return reply(await memory.import_files(file, **arguments))
 
