@@ -1,5 +1,6 @@
 """`tagwell serve`."""
 
+from ipaddress import ip_address
 from typing import Annotated
 
 from tagwell_cli import Common, Option, needs_extra, open_store, terminal
@@ -38,6 +39,10 @@ def serve(
 
     with listen(host, port) as listener:
         url = url_of(listener)
+        if common.namespace is not None:
+            terminal.warn("the server has every namespace; it is a token that is limited to one")
+        if not ip_address(listener.getsockname()[0]).is_loopback:
+            terminal.warn("other machines can connect over plain HTTP; put a TLS proxy in front")
         # Opened here first, so that it is created or migrated once, and not by every worker.
         with open_store(common, create=True) as store:
             needs_link = sign_in or not Tokens(store).all()
