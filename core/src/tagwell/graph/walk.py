@@ -25,7 +25,7 @@ from tagwell.store.tables import Tables
 # How many of search's hits a seeded walk goes on from.
 SEEDS = 5
 # A cue on n records passes this share of a record's score to the others, divided by √n.
-LINK_WEIGHT = 0.3
+LINK_WEIGHT = 0.2
 
 
 class Bounds(NamedTuple):
