@@ -181,7 +181,7 @@ class Writer:
 
 
 def counted(written: Iterable[Written]) -> Imported:
-    return Imported(**Counter(effect for effect, _ in written))
+    return Imported(**Counter[str](effect for effect, _ in written))
 
 
 def warn_of_failures(plugin: str, failed: Sequence[tuple[str, str]]) -> None:

@@ -54,7 +54,7 @@ def migrate(session: Session, advance: Callable[[int], None]) -> None:
 def _convert_records(session: Session, ns: int, advance: Callable[[int], None]) -> None:
     sql = f"SELECT doc, thread_number, {OLD_ROW} FROM tw_old_records WHERE ns = ? ORDER BY doc"
     for batch in _batches(session.stream(sql, ns)):
-        Records(session, ns).replace([], [Live(*row[:2], Row(*row[2:])) for row in batch])
+        Records(session, ns).replace([], [Live(doc, n, Row(*row)) for doc, n, *row in batch])
         old = session.rows(
             "SELECT doc, plugin, maker, tags FROM tw_old_derivations "
             "WHERE ns = ? AND doc IN (?*) ORDER BY doc, plugin",
