@@ -328,6 +328,11 @@ def test_a_note_that_is_only_front_matter_does_not_win_for_being_short(memory):
 def test_a_lone_word_does_not_win_for_being_short(memory):
     notes(memory, word="Kayak", sentence="We rented a kayak and paddled to the island.")
     assert ids(memory.search("kayak")) == ["sentence", "word"]
+    notes(
+        memory,
+        **{f"long{n}": "The kayak was fine. " * 5 + "So was the rest. " * 99 for n in range(9)},
+    )
+    assert ids(memory.search("kayak"))[0].startswith("long")
 
 
 @pytest.mark.parametrize("in_thread", [None, "t"])

@@ -1,5 +1,6 @@
 """Searches share one bounded cache, see their own snapshot, and do not wait for each other."""
 
+import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,6 +10,7 @@ from support.stores import ids, quiet
 
 import tagwell
 from tagwell.search import engine
+from tagwell.store.index import merging
 
 
 def test_a_search_in_progress_holds_up_no_other_and_keeps_its_snapshot(memory, monkeypatch):
@@ -53,3 +55,34 @@ def test_a_search_takes_three_round_trips_even_after_a_write(location):
         assert proxy.count(lambda: memory.search("apple")) == 2
         memory.add("pear")
         assert proxy.count(lambda: memory.search("pear plum")) == 3
+
+
+def test_searches_amid_writes_leave_a_cache_that_answers_as_a_fresh_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(merging, "TAIL_SIZE", 300)
+    queries = ["apple", "pear apple", "app*", "plum?"]
+
+    def answers(memory):
+        pages = (memory.search(q, limit=99, filter={"n": {"$gte": 2}}) for q in queries)
+        return [[(hit.record, hit.score) for hit in page] for page in pages]
+
+    def read(memory):
+        while not done.is_set():
+            page = memory.search("apple", limit=99, exact=True)
+            assert len(page) == page.total
+            assert all("apple" in hit.record.content for hit in page)
+            answers(memory)
+
+    chance, done = random.Random(0), threading.Event()
+    with quiet(tmp_path / "store.db") as memory, ThreadPoolExecutor(3) as pool:
+        readers = [pool.submit(read, memory) for _ in range(3)]
+        try:
+            for _ in range(40):
+                words = " ".join(chance.choices(["apple", "pear", "plum?"], k=2))
+                name, thread = str(chance.randrange(30)), chance.choice("ab")
+                memory.add(words, id=name, thread=thread, properties={"n": chance.randrange(5)})
+        finally:
+            done.set()
+        for reader in readers:
+            reader.result()
+        with quiet(tmp_path / "store.db") as fresh:
+            assert answers(memory) == answers(fresh)

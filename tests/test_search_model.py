@@ -39,6 +39,7 @@ SPECIAL = [
     "88413",
     "laker",
 ]
+RARELY_DRAWN = ["does lake", "does contract", "kayak budget", "when kayak", "where contrcat re*"]
 OPERANDS = {
     "rank": [3, 3.0, -12.5, 0, 10, "3", "high"],
     "due": ["2026-03-05", "2026-03-05T08:00Z", "2026-03-04T23:00", "2026"],
@@ -226,7 +227,7 @@ def test_reads_equal_a_brute_force_answer(location, monkeypatch, profile, seed):
     signals = set()
     with tagwell.open(location, profile=profile, background=False) as memory:
         model = Model(memory, profile, seed)
-        for _ in range(60):
+        for _ in range(40):
             for _ in range(model.chance.randint(1, 6)):
                 model.write()
             entries, (query, filters, limit) = model.entries(), model.request()
@@ -238,5 +239,8 @@ def test_reads_equal_a_brute_force_answer(location, monkeypatch, profile, seed):
                 filters["query"] = query
             check_timeline(model, chosen, filters, limit)
             check_counts(memory, chosen, filters)
+        for query in RARELY_DRAWN:
+            ranked = Ranked(entries, model.pipeline, query)
+            signals |= check_search(memory, entries, ranked, query, {}, 20)
         assert memory.check().problems == []
     assert len(signals) == {"default": 17, "chat": 20}[profile], signals

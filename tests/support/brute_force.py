@@ -168,7 +168,7 @@ class Ranked:
             alike = [names for own, names in groups if own == held and scores[names[0]] <= least]
             if alike:
                 alike[0].append(name)
-            elif any(held):
+            elif sum(w[0] if n else -w[0] for w, n in zip(self.words, held, strict=True)) > 0:
                 groups.append((held, [name]))
         return {
             name: scores[other]
@@ -212,7 +212,9 @@ class Ranked:
             if count := _count(entry.terms, forms):
                 b = self.ranking.thread_b if thread else self.ranking.b
                 counts[name] = round(count, 6)
-                normalised[name] = count / (1 - b + b * max(length, scoring.MIN_LENGTH) / mean)
+                normalised[name] = count / (
+                    1 - b + b * max(length, scoring.MIN_LENGTH, mean // 4) / mean
+                )
                 titled[name] = min(_count(Counter(entry.title_terms), forms), 1)
                 threads |= {thread} - {None}
                 alone += 0 if thread else min(count, 1)

@@ -1,5 +1,7 @@
 """Of records that answer a question about the present equally well, the later comes first."""
 
+from itertools import compress
+
 import numpy as np
 
 from tagwell.pipeline.query_parser import says
@@ -45,8 +47,11 @@ def _equal_answers(candidates: Candidates) -> list[list[int]]:
         complete = asked <= {term for term, tf in zip(terms, words[first], strict=True) if tf}
         return complete or abs(others[first] - others[other]) <= LEVEL * high
 
+    # A record that holds no more than half of the question's weight is no answer by itself.
+    weights = [clause.weight for clause in scorer.shared]
+    answers = (n for n, tf in enumerate(words) if sum(compress(weights, tf)) > sum(weights) / 2)
     groups: list[list[int]] = []
-    for place in (place for place, held in enumerate(words) if any(held)):
+    for place in answers:
         if group := next((group for group in groups if equal(group[0], place)), None):
             group.append(place)
         else:

@@ -19,8 +19,9 @@ from tagwell.store.tables import Tables
 
 # In a longer query, only this many of the weightiest words are shared between neighbours.
 MAX_SHARED = 32
-# Shorter records count as this long, so that one does not win for saying a word less.
-MIN_LENGTH = 80
+# A record counts as at least this many characters, and this share of the mean length, so that
+# one does not win for saying a word less, or for saying almost nothing.
+MIN_LENGTH, MIN_LENGTH_SHARE = 80, 0.25
 # A word is rare in this many records, or in this share of all, whichever is more.
 RARE_RECORDS, RARE_SHARE = 3, 0.001
 # How far an exact hit on a rare word is put above a neighbour.
@@ -43,6 +44,8 @@ class Scorer:
     ) -> None:
         self.view = view
         self.ranking = ranking
+        self._mean_length = max(view.mean_length, MIN_LENGTH)
+        self._min_length = max(int(MIN_LENGTH_SHARE * view.mean_length), MIN_LENGTH)
         self.clauses, in_properties = word_clauses(view, ranking, parser, query)
         self.clauses += date_clauses(tables, view, ranking, query.dates)
         by_weight = sorted(self.clauses, key=lambda clause: (not clause.bm25, -clause.weight))
@@ -125,8 +128,8 @@ class Scorer:
     def upper_bounds(self) -> Floats:
         """By thread, a score that none of its records can pass. 0 where none can score."""
         bounds = np.zeros(len(self.view.threads), np.float32)
-        b, mean = self.ranking.thread_b, max(self.view.mean_length, MIN_LENGTH)
-        scale = np.float32(max_share(self.ranking) / (1 - b + b * MIN_LENGTH / mean))
+        b, mean = self.ranking.thread_b, self._mean_length
+        scale = np.float32(max_share(self.ranking) / (1 - b + b * self._min_length / mean))
         for clause in self.clauses:
             total = clause.postings.thread_tf
             most = self.saturated(total * scale) if clause.bm25 else np.minimum(total, 1)
@@ -143,9 +146,8 @@ class Scorer:
         return bounds
 
     def _length_norm(self, docs: Ints, b: float) -> Floats:
-        lengths = np.maximum(self.view.columns.length.take(docs), MIN_LENGTH).astype(np.float32)
-        mean = max(self.view.mean_length, MIN_LENGTH)
-        return lengths * np.float32(b / mean) + np.float32(1 - b)
+        lengths = np.maximum(self.view.columns.length.take(docs), self._min_length)
+        return lengths.astype(np.float32) * np.float32(b / self._mean_length) + np.float32(1 - b)
 
     def _sum_of(self, clauses: list[Clause], b: float) -> Floats:
         """By doc, what records score by those of `clauses` that they hold themselves."""
