@@ -39,7 +39,13 @@ SPECIAL = [
     "88413",
     "laker",
 ]
-RARELY_DRAWN = ["does lake", "does contract", "kayak budget", "when kayak", "where contrcat re*"]
+# Records and queries for the signals that random ones may miss.
+RARE_RECORDS = [
+    {"content": "The tuba is in the attic behind the trunk", "properties": []},
+    {"content": "The tuba is now in the cellar behind the boiler", "properties": []},
+    {"content": "Brass", "properties": ["title:Brass", "kind:trombone"]},
+]
+RARE_QUERIES = ["does tuba", "brass", "trombnoe attic", "when lake", "where cont*"]
 OPERANDS = {
     "rank": [3, 3.0, -12.5, 0, 10, "3", "high"],
     "due": ["2026-03-05", "2026-03-05T08:00Z", "2026-03-04T23:00", "2026"],
@@ -239,7 +245,11 @@ def test_reads_equal_a_brute_force_answer(location, monkeypatch, profile, seed):
                 filters["query"] = query
             check_timeline(model, chosen, filters, limit)
             check_counts(memory, chosen, filters)
-        for query in RARELY_DRAWN:
+        for number, fields in enumerate(RARE_RECORDS):
+            memory.add(id=f"rare{number}", written_at=START, **fields)
+            model.keep(f"rare{number}", {**fields, "written_at": START})
+        entries = model.entries()
+        for query in RARE_QUERIES:
             ranked = Ranked(entries, model.pipeline, query)
             signals |= check_search(memory, entries, ranked, query, {}, 20)
         assert memory.check().problems == []
