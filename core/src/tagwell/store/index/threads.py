@@ -1,13 +1,16 @@
 """Each thread's records in order, worked out by readers so that a write touches no neighbour."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tagwell.store.index.columns import ORDERING, Columns
-from tagwell.store.index.postings import NO_INTS, Ints
+from tagwell.store.index.postings import Ints
 
 # A process that searches once sorts only the threads it needs; one that stays sorts them all.
 PARTIAL_SORTS = 8
 UNSORTED = -1
+
+Docs = NDArray[np.int32]
 
 
 class Threads:
@@ -22,7 +25,7 @@ class Threads:
         self._sorts = 0
         # Where each thread starts, and the sorted threads end to end. The pair is replaced
         # whole, because several searches may share it.
-        self._sorted = np.full(len(sizes), UNSORTED), np.zeros(0, np.int32)
+        self._sorted: tuple[Ints, Docs] = np.full(len(sizes), UNSORTED), np.zeros(0, np.int32)
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -64,14 +67,18 @@ class Threads:
 
     def neighbours(self, docs: Ints) -> tuple[Ints, Ints]:
         """The doc before each of `docs` in its thread, and the doc after. -1 where none is."""
-        threads = np.unique(self._columns.thread[docs])
-        members, places = self.members(threads[threads > 0]) if len(docs) else (NO_INTS, NO_INTS)
-        before, after = np.full((2, len(self._columns)), -1)
-        later = np.flatnonzero(places)
-        before[members[later]], after[members[later - 1]] = members[later - 1], members[later]
-        return before[docs], after[docs]
+        threads = self._columns.thread[docs]
+        threaded = threads > 0
+        members, places = self.members(np.unique(threads[threaded]))
+        by_doc = members.argsort()
+        own = by_doc[members.searchsorted(docs[threaded], sorter=by_doc)]
+        follows, padded = np.append(places > 0, False), np.append(members, -1)
+        before, after = np.full((2, len(docs)), -1)
+        before[threaded] = np.where(follows[own], padded[own - 1], -1)
+        after[threaded] = np.where(follows[own + 1], padded[own + 1], -1)
+        return before, after
 
-    def _sort(self, threads: Ints, starts: Ints, ordered: Ints) -> tuple[Ints, Ints]:
+    def _sort(self, threads: Ints, starts: Ints, ordered: Docs) -> tuple[Ints, Docs]:
         self._sorts += 1
         wanted = np.full(len(self), self._sorts > PARTIAL_SORTS)
         wanted[threads] = True

@@ -118,7 +118,7 @@ class IndexView:
 
     def _by_doc(self, lookups: tuple[Lookup, ...], dtype: type[np.generic]) -> NDArray[Any]:
         version = self._segments_version, self._state.edited_at, self.columns.capacity
-        found = self._get((dtype, lookups), version)
+        found = self._get((dtype.__name__, lookups), version)
         # An older snapshot's array lacks only postings of the tail.
         if found and found[0][0] <= self.stamp:
             stamp, array = found[0]
@@ -129,7 +129,7 @@ class IndexView:
                 array = _filled(array.copy(), self._visible(recent))
             array.flags.writeable = False
             nbytes = array.nbytes + BYTES_PER_WORD * len(lookups)
-            self._put((dtype, lookups), version, (self.stamp, array), nbytes)
+            self._put((dtype.__name__, lookups), version, (self.stamp, array), nbytes)
         own: NDArray[Any] = array[: len(self.columns)]
         return own
 
