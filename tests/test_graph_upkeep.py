@@ -115,7 +115,7 @@ def test_check_finds_and_repairs_a_damaged_graph(memory, location, damage):
 
 def test_check_finds_cues_with_the_wrong_numbers(memory, location):
     for table, column in [("tw_links", "cue"), ("tw_pairs", "cue"), ("tw_nodes", "node")]:
-        bolt = memory._store.cues.number("Bolt")
+        bolt = memory._storage.cues.number("Bolt")
         sql(location, f"UPDATE {table} SET {column} = 7 WHERE {column} = {bolt}")
     assert memory.check().problems == DAMAGED
 

@@ -6,10 +6,10 @@ from support.stores import ids, quiet
 
 import tagwell.testing
 
-QUESTION = "How many people live in Berlin?"
+QUESTION = "How many people lived in Berlin?"
 TEXTS = {
-    "chatter": "Many people live for the clubs in Berlin.",
-    "answer": "About 3.7 million people live in Berlin, as many as in the next two big cities.",
+    "chatter": "Many people live for music, and people love the Berlin techno scene.",
+    "answer": "About 3.7 million people live in Berlin, the largest of the many German cities.",
 }
 
 
