@@ -98,8 +98,8 @@ def tag(fields: Mapping[str, Any]) -> str:
         return plain(fields["term"]) + (f" ({fields['count']})" if fields["count"] > 1 else "")
     if fields["kind"] == "link":
         return plain(f"{fields['cue']} -> {fields['tag']}")
-    if fields["kind"] != "interval":
-        return f"({fields['kind']}; --json shows its values)"
+    if fields["kind"] == "vector":
+        return f"{fields['dimensions']} dimensions, from character {fields['start']}"
     interval = Interval(
         datetime.fromisoformat(fields["start"]), datetime.fromisoformat(fields["end"])
     )

@@ -22,6 +22,7 @@ from tagwell.pipeline.secrets import canonical
 from tagwell.pipeline.settings import unknown_key, validated
 
 HOOKS = [name for name in vars(Hooks) if not name.startswith("_")]
+EXTRAS = {"embed": "semantic", "rerank": "semantic", "llm": "llm", "snowball": "languages"}
 
 
 class LoadedPlugin:
@@ -124,7 +125,10 @@ def _entry_point(name: str, installed: Sequence[EntryPoint]) -> EntryPoint:
     offered = [point for point in installed if point.name == name]
     if not offered:
         names = ", ".join(dict.fromkeys(point.name for point in installed))
-        raise ProfileError(f"plugins: no plugin named {name!r} is installed; installed: {names}")
+        hint = f"; it comes with Tagwell's {EXTRAS[name]!r} extra" if name in EXTRAS else ""
+        raise ProfileError(
+            f"plugins: no plugin named {name!r} is installed; installed: {names}{hint}"
+        )
     if len(offered) > 1:
         owners = " and ".join(point.dist.name for point in offered if point.dist)
         raise ProfileError(f"plugins: {owners} both provide {name!r}; uninstall one of them")
