@@ -6,6 +6,7 @@ An absolute date has a year, and few records hold one. A relative one names a un
 import re
 from functools import cache
 
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 
 # Each alternative follows one digit, which lets the regex engine skip all other text.
@@ -39,11 +40,12 @@ def candidates(text: str, relative: bool) -> list[int]:
     # The dotted capital I is the one letter whose lower case would shift the positions.
     lower = text.lower() if text.isascii() else text.replace("İ", "I").lower()
     found = []
-    # Substring tests are several times faster than any regular expression.
-    for digit in "0123456789":
-        if digit in lower:
-            found = [match.start() for match in _compiled(_YEAR_IN_DIGITS).finditer(lower)]
-            break
+    # Substring tests are several times faster than any regular expression, so they find the part
+    # that has digits. Every year ends in one, and its pattern looks one character further.
+    digits = lower.encode("ascii", "replace").translate(_DIGITS_AS_ZERO)
+    if (first := digits.find(b"0")) >= 0:
+        years = _compiled(_YEAR_IN_DIGITS).finditer(lower, first, digits.rfind(b"0") + 2)
+        found = [match.start() for match in years]
     if "teen" in lower or "twenty" in lower or "thousand" in lower or "century" in lower:
         found += [match.start() for match in _YEAR_IN_WORDS.finditer(lower)]
     if relative:

@@ -8,8 +8,10 @@ from bisect import bisect_left, bisect_right
 _INLINE_TAGS = "a|abbr|b|big|code|em|font|i|ins|mark|nobr|small|span|strong|sub|sup|time|tt|u"
 # Attributes and link targets are kept if they hold a year, because they may hold a date.
 _NO_YEAR = r"(?![12][0-9]{3}-)"
+_MARKS = r"&<*_`\[\]=~^$\\%\tˢⁿʳᵗ"
+_ANY_MARK = re.compile(f"[{_MARKS}]")
 _MARKUP = re.compile(
-    rf"""(?= [&<*_`\[\]=~^$\\%{{}}'\tˢⁿʳᵗ] )  # Lets the regex engine skip plain text quickly.
+    rf"""(?= [{_MARKS}'] )
     (?: (?P<entity> & (?: [a-z]{{2,8}} | \#[0-9]{{2,5}} | \#x[0-9a-f]{{2,4}} ) ; )
       | (?P<cell> </t[dh]> \s{{0,40}} <t[dh] (?: \s [^<>]{{0,200}} )? > )
       | (?P<space> %20 | (?<=[0-9]) ~ (?=[a-z]) | (?<=[a-z.,]) ~ (?=[0-9])  # URLs, LaTeX
@@ -36,7 +38,8 @@ class PlainText:
         # After each removal: the position in `text`, and how far the original is ahead there.
         self._positions = [-1]
         self._offsets = [0]
-        self.text = _MARKUP.sub(self._replace, original)
+        is_plain = "''" not in original and not _ANY_MARK.search(original)  # A quicker test.
+        self.text = original if is_plain else _MARKUP.sub(self._replace, original)
 
     def as_written(self, start: int, end: int) -> str:
         """Return the part of the original that `text[start:end]` came from."""

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import filterfalse
 from typing import NamedTuple
 
 from tagwell import Plugin, Record, Term, hookimpl
@@ -36,8 +37,10 @@ class Literal(Plugin):
         has_number = False
         if len(text) > _LONG_TEXT:
             terms, has_number = _counted(text), True
-        else:  # Most chunks recur and have no terms, so they cost one look-up and no Python code.
-            for chunk in filter(None, map(_CHUNKS.__getitem__, text.split())):
+        else:
+            # Most chunks recur and have no terms, so they cost one look-up and no Python code.
+            for piece in filterfalse(_termless.__contains__, text.split()):
+                chunk = _known_chunks.get(piece) or _learn(piece)
                 terms += chunk.terms
                 has_number |= chunk.has_number
         if has_number:
@@ -73,20 +76,22 @@ class _Chunk(NamedTuple):
     has_number: bool
 
 
-class _ChunkCache(dict[str, _Chunk | None]):
-    """The terms of each run of text between spaces, worked out when first asked for."""
-
-    def __missing__(self, text: str) -> _Chunk | None:
-        terms = tuple(map(Term, _content_terms(text)))
-        chunk = _Chunk(terms, bool(_NUMBER_START.search(text))) if terms else None
-        if len(text) <= TERM_LENGTH and len(terms) <= _CACHED_CHUNK_TERMS:
-            if len(self) >= _CACHE_SIZE:
-                self.clear()
-            self[text] = chunk
-        return chunk
+_known_chunks: dict[str, _Chunk] = {}
+_termless: set[str] = set()
 
 
-_CHUNKS = _ChunkCache()
+def _learn(text: str) -> _Chunk:
+    terms = tuple(map(Term, _content_terms(text)))
+    chunk = _Chunk(terms, bool(terms and _NUMBER_START.search(text)))
+    if len(text) <= TERM_LENGTH and len(terms) <= _CACHED_CHUNK_TERMS:
+        if len(_known_chunks) + len(_termless) >= _CACHE_SIZE:
+            _known_chunks.clear()
+            _termless.clear()
+        if terms:
+            _known_chunks[text] = chunk
+        else:
+            _termless.add(text)
+    return chunk
 
 
 def _counted(text: str) -> list[Term]:

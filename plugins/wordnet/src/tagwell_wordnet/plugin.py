@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import lru_cache, reduce
+from functools import lru_cache
 from importlib.util import find_spec
 from itertools import pairwise
-from operator import iadd
 from pathlib import Path
 
 import tagwell
@@ -75,7 +74,7 @@ class WordNet(tagwell.Plugin):
         self._names = NAMES if chosen is None else frozenset()
         self._stop_lemmas = {lemma(_fold(word)) for word in self.settings.extra_stop_words}
         self._term = lru_cache(maxsize=_CACHE_SIZE)(self._term_of)
-        self._chunks = _ChunkCache(self._terms)
+        self._chunks: dict[str, tuple[Term, ...]] = {}
         self._query_chunk = lru_cache(maxsize=_QUERY_CACHE_SIZE)(self._read_chunk)
         self._query_pair = lru_cache(maxsize=_QUERY_CACHE_SIZE)(self._read_pair)
         folder = self.settings.wordnet_folder.expanduser()
@@ -89,8 +88,15 @@ class WordNet(tagwell.Plugin):
         text = _prepared(record.content)
         if len(text) > _LONG_TEXT:
             return self._counted(text)
-        # Most chunks recur, so most cost one look-up, made without a Python loop.
-        return reduce(iadd, filter(None, map(self._chunks.__getitem__, text.split())), [])
+        terms: list[Term] = []
+        known = self._chunks
+        for chunk in text.split():  # Most recur, so most cost one look-up.
+            try:
+                if found := known[chunk]:
+                    terms += found
+            except KeyError:
+                terms += self._learn(chunk)
+        return terms
 
     @tagwell.hookimpl
     def read_query(self, text: str, now: datetime) -> list[Term]:
@@ -138,6 +144,14 @@ class WordNet(tagwell.Plugin):
         related = Term(lemma(closed), weight=INFLECTED)
         return [(term.term, related) for term in map(self._term, pair) if term]
 
+    def _learn(self, chunk: str) -> tuple[Term, ...]:
+        terms = tuple(self._terms(chunk))
+        if len(chunk) <= _CACHED_CHUNK_LENGTH:
+            if len(self._chunks) >= _CACHE_SIZE:
+                self._chunks.clear()
+            self._chunks[chunk] = terms
+        return terms
+
     def _counted(self, text: str) -> list[Term]:
         """Sum repeats on the way, so that memory follows the vocabulary and not the length."""
         counts: Counter[str] = Counter()
@@ -171,21 +185,6 @@ class WordNet(tagwell.Plugin):
             for synonym in self._synonyms.of(term):
                 weights.setdefault(lemma(synonym), SYNONYM)
         return {form: weight for form, weight in weights.items() if form not in self._stop_words}
-
-
-class _ChunkCache(dict[str, tuple[Term, ...]]):
-    """The terms of each run of text between spaces, worked out when first asked for."""
-
-    def __init__(self, terms_of: Callable[[str], Iterable[Term]]) -> None:
-        self._terms_of = terms_of
-
-    def __missing__(self, chunk: str) -> tuple[Term, ...]:
-        terms = tuple(self._terms_of(chunk))
-        if len(chunk) <= _CACHED_CHUNK_LENGTH:
-            if len(self) >= _CACHE_SIZE:
-                self.clear()
-            self[chunk] = terms
-        return terms
 
 
 def _prepared(text: str) -> str:
