@@ -198,7 +198,7 @@ def test_every_tool_takes_blank_options_and_a_clients_own_keys(memory, location,
 
 
 def test_a_fact_that_changes_is_noticed_and_superseded(location):
-    with connected(location) as agent:
+    with connected(location, "--profile", "agent") as agent:
         old = agent("remember", content="Ada lives in Paris.", speaker="Ada", thread="chat")["id"]
         assert "similar" not in agent("remember", content="The roof needs mending.")
         new = agent("remember", content="Ada now lives in Berlin.", data={"source": [1, None]})

@@ -81,7 +81,7 @@ def naming_the_field(arguments: Mapping[str, Any]) -> Iterator[None]:
 
 
 def field_in(message: str, arguments: Mapping[str, Any]) -> str | None:
-    words = re.findall(r"\w+", message.replace("property", "properties"))
+    words: list[str] = re.findall(r"\w+", message.replace("property", "properties"))
     named = [word for word in words if word in arguments]
     if named and named[0] == words[0]:
         return words[0]
