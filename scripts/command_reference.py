@@ -74,7 +74,7 @@ it: `tagwell search -- -rf`.
 "Briefly" means that the command answers first, then spends about a second on stale tags of inline
 plugins, and says what is left. A command that opens a store of an older format migrates it first,
 with a progress bar on a terminal.
-"""
+"""  # noqa: E501
 
 
 def commands(group: Any = None, path: str = "tagwell") -> Iterator[tuple[str, Any]]:
