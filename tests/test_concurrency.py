@@ -127,7 +127,7 @@ def test_rankings_are_identical_on_both_databases(memory, tmp_path, monkeypatch)
 def test_waiting_writers_leave_room_for_readers(memory, location):
     memory.add("apples", id="a")
     with quiet(location) as other, ThreadPoolExecutor(20) as threads:
-        with other._store.administering():
+        with other.store._storage.administering():
             writes = [threads.submit(memory.add, f"pear {n}") for n in range(20)]
             for _ in range(10):
                 time.sleep(0.1)
