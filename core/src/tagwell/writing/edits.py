@@ -41,7 +41,7 @@ class Clock:
         if last and last.action == WRITTEN:
             birth = last.born_at, last.first_origin, last.first_sequence
         stamp = changed_at, self._origin, sequence, state.id, state.action, version
-        return [*versions, Row._make([*stamp, *birth, *state[STATE], None])]
+        return [*versions, Row._make([*stamp, *birth, *tuple(state)[STATE], None])]
 
 
 class Edit:
