@@ -14,7 +14,7 @@ PUBLISHED = {
     "context": f"query {FILTERS} max_tokens",
     "similar": f"text {FILTERS} limit",
     "remember": f"content id properties thread speaker written_at {FACTS}",
-    "update": f"id content properties unset thread written_at {FACTS}",
+    "update": f"id content properties unset thread written_at {FACTS} clear",
     "forget": f"id {FILTERS} purge dry_run",
     "get": "id as_of around offset cursor",
     "search": f"query {FILTERS} exact limit cursor",
@@ -219,6 +219,21 @@ def test_a_fact_that_changes_is_noticed_and_superseded(location):
         assert agent("search", query="met")["results"][0]["dates"] == ["last Friday (5 June 2026)"]
         agent("remember", content="The door code is 4417.", expires_at="2020-01-01")
         assert agent("search", query="door code")["results"] == []
+
+
+@on_sqlite
+def test_update_removes_a_field_only_when_told_to_clear_it(location):
+    with connected(location) as agent:
+        agent("remember", id="old", content="Ada lives in Paris.")
+        facts = {"data": {"n": 1}, "supersedes": ["old"], "expires_at": "2099-01-01T00:00:00Z"}
+        agent("remember", id="new", content="Ada lives in Berlin.", **facts)
+        agent("update", id="new", data=None, supersedes=[], expires_at="")
+        assert facts.items() <= agent("get", id="new").items()
+        assert "clear takes" in agent.refused("update", id="new", clear=["content"])
+        assert "not both" in agent.refused("update", id="new", clear=["data"], data=1)
+        agent("update", id="new", clear=list(facts))
+        assert facts.keys().isdisjoint(agent("get", id="new"))
+        assert ids(agent("search", query="Paris")["results"]) == ["old"]
 
 
 def test_conditions_narrow_a_search_and_a_deletion(location):

@@ -12,6 +12,8 @@ from tagwell_server.mcp.tools.finding import hit_view
 
 Properties = Sequence[str] | Mapping[str, Any]
 
+# What `update` sets a field to when clearing it. Clients send null to mean "no change".
+CLEARED: Json = {"data": None, "supersedes": (), "expires_at": None}
 SIMILAR_RECORDS = 3
 IF_SIMILAR = (
     "if this repeats or replaces one of the similar records, "
@@ -80,11 +82,22 @@ def update(
     supersedes: Sequence[str] = (),
     expires_at: str | None = None,
     data: Any = None,
+    clear: Sequence[str] = (),
 ) -> Json:
     """Correct a record; its history is kept. content replaces the whole text. properties replace
     those with the same labels; unset removes labels. The rest are as in remember.
+
+    Args:
+        supersedes: Replaces the whole list.
+        clear: Fields to remove: data, supersedes or expires_at.
     """
     facts = present(supersedes=supersedes or None, expires_at=expires_at, data=data)
+    for field in dict.fromkeys(clear):
+        if field not in CLEARED:
+            raise InputError(f"clear takes {', '.join(CLEARED)}, not {field[:80]!r}")
+        if field in facts:
+            raise InputError(f"give {field} or clear it, not both")
+        facts[field] = CLEARED[field]
     record = memory.update(
         id,
         content,
