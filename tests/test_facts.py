@@ -183,3 +183,45 @@ def test_deleting_with_no_condition_is_refused(moved, nothing):
     with pytest.raises(tagwell.InputError):
         moved.delete(**nothing)
     assert moved.status().records == 2
+
+
+@only_sqlite
+@pytest.mark.parametrize(
+    "condition", [{"where": {"user": None}}, {"where": {"user": []}}, {"without": ["the"]}], ids=str
+)
+def test_a_condition_that_cannot_narrow_a_deletion_is_refused(moved, condition):
+    with pytest.raises(tagwell.InputError, match=next(iter(condition))):
+        moved.delete(thread="chat", **condition)
+    assert moved.status().records == 2
+
+
+@only_sqlite
+def test_one_string_stands_for_a_list_of_one(memory):
+    memory.add("A note.", id="ab")
+    assert memory.existing("ab") == {"ab"}
+    state = memory.state("mine")
+    state.update({"a": 1, "ab": 2})
+    state.discard("ab")
+    assert list(state) == ["a"]
+
+
+@only_sqlite
+def test_an_argument_of_the_wrong_type_is_refused_by_name(memory, location):
+    memory.add("A note.", id="a")
+    calls = {
+        "unset": lambda: memory.update("a", unset=5),
+        "expires_at": lambda: memory.update("a", expires_at=5),
+        "id takes": lambda: memory.delete({"a": "label"}),
+        "ids": lambda: memory.existing(None),
+        "as_of": lambda: memory.get("a", as_of=5),
+        "where": lambda: memory.search("note", where=5),
+        "written": lambda: memory.search("note", written=2026),
+        "unit": lambda: memory.histogram(["day"]),
+        "content": lambda: memory.snippet(None),
+        "phrases": lambda: memory.snippet("A note.", phrases=5),
+        "scope": lambda: memory.state(None),
+        "lock_timeout": lambda: tagwell.Store(location, lock_timeout="5"),
+    }
+    for name, call in calls.items():
+        with pytest.raises(tagwell.InputError, match=name):
+            call()

@@ -163,3 +163,8 @@ def test_a_file_is_imported_and_an_archive_moves_a_namespace(server, api, served
     other = server.new_namespace()
     assert server.api(other).post("/import", content=archive).json()["added"] == 1
     assert server.store.namespace(other).get(entry.record.id) == entry.record
+
+
+def test_superseding_a_missing_record_names_the_field(api):
+    error = api.post("/records", json={"content": "x", "supersedes": ["absent"]}).json()["error"]
+    assert (error["status"], error["field"]) == (404, "supersedes")

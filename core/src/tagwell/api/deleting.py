@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from tagwell.contracts.text import checked_name
+from tagwell.contracts.text import checked_name, checked_texts
 from tagwell.search.filters import RecordFilter
 from tagwell.store.index.view import IndexView
 from tagwell.store.tables import Tables
@@ -12,7 +12,7 @@ from tagwell.writing.edits import Delete, Purge
 
 
 def by_id(ids: str | Iterable[str], *, purge: bool) -> list[Delete]:
-    listed = ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+    listed = checked_texts(ids, "id")
     return [(Purge if purge else Delete)(checked_name(each, "id")) for each in listed]
 
 

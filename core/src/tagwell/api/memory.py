@@ -22,7 +22,7 @@ from tagwell.contracts.pages import Page, checked_count
 from tagwell.contracts.records import Record, Version
 from tagwell.contracts.reports import Checked, Exported, Imported, Migrated, Retagged, Status
 from tagwell.contracts.tags import DerivedTag, Interval, When
-from tagwell.contracts.text import checked_name
+from tagwell.contracts.text import checked_name, checked_texts
 from tagwell.contracts.timeline import Bucket, Order, TimelineEntry
 from tagwell.contracts.times import now
 from tagwell.graph.operators import Graph
@@ -191,7 +191,8 @@ class Memory:
             dry_run: Only count them.
             filters: Which records to delete, past ones included; see `Filters`.
         """
-        passing = self._filter({"include_past": True, **filters})
+        filters.setdefault("include_past", True)
+        passing = RecordFilter.of(filters, self._pipeline.parser, deleting=True)
         narrowed = passing != self._filter({"include_past": passing.include_past})
         if (id is not None) == narrowed:
             raise InputError(
@@ -224,7 +225,7 @@ class Memory:
             id: The record's id.
             as_of: Give it as it stood at the end of this time.
         """
-        end = None if as_of is None else self.when(as_of).end
+        end = None if as_of is None else read_when(as_of, self._pipeline.parser, "as_of").end
         with self._storage.reading(self.namespace) as tables:
             return record_at(tables, id, end) if end else tables.records.get(id).row.to_record()
 
@@ -234,8 +235,9 @@ class Memory:
         Args:
             ids: Any number of ids.
         """
+        checked = [checked_name(each, "id") for each in checked_texts(ids, "ids")]
         with self._storage.reading(self.namespace) as tables:
-            return tables.records.existing(checked_name(each, "id") for each in ids)
+            return tables.records.existing(checked)
 
     def history(self, id: str) -> list[Version]:
         """Every version of a record, oldest first, deletions included.
@@ -430,10 +432,12 @@ class Memory:
             query: Words to mark in any of their forms.
             phrases: Words to mark as they are spelt.
         """
+        if not isinstance(content, str):
+            raise InputError(f"content must be text, not {type(content).__name__}")
         parser = self._pipeline.parser
         parsed = parser.query(query, now(), terms_only=True)
         words = [(word.forms, weight) for word, weight in words_in(parsed).items()]
-        return query_snippet(content, parser, parsed, words, list(phrases))
+        return query_snippet(content, parser, parsed, words, checked_texts(phrases, "phrases"))
 
     def when(self, when: When) -> Interval:
         """The interval that the profile takes a time for.

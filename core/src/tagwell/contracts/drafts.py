@@ -10,7 +10,7 @@ import msgspec
 
 from tagwell.contracts import limits
 from tagwell.contracts.errors import InputError
-from tagwell.contracts.text import checked_name, storable
+from tagwell.contracts.text import checked_name, checked_texts, storable
 from tagwell.contracts.times import as_utc
 
 TAGS_ARE_DERIVED = (
@@ -115,9 +115,7 @@ def split_property(text: str) -> tuple[str, str]:
 
 
 def checked_ids(ids: str | Iterable[str], what: str) -> list[str]:
-    if isinstance(ids, Mapping) or not isinstance(ids, Iterable):
-        raise InputError(f"{what} must be an id or a list of ids, not {type(ids).__name__}")
-    given = [ids] if isinstance(ids, str) else list(ids)
+    given = checked_texts(ids, what)
     if len(given) > limits.SUPERSEDED_PER_RECORD:
         raise InputError(f"{what} has more than the limit of {limits.SUPERSEDED_PER_RECORD:,} ids")
     return list(dict.fromkeys(checked_name(each, f"an id in {what}") for each in given))

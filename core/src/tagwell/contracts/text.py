@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Mapping
 from itertools import groupby
+from typing import cast
 
 from tagwell.contracts import limits
 from tagwell.contracts.errors import InputError
@@ -34,6 +36,16 @@ def checked_name(name: str, what: str) -> str:
         raise InputError(f"{what} is longer than the limit of {limits.NAME_LENGTH} characters")
     storable(name, what)
     return name
+
+
+def checked_texts(given: str | Iterable[str], what: str) -> list[str]:
+    """An argument that takes several strings, as a list. One string is a list of one."""
+    several = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
+    texts = list(given) if several else [given]
+    for text in texts:
+        if not isinstance(text, str):
+            raise InputError(f"{what} takes text or a list of text, not {type(text).__name__}")
+    return cast(list[str], texts)
 
 
 def fold(text: str) -> str:

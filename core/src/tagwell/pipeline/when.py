@@ -16,8 +16,8 @@ WEEK = re.compile(r"\d{4}-?W\d\d")
 CLOCK = re.compile(r"[T ]\d\d(:?\d\d)?(:?\d\d)?([.,]\d+)?(?=$|[Z+-])")
 
 
-def read_when(when: When, parser: QueryParser) -> Interval:
-    """The whole of the time that `when` names."""
+def read_when(when: When, parser: QueryParser, what: str = "a time") -> Interval:
+    """The whole of the time that `when` names. `what` is the argument's name, for errors."""
     if isinstance(when, Interval):
         return when
     if isinstance(when, datetime):
@@ -25,9 +25,9 @@ def read_when(when: When, parser: QueryParser) -> Interval:
         return Interval(min(start, LATEST - MICROSECOND), _after(start, MICROSECOND), iso(start))
     if isinstance(when, date):
         when = when.isoformat()
-    text = readable(when, "a time").strip()
+    text = readable(when, what).strip()
     if len(text) > limits.WHEN_LENGTH:
-        raise InputError(f"a time is longer than the limit of {limits.WHEN_LENGTH} characters")
+        raise InputError(f"{what} is longer than the limit of {limits.WHEN_LENGTH} characters")
     first, dots, last = (part.strip() for part in text.partition(".."))
     if not dots or not (first or last):
         return _read_one(text, parser)
@@ -38,7 +38,7 @@ def read_when(when: When, parser: QueryParser) -> Interval:
     return Interval(start, end, text)
 
 
-def read_moment(when: When, parser: QueryParser) -> datetime:
+def read_moment(when: When, parser: QueryParser, what: str = "a time") -> datetime:
     """The start of the time that `when` names."""
     if isinstance(when, datetime):
         return as_utc(when)
@@ -47,7 +47,7 @@ def read_moment(when: When, parser: QueryParser) -> datetime:
             return as_utc(datetime.fromisoformat(when))
     if isinstance(when, str) and when.strip().startswith(".."):
         raise InputError(f"the time {when[:80]!r} has no start, so it names no moment")
-    return read_when(when, parser).start
+    return read_when(when, parser, what).start
 
 
 def _read_one(text: str, parser: QueryParser) -> Interval:

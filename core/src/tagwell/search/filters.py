@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 
 from tagwell.contracts import limits
-from tagwell.contracts.drafts import checked_properties
+from tagwell.contracts.drafts import Properties, checked_properties
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.filters import Filters
 from tagwell.contracts.tags import Interval
@@ -33,18 +33,18 @@ class RecordFilter(msgspec.Struct, frozen=True):
     include_past: bool = False
 
     @classmethod
-    def of(cls, given: Filters, parser: QueryParser) -> "RecordFilter":
+    def of(cls, given: Filters, parser: QueryParser, *, deleting: bool = False) -> "RecordFilter":
         for name in given.keys() - Filters.__optional_keys__:
             raise TypeError(f"got an unexpected keyword argument {name!r}")
         about, written, thread = given.get("about"), given.get("written"), given.get("thread")
-        where = checked_properties(given.get("where") or ())
-        conditions: list[Condition] = [Holds((property_term(text),)) for text in where]
+        conditions = _where(given.get("where") or ())
         if (filter_ := given.get("filter")) is not None and filter_ != {}:
             conditions.append(read_filter(filter_))
+        conditions += _without(given.get("without") or (), parser, deleting=deleting)
         return cls(
-            conditions=(*conditions, *_without(given.get("without") or (), parser)),
-            about=None if about is None else read_when(about, parser),
-            written=None if written is None else read_when(written, parser),
+            conditions=tuple(conditions),
+            about=None if about is None else read_when(about, parser, "about"),
+            written=None if written is None else read_when(written, parser, "written"),
             thread=None if thread is None else checked_name(thread, "thread"),
             include_past=bool(given.get("include_past")),
         )
@@ -69,7 +69,19 @@ class RecordFilter(msgspec.Struct, frozen=True):
         return allowed
 
 
-def _without(words: Iterable[str], parser: QueryParser) -> Iterator[Condition]:
+def _where(given: Properties) -> list[Condition]:
+    if not isinstance(given, Iterable):
+        raise InputError(f"where must be a list such as ['org:Acme'], not {type(given).__name__}")
+    properties = checked_properties(given)
+    if isinstance(given, Mapping):
+        for label, value in given.items():
+            # Skipping it, as a write does, would let every record pass.
+            if not checked_properties({label: value}):
+                raise InputError(f"where has no value for {label[:80]!r}")
+    return [Holds((property_term(text),)) for text in properties]
+
+
+def _without(words: Iterable[str], parser: QueryParser, *, deleting: bool) -> Iterator[Condition]:
     """An entry with several terms, such as "PROJ-7", leaves out records that hold them all."""
     if isinstance(words, str):
         words = [words]
@@ -81,6 +93,11 @@ def _without(words: Iterable[str], parser: QueryParser) -> Iterator[Condition]:
         query = parser.query(readable(text, "a word of without"), now(), terms_only=True)
         if each := words_in(query):
             yield Not(All(tuple(Holds(word.own_forms()) for word in each)))
+        elif deleting:
+            raise InputError(
+                f"without cannot spare the records that hold {text[:80]!r}: "
+                "stop words and punctuation are not indexed"
+            )
 
 
 def bounds(interval: Interval) -> tuple[int, int]:

@@ -136,7 +136,9 @@ def connect(
     location: Location, *, read_only: bool, create: bool, lock_timeout: float | None = None
 ) -> Database:
     """`lock_timeout` bounds each wait for another writer. None takes the database's default."""
-    if lock_timeout is not None and not 0 <= lock_timeout <= LONGEST_LOCK_TIMEOUT:
+    if lock_timeout is not None and not (
+        isinstance(lock_timeout, int | float) and 0 <= lock_timeout <= LONGEST_LOCK_TIMEOUT
+    ):
         raise InputError(f"lock_timeout must be from 0 to {LONGEST_LOCK_TIMEOUT:,} seconds")
     text = os.fspath(location)
     scheme = URL_SCHEME.match(text)

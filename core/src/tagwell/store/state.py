@@ -8,7 +8,7 @@ import msgspec
 from xxhash import xxh3_64_intdigest
 
 from tagwell.contracts.drafts import packed_json
-from tagwell.contracts.text import checked_name, storable
+from tagwell.contracts.text import checked_name, checked_texts
 from tagwell.store.checksums import with_checksum
 from tagwell.store.database import Session
 from tagwell.store.storage import Storage
@@ -30,7 +30,7 @@ class State(MutableMapping[str, Any]):
         self._owner = owner  # A store closes itself once nothing refers to it.
         self._storage = storage
         self._namespace = namespace
-        self._scope = xxh3_64_intdigest(storable(scope, "the scope")) >> 1
+        self._scope = xxh3_64_intdigest(checked_name(scope, "the scope").encode()) >> 1
 
     def __getitem__(self, key: str) -> Any:
         return dict(self._select("AND name = ?", checked_name(key, "the key")))[key]
@@ -71,7 +71,7 @@ class State(MutableMapping[str, Any]):
         Args:
             keys: Their keys. Any that is not there is ignored.
         """
-        names = [checked_name(key, "the key") for key in keys]
+        names = [checked_name(key, "the key") for key in checked_texts(keys, "keys")]
         with self._writing() as (session, ns):
             session.execute(f"DELETE {_IN_SCOPE} AND name IN (?*)", ns, self._scope, names)
 

@@ -19,7 +19,7 @@ MONDAY_TO_THURSDAY = np.timedelta64(3, "D")
 
 def histogram(tables: Tables, view: IndexView, selection: Selection, unit: str) -> list[Bucket]:
     """The units, in UTC, that hold any records. Each counts once, where the timeline lists it."""
-    if unit not in UNITS:
+    if not isinstance(unit, str) or unit not in UNITS:
         raise InputError(f"the unit must be one of {', '.join(UNITS)}, not {unit!r}")
     mask = selection.mask(tables, view)
     if selection.by_mention:

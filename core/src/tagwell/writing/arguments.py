@@ -17,7 +17,7 @@ from tagwell.contracts.errors import InputError
 from tagwell.contracts.records import Record
 from tagwell.contracts.rows import pack_list
 from tagwell.contracts.tags import Interval
-from tagwell.contracts.text import checked_name
+from tagwell.contracts.text import checked_name, checked_texts
 from tagwell.contracts.times import to_micros
 from tagwell.pipeline.query_parser import QueryParser
 from tagwell.pipeline.when import read_moment
@@ -48,7 +48,7 @@ def draft_of(record: NewRecord, parser: QueryParser) -> Draft:
         raise InputError(f"expected text or a mapping, not {type(record).__name__}")
     for name in "written_at", "expires_at":
         if isinstance(when := record.get(name), (str, date, Interval)):
-            record = {**record, name: read_moment(when, parser)}
+            record = {**record, name: read_moment(when, parser, name)}
     return Draft.of(record)
 
 
@@ -60,22 +60,16 @@ def update_of(
     parser: QueryParser,
 ) -> Update:
     """`given` holds the fields to change. None removes one."""
-
-    def time(when: Any) -> int:
-        return to_micros(read_moment(when, parser))
-
     converters: dict[str, Any] = {
         "content": checked_content,
         "thread": lambda thread: checked_name(thread, "thread"),
-        "written_at": time,
-        "expires_at": time,
+        "written_at": lambda when: to_micros(read_moment(when, parser, "written_at")),
+        "expires_at": lambda when: to_micros(read_moment(when, parser, "expires_at")),
         "data": lambda data: packed_json(data, "data"),
         "supersedes": lambda ids: pack_list(checked_ids(ids, "supersedes")) if ids else None,
     }
     fields = {k: None if value is None else converters[k](value) for k, value in given.items()}
-    labels = [unset] if isinstance(unset, str) else list(unset or ())
-    if not all(isinstance(label, str) for label in labels):
-        raise InputError("unset takes text, such as 'org' or 'org:Acme'")
+    labels = checked_texts(unset or (), "unset")
     checked = checked_properties(properties or ())
     if isinstance(properties, Mapping):  # A label with no values is removed.
         labels += list(properties)

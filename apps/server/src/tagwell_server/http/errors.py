@@ -53,7 +53,8 @@ def refusal_for(error: Exception, token: Token | None) -> Refusal:
         case ClientDisconnect():
             return Refusal(400, "the connection closed before the whole body had come")
         case tagwell.NotFoundError():
-            return Refusal(404, str(error))
+            field = "supersedes" if str(error).startswith("supersedes:") else None
+            return Refusal(404, str(error), field)
         case tagwell.InputError():
             return Refusal(422, str(error))
         case tagwell.TagwellError():
