@@ -109,6 +109,23 @@ def test_a_purged_id_leaves_the_records_that_named_it(moved, location):
     assert moved.check().problems == []
 
 
+@pytest.mark.parametrize("added_again", [False, True])
+def test_a_merge_does_not_bring_a_purged_id_back_into_supersedes(memory, added_again):
+    peer = memory.store.namespace("peer")
+    memory.add("Ana lives in Paris", id="home")
+    copy_into(peer, memory)
+    peer.add("Ana lives in Berlin", id="berlin", supersedes=["home"])
+    memory.delete("home", purge=True)
+    if added_again:
+        memory.add("Ben lives in Rome", id="home")
+    copy_into(memory, peer)
+    copy_into(peer, memory)
+    for each in memory, peer:
+        assert each.get("berlin").supersedes == []
+        assert ids(each.timeline()) == ["berlin", "home"][: 1 + added_again]
+        assert each.check().problems == []
+
+
 def test_a_record_is_past_once_it_has_expired(memory):
     memory.add("The door code is 1234", id="old", expires_at="2020-01-01")
     memory.add("The door code is 5678", id="new", expires_at=date(2999, 1, 1))

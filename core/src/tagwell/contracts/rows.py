@@ -1,6 +1,6 @@
 """A version of a record in the flat form that is stored, merged and sent to worker processes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -52,6 +52,14 @@ class Row(NamedTuple):
 
     def superseded_ids(self) -> list[str]:
         return unpack_list(self.supersedes) if self.supersedes else []
+
+    def forgetting(self, purged_at: Mapping[str, int]) -> "Row":
+        """This version without the ids in `supersedes` that were purged after it was made."""
+        named = self.superseded_ids()
+        kept = [key for key in named if key not in purged_at or purged_at[key] < self.changed_at]
+        if kept == named:
+            return self
+        return self._replace(supersedes=pack_list(kept) if kept else None)
 
     def reads_like(self, other: "Row", plugin: PluginVersion) -> bool:
         """Whether `plugin` sees no difference between the two, so that its tags hold for both."""

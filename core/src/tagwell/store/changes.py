@@ -11,7 +11,7 @@ from tagwell.contracts.times import now, to_micros
 from tagwell.store.derivations import Derivation, Failure
 from tagwell.store.indexer import Indexer
 from tagwell.store.purges import id_hash
-from tagwell.store.records import Live
+from tagwell.store.records import LAST, Live
 from tagwell.store.registry import Tagger
 from tagwell.store.supersessions import Edge
 from tagwell.store.tables import Tables
@@ -126,9 +126,14 @@ class Changes(TagChanges):
         self._markers: list[Row] = []
         self._edges: set[Edge] = set()
         self._unsettled: set[str] = set()
+        self._purged_at: dict[str, int] = {}
         self._gone: set[str] = set()
-        self.purges = False
+        """The purged ids that have not been added again."""
+
+    @property
+    def purges(self) -> bool:
         """Whether anything stored has been purged."""
+        return bool(self._purged_at)
 
     def revise(self, revision: Revision, outcomes: Iterable[tuple[Tagger, Outcome]]) -> None:
         """Store a record's new versions, with what the taggers made of its new state."""
@@ -169,10 +174,14 @@ class Changes(TagChanges):
         tables.purges.add({id_hash(marker.id): marker.changed_at for marker in self._markers})
         tables.supersessions.add(self._edges)
         changed: dict[str, Row] = {}
+        if self.purges:
+            # No version may name an id that is gone, however late a peer's clock dated it.
+            purged_at = self._purged_at | dict.fromkeys(self._gone, LAST[0])
+            changed |= self._replace(tables.supersessions.forget(purged_at))
         if unsettled := self._unsettled.union(superseded):
             changed |= self._replace(tables.supersessions.settle(unsettled, refused))
         if self._gone:
-            changed |= self._replace(tables.supersessions.erase(self._gone))
+            tables.supersessions.erase(self._gone)
             sql = "DELETE FROM tw_state WHERE ns = ? AND name IN (?*)"
             tables.session.execute(sql, tables.namespace.ns, list(self._gone))
         self.save(purge=self.purges)
@@ -219,7 +228,7 @@ class Changes(TagChanges):
     def _note_purge(self, marker: Row, revision: Revision) -> None:
         self._markers.append(marker)
         if any(r.action != PURGED and r.born_at <= marker.changed_at for r in revision.before):
-            self.purges = True
+            self._purged_at[marker.id] = marker.changed_at
             if len(revision.after) == 1:
                 self._gone.add(marker.id)
 

@@ -1,11 +1,11 @@
 """Which records replace which. `superseded_by` is worked out from live records' `supersedes`."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 from tagwell.contracts.errors import InputError
-from tagwell.contracts.rows import WRITTEN, Row, pack_list
+from tagwell.contracts.rows import WRITTEN, Row
 from tagwell.store.database import Session
 from tagwell.store.history import History
 from tagwell.store.records import Live, Records, first_column
@@ -62,21 +62,18 @@ class Supersessions:
         naming = [r for r in then if r.action == WRITTEN and record_id in r.superseded_ids()]
         return max(naming).id if naming else None
 
-    def erase(self, purged: set[str]) -> list[tuple[Live, Live]]:
+    def forget(self, purged_at: Mapping[str, int]) -> list[tuple[Live, Live]]:
         """Take purged ids out of other records' versions. Returns the live ones, old and new."""
+        naming = {new for _, new in self._edges("old_id", purged_at)}
+        heads = [row for rows in self._history.heads(naming).values() for row in rows]
+        self._history.amend([new for row in heads if (new := row.forgetting(purged_at)) != row])
+        lives = self._records.by_id(naming).values()
+        return [(live, live._replace(row=live.row.forgetting(purged_at))) for live in lives]
 
-        def without(row: Row) -> Row:
-            kept = [key for key in row.superseded_ids() if key not in purged]
-            return row._replace(supersedes=pack_list(kept) if kept else None)
-
-        naming = {new for _, new in self._edges("old_id", purged)}
+    def erase(self, ids: Collection[str]) -> None:
         for column in "old_id", "new_id":
             sql = f"DELETE FROM tw_supersessions WHERE ns = ? AND {column} IN (?*)"
-            self._session.execute(sql, self._ns, list(purged))
-        heads = [row for rows in self._history.heads(naming).values() for row in rows]
-        self._history.amend([without(row) for row in heads if without(row) != row])
-        lives = self._records.by_id(naming).values()
-        return [(live, live._replace(row=without(live.row))) for live in lives]
+            self._session.execute(sql, self._ns, list(ids))
 
     def _with_successors(self, ids: set[str]) -> tuple[dict[str, Live], dict[str, list[str]]]:
         """The live records of `ids` and all that supersede them, directly or not."""

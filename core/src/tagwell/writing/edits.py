@@ -1,7 +1,7 @@
 """The ways that a record can change. Each turns the versions that it finds into new ones."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -153,6 +153,12 @@ class Merge(Edit):
         self.id = id
         self._incoming = incoming
         self.size = sum(len(r.content) + len(r.properties) + len(r.data or "") for r in incoming)
+
+    def superseded_ids(self) -> set[str]:
+        return {key for row in self._incoming for key in row.superseded_ids()}
+
+    def forget(self, purged_at: Mapping[str, int]) -> None:
+        self._incoming = [row.forgetting(purged_at) for row in self._incoming]
 
     def expected(self, live: Row | None) -> Row | None:
         return live_version(sorted([*self._incoming, *filter(None, [live])], key=_key))

@@ -203,6 +203,8 @@ def _revise(
 ) -> tuple[list[Revision], list[Written]]:
     """Apply the edits to the versions that are stored."""
     lives, before = _stored_versions(tables, edits, clock)
+    if edits[0].needs_history:
+        _forget_purged(tables, [edit for edit in edits if isinstance(edit, Merge)])
     after: dict[str, Sequence[Row]] = {}
     written = []
     for edit in edits:
@@ -241,6 +243,14 @@ def _stored_versions(
             if (time := purged_at.get(id_hash(key))) is not None:
                 versions[key] = [purge_marker(key, time), *versions.get(key, ())]
     return lives, versions
+
+
+def _forget_purged(tables: Tables, merges: Sequence[Merge]) -> None:
+    """A peer that has not heard of a purge still names the purged id in `supersedes`."""
+    if ids := {id_hash(key): key for merge in merges for key in merge.superseded_ids()}:
+        purged_at = {ids[hashed]: time for hashed, time in tables.purges.of(ids)}
+        for merge in merges:
+            merge.forget(purged_at)
 
 
 def _new_supersessions(revisions: Sequence[Revision]) -> set[Edge]:
