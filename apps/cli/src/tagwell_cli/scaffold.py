@@ -93,7 +93,7 @@ pytest
 tagwell extract "Shipped the #Roadmap today" --profile profile.yaml
 ```
 
-The plugin is `src/$module/__init__.py`. Its hooks are in `docs/how-to/writing-a-plugin.md`.
+The plugin is `src/$module/__init__.py`. Its hooks are in `docs/reference/extending.md`.
 """
 
 FILES = {

@@ -117,7 +117,7 @@ class Memory:
     def add_many(
         self, records: Iterable[NewRecord], *, jobs: int | None = 1, dask: str | None = None
     ) -> list[Record]:
-        """`add` for each. One bad record refuses them all, before any is stored.
+        """`add` for each. All are validated before any is stored.
 
         Args:
             records: Strings, `Record`s, or mappings of `add`'s arguments.

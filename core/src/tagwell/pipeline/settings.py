@@ -28,6 +28,10 @@ def validated(model: type[Model], given: Mapping[str, Any], place: str = "") -> 
         return msgspec.convert(given, model, strict=False, dec_hook=_to_path)
     except msgspec.ValidationError as error:
         reason, key = MSGSPEC_ERROR.fullmatch(str(error)).groups("")  # type: ignore[union-attr]
+        # A dataclass's own checks cannot say where they are, so they start with the key.
+        named, _, rest = reason.partition(": ")
+        if not key and named in field_types(model):
+            key, reason = named, rest
         if choices := _choices(field_types(model).get(key)):
             reason = f"expected one of {', '.join(choices)}"
         raise ProfileError(f"{_joined(place, key)}: {reason.replace('`', '')}") from None

@@ -29,6 +29,9 @@ def _inspect(storage: Storage, namespace: str | None) -> Checked:
     problems, names = report.problems, list[str]()
     with _noting(problems, "the database: "), storage.surveying() as session:
         problems += [f"the database: {' '.join(fault.split())}" for fault in session.damage()]
+    if problems:  # Paging through a damaged b-tree can go round in circles.
+        return report
+    with _noting(problems, "the database: "), storage.surveying() as session:
         problems += find_damaged_rows(session, WHOLE_STORE)
     with _noting(problems, "the list of namespaces: "):
         names = _names(storage, namespace)
@@ -50,6 +53,9 @@ def _repair(storage: Storage, namespace: str | None) -> None:
     if damaged:
         with storage.administering() as session:
             session.execute("REINDEX")
+            damaged = session.damage()
+    if damaged:
+        return
     for name in _names(storage, namespace):
         with storage.writing(name, create=False) as tables:
             if has_sound_counters(tables):
