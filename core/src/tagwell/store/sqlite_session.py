@@ -39,7 +39,7 @@ class Connection(sqlite3.Connection):
         at_rest = not self._reusable and not inode_of(file.log)
         uri = f"{file.path.as_uri()}?mode={'ro' if read_only else 'rw'}&immutable={at_rest:d}"
         super().__init__(
-            uri, READ_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+            uri, timeout=READ_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
         )
         file.note_opened()
         try:
