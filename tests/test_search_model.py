@@ -225,7 +225,7 @@ def test_reads_equal_a_brute_force_answer(location, monkeypatch, profile, seed):
         (segments, {"BLOCK_BYTES": 150}),
         (columns, {"PAGE": 16}),
         (scoring, {"MIN_LENGTH": 25}),
-        (top_k, {"FIRST_ROUND": 1, "LATER_ROUNDS": 8}),
+        (top_k, {"FIRST_ROUND": 1, "GROWTH": 1, "RECORDS_PER_BATCH": 8}),
         (listing, {"FEW_RECORDS": 8, "MENTIONS_PER_READ": 3}),
     ):
         for name, size in sizes.items():

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any
 
 from tagwell.contracts.context import ResolvedDate
 from tagwell.contracts.records import Record
 from tagwell.contracts.serializable import Serializable
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,28 +31,17 @@ class Contribution(Serializable):
     plugin_version: str | None = None
 
 
-def deferred(make: Callable[[], Value]) -> Value:
-    """A value for one of a `Hit`'s lazy fields, which `make` gives when the field is first read."""
-    return cast(Value, make)
-
-
 class _LazyFields:
-    """A deferred field's slot stays empty until it is read, which is when `__getattr__` runs."""
+    """A field's slot may stay empty until it is read, which is when `__getattr__` runs."""
 
-    __slots__ = ("_deferred",)
-    _LAZY = ("snippet", "dates")
-
-    def __post_init__(self) -> None:
-        waiting = {name: make for name in self._LAZY if callable(make := getattr(self, name))}
-        object.__setattr__(self, "_deferred", waiting)
-        for name in waiting:
-            object.__delattr__(self, name)
+    __slots__ = ("_makers",)
+    _LAZY = ("snippet", "dates", "explanation", "before", "after")
 
     if not TYPE_CHECKING:  # A type checker would accept any attribute.
 
         def __getattr__(self, name):
             if name in self._LAZY:
-                object.__setattr__(self, name, self._deferred[name]())
+                object.__setattr__(self, name, self._makers.get(name, list)())
             return object.__getattribute__(self, name)
 
 
@@ -83,6 +70,19 @@ class Hit(_LazyFields):
             **{key: [item.to_json() for item in items] for key, items in lists.items() if items},
             **({} if self.cosine is None else {"cosine": self.cosine}),
         }
+
+
+def lazy_hit(
+    record: Record, score: float, matched: bool, cosine: float | None, **makers: Callable[[], Any]
+) -> Hit:
+    """A hit whose other fields are made when they are read: by `makers`, or as empty lists."""
+    hit, assign = object.__new__(Hit), object.__setattr__
+    assign(hit, "record", record)
+    assign(hit, "score", score)
+    assign(hit, "matched", matched)
+    assign(hit, "cosine", cosine)
+    assign(hit, "_makers", makers)
+    return hit
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.query_parser import Query
 from tagwell.search.scoring import Scorer
 from tagwell.search.top_k import best_first, top_k
-from tagwell.store.index.postings import Ints, Mask
+from tagwell.store.index.postings import Ints, Mask, distinct
 from tagwell.store.tables import Tables
 from tagwell.store.vectors.index import Match
 
@@ -57,7 +57,8 @@ class Candidates:
 
     def include(self, docs: Ints) -> None:
         """Add those of `docs` that the filters allow, with their keyword scores, which may be 0."""
-        docs = np.setdiff1d(docs[self.allowed[docs]], self.docs)
+        docs = distinct(docs[self.allowed[docs]])
+        docs = docs[np.isin(docs, self.docs, assume_unique=True, invert=True)]
         scores = self.scorer.scores_of(docs)
         self.docs = np.append(self.docs, docs)
         self.keyword_scores = np.append(self.keyword_scores, scores)

@@ -1,10 +1,10 @@
 """A clause is one thing that a query asks for, with its posting list and its weight."""
 
 import math
+from collections.abc import Sequence
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from tagwell.contracts.tags import Interval
 from tagwell.store.index.postings import Floats, Ints
@@ -20,9 +20,8 @@ class PostingList(msgspec.Struct, frozen=True):
     """Sorted, distinct and never empty."""
     tf: Floats
     """Term frequencies. A related form or a vague date counts as a fraction."""
-    threads: Ints
-    """The threads of those docs, sorted and distinct."""
-    thread_tf: Floats
+    lengths: Ints
+    """The length of each doc."""
     df: float
     """Document frequency, with a fraction for each doc whose `tf` is below 1."""
     thread_df: float
@@ -30,20 +29,15 @@ class PostingList(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, view: IndexView, docs: Ints, tf: Floats) -> "PostingList":
-        of_doc, present = view.columns.thread.take(docs), np.minimum(tf, 1)
-        threads, thread_tf = _sum_by(of_doc, tf)
-        thread_df = float(len(threads))
-        if threads[0] == 0:
-            thread_df += float(present[of_doc == 0].sum(dtype=float)) - 1
-        return cls(docs, tf, threads, thread_tf, float(present.sum(dtype=float)), thread_df)
+        threads, present = view.columns.thread.take(docs), np.minimum(tf, 1, dtype=float)
+        held = np.zeros(len(view.threads), bool)
+        held[threads] = True
+        thread_df = np.count_nonzero(held) + (present[threads == 0].sum() - 1 if held[0] else 0)
+        return cls(docs, tf, view.columns.length.take(docs), float(present.sum()), float(thread_df))
 
     @property
     def nbytes(self) -> int:
-        return 12 * (len(self.docs) + len(self.threads)) + 600
-
-    def tf_of(self, docs: Ints) -> Floats:
-        places = np.minimum(self.docs.searchsorted(docs), len(self.docs) - 1)
-        return np.where(self.docs[places] == docs, self.tf[places], np.float32(0))
+        return 16 * len(self.docs) + 500
 
 
 class Clause(msgspec.Struct, frozen=True):
@@ -61,11 +55,13 @@ def idf(df: float, total: float) -> float:
     return math.log1p((max(total - df, 0) + 0.5) / (df + 0.5))
 
 
-def _sum_by(keys: NDArray[np.integer], values: Floats) -> tuple[Ints, Floats]:
-    """The distinct keys in rising order, and the sum of each one's values, which are positive."""
-    if 16 * len(keys) + 1000 > keys.max():
-        sums = np.bincount(keys, values)
-        distinct = (sums > 0).nonzero()[0]
-        return distinct, sums[distinct].astype(np.float32)
-    distinct, places = np.unique(keys, return_inverse=True)
-    return distinct.astype(np.int64), np.bincount(places, values).astype(np.float32)
+def frequencies(clauses: Sequence[Clause], docs: Ints) -> Floats:
+    """Term frequencies, with a row for each clause and a column for each of `docs`."""
+    nearest = np.empty((len(clauses), len(docs)), np.int64)
+    tf = np.empty(nearest.shape, np.float32)
+    for row, clause in enumerate(clauses):
+        places = clause.postings.docs.searchsorted(docs)
+        clause.postings.docs.take(places, out=nearest[row], mode="clip")
+        clause.postings.tf.take(places, out=tf[row], mode="clip")
+    tf *= nearest == docs
+    return tf

@@ -9,10 +9,11 @@ from tagwell.contracts.derivations import StoredInterval, Tags
 from tagwell.contracts.hits import Contribution
 from tagwell.contracts.plugin import PluginVersion
 from tagwell.contracts.tags import Interval
+from tagwell.search.clauses import frequencies
 from tagwell.search.filters import bounds
 from tagwell.search.neighbours import ThreadBatch
 from tagwell.search.scoring import Scorer, Step
-from tagwell.store.index.postings import Floats, Ints
+from tagwell.store.index.postings import Floats, Ints, distinct
 from tagwell.store.index.terms import TermRange
 from tagwell.store.tables import Tables
 
@@ -63,7 +64,7 @@ def _parts_in_threads(scorer: Scorer, docs: Ints) -> list[_Part]:
     if not len(docs):
         return []
     parts = _own_parts(scorer, docs, scorer.ranking.thread_b)
-    batch = ThreadBatch(scorer.view, scorer.ranking, np.unique(scorer.view.columns.thread[docs]))
+    batch = ThreadBatch(scorer.view, scorer.ranking, distinct(scorer.view.columns.thread[docs]))
     columns = np.flatnonzero(np.isin(batch.docs, docs))
     tf = scorer.normalised_tf(batch)
     blended = batch.with_neighbours(tf)
@@ -79,10 +80,11 @@ def _parts_in_threads(scorer: Scorer, docs: Ints) -> list[_Part]:
 
 
 def _own_parts(scorer: Scorer, docs: Ints, b: float) -> list[_Part]:
+    lengths = scorer.view.columns.length[docs]
     return [
         part
-        for clause in scorer.clauses
-        for scores in [scorer.clause_scores(clause, docs, clause.postings.tf_of(docs), b)]
+        for clause, tf in zip(scorer.clauses, frequencies(scorer.clauses, docs), strict=True)
+        for scores in [scorer.clause_scores(clause, tf, lengths, b)]
         for part in _nonzero(docs, scores, Step(clause.signal, clause=clause))
     ]
 

@@ -3,12 +3,12 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from itertools import compress, islice
 
-from tagwell.contracts.hits import Snippet, deferred
+from tagwell.contracts.hits import Snippet
 from tagwell.contracts.rows import Row
 from tagwell.pipeline.query_parser import Query, QueryParser
+from tagwell.search.clauses import frequencies
 from tagwell.search.explain import derived_tags, overlapping
 from tagwell.search.phrases import phrase_pattern
 from tagwell.search.scoring import Scorer
@@ -28,14 +28,13 @@ Words = list[tuple[tuple[Lookup, ...], float]]
 def snippet_maker(
     tables: Tables, scorer: Scorer, parser: QueryParser, query: Query, docs: Ints
 ) -> Callable[[Live], Snippet]:
-    """Reads what the snippets of `docs` need of the store. Each is cut only if it is read."""
+    """Reads what the snippets of `docs` need of the store, so that each can be cut later."""
     clauses = [clause for clause in scorer.clauses if clause.bm25]
     words = [(clause.forms, clause.weight) for clause in clauses]
-    dated = any(clause.signal == "mentioned" for clause in scorer.clauses)
-    derived = derived_tags(tables, scorer.view.plugins, docs.tolist()) if dated else {}
-
-    frequencies = [clause.postings.tf_of(docs).tolist() for clause in clauses]
-    by_doc = dict(zip(docs.tolist(), zip(*frequencies, strict=True), strict=False))
+    by_doc = dict(zip(docs.tolist(), frequencies(clauses, docs).T.tolist(), strict=True))
+    mentioning = [clause for clause in scorer.clauses if clause.signal == "mentioned"]
+    dated = docs[frequencies(mentioning, docs).any(axis=0)].tolist() if mentioning else []
+    derived = derived_tags(tables, scorer.view.plugins, dated) if dated else {}
 
     def snippet_of(live: Live) -> Snippet:
         dates = [
@@ -44,8 +43,7 @@ def snippet_maker(
             for date in query.dates
             for text in overlapping(tags.intervals, date)
         ]
-        tf = by_doc.get(live.doc, ())
-        return deferred(partial(_hit_snippet, live.row, parser, query, words, tf, dates))
+        return _hit_snippet(live.row, parser, query, words, by_doc[live.doc], dates)
 
     return snippet_of
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from tagwell.contracts.derivations import StoredInterval, Tags
-from tagwell.contracts.hits import Hit, Snippet, deferred
+from tagwell.contracts.hits import Hit, Snippet, lazy_hit
 from tagwell.search.candidates import Candidates
 from tagwell.search.highlights import snippet_maker
 from tagwell.search.snippets import WIDTH
@@ -25,13 +25,12 @@ def hit_maker(candidates: Candidates, docs: Ints) -> Callable[[Live, float], Hit
 
     def make(live: Live, score: float) -> Hit:
         nearest, record = candidates.nearest.get(live.doc), live.row.to_record()
+        snippet = partial(snippet_of, live)
         if nearest and nearest.start and not scorer.matches[live.doc]:
-            snippet = _passage_at(record.content, nearest.start)
-        else:
-            snippet = snippet_of(live)
-        dates = deferred(partial(pipeline.dates.resolve, mentions[live.doc]))
+            snippet = partial(_passage_at, record.content, nearest.start)
+        dates = partial(pipeline.dates.resolve, mentions[live.doc]) if dated else list
         matched, cosine = bool(candidates.matches[live.doc]), nearest.cosine if nearest else None
-        return Hit(record, score, matched, snippet, dates=dates, cosine=cosine)
+        return lazy_hit(record, score, matched, cosine, snippet=snippet, dates=dates)
 
     return make
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from tagwell.contracts.ranking import Ranking
-from tagwell.search.clauses import Clause
 from tagwell.store.index.postings import Floats, Ints, Mask
 from tagwell.store.index.terms import feature_term
 from tagwell.store.index.view import IndexView
@@ -12,15 +11,8 @@ QUESTION = feature_term("question")
 
 
 def follows_a_question(view: IndexView, docs: Ints, places: Ints) -> Mask:
-    """`docs` are whole threads in order, and `places` their places in those threads."""
-    follows = places > 0
-    follows[1:] &= view.counts(QUESTION)[docs[:-1]] > 0
-    return follows
-
-
-def max_share(ranking: Ranking) -> float:
-    """The most that one occurrence of a word can count for in any record of its thread."""
-    return max(1, sum(ranking.before[:1]) + ranking.question)
+    """`places` are the places of `docs` in their threads."""
+    return np.logical_and(places, view.counts(QUESTION).take(view.threads.previous(docs)))
 
 
 class ThreadBatch:
@@ -29,7 +21,6 @@ class ThreadBatch:
     def __init__(self, view: IndexView, ranking: Ranking, threads: Ints) -> None:
         self.docs, self.places = view.threads.members(threads)
         self._sizes = view.threads.sizes[threads]
-        self._all_docs = len(view.columns)
         # Slices of receivers and of their sources, and the share that passes: 0 across threads.
         self._flows: list[tuple[slice, slice, Floats]] = []
         before, after = ranking.before or (0.0,), ranking.after
@@ -49,17 +40,6 @@ class ThreadBatch:
             past = view.columns.past_at.take(self.docs) <= view.now
             for _, sources, shares in self._flows:
                 shares[past[sources]] = 0
-
-    def tf(self, clauses: list[Clause]) -> Floats:
-        """Term frequencies, with a row for each clause and a column for each record."""
-        in_batch, column_of = np.zeros(self._all_docs, bool), np.empty(self._all_docs, np.int32)
-        in_batch[self.docs], column_of[self.docs] = True, np.arange(len(self.docs))
-        tf = np.zeros((len(clauses), len(self.docs)), np.float32)
-        for row, clause in enumerate(clauses):
-            docs = clause.postings.docs
-            places = in_batch.take(docs).nonzero()[0]
-            tf[row][column_of.take(docs.take(places))] = clause.postings.tf.take(places)
-        return tf
 
     def with_neighbours(self, tf: Floats) -> Floats:
         """Each record's frequencies, plus its shares of its neighbours'."""

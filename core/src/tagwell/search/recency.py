@@ -2,10 +2,9 @@
 
 from itertools import compress
 
-import numpy as np
-
 from tagwell.pipeline.query_parser import says
 from tagwell.search.candidates import Candidates
+from tagwell.search.clauses import frequencies
 
 # Only the best records trade places, so the signal never changes which these are.
 WINDOW = 10
@@ -21,9 +20,11 @@ def prefer_later(candidates: Candidates) -> None:
     if not says(query.words, ranking.present_words) or len(candidates.docs) < 2:
         return
     docs, scores = candidates.docs[:WINDOW], candidates.scores[:WINDOW]
-    rank_in_time = np.argsort(candidates.view.columns.time_order(docs)).tolist()
+    if not (groups := [group for group in _equal_answers(candidates) if len(group) > 1]):
+        return
+    rank_in_time = candidates.view.columns.time_order(docs).argsort().tolist()
     traded = candidates.scores.copy()
-    for group in _equal_answers(candidates):
+    for group in groups:
         traded[sorted(group, key=rank_in_time.__getitem__, reverse=True)] = scores[group]
     candidates.add("recency", traded - candidates.scores)
 
@@ -33,7 +34,7 @@ def _equal_answers(candidates: Candidates) -> list[list[int]]:
     scorer, docs = candidates.scorer, candidates.docs[:WINDOW]
     keyword = candidates.keyword_scores[:WINDOW].tolist()
     others = (candidates.scores[:WINDOW] - candidates.keyword_scores[:WINDOW]).tolist()
-    words = np.array([clause.postings.tf_of(docs) for clause in scorer.shared]).T.tolist()
+    words = frequencies(scorer.shared, docs).T.tolist()
     asked = {term.term for term in candidates.query.terms if term.weight >= 1}
     for word in scorer.ranking.present_words:
         asked.difference_update(candidates.pipeline.parser.terms_of(word))

@@ -2,18 +2,20 @@
 
 from collections import deque
 from collections.abc import Iterator
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tagwell.contracts.ranking import Ranking
 from tagwell.pipeline.query_parser import Query, QueryParser
-from tagwell.search.clauses import MIN_WEIGHT, Clause
+from tagwell.search.clauses import MIN_WEIGHT, Clause, frequencies
 from tagwell.search.dates import date_clauses
-from tagwell.search.neighbours import ThreadBatch, max_share
+from tagwell.search.neighbours import ThreadBatch
 from tagwell.search.signals import DIALOGUE_SIGNALS, SIGNALS, Boost, Search
 from tagwell.search.words import word_clauses
-from tagwell.store.index.postings import NO_INTS, Floats, Ints
+from tagwell.store.index.postings import NO_INTS, Floats, Ints, distinct
 from tagwell.store.index.view import IndexView
 from tagwell.store.tables import Tables
 
@@ -26,8 +28,6 @@ MIN_LENGTH, MIN_LENGTH_SHARE = 80, 0.25
 RARE_RECORDS, RARE_SHARE = 3, 0.001
 # How far an exact hit on a rare word is put above a neighbour.
 EXACT_LEAD = 1.001
-# Keeps an upper bound above the score, whatever float32 rounds.
-ROUNDING = 1.0001
 
 
 class Step(NamedTuple):
@@ -51,13 +51,18 @@ class Scorer:
         by_weight = sorted(self.clauses, key=lambda clause: (not clause.bm25, -clause.weight))
         self.shared = [clause for clause in by_weight[:MAX_SHARED] if clause.bm25]
         """The clauses that a record shares with its neighbours."""
-        unshared = by_weight[len(self.shared) :] if view.threads.count else []
-        self._unshared = self._sum_of(unshared, ranking.thread_b) if unshared else None
+        self.weights = np.array([clause.weight for clause in self.shared], np.float32)
+        self.unshared = by_weight[len(self.shared) :] if view.threads.count else []
+        if self.unshared:
+            self._unshared_sums = self._sum_of(self.unshared, ranking.thread_b)
         self._rare = self._rare_rows()
         search = Search(view, ranking, parser, query, self.clauses, in_properties)
         self._boosts = [boost for signal in SIGNALS for boost in signal(search)]
         dialogue = DIALOGUE_SIGNALS if view.threads.count else ()
         self._thread_boosts = self._boosts + [b for signal in dialogue for b in signal(search)]
+        self._max_lead = EXACT_LEAD ** len(self._rare)
+        self.max_boost = self._max_lead * prod(1 + max(b.weight, 0) for b in self._thread_boosts)
+        """The most by which the score of a record in a thread is multiplied."""
         self.matches = np.zeros(len(view.columns), bool)
         """By doc, whether a record matches any clause itself."""
         for clause in self.clauses:
@@ -70,7 +75,7 @@ class Scorer:
         if alone.any():
             scores[alone] = self.score_alone(docs[alone])
         if not alone.all():
-            batch = ThreadBatch(self.view, self.ranking, np.unique(threads[~alone]))
+            batch = ThreadBatch(self.view, self.ranking, distinct(threads[~alone]))
             by_doc = np.zeros(len(self.view.columns), np.float32)
             by_doc[batch.docs] = self.score_threads(batch)
             scores[~alone] = by_doc[docs[~alone]]
@@ -89,23 +94,30 @@ class Scorer:
         return scores
 
     def normalised_tf(self, batch: ThreadBatch) -> Floats:
-        return batch.tf(self.shared) / self._length_norm(batch.docs, self.ranking.thread_b)
+        tf = frequencies(self.shared, batch.docs)
+        tf /= self.length_norm(self.view.columns.length.take(batch.docs), self.ranking.thread_b)
+        return tf
 
     def base_alone(self, docs: Ints) -> Floats:
         return self._sum_of(self.clauses, self.ranking.b)[docs]
 
     def base_scores(self, batch: ThreadBatch, tf: Floats) -> Floats:
-        weights = np.array([clause.weight for clause in self.shared], np.float32)
-        scores: Floats = (self.saturated(tf) * weights[:, None]).sum(axis=0)
-        return scores if self._unshared is None else scores + self._unshared[batch.docs]
+        scores: Floats = (self.saturated(tf) * self.weights[:, None]).sum(axis=0)
+        return scores + self._unshared_sums[batch.docs] if self.unshared else scores
 
     def saturated(self, tf: Floats) -> Floats:
-        return tf / (tf + np.float32(self.ranking.k1 or MIN_WEIGHT))
+        return tf / (tf + (self.ranking.k1 or MIN_WEIGHT))
 
-    def clause_scores(self, clause: Clause, docs: Ints, tf: Floats, b: float) -> Floats:
-        """What records score by a clause that they hold `tf` times themselves."""
+    def own_scores(self, clause: Clause, b: float) -> Floats:
+        """What each record of a clause's posting list scores by it, without its neighbours."""
+        return self.clause_scores(clause, clause.postings.tf, clause.postings.lengths, b)
+
+    def clause_scores(
+        self, clause: Clause, tf: Floats, lengths: NDArray[np.integer], b: float
+    ) -> Floats:
+        """What records of these lengths score by a clause that they hold `tf` times."""
         if clause.bm25:
-            tf = self.saturated(tf / self._length_norm(docs, b))
+            tf = self.saturated(tf / self.length_norm(lengths, b))
         return tf * np.float32(clause.weight)
 
     def adjust_alone(self, docs: Ints, scores: Floats) -> Iterator[Step]:
@@ -125,36 +137,24 @@ class Scorer:
             np.maximum(scores, to_beat, out=scores, where=tf[row] > 0)
             yield Step("exact", clause=self.shared[row])
 
-    def upper_bounds(self) -> Floats:
-        """By thread, a score that none of its records can pass. 0 where none can score."""
-        bounds = np.zeros(len(self.view.threads), np.float32)
-        b, mean = self.ranking.thread_b, self._mean_length
-        scale = np.float32(max_share(self.ranking) / (1 - b + b * self._min_length / mean))
-        for clause in self.clauses:
-            total = clause.postings.thread_tf
-            most = self.saturated(total * scale) if clause.bm25 else np.minimum(total, 1)
-            np.add.at(bounds, clause.postings.threads, most * np.float32(clause.weight))
-        everywhere = EXACT_LEAD ** len(self._rare) * ROUNDING
-        for boost in self._thread_boosts:
-            factor = boost.most or max(1, 1 + boost.weight)
-            if boost.threads is None:
-                everywhere *= factor
-            else:
-                bounds[boost.threads] *= factor
-        bounds *= everywhere
-        bounds[0] = 0
+    def boosted_bounds(self, docs: Ints, bounds: Floats) -> Floats:
+        """Given bounds on the scores of `docs` before boosts, bounds on what each can lead to."""
+        bounds = bounds * np.float32(self._max_lead)
+        if len(docs) and self._thread_boosts:
+            deque(_boost(self._thread_boosts, docs, self.view.threads.places(docs), bounds), 0)
         return bounds
 
-    def _length_norm(self, docs: Ints, b: float) -> Floats:
-        lengths = np.maximum(self.view.columns.length.take(docs), self._min_length)
-        return lengths.astype(np.float32) * np.float32(b / self._mean_length) + np.float32(1 - b)
+    def length_norm(self, lengths: NDArray[np.integer], b: float) -> Floats:
+        norm: Floats = np.maximum(lengths, self._min_length, dtype=np.float32)
+        norm *= b / self._mean_length
+        norm += 1 - b
+        return norm
 
     def _sum_of(self, clauses: list[Clause], b: float) -> Floats:
         """By doc, what records score by those of `clauses` that they hold themselves."""
         sums = np.zeros(len(self.view.columns), np.float32)
         for clause in clauses:
-            docs = clause.postings.docs
-            sums[docs] += self.clause_scores(clause, docs, clause.postings.tf, b)
+            np.add.at(sums, clause.postings.docs, self.own_scores(clause, b))
         return sums
 
     def _rare_rows(self) -> list[tuple[int, list[int]]]:
@@ -172,5 +172,5 @@ class Scorer:
 
 def _boost(boosts: list[Boost], docs: Ints, places: Ints, scores: Floats) -> Iterator[Step]:
     for boost in boosts:
-        scores *= 1 + np.float32(boost.weight) * boost.fit(docs, places).astype(np.float32)
+        scores *= 1 + np.multiply(boost.fit(docs, places), boost.weight, dtype=np.float32)
         yield Step(boost.signal, boost.tag)

@@ -5,7 +5,7 @@ by it, or in `DIALOGUE_SIGNALS` for records in threads only.
 """
 
 from collections.abc import Callable, Iterator
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,10 +56,6 @@ class Boost(NamedTuple):
     fit: Callable[[Ints, Ints], NDArray[Any]]
     """From 0 to 1, given docs and, for a dialogue signal, their places in their threads."""
     tag: str | None = None
-    threads: Ints | None = None
-    """The only threads in which a record fits, where that is known."""
-    most: float | None = None
-    """An upper bound on its factor that is below 1 + `weight`."""
 
 
 def named_properties(search: Search) -> Iterator[Boost]:
@@ -69,11 +65,9 @@ def named_properties(search: Search) -> Iterator[Boost]:
     view, ranking = search.view, search.ranking
     values = {Word.of([value_term(value)]): " ".join(value) for value in _possible_values(search)}
     found = occurrences_of(view, values)
-    named = [(word, occurrences) for word in values if (occurrences := found[word])]
-    for place, (word, occurrences) in enumerate(named[:MAX_NAMED]):
+    for place, word in enumerate([word for word in values if found[word]][:MAX_NAMED]):
         weight = ranking.other_properties if place else ranking.first_property
-        fit = _by_doc(view.holders(*word.forms))
-        yield Boost("property", weight, fit, values[word], occurrences.postings.threads)
+        yield Boost("property", weight, _by_doc(view.holders(*word.forms)), values[word])
 
 
 def near_date(search: Search) -> Iterator[Boost]:
@@ -91,8 +85,7 @@ def near_date(search: Search) -> Iterator[Boost]:
             docs = clause.postings.docs
             nearness[docs] = np.maximum(nearness[docs], clause.postings.tf)
     tag = ", ".join(dict.fromkeys(date.text for date in dates))
-    threads = columns.thread[nearness > 0]
-    yield Boost("near_date", ranking.near_date, _by_doc(nearness), tag, threads)
+    yield Boost("near_date", ranking.near_date, _by_doc(nearness), tag)
 
 
 def titles(search: Search) -> Iterator[Boost]:
@@ -102,8 +95,7 @@ def titles(search: Search) -> Iterator[Boost]:
     covered = NO_INTS
     if in_titles and len(in_titles) == sum(clause.bm25 for clause in search.clauses):
         covered = reduce(np.intersect1d, in_titles)
-        threads = view.columns.thread[covered]
-        yield Boost("title", ranking.title, lambda docs, _: np.isin(docs, covered), None, threads)
+        yield Boost("title", ranking.title, lambda docs, _: np.isin(docs, covered))
     if ranking.stub and occurrences_of(view, [STUBS])[STUBS]:
         stubs = view.holders(IS_STUB).copy()
         stubs[covered] = False
@@ -136,11 +128,8 @@ def asking(search: Search) -> Iterator[Boost]:
 
 
 def replying(search: Search) -> Iterator[Boost]:
-    view, ranking = search.view, search.ranking
-    if weight := ranking.replying:
-        # A reply is at best second in its thread, so it gets at most half of `opening`.
-        most = max(1, (1 + weight) * (1 + ranking.opening / 2) / (1 + ranking.opening))
-        yield Boost("replying", weight, lambda *both: follows_a_question(view, *both), most=most)
+    if weight := search.ranking.replying:
+        yield Boost("replying", weight, partial(follows_a_question, search.view))
 
 
 SIGNALS = (named_properties, near_date, titles)

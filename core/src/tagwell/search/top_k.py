@@ -1,15 +1,19 @@
 """Finding the best records exactly, while scoring only the threads that could hold one."""
 
 import numpy as np
+from numpy.typing import NDArray
 
+from tagwell.search.bounds import upper_bounds
 from tagwell.search.neighbours import ThreadBatch
 from tagwell.search.scoring import Scorer
 from tagwell.store.index.columns import Columns
-from tagwell.store.index.postings import NO_INTS, Floats, Ints, Mask
+from tagwell.store.index.postings import NO_INTS, Floats, Ints, Mask, distinct
 
-# Records scored at once. The first round is small: it only has to set a threshold for the others.
-FIRST_ROUND = 2_000
-LATER_ROUNDS = 16_000
+# The first round only has to set a threshold. It takes the threads of so many records for each hit.
+FIRST_ROUND = 8
+# Each later round takes those of this many times more.
+GROWTH = 4
+RECORDS_PER_BATCH = 16_000
 # Below this share of records, finding the threads that a filter leaves costs less than it saves.
 NARROW = 0.1
 SMALLEST_SCORE = np.finfo(np.float32).smallest_normal
@@ -17,30 +21,19 @@ SMALLEST_SCORE = np.finfo(np.float32).smallest_normal
 
 def top_k(scorer: Scorer, allowed: Mask, k: int) -> tuple[Ints, Floats]:
     """The `k` best of the `allowed` docs and their scores, best first."""
-    view, sizes = scorer.view, scorer.view.threads.sizes
-    top = _Collector(allowed, k)
-    if sizes[0]:
-        docs = np.flatnonzero(scorer.matches & allowed & (view.columns.thread == 0))
+    view, top = scorer.view, _Collector(allowed, k)
+    if view.threads.sizes[0] and scorer.clauses:
+        docs = (scorer.matches & allowed & (view.columns.thread == 0)).nonzero()[0]
         top.offer(docs, scorer.score_alone(docs))
-    bounds = scorer.upper_bounds()
-    if np.count_nonzero(allowed) < NARROW * view.records:
-        wanted = np.zeros(len(sizes), bool)
-        wanted[view.columns.thread[allowed]] = True
-        bounds *= wanted
-    room = FIRST_ROUND
-    while len(waiting := (bounds >= top.threshold).nonzero()[0]):
-        threads = _most_promising(waiting, bounds[waiting], sizes[waiting], room)
-        batch = ThreadBatch(view, scorer.ranking, threads)
-        top.offer(batch.docs, scorer.score_threads(batch))
-        bounds[threads], room = 0, LATER_ROUNDS
+    if view.threads.count and scorer.clauses:
+        _offer_threads(scorer, allowed, FIRST_ROUND * k, top)
     order = best_first(view.columns, top.docs, top.scores)[:k]
     return top.docs[order], top.scores[order]
 
 
 def best_first(columns: Columns, docs: Ints, scores: np.ndarray) -> Ints:
     """The indexes that rank `docs`. Of equal scores, the one written last comes first."""
-    order = columns.time_order(docs)[::-1]
-    return order[np.argsort(-scores[order], kind="stable")]
+    return columns.time_order(docs, scores)[::-1]
 
 
 class _Collector:
@@ -55,21 +48,57 @@ class _Collector:
         """A record that scores less cannot be among them."""
 
     def offer(self, docs: Ints, scores: Floats) -> None:
-        chosen = ((scores >= self.threshold) & self._allowed[docs]).nonzero()[0]
-        docs = np.concatenate([self.docs, docs[chosen]])
-        scores = np.concatenate([self.scores, scores[chosen]])
-        if len(docs) >= self._k:
-            self.threshold = np.partition(scores, -self._k)[-self._k]
-            kept = scores >= self.threshold
-            docs, scores = docs[kept], scores[kept]
-        self.docs, self.scores = docs, scores
+        scores = scores * self._allowed.take(docs)
+        if len(self.docs):
+            docs, scores = np.concatenate([self.docs, docs]), np.concatenate([self.scores, scores])
+        self.threshold = max(self.threshold, _kth_largest(scores, self._k))
+        kept = (scores >= self.threshold).nonzero()[0]
+        self.docs, self.scores = docs.take(kept), scores.take(kept)
 
 
-def _most_promising(threads: Ints, bounds: Floats, sizes: Ints, room: int) -> Ints:
-    """Those with the highest bounds: at least one, and about `room` records in all."""
-    count = room * len(threads) // int(sizes.sum()) + 1
-    if count >= len(threads):
-        return threads
-    chosen = np.argpartition(-bounds, count)[:count]
-    chosen = chosen[np.argsort(-bounds[chosen])]
-    return np.sort(threads[chosen[: sizes[chosen].cumsum().searchsorted(room) + 1]])
+def _offer_threads(scorer: Scorer, allowed: Mask, count: int, top: _Collector) -> None:
+    """Score threads in rounds, by their best bound, until no bound reaches the threshold."""
+    view = scorer.view
+    thread_of, doc_at, sizes = view.columns.thread, view.threads.layout.docs, view.threads.sizes
+    narrow = np.count_nonzero(allowed) < NARROW * view.records
+    waiting = np.full(len(sizes), not narrow)
+    if narrow:
+        waiting[thread_of[allowed]] = True
+    waiting[0] = False
+
+    def score(docs: NDArray[np.integer]) -> None:
+        threads = distinct(thread_of.take(docs))
+        threads = threads[waiting.take(threads)]
+        waiting[threads] = False
+        ends, first = sizes.take(threads).cumsum(), 0
+        while first < len(threads):
+            stop = ends.searchsorted(ends[first] + RECORDS_PER_BATCH)
+            batch = ThreadBatch(view, scorer.ranking, threads[first:stop])
+            top.offer(batch.docs, scorer.score_threads(batch))
+            first = stop
+
+    bounds = upper_bounds(scorer, waiting if narrow else None)
+    cutoff = max(_about_kth_largest(bounds, count), SMALLEST_SCORE)
+    score(doc_at[(bounds >= cutoff).nonzero()[0]])
+    if cutoff <= (floor := max(top.threshold / scorer.max_boost, SMALLEST_SCORE)):
+        return
+    positions = (bounds >= floor).nonzero()[0]
+    positions = positions[waiting.take(thread_of.take(doc_at.take(positions)))]
+    docs = doc_at.take(positions).astype(np.int64)
+    bounds = scorer.boosted_bounds(docs, bounds.take(positions))
+    while len(left := ((bounds >= top.threshold) & waiting[thread_of[docs]]).nonzero()[0]):
+        docs, bounds, count = docs.take(left), bounds.take(left), GROWTH * count
+        score(docs[bounds >= _kth_largest(bounds, count)])
+
+
+def _kth_largest(values: Floats, k: int) -> np.float32:
+    """0 if there are fewer."""
+    return np.sort(values)[-k] if len(values) >= k else np.float32(0)
+
+
+def _about_kth_largest(values: Floats, k: int) -> np.float32:
+    """Never above the true one. Few of the `k` largest share a column, so each column's will do."""
+    rows = len(values) // (columns := 8 * k)
+    if rows > 1:
+        values = values[: rows * columns].reshape(rows, columns).max(axis=0)
+    return _kth_largest(values, k)

@@ -5,12 +5,14 @@ A *cell* is one doc followed by its value for each column.
 
 import threading
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from msgspec.msgpack import Decoder, encode
+from numpy.typing import NDArray
 
 from tagwell.store.database import Session
-from tagwell.store.index.postings import INT, Ints, Mask
+from tagwell.store.index.postings import INT, Ints, Mask, distinct
 from tagwell.store.namespaces import Namespace
 from tagwell.store.records import FIRST, LAST, Live, Position
 
@@ -69,7 +71,7 @@ def _unpack_page(data: bytes, columns: Iterable[Ints]) -> int:
 
 def write_cells(session: Session, namespace: Namespace, cells: Ints) -> None:
     page_of_cell = cells[:, 0] // PAGE
-    numbers = np.unique(page_of_cell).tolist()
+    numbers = distinct(page_of_cell).tolist()
     sql = "SELECT page, data FROM tw_columns WHERE ns = ? AND page IN (?*)"
     stored = dict(session.execute(sql, namespace.ns, numbers)) if numbers else {}
     rows = []
@@ -140,9 +142,8 @@ class Columns:
                 buffers[name] = buffer.copy()
             buffers[name][docs] = values
         ending = docs[buffers["past_at"][docs] != LAST[0]]
-        return Columns(
-            buffers, size, np.union1d(self.ending, ending) if len(ending) else self.ending
-        )
+        ending = distinct(np.append(self.ending, ending)) if len(ending) else self.ending
+        return Columns(buffers, size, ending)
 
     def current(self, moment: int | None) -> Mask:
         """By doc, the records that are not past at `moment`; with None, every record."""
@@ -157,10 +158,10 @@ class Columns:
         """`docs` sorted by time written, then by the order in which they were first written."""
         return docs[self.time_order(docs)]
 
-    def time_order(self, docs: Ints) -> Ints:
-        """The indexes that would sort `docs` so."""
+    def time_order(self, docs: Ints, *groups: NDArray[Any]) -> Ints:
+        """The indexes that would sort `docs` so, within equal values of any key in `groups`."""
         keys = docs, self.first_sequence[docs], self.first_origin[docs], self.written_at[docs]
-        order: Ints = np.lexsort(keys)
+        order: Ints = np.lexsort(keys + groups)
         return order
 
     def compare(self, docs: Ints, position: Position) -> Ints:

@@ -6,7 +6,7 @@ It is an int64 in memory, so that sorting postings groups them by doc, and six b
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, compress, count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,6 +52,13 @@ def counts_of(postings: Ints) -> Ints:
     return postings & MAX_COUNT
 
 
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    """In rising order. `np.unique` takes several times as long, and is slow to import."""
+    ordered, first = np.sort(values), np.ones(len(values), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
+    return ordered[first]
+
+
 def pack(postings: Ints) -> bytes:
     low_bytes = np.ndarray(len(postings), f"V{POSTING_BYTES}", postings.astype(INT), strides=(8,))
     return low_bytes.tobytes()
@@ -77,12 +84,12 @@ class PostingLists(NamedTuple):
         """Group runs of postings by term. `terms` names each run, and `sizes` gives its length."""
         arrival: defaultdict[str, int] = defaultdict(count().__next__)
         arrivals = np.fromiter(map(arrival.__getitem__, terms), INT, len(terms))
-        distinct = sorted(arrival)
+        ordered = sorted(arrival)
         # numpy sorts 16-bit keys by radix, several times faster than wider ones.
-        ranks = np.empty(len(distinct), np.min_scalar_type(len(distinct)))
-        ranks[list(map(arrival.__getitem__, distinct))] = np.arange(len(distinct))
+        ranks = np.empty(len(ordered), np.min_scalar_type(len(ordered)))
+        ranks[list(map(arrival.__getitem__, ordered))] = np.arange(len(ordered))
         numbers = ranks[arrivals].repeat(sizes)
-        return cls(distinct, np.bincount(numbers), postings[numbers.argsort(kind="stable")])
+        return cls(ordered, np.bincount(numbers), postings[numbers.argsort(kind="stable")])
 
     @classmethod
     def merged(cls, parts: Iterable["PostingLists"]) -> "PostingLists":
