@@ -29,6 +29,7 @@ from tagwell.store.index import merging
 )
 def test_damage_is_found_and_repaired(memory, location, monkeypatch, damage, problem):
     monkeypatch.setattr(merging, "TAIL_SIZE", 200)
+    monkeypatch.setattr(merging, "FIRST_MERGE_WIDTH", 8)
     memory.add_many({"id": f"r{n}", "content": f"apple {n} on 1 May 2027"} for n in range(50))
     memory.add_many({"id": f"r{n}", "content": f"pear {n} on 2 May 2027"} for n in range(25))
     memory.add("plum", id="last")

@@ -15,7 +15,7 @@ from support.stores import counts, quiet, wait_until, write_profile
 
 import tagwell
 from tagwell.pipeline import executors
-from tagwell.writing import writer
+from tagwell.writing import batches
 
 # Tags each record with the process that read it. The first to read "fatal" is killed.
 WITNESS = """
@@ -46,7 +46,7 @@ def fuse(tmp_path, monkeypatch):
 
 @pytest.fixture
 def memory(location, tmp_path, distributions, fuse, monkeypatch):
-    monkeypatch.setattr(writer, "BATCH_RECORDS", 10)
+    monkeypatch.setattr(batches, "BATCH_RECORDS", 10)
     monkeypatch.setattr(executors, "RECORDS_BEFORE_PROCESSES", 10)
     distributions.install("witness", WITNESS, "1.0")
     with quiet(location, profile=write_profile(tmp_path, "plugins: [witness, wordnet]")) as opened:

@@ -15,7 +15,8 @@ from tagwell.contracts.rows import Row
 from tagwell.pipeline.executors import Executor
 from tagwell.store.records import BATCH_CHARACTERS
 from tagwell.writing.edits import Merge
-from tagwell.writing.writer import Writer, Written, counted
+from tagwell.writing.revising import Written
+from tagwell.writing.writer import Writer, counted
 
 WriterFor = Callable[[str], AbstractContextManager[Writer]]
 

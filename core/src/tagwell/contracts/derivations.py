@@ -2,7 +2,7 @@
 
 import math
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Self
 
 import msgspec
@@ -65,7 +65,7 @@ class StoredVector(msgspec.Struct, array_like=True, frozen=True):
         return Vector([value / length for value in values], self.model, self.start, self.end)
 
 
-class Tags(msgspec.Struct, array_like=True, omit_defaults=True):
+class Tags(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     """A record's tags, and what the same plugin read in its property values.
 
     Fields are stored by position, so a new kind goes last.
@@ -88,6 +88,10 @@ class Tags(msgspec.Struct, array_like=True, omit_defaults=True):
     @staticmethod
     def unpack(packed: bytes) -> "Tags":
         return _decode(packed)
+
+    @staticmethod
+    def unpack_all(packed: Iterable[bytes]) -> list["Tags"]:
+        return list(map(_decode, packed))
 
     def of_content(self) -> Iterator[Tag]:
         yield from (Term(term, count) for term, count in self.terms.items())

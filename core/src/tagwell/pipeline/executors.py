@@ -1,5 +1,6 @@
 """Where bulk derivation runs: in this process, on local processes or on a Dask cluster."""
 
+import atexit
 import gc
 import os
 import signal
@@ -70,6 +71,8 @@ class ProcessExecutor(Executor):
     def __init__(self, pipeline: Pipeline, processes: int) -> None:
         super().__init__(pipeline)
         self._processes = processes
+        # Enough to keep the processes busy during a commit, and to start them ahead of need.
+        self.depth = processes + 4
         self._records = 0
         self._pool: Any = None
 
@@ -88,7 +91,6 @@ class ProcessExecutor(Executor):
             self._resources.callback(watched.close)
             self._resources.callback(self._pool.shutdown, cancel_futures=True)
             self._resources.callback(held.close)
-            self.depth = self._processes + 2
         died = PluginError("a worker process died; what was stored so far is kept")
         try:
             with _ctrl_c_held():
@@ -219,5 +221,6 @@ def _serve_parent(pipe: "Connection") -> None:
         os.nice(5)
     # Deriving makes many objects and almost no cycles.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=exit_with_parent, daemon=True).start()

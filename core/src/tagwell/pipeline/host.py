@@ -34,10 +34,13 @@ class LoadedPlugin:
         self.deferred = choice.deferred
         self.instance = _instantiate(plugin_class, choice)
         self._hooks = _checked_hooks(self.instance)
-        self._extract = _direct(self._hooks.extract)
+        self._extract = _direct(self._hooks.extract, "record")
+        self._read_query = None
+        if self.has("read_query"):
+            self._read_query = _direct(self._hooks.read_query, "text", "now")
         self.rank_features: Callable[[Record], Any] | None = None
         if self.has("rank_features"):
-            self.rank_features = _direct(self._hooks.rank_features)
+            self.rank_features = _direct(self._hooks.rank_features, "record")
         self.has_batch_hook = self.has("extract_batch")
         reads_properties = not choice.deferred and bool({Term, Interval} & {*self.instance.kinds})
         # Any other plugin may be slow, so it reads queries only if it has a hook for them.
@@ -72,8 +75,8 @@ class LoadedPlugin:
         return results
 
     def read_query(self, text: str, now: datetime) -> list[Tag]:
-        if self.has("read_query"):
-            return _listed(partial(self._hooks.read_query, text=text, now=now))
+        if self._read_query:
+            return _listed(self._read_query, text, now)
         return self.extract(Record(content=text, written_at=now))
 
     def read_when(self, text: str, now: datetime) -> Interval | None:
@@ -175,12 +178,12 @@ def _checked_hooks(instance: Plugin) -> pluggy.HookRelay:
     return manager.hook
 
 
-def _direct(hook: pluggy.HookCaller) -> Callable[[Record], object]:
+def _direct(hook: pluggy.HookCaller, *names: str) -> Callable[..., object]:
     """A lone, plain hook is called itself: pluggy's dispatch costs as much as tagging."""
     match hook.get_hookimpls():
-        case [only] if only.argnames == ("record",) and not (only.wrapper or only.hookwrapper):
+        case [only] if only.argnames == names and not (only.wrapper or only.hookwrapper):
             return only.function
-    return lambda record: hook(record=record)
+    return lambda *values: hook(**dict(zip(names, values, strict=True)))
 
 
 def _listed(hook: Callable[..., object], *arguments: object) -> list[Any]:

@@ -9,7 +9,7 @@ from tagwell.contracts.errors import ProfileError
 from tagwell.contracts.passwords import without_passwords
 from tagwell.contracts.ranking import Ranking
 from tagwell.contracts.records import Record
-from tagwell.contracts.rows import Row
+from tagwell.contracts.rows import Row, row_of
 from tagwell.contracts.times import from_micros
 from tagwell.pipeline.derive import Deriver
 from tagwell.pipeline.host import load_plugins
@@ -32,7 +32,7 @@ class Job(NamedTuple):
 
 
 def _job_of_tuples(rows: list[tuple[Any, ...]], wanted: Mapping[str, Sequence[int]]) -> Job:
-    return Job(list(map(Row._make, rows)), wanted)
+    return Job(list(map(row_of, rows)), wanted)
 
 
 Results = dict[str, list[Outcome]]

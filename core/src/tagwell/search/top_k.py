@@ -10,7 +10,7 @@ from tagwell.store.index.columns import Columns
 from tagwell.store.index.postings import NO_INTS, Floats, Ints, Mask, distinct
 
 # The first round only has to set a threshold. It takes the threads of so many records for each hit.
-FIRST_ROUND = 8
+FIRST_ROUND = 5
 # Each later round takes those of this many times more.
 GROWTH = 4
 RECORDS_PER_BATCH = 16_000

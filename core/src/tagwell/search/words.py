@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import compress, islice
+from itertools import accumulate, compress, islice, pairwise
 from typing import NamedTuple
 
 import msgspec
@@ -161,34 +161,39 @@ def _clauses(
 
 
 def _occurrences(view: IndexView, word: Word, lists: list[Ints]) -> Occurrences | None:
-    if not any(map(len, lists)):
+    held = [(share, each) for share, each in zip(word.shares, lists, strict=True) if len(each)]
+    if not held:
         return None
     # The form's number takes the place of the plugin's, so one sort groups by doc, then by form.
-    others = ~slot(0, MAX_PLUGIN)
-    postings = np.concatenate(
-        [each & others | slot(0, min(n, MAX_PLUGIN)) for n, each in enumerate(lists) if len(each)]
-    )
-    postings.sort()
-    fields, shares, titles = fields_of(postings), np.array(word.shares, np.float32), None
-    last_field = fields.max()
-    if last_field == TITLE:
-        docs, tf = _frequencies(postings[fields == TITLE], shares)
+    postings = np.concatenate([each for _, each in held])
+    postings &= ~slot(0, MAX_PLUGIN)
+    ends = accumulate(len(each) for _, each in held)
+    for number, (start, stop) in enumerate(pairwise(ends), 1):
+        postings[start:stop] |= slot(0, min(number, MAX_PLUGIN))
+    postings.sort(kind="stable")  # This kind merges runs that are in order already.
+    shares, titles = [share for share, _ in held], None
+    fields = fields_of(np.bitwise_or.reduce(postings, keepdims=True)).item()
+    if fields & TITLE:
+        in_title = fields_of(postings) == TITLE
+        docs, tf = _frequencies(postings[in_title], shares)
         titles = PostingList.of(view, docs, np.minimum(tf, 1))
-        postings = postings[fields != TITLE]  # A title's terms are also those of a property.
+        postings = postings[~in_title]  # A title's terms are also those of a property.
     everywhere = PostingList.of(view, *_frequencies(postings, shares))
-    nearest = max(compress(word.shares, map(len, lists)))
-    return Occurrences(everywhere, titles, last_field != CONTENT, nearest)
+    return Occurrences(everywhere, titles, fields != CONTENT, max(shares))
 
 
-def _frequencies(postings: Ints, shares: Floats) -> tuple[Ints, Floats]:
+def _frequencies(postings: Ints, shares: list[float]) -> tuple[Ints, Floats]:
     """Each doc once, with its count over all forms, plugins and fields."""
     docs, tf = docs_of(postings), counts_of(postings).astype(np.float32)
-    forms = plugins_of(postings)
-    tf *= shares.take(forms)
-    if len(repeats := (docs[1:] == docs[:-1]).nonzero()[0] + 1):
+    share = np.array(shares, np.float32).take(plugins_of(postings)) if min(shares) < 1 else None
+    if share is not None:
+        tf *= share
+    if len(repeats := (docs[1:] == docs[:-1]).nonzero()[0]):
         first = np.ones(len(docs), bool)
-        first[repeats] = False
-        docs, forms, tf, more = docs[first], forms[first], tf[first], tf[repeats]
-        np.add.at(tf, repeats - np.arange(1, len(repeats) + 1), more)
-    most = np.where(shares < 1, np.float32(MAX_RELATED_TF), np.float32(np.inf))
-    return docs, np.minimum(tf, most.take(forms))
+        first[repeats + 1] = False
+        more, docs, tf = tf.take(repeats + 1), docs[first], tf[first]
+        np.add.at(tf, repeats - np.arange(len(repeats)), more)
+        share = None if share is None else share[first]
+    if share is not None:
+        tf[(share < 1) & (tf > MAX_RELATED_TF)] = MAX_RELATED_TF
+    return docs, tf

@@ -1,7 +1,7 @@
 """The changes of one transaction: versions, derivations and index entries, saved together."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -134,6 +134,21 @@ class Changes(TagChanges):
     def purges(self) -> bool:
         """Whether anything stored has been purged."""
         return bool(self._purged_at)
+
+    def add(self, rows: Sequence[Row], tags: Mapping[Tagger, Sequence[bytes]]) -> None:
+        """What `revise` does for first versions that supersede nothing, with each tagger's tags."""
+        lives = [self._placed(None, row) for row in rows]
+        self._new_records += lives
+        self._indexer.add_records(lives)
+        by_doc: list[dict[int, Derivation]] = [{} for _ in lives]
+        for (number, plugin, _), packed in tags.items():
+            for held, each in zip(by_doc, packed, strict=True):
+                held[plugin] = Derivation(plugin, number, each)
+            self._tally_gains[number] += len(lives)
+            self._indexer.add_tags(lives, plugin, packed)
+        docs = [live.doc for live in lives] if tags else []
+        self._derivations.update(zip(docs, by_doc, strict=False))
+        self._changed_docs |= dict.fromkeys(docs)
 
     def revise(self, revision: Revision, outcomes: Iterable[tuple[Tagger, Outcome]]) -> None:
         """Store a record's new versions, with what the taggers made of its new state."""

@@ -1,6 +1,7 @@
 """Passes each change of a record or its tags to every index."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import compress
 
 from tagwell.contracts.derivations import NO_TAGS, Tags
 from tagwell.store.graph.upkeep import LinkWriter
@@ -32,6 +33,17 @@ class Indexer:
             after = None if new == NO_TAGS else Tags.unpack(new)
             for writer in self._writers:
                 writer.replace_tags(live, plugin, before, after)
+
+    def add_records(self, lives: Sequence[Live]) -> None:
+        for writer in self._writers:
+            writer.add_records(lives)
+
+    def add_tags(self, lives: Sequence[Live], plugin: int, packed: Sequence[bytes]) -> None:
+        """The first tags that `plugin` gives to each of `lives`."""
+        tagged = [each != NO_TAGS for each in packed]
+        lives, tags = list(compress(lives, tagged)), Tags.unpack_all(compress(packed, tagged))
+        for writer in self._writers:
+            writer.add_tags(lives, plugin, tags)
 
     def save(self, *, purge: bool = False) -> None:
         self._namespace.stamp += 1

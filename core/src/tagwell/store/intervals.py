@@ -112,6 +112,7 @@ class Intervals:
 
 class IntervalWriter(IndexWriter):
     TABLES = ("tw_intervals",)
+    FIELDS = ("intervals", "property_intervals")
 
     def __init__(self, tables: "Tables") -> None:
         super().__init__(tables)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from tagwell.contracts.errors import NotFoundError
-from tagwell.contracts.rows import WRITTEN, Row
+from tagwell.contracts.rows import WRITTEN, Row, row_of
 from tagwell.contracts.text import checked_name
 from tagwell.store.checksums import with_checksum
 from tagwell.store.database import Session
@@ -177,8 +177,8 @@ def read_lives(session: Session, namespace: str, ids: list[str]) -> list[Live]:
 
 def _lives(rows: Iterable[Any]) -> list[Live]:
     return [
-        Live(doc, thread, Row(at, by.hex(), n, key, WRITTEN, version, born, first.hex(), *rest))
-        for doc, thread, at, by, n, key, version, born, first, *rest in rows
+        Live(doc, thread, row_of((at, by.hex(), n, key, WRITTEN, v, born, first.hex(), *rest)))
+        for doc, thread, at, by, n, key, v, born, first, *rest in rows
     ]
 
 

@@ -15,6 +15,7 @@ from tagwell.contracts.rows import (
     live_version,
     pack_list,
     purge_marker,
+    row_of,
 )
 from tagwell.contracts.text import fold
 from tagwell.contracts.times import now, to_micros
@@ -41,7 +42,16 @@ class Clock:
         if last and last.action == WRITTEN:
             birth = last.born_at, last.first_origin, last.first_sequence
         stamp = changed_at, self._origin, sequence, state.id, state.action, version
-        return [*versions, Row._make([*stamp, *birth, *tuple(state)[STATE], None])]
+        return [*versions, row_of((*stamp, *birth, *tuple(state)[STATE], None))]
+
+    def first_versions(self, states: Sequence[Row]) -> list[Row]:
+        """What `appended` gives for each of `states`, if its id has no versions."""
+        at, origin, first = self.now, self._origin, self.sequence + 1
+        self.sequence += len(states)
+        return [
+            row_of((at, origin, n, row.id, WRITTEN, 1, at, origin, n, *tuple(row)[STATE], None))
+            for n, row in enumerate(states, first)
+        ]
 
 
 class Edit:
@@ -77,7 +87,7 @@ class Put(Edit):
         data = None if draft.data is None else packed_json(draft.data, "data")
         properties = pack_list(draft.properties)
         self.size = len(draft.content) + len(properties) + len(data or "")
-        self._state = Row._make(
+        self._state = row_of(
             (
                 *(0, "", 0, self.id, WRITTEN, 1, 0, "", 0),
                 draft.content,

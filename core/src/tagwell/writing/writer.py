@@ -3,33 +3,34 @@
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple
+from operator import itemgetter
+from typing import cast
 
 from tagwell.contracts.derivations import Outcome
-from tagwell.contracts.errors import NotFoundError, TagwellWarning
+from tagwell.contracts.errors import TagwellWarning
 from tagwell.contracts.reports import Imported
 from tagwell.contracts.rows import STATE, Row, live_version, purge_marker
 from tagwell.pipeline.executors import Executor
-from tagwell.pipeline.pipeline import Job, Pipeline, Results
+from tagwell.pipeline.pipeline import Job, Pipeline
 from tagwell.store.changes import Changes, Revision
 from tagwell.store.purges import id_hash
-from tagwell.store.records import BATCH_CHARACTERS, BATCH_RECORDS, Live, read_lives
+from tagwell.store.records import Live, read_lives
 from tagwell.store.registry import Tagger
 from tagwell.store.storage import Storage
-from tagwell.store.supersessions import Edge
-from tagwell.store.tables import Tables
+from tagwell.writing.batches import Batch, Tagged, in_batches, in_transactions, tags_by_id
 from tagwell.writing.edits import Clock, Edit, Merge, Put
+from tagwell.writing.revising import (
+    Written,
+    new_supersessions,
+    require_superseded,
+    revise,
+    stored_versions,
+)
 
-Effect = Literal["added", "updated", "deleted", "unchanged"]
 # A record's current version, if it has one, and its new state.
 Change = tuple[Row | None, Row]
-# For each id: the state that was tagged, and what each tagger made of it.
-Tagged = dict[str, tuple[Row, list[tuple[Tagger, Outcome]]]]
-
-
-class Written(NamedTuple):
-    effect: Effect
-    row: Row | None
+# By plugin, the id and the error of each record that it failed on.
+Failures = dict[str, list[tuple[str, str]]]
 
 
 class _Untagged(Exception):
@@ -63,16 +64,16 @@ class Writer:
         With `strict`, a record may supersede only records that exist.
         """
         refusals: list[Exception] = []
-        plans = map(self._plan, _batches(edits, refusals))
-        for (batch, docs, job), results in (executor or Executor(self._pipeline)).map(plans):
-            tagged = self._tagged(job, results)
+        plans = map(self._plan, in_batches(edits, refusals))
+        for batch in in_transactions((executor or Executor(self._pipeline)).map(plans)):
+            retagged: Tagged = {}
             while True:
                 try:
-                    written = self._commit(batch, docs, tagged, strict)
+                    written = self._commit(batch, retagged, strict)
                     break
                 except _Untagged as untagged:
                     again = self._job(untagged.changes)
-                    tagged |= self._tagged(again, self._pipeline.run(again))
+                    retagged |= tags_by_id(self._taggers, again, self._pipeline.run(again))
             yield from written
         if refusals:
             raise refusals[0]
@@ -83,15 +84,15 @@ class Writer:
             stored = tables.purges.stored_ids_among(markers)
         merged = self.write(Merge(key, [purge_marker(key, at)]) for key, at in stored.items())
         # A record that outlives its marker was added again, and is counted with its versions.
-        yield from (each for each in merged if each.effect == "deleted")
+        yield from ((effect, row) for effect, row in merged if effect == "deleted")
         with self._storage.writing(self._namespace) as tables:
             held = dict(tables.purges.of(markers))
             tables.purges.add(markers)
         for key in markers.keys() - map(id_hash, stored):
             is_new = key not in held or held[key] < markers[key]
-            yield Written("deleted" if is_new else "unchanged", None)
+            yield "deleted" if is_new else "unchanged", None
 
-    def _plan(self, edits: list[Edit]) -> tuple[tuple[list[Edit], list[int], Job], Job]:
+    def _plan(self, edits: list[Edit]) -> tuple[Batch, Job]:
         """The job that tags the edits' expected states, and the docs that they may change."""
         lives: list[Live] = []
         if ids := [edit.id for edit in edits if not (type(edit) is Put and edit.is_new)]:
@@ -100,7 +101,7 @@ class Writer:
         rows = {live.row.id: live.row for live in lives}
         states = {edit.id: edit.expected(rows.get(edit.id)) for edit in edits}
         job = self._job([(rows.get(key), state) for key, state in states.items() if state])
-        return (edits, [live.doc for live in lives], job), job
+        return Batch(edits, [live.doc for live in lives], job), job
 
     def _job(self, changes: Sequence[Change]) -> Job:
         """Each plugin reads only the records in which something that it reads has changed."""
@@ -116,52 +117,62 @@ class Writer:
             [new for _, new in changes], {k: places for k, places in wanted.items() if places}
         )
 
-    def _tagged(self, job: Job, results: Results) -> Tagged:
-        outcomes: list[list[tuple[Tagger, Outcome]]] = [[] for _ in job.rows]
-        for tagger in self._taggers:
-            name = tagger.version.name
-            for place, outcome in zip(job.wanted.get(name, ()), results.get(name, ()), strict=True):
-                outcomes[place].append((tagger, outcome))
-        return {row.id: (row, made) for row, made in zip(job.rows, outcomes, strict=True)}
-
-    def _commit(
-        self, edits: Sequence[Edit], docs: list[int], tagged: Tagged, strict: bool
-    ) -> list[Written]:
-        failures: dict[str, list[tuple[str, str]]] = {}
-        creates = isinstance(edits[0], Put | Merge)
-        with self._storage.writing(self._namespace, create=creates) as tables:
-            changes = Changes(tables, {row.thread for row, _ in tagged.values() if row.thread})
+    def _commit(self, batch: Batch, retagged: Tagged, strict: bool) -> list[Written]:
+        edits = batch.edits
+        failures: Failures = {}
+        with self._storage.writing(
+            self._namespace, create=isinstance(edits[0], Put | Merge)
+        ) as tables:
+            changes = Changes(tables, {row.thread for row in batch.job.rows if row.thread})
             if len(edits) == 1:  # In a batch, many records may turn out to be unchanged.
-                changes.ask(docs)
-            superseded = tables.supersessions.named_among(edit.id for edit in edits)
+                changes.ask(batch.docs)
+            asked = tables.supersessions.named_among([edit.id for edit in edits])
             clock = Clock(self._storage.origin, tables.namespace.last_sequence)
-            revisions, written = _revise(tables, edits, clock)
-            superseded_ids = list(superseded)
-            if not revisions:
-                return written
+            stored, superseded = stored_versions(tables, edits, clock), list(asked)
+            if batch.only_adds and not (stored.versions or superseded):
+                written = self._add(changes, batch, clock)
+            else:
+                revisions, written = revise(tables, edits, stored, clock)
+                if not revisions:
+                    return written
+                edges = set() if edits[0].needs_history else new_supersessions(revisions)
+                if strict and edges:
+                    require_superseded(tables, revisions, edges)
+                tagged = tags_by_id(self._taggers, batch.job, batch.results) | retagged
+                failures = self._revise(changes, revisions, tagged)
+                if rows := changes.save_records(superseded, edges):
+                    written = [(effect, row and rows.get(row.id, row)) for effect, row in written]
             tables.namespace.last_sequence = clock.sequence
-            edges = set() if edits[0].needs_history else _new_supersessions(revisions)
-            if strict and edges:
-                _require_superseded(tables, revisions, edges)
-            changes.load([revision.live.doc for revision in revisions if revision.live])
-            untagged: list[Change] = []
-            for revision in revisions:
-                outcomes = self._outcomes(revision, tagged, untagged)
-                changes.revise(revision, outcomes)
-                for tagger, outcome in outcomes:
-                    if type(outcome) is str:
-                        failed = failures.setdefault(tagger.version.name, [])
-                        failed.append((revision.after[-1].id, outcome))
-            if untagged:
-                raise _Untagged(untagged)
-            if rows := changes.save_records(superseded_ids, edges):
-                written = [Written(e, row and rows.get(row.id, row)) for e, row in written]
         if changes.purges:
             self._storage.scrub()
         self._on_commit(self._namespace, bool(failures))
         for name, failed in failures.items():
             warn_of_failures(name, failed)
         return written
+
+    def _add(self, changes: Changes, batch: Batch, clock: Clock) -> list[Written]:
+        """Most of an import. With no history to follow, each step takes the whole batch."""
+        rows = clock.first_versions(batch.job.rows)
+        tags = cast(dict[str, list[bytes]], batch.results)
+        changes.load([])
+        changes.add(rows, {tagger: tags[tagger.version.name] for tagger in self._taggers})
+        changes.save_records((), ())
+        return [("added", row) for row in rows]
+
+    def _revise(self, changes: Changes, revisions: list[Revision], tagged: Tagged) -> Failures:
+        changes.load([revision.live.doc for revision in revisions if revision.live])
+        failures: Failures = {}
+        untagged: list[Change] = []
+        for revision in revisions:
+            outcomes = self._outcomes(revision, tagged, untagged)
+            changes.revise(revision, outcomes)
+            for tagger, outcome in outcomes:
+                if type(outcome) is str:
+                    failed = failures.setdefault(tagger.version.name, [])
+                    failed.append((revision.after[-1].id, outcome))
+        if untagged:
+            raise _Untagged(untagged)
+        return failures
 
     def _outcomes(
         self, revision: Revision, tagged: Tagged, untagged: list[Change]
@@ -181,7 +192,7 @@ class Writer:
 
 
 def counted(written: Iterable[Written]) -> Imported:
-    return Imported(**Counter[str](effect for effect, _ in written))
+    return Imported(**Counter[str](map(itemgetter(0), written)))
 
 
 def warn_of_failures(plugin: str, failed: Sequence[tuple[str, str]]) -> None:
@@ -196,89 +207,3 @@ def warn_of_failures(plugin: str, failed: Sequence[tuple[str, str]]) -> None:
         TagwellWarning,
         stacklevel=2,
     )
-
-
-def _revise(
-    tables: Tables, edits: Sequence[Edit], clock: Clock
-) -> tuple[list[Revision], list[Written]]:
-    """Apply the edits to the versions that are stored."""
-    lives, before = _stored_versions(tables, edits, clock)
-    if edits[0].needs_history:
-        _forget_purged(tables, [edit for edit in edits if isinstance(edit, Merge)])
-    after: dict[str, Sequence[Row]] = {}
-    written = []
-    for edit in edits:
-        key = edit.id
-        old = after.get(key) or before.get(key, ())
-        new = edit.apply(old, clock)
-        row = live_version(new)
-        if new is old:
-            written.append(Written("unchanged", row))
-            continue
-        if row and not row.content:  # A merge has made an earlier version current again.
-            new = [*new[:-1], row := tables.history.with_body(row)]
-        after[key] = new
-        if row and key in lives:
-            row = row._replace(superseded_by=lives[key].row.superseded_by)
-        effect: Effect = "deleted" if not row else "updated" if live_version(old) else "added"
-        written.append(Written(effect, row))
-    return [Revision(lives.get(key), before.get(key, ()), after[key]) for key in after], written
-
-
-def _stored_versions(
-    tables: Tables, edits: Sequence[Edit], clock: Clock
-) -> tuple[dict[str, Live], dict[str, list[Row]]]:
-    ids = list({edit.id: None for edit in edits})
-    merging = edits[0].needs_history
-    # A new version only has to come after its purge, so earlier markers matter only to a merge.
-    markers = tables.purges.of(map(id_hash, ids)) if merging else tables.purges.since(clock.now)
-    deletions = () if merging else tables.history.deletions(ids)
-    lives = tables.records.by_id(ids)
-    versions = tables.history.heads(ids) if merging else {}
-    versions |= {row.id: [row] for row in deletions if row.id not in lives}
-    for key, live in lives.items():
-        versions.setdefault(key, []).append(live.row)
-    if purged_at := dict(markers):
-        for key in ids:
-            if (time := purged_at.get(id_hash(key))) is not None:
-                versions[key] = [purge_marker(key, time), *versions.get(key, ())]
-    return lives, versions
-
-
-def _forget_purged(tables: Tables, merges: Sequence[Merge]) -> None:
-    """A peer that has not heard of a purge still names the purged id in `supersedes`."""
-    if ids := {id_hash(key): key for merge in merges for key in merge.superseded_ids()}:
-        purged_at = {ids[hashed]: time for hashed, time in tables.purges.of(ids)}
-        for merge in merges:
-            merge.forget(purged_at)
-
-
-def _new_supersessions(revisions: Sequence[Revision]) -> set[Edge]:
-    return {
-        (old_id, after[-1].id)
-        for live, _, after in revisions
-        if after[-1].supersedes
-        for old_id in {*after[-1].superseded_ids()} - {*(live.row.superseded_ids() if live else ())}
-    }
-
-
-def _require_superseded(tables: Tables, revisions: Sequence[Revision], edges: set[Edge]) -> None:
-    named = {old_id for old_id, _ in edges} - {revision.after[-1].id for revision in revisions}
-    for absent in sorted(named - tables.records.existing(named)):
-        raise NotFoundError(f"supersedes: there is no record with the id {absent!r}")
-
-
-def _batches(edits: Iterable[Edit], refusals: list[Exception]) -> Iterator[list[Edit]]:
-    batch: list[Edit] = []
-    size = 0
-    try:
-        for edit in edits:
-            batch.append(edit)
-            size += edit.size
-            if len(batch) >= BATCH_RECORDS or size >= BATCH_CHARACTERS:
-                yield batch
-                batch, size = [], 0
-    except Exception as refusal:
-        refusals.append(refusal)
-    if batch:
-        yield batch

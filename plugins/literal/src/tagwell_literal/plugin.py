@@ -63,7 +63,7 @@ class Literal(Plugin):
         elif _is_shouted(text):
             chunks = [chunk.lower() for chunk in chunks]
         terms: list[Term] = []
-        for chunk in chunks:
+        for chunk in filterfalse(_PLAIN_WORD.fullmatch, chunks):
             terms += _query_terms(chunk)
         if _NUMBER_START.search(text):
             for number in _respelled_numbers(text):
@@ -119,8 +119,6 @@ def _content_terms(chunk: str) -> Iterator[str]:
 
 
 def _query_terms(chunk: str) -> Iterator[Term]:
-    if _PLAIN_WORD.fullmatch(chunk):
-        return
     chunk = simplify(chunk)
     for term in spaced_terms(chunk):
         yield from _with_other_spellings(term)

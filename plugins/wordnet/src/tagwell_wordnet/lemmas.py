@@ -54,6 +54,7 @@ _COINED_NOUN = re.compile(r".{3,}(?:ist|ism|ian|tion|ment|izer|able|up)s")
 _COINED_VERB = re.compile(r"(.{4,}i[sz])(?:es|ed|ing)")
 
 
+@lru_cache(maxsize=4096)
 def lemma(word: str) -> str:
     """Return the likeliest dictionary form of a lower-case word."""
     entry = look_up(word)

@@ -1,6 +1,6 @@
 """The graph's index writer, and relinking from stored derivations when the profile changes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from tagwell.contracts.derivations import Tags
 from tagwell.contracts.graph import CueNaming
@@ -55,6 +55,7 @@ def _renumber_cues(tables: Tables) -> None:
 
 class LinkWriter(IndexWriter):
     TABLES = graph.TABLES
+    FIELDS = ("links",)
 
     def __init__(self, tables: Tables) -> None:
         super().__init__(tables)
@@ -64,9 +65,14 @@ class LinkWriter(IndexWriter):
         self._edges_match = True
 
     def replace_record(self, old: Live | None, new: Live | None) -> None:
-        before, after = (property_edges(live.row.properties) if live else [] for live in (old, new))
+        before = property_edges(old.row.properties) if old else []
+        after = property_edges(new.row.properties) if new else []
         if before != after and (live := new or old):
             self._docs.append(live.doc)
+
+    def add_records(self, lives: Sequence[Live]) -> None:
+        linked = set(filter(property_edges, {live.row.properties for live in lives}))
+        self._docs += [live.doc for live in lives if live.row.properties in linked]
 
     def replace_tags(self, live: Live, plugin: int, old: Tags | None, new: Tags | None) -> None:
         if (old and old.links) or (new and new.links):

@@ -1,7 +1,9 @@
 """What each index implements to follow records and their tags."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from operator import attrgetter
 from typing import TYPE_CHECKING, ClassVar
 
 from tagwell.contracts.derivations import Tags
@@ -20,6 +22,8 @@ class IndexWriter(ABC):
 
     TABLES: ClassVar[tuple[str, ...]]
     """A rebuild empties these of the namespace's rows."""
+    FIELDS: ClassVar[tuple[str, ...]]
+    """The fields of `Tags` that it reads. `add_tags` passes over tags that have none of them."""
 
     def __init__(self, tables: "Tables") -> None:
         self.tables = tables
@@ -29,6 +33,15 @@ class IndexWriter(ABC):
 
     @abstractmethod
     def replace_tags(self, live: Live, plugin: int, old: Tags | None, new: Tags | None) -> None: ...
+
+    def add_records(self, lives: Sequence[Live]) -> None:
+        for live in lives:
+            self.replace_record(None, live)
+
+    def add_tags(self, lives: Sequence[Live], plugin: int, tags: Sequence[Tags]) -> None:
+        fields = zip(*(map(attrgetter(name), tags) for name in self.FIELDS), strict=True)
+        for live, new in compress(zip(lives, tags, strict=True), map(any, fields)):
+            self.replace_tags(live, plugin, None, new)
 
     @abstractmethod
     def save(self, *, purge: bool) -> None:

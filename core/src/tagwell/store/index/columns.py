@@ -5,6 +5,7 @@ A *cell* is one doc followed by its value for each column.
 
 import threading
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -34,9 +35,9 @@ _decode_page = Decoder(tuple[int, list[tuple[int, int, bytes]]]).decode
 
 
 def cell_of(live: Live) -> Cell:
-    row = live.row
-    order = row.written_at, _origin_number(row.first_origin), row.first_sequence
-    return live.doc, *order, live.thread_number, len(row.content), live.past_at
+    doc, thread, row = live
+    origin = _origin_number(row.first_origin)
+    return doc, row.written_at, origin, row.first_sequence, thread, len(row.content), live.past_at
 
 
 def empty_cell(doc: int) -> Cell:
@@ -44,6 +45,7 @@ def empty_cell(doc: int) -> Cell:
     return doc, *[0] * len(DTYPES)
 
 
+@lru_cache(maxsize=64)
 def _origin_number(origin: str) -> int:
     """An int64 that sorts as the 16 hexadecimal digits do."""
     return int(origin or "0", 16) - 2**63

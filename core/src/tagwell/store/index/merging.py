@@ -14,6 +14,8 @@ from tagwell.store.namespaces import Namespace
 TAIL_SIZE = 16_000
 TAIL_ROW_COST = 16
 MERGE_WIDTH = 8
+# The smallest segments merge at once, so that a small namespace reads one block for a term.
+FIRST_MERGE_WIDTH = 2
 # No merge grows a segment much past this, which bounds a write's pause and its memory.
 FULL_SEGMENT = 2_000_000
 TOLERATED_TOMBSTONES = 1000
@@ -90,12 +92,13 @@ def _ready_to_merge(segments: list[Segment]) -> list[Segment]:
     """The oldest segments of one size class, if they are a merge's worth."""
     classes: dict[int, list[Segment]] = {}
     for segment in segments:
-        if segment.size < FULL_SEGMENT:
+        if segment.size < FULL_SEGMENT // 2:
             level = 0
             while segment.size >= TAIL_SIZE * MERGE_WIDTH ** (level + 1):
                 level += 1
             peers = classes.setdefault(level, [])
             peers.append(segment)
-            if len(peers) == MERGE_WIDTH or sum(peer.size for peer in peers) >= FULL_SEGMENT:
+            width = MERGE_WIDTH if level else FIRST_MERGE_WIDTH
+            if len(peers) == width or sum(peer.size for peer in peers) >= FULL_SEGMENT:
                 return peers
     return []

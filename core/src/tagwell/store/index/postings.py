@@ -80,21 +80,25 @@ class PostingLists(NamedTuple):
     postings: Ints
 
     @classmethod
-    def of(cls, terms: Sequence[str], postings: Ints, sizes: Ints | int = 1) -> "PostingLists":
-        """Group runs of postings by term. `terms` names each run, and `sizes` gives its length."""
-        arrival: defaultdict[str, int] = defaultdict(count().__next__)
-        arrivals = np.fromiter(map(arrival.__getitem__, terms), INT, len(terms))
-        ordered = sorted(arrival)
-        # numpy sorts 16-bit keys by radix, several times faster than wider ones.
-        ranks = np.empty(len(ordered), np.min_scalar_type(len(ordered)))
-        ranks[list(map(arrival.__getitem__, ordered))] = np.arange(len(ordered))
-        numbers = ranks[arrivals].repeat(sizes)
-        return cls(ordered, np.bincount(numbers), postings[numbers.argsort(kind="stable")])
+    def of(cls, terms: Sequence[str], postings: Ints) -> "PostingLists":
+        """Group postings, given the term of each."""
+        ordered, ranks = _ranked(terms)
+        return cls(ordered, np.bincount(ranks), postings.take(ranks.argsort(kind="stable")))
 
     @classmethod
     def merged(cls, parts: Iterable["PostingLists"]) -> "PostingLists":
+        """Whole lists are moved, so only the terms are sorted."""
         terms, sizes, postings = zip(*parts, strict=True)
-        return cls.of(list(chain(*terms)), np.concatenate(postings), np.concatenate(sizes))
+        ordered, ranks = _ranked(list(chain(*terms)))
+        lengths, order = np.concatenate(sizes), ranks.argsort(kind="stable")
+        starts = np.empty_like(lengths)
+        starts[order] = lengths[order].cumsum() - lengths[order]
+        merged, first = np.empty(lengths.sum(), INT), 0
+        for own, moved in zip(sizes, postings, strict=True):
+            shifts = starts[first : first + len(own)] - (own.cumsum() - own)
+            merged[shifts.repeat(own) + np.arange(len(moved))] = moved
+            first += len(own)
+        return cls(ordered, np.bincount(ranks, lengths).astype(INT), merged)
 
     def where(self, kept: Mask) -> "PostingLists":
         """Only the `kept` postings. A term that has none left is dropped."""
@@ -103,3 +107,14 @@ class PostingLists(NamedTuple):
         sizes = np.add.reduceat(kept, self.sizes.cumsum() - self.sizes, dtype=INT)
         terms = list(compress(self.terms, sizes.tolist()))
         return PostingLists(terms, sizes[sizes > 0], self.postings[kept])
+
+
+def _ranked(terms: Sequence[str]) -> tuple[list[str], NDArray[np.unsignedinteger]]:
+    """The distinct terms in sorted order, and the place of each of `terms` among them."""
+    arrival: defaultdict[str, int] = defaultdict(count().__next__)
+    arrivals = np.fromiter(map(arrival.__getitem__, terms), INT, len(terms))
+    ordered = sorted(arrival)
+    # numpy sorts 16-bit keys by radix, several times faster than wider ones.
+    ranks = np.empty(len(ordered), np.min_scalar_type(len(ordered)))
+    ranks[list(map(arrival.__getitem__, ordered))] = np.arange(len(ordered))
+    return ordered, ranks.take(arrivals)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -35,8 +36,9 @@ class Sized(Protocol):
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value", bound=Sized | None)
+Lookups = tuple[Lookup, ...]
 
-BYTES_PER_WORD = 70
+BYTES_PER_WORD, BYTES_PER_ARRAY = 70, 200
 
 
 class IndexView:
@@ -82,24 +84,26 @@ class IndexView:
 
     def computed(
         self,
-        lookups: Mapping[Key, Sequence[Lookup]],
+        lookups: Mapping[Key, Lookups],
         compute: Callable[[Key, list[Ints]], Value],
     ) -> dict[Key, Value]:
         """`compute(key, postings of each of its lookups)` for each key, with one read for all.
 
         A result is kept until a record is edited, or a new one holds one of its terms.
         """
-        tail, results, versions = self._state.tail, {}, {}
+        tail, results, versions = self._state.tail.lists, {}, {}
         for key, own in lookups.items():
-            added = [len(tail.lists.get(e, b"")) if isinstance(e, str) else self.stamp for e in own]
+            added = [len(tail.get(e, b"")) if isinstance(e, str) else self.stamp for e in own]
             version = self._segments_version, self._state.edited_at, added
             if found := self._get(key, version):
                 results[key] = found[0]
             else:
                 versions[key] = version
-        flushed = self._flushed([lookup for key in versions for lookup in lookups[key]])
+        flushed = self._flushed([lookups[key] for key in versions]) if versions else {}
         for key, version in versions.items():
-            lists = [self._with_tail(lookup, flushed[lookup]) for lookup in lookups[key]]
+            lists = flushed[own := lookups[key]]
+            if tail or len(self._state.tail.tombstones.slots):
+                lists = list(map(self._with_tail, own, lists))
             value = results[key] = compute(key, lists)
             self._put(key, version, value, 0 if value is None else value.nbytes)
         return results
@@ -116,7 +120,7 @@ class IndexView:
             self._put(("words",), self._segments_version, by_length, BYTES_PER_WORD * len(words))
         yield from (by_length[length] for length in lengths if length in by_length)
 
-    def _by_doc(self, lookups: tuple[Lookup, ...], dtype: type[np.generic]) -> NDArray[Any]:
+    def _by_doc(self, lookups: Lookups, dtype: type[np.generic]) -> NDArray[Any]:
         version = self._segments_version, self._state.edited_at, self.columns.capacity
         found = self._get((dtype.__name__, lookups), version)
         # An older snapshot's array lacks only postings of the tail.
@@ -133,9 +137,9 @@ class IndexView:
         own: NDArray[Any] = array[: len(self.columns)]
         return own
 
-    def _flushed_by_doc(self, lookups: Sequence[Lookup], dtype: type[np.generic]) -> NDArray[Any]:
+    def _flushed_by_doc(self, lookups: Lookups, dtype: type[np.generic]) -> NDArray[Any]:
         array = np.zeros(self.columns.capacity, dtype)
-        for postings in self._flushed(lookups).values():
+        for postings in self._flushed([lookups])[lookups]:
             _filled(array, self._state.tail.tombstones.without_dead(postings, 0))
         return array
 
@@ -144,36 +148,37 @@ class IndexView:
         alive, recent = tail.tombstones.without_dead(flushed, 0), tail.postings((lookup,))
         return np.concatenate([alive, self._visible(recent)]) if len(recent) else alive
 
-    def _flushed(self, lookups: Sequence[Lookup]) -> dict[Lookup, Ints]:
-        """The postings that were alive at the last flush."""
-        results, ranges = {}, {}
-        for lookup in lookups:
-            if found := self._get(("postings", lookup), self._segments_version):
-                results[lookup] = found[0]
+    def _flushed(self, groups: Sequence[Lookups]) -> dict[Lookups, list[Ints]]:
+        """For each lookup of each group, the postings that were alive at the last flush."""
+        results, missing = {}, []
+        for group in groups:
+            if found := self._get(("postings", group), self._segments_version):
+                results[group] = found[0]
             else:
-                ranges[lookup] = TermRange.of(lookup)
-        for lookup, postings in zip(ranges, self._read([*ranges.values()]), strict=True):
-            seen = self._visible(postings) if self._state.has_other_plugins else postings
-            results[lookup] = seen
-            self._put(("postings", lookup), self._segments_version, seen, seen.nbytes)
+                missing.append(group)
+        read = self._read([TermRange.of(lookup) for group in missing for lookup in group])
+        if self._state.has_other_plugins:
+            read = map(self._visible, read)
+        for group in missing:
+            lists = results[group] = list(islice(read, len(group)))
+            nbytes = sum([BYTES_PER_ARRAY + postings.nbytes for postings in lists])
+            self._put(("postings", group), self._segments_version, lists, nbytes)
         return results
 
     def _read(self, ranges: list[TermRange]) -> Iterator[Ints]:
         segments, tombstones = self._state.segments, self._state.tombstones
-        numbers = [[segment.blocks_for(terms) for segment in segments] for terms in ranges]
-        wanted = {number for row in numbers for run in row for number in run}
+        places = [
+            [(number, each.stamp) for each in segments for number in each.blocks_for(terms)]
+            for terms in ranges
+        ]
+        wanted = {number for row in places for number, _ in row}
         blocks = self._segments.blocks(sorted(wanted)) if wanted else {}
         if len(blocks) != len(wanted):
             raise StoreError(
                 "part of the index is missing; rebuild it with 'tagwell check --repair'"
             )
-        for terms, row in zip(ranges, numbers, strict=True):
-            parts = [
-                (part, segment.stamp)
-                for segment, run in zip(segments, row, strict=True)
-                for number in run
-                if (part := blocks[number].postings(terms))
-            ]
+        for terms, row in zip(ranges, places, strict=True):
+            parts = [(part, at) for number, at in row if (part := blocks[number].postings(terms))]
             if parts and len(tombstones.slots):
                 yield np.concatenate([tombstones.without_dead(unpack([p]), at) for p, at in parts])
             else:

@@ -1,6 +1,6 @@
 """What a record and its terms put into the term index and the columns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -22,7 +22,6 @@ from tagwell.store.index.postings import (
     MAX_COUNT,
     MAX_DOC,
     MAX_PLUGIN,
-    PLUGIN_SHIFT,
     PROPERTY,
     STORE,
     TITLE,
@@ -49,10 +48,13 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _TITLE = title_term([])
 # Short lists of properties recur on many records, so their terms are cached.
 _CACHED_LENGTH = 200
+_IN_CONTENT, _IN_PROPERTY, _IN_TITLE = (each << FIELD_SHIFT for each in (CONTENT, PROPERTY, TITLE))
+_feature_term = lru_cache(maxsize=256)(feature_term)
 
 
 class TermWriter(IndexWriter):
     TABLES = ("tw_tail", "tw_segments", "tw_blocks", "tw_tombstones", "tw_columns")
+    FIELDS = ("terms", "property_terms", "features", "intervals", "property_intervals")
 
     def __init__(self, tables: "Tables") -> None:
         super().__init__(tables)
@@ -69,28 +71,45 @@ class TermWriter(IndexWriter):
         if old and before and before != after:
             self._tombstones.append(slot(old.doc, STORE))
         if new and after and before != after:
-            self._add(new.doc, STORE, PROPERTY, after)
+            self._heads.append(slot(new.doc, STORE) | _IN_PROPERTY)
+            self._fields.append(after)
         if new:
             self._cells[new.doc] = cell_of(new)
         elif old:
             self._cells[old.doc] = empty_cell(old.doc)
 
+    def add_records(self, lives: Sequence[Live]) -> None:
+        self._heads += [slot(live.doc, STORE) | _IN_PROPERTY for live in lives]
+        self._fields += map(_own_terms, lives)
+        self._cells.update({live.doc: cell_of(live) for live in lives})
+
     def replace_tags(self, live: Live, plugin: int, old: Tags | None, new: Tags | None) -> None:
-        doc = live.doc
-        if old and (old.terms or old.property_terms or old.features or _mentions_a_time(old)):
-            self._tombstones.append(slot(doc, plugin))
-        if not new:
-            return
-        if new.terms:
-            self._add(doc, plugin, CONTENT, new.terms)
-        if new.property_terms:
-            self._add(doc, plugin, PROPERTY, new.property_terms)
-        if new.title_terms:
-            self._add(doc, plugin, TITLE, new.title_terms)
-        if new.features:
-            self._add(doc, plugin, CONTENT, {feature_term(k): v for k, v in new.features.items()})
-        if _mentions_a_time(new):
-            self._add(doc, plugin, CONTENT, {MENTIONS_A_TIME: 1})
+        if old and any(getattr(old, name) for name in self.FIELDS):
+            self._tombstones.append(slot(live.doc, plugin))
+        if new:
+            self.add_tags((live,), plugin, (new,))
+
+    def add_tags(self, lives: Sequence[Live], plugin: int, tags: Sequence[Tags]) -> None:
+        if plugin > MAX_PLUGIN:
+            raise StoreError(f"a store can be tagged by at most {MAX_PLUGIN:,} plugins in its life")
+        heads, fields, own = self._heads, self._fields, slot(0, plugin)
+        for live, new in zip(lives, tags, strict=True):
+            head = live.doc << DOC_SHIFT | own
+            if new.terms:
+                heads.append(head | _IN_CONTENT)
+                fields.append(new.terms)
+            if new.property_terms:
+                heads.append(head | _IN_PROPERTY)
+                fields.append(new.property_terms)
+            if new.title_terms:
+                heads.append(head | _IN_TITLE)
+                fields.append(new.title_terms)
+            if new.features:
+                heads.append(head | _IN_CONTENT)
+                fields.append({_feature_term(name): n for name, n in new.features.items()})
+            if new.intervals or new.property_intervals:
+                heads.append(head | _IN_CONTENT)
+                fields.append({MENTIONS_A_TIME: 1})
 
     def save(self, *, purge: bool) -> None:
         namespace = self.tables.namespace
@@ -120,12 +139,6 @@ class TermWriter(IndexWriter):
         stored = _checksum(docs, *(getattr(state.columns, name)[docs] for name in DTYPES))
         if (stored - self._cells_sum) % 2**64:
             yield "the ranking columns do not match the records"
-
-    def _add(self, doc: int, plugin: int, field: int, terms: dict[str, int]) -> None:
-        if plugin > MAX_PLUGIN:
-            raise StoreError(f"a store can be tagged by at most {MAX_PLUGIN:,} plugins in its life")
-        self._heads.append(doc << DOC_SHIFT | plugin << PLUGIN_SHIFT | field << FIELD_SHIFT)
-        self._fields.append(terms)
 
     def _take(self) -> tuple[list[str], Ints, Ints]:
         """Each posting's term, the postings, and the cells."""
@@ -170,10 +183,6 @@ def _says_nothing_more(content: str, properties: str) -> bool:
     # Twice the length leaves room for the markup of front matter.
     short = len(content) <= 2 * len(properties) + 20
     return short and set(words_of(content)) <= set(words_of(properties))
-
-
-def _mentions_a_time(tags: Tags) -> bool:
-    return bool(tags.intervals or tags.property_intervals)
 
 
 def _checksum_of(lists: PostingLists) -> int:

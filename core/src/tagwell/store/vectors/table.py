@@ -34,6 +34,7 @@ def read_vectors(session: Session, ns: int, since: int = -1) -> Iterator[VectorR
 
 class VectorWriter(IndexWriter):
     TABLES = ("tw_vectors",)
+    FIELDS = ("vectors",)
 
     def __init__(self, tables: Tables) -> None:
         super().__init__(tables)
