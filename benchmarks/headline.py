@@ -28,7 +28,7 @@ RELEASE = "74baef0"
 ENGINES = ("FTS5", "tantivy")
 QUESTIONS = 200
 SMALL = 5000
-COLD_RUNS = 9
+COLD_RUNS = 21
 
 Row = Sequence[object]
 
@@ -110,12 +110,13 @@ def after_a_write(large: Corpora, corpus: Corpus) -> Row:
 
 
 def cold_search(large: Corpora, folder: Path) -> Row:
-    """The two programs take turns, so that a busy machine slows both."""
-    released, old_store = install_release(folder), folder / "released.db"
+    """Both are installed alike and take turns, so that a busy machine slows both."""
+    current, old_store = install(TESTS.parent, folder / "current"), folder / "released.db"
+    released = install(export_release(folder / "source"), folder / "released")
     command("import", large.file, "--store", old_store, program=released)
     runs = [
         (
-            command("search", text, "--store", large.store).seconds,
+            command("search", text, "--store", large.store, program=current).seconds,
             command("search", text, "--store", old_store, program=released).seconds,
         )
         for text in large.questions[:COLD_RUNS]
@@ -131,17 +132,24 @@ def cold_search(large: Corpora, folder: Path) -> Row:
     )
 
 
-def install_release(folder: Path) -> Path:
-    from uv import find_uv_bin
-
-    source, uv = folder / "release", find_uv_bin()
+def export_release(source: Path) -> Path:
     source.mkdir()
     archive = subprocess.check_output(["git", "archive", RELEASE], cwd=TESTS.parent)
     subprocess.run(["tar", "-x"], input=archive, cwd=source, check=True)
-    install = ["pip", "install", "--python", "venv", "--constraints", "constraints.txt", "."]
-    for arguments in (["venv", "--python", sys.executable, "venv"], install):
-        subprocess.run([uv, "--quiet", *arguments], cwd=source, check=True)
-    return source / "venv" / "bin" / "tagwell"
+    return source
+
+
+def install(source: Path, venv: Path) -> Path:
+    """The default install, alone in a new environment. Gives its command."""
+    from uv import find_uv_bin
+
+    options = ["--constraints", "constraints.txt", "--compile-bytecode", "--refresh"]
+    for arguments in (
+        ["venv", "--python", sys.executable, venv],
+        ["pip", "install", "--python", venv, *options, "."],
+    ):
+        subprocess.run([find_uv_bin(), "--quiet", *arguments], cwd=source, check=True)
+    return venv / "bin" / "tagwell"
 
 
 def round_trips(corpus: Corpus, folder: Path) -> Iterator[Row]:

@@ -1,6 +1,6 @@
 """Creating a store, and recognising one."""
 
-import secrets
+import os
 from pathlib import Path
 
 from tagwell.contracts.errors import StoreError
@@ -44,5 +44,5 @@ def create_store(database: Database) -> dict[str, str]:
             session.execute(META.format_map(session.types))
             for script in SCHEMA, *INDEX_SCHEMAS:
                 session.run_script(script)
-            write_meta(session, format=FORMAT, index=index.VERSION, origin=secrets.token_hex(8))
+            write_meta(session, format=FORMAT, index=index.VERSION, origin=os.urandom(8).hex())
         return read_meta(session)

@@ -1,7 +1,7 @@
 """A namespace's row: its counters, read at the start of a transaction and saved at its end."""
 
-import secrets
 from dataclasses import dataclass, field
+from random import SystemRandom
 
 from tagwell.store.database import Session
 
@@ -9,7 +9,7 @@ NOT_YET_STORED = -1
 
 
 def new_epoch() -> int:
-    return secrets.randbits(62)
+    return SystemRandom().getrandbits(62)
 
 
 @dataclass
@@ -56,5 +56,5 @@ def save_namespace(session: Session, namespace: Namespace) -> None:
 def _new_number(session: Session) -> int:
     """Small numbers take less room in SQLite. Concurrent writers would pick the same one."""
     if session.concurrent_writers:
-        return secrets.randbits(62)
+        return SystemRandom().getrandbits(62)
     return int(session.value("SELECT coalesce(max(ns), 0) + 1 FROM tw_namespaces"))

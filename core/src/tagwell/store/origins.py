@@ -1,6 +1,6 @@
 """A store's origin, which marks the versions that it writes. No two stores may share one."""
 
-import secrets
+from random import SystemRandom
 
 from tagwell.store.database import Session
 from tagwell.store.meta import write_meta
@@ -16,7 +16,7 @@ def renew_origin(session: Session, origin: str, identity: str) -> str:
     Records with the same time are ordered by origin, so the new one sorts after the old.
     """
     number = int(origin, 16)
-    step = 1 + secrets.randbelow(min(LARGEST_STEP, LAST_ORIGIN - number) or LAST_ORIGIN)
+    step = 1 + SystemRandom().randrange(min(LARGEST_STEP, LAST_ORIGIN - number) or LAST_ORIGIN)
     renewed = f"{(number + step) % 2**64:016x}"
     write_meta(session, identity=identity, origin=renewed)
     return renewed

@@ -1,7 +1,6 @@
 """A SQLite store as files: noticing that they were swapped, and wiping their unused bytes."""
 
 import os
-import secrets
 import sqlite3
 import struct
 import threading
@@ -9,6 +8,7 @@ import time
 from collections import Counter
 from contextlib import closing, suppress
 from pathlib import Path
+from random import SystemRandom
 from typing import BinaryIO
 
 from tagwell.contracts.errors import StoreError
@@ -46,7 +46,7 @@ def inode_of(path: str) -> Inode | None:
 
 
 def next_count(count: int) -> int:
-    return (count or secrets.randbelow(COUNTER_RANGE)) % COUNTER_RANGE + 1
+    return (count or SystemRandom().randrange(COUNTER_RANGE)) % COUNTER_RANGE + 1
 
 
 class StoreFile:

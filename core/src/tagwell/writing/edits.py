@@ -1,6 +1,6 @@
 """The ways that a record can change. Each turns the versions that it finds into new ones."""
 
-import secrets
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -81,7 +81,7 @@ class Put(Edit):
     __slots__ = ("_dated", "_state", "id", "is_new", "size")
 
     def __init__(self, draft: Draft) -> None:
-        self.id = draft.id or secrets.token_hex(8)
+        self.id = draft.id or os.urandom(8).hex()
         self.is_new = draft.id is None
         self._dated = draft.written_at is not None
         data = None if draft.data is None else packed_json(draft.data, "data")
