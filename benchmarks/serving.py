@@ -80,7 +80,7 @@ def measure_search(memory: tagwell.Memory, client: Client, corpus: Corpus) -> di
         return json.loads(client.fetch(f"{API}/search", {"query": question}))
 
     def in_process(question: str) -> object:
-        return [(hit.record, hit.snippet) for hit in memory.search(question)]
+        return [(hit.record, hit.snippet, hit.dates) for hit in memory.search(question)]
 
     questions = corpus.questions[: QUESTIONS + 1]
     pairs = [(timed(in_process, each), timed(over_http, each)) for each in questions][1:]

@@ -75,9 +75,9 @@ def _marks_in(
     lowered = content.replace("İ", "I").lower()  # Only that letter would change the length.
     if len(content) <= SHORT:
         # Most forms keep their term's stem, so the words that hold one are tried first.
-        stems = set(map(_stem, wanted))
-        likely = (t for t in _TOKEN.finditer(lowered) if any(stem in t[0] for stem in stems))
-        marks = [mark for token in likely for mark in read(*token.span())]
+        stems = [stem for stem in set(map(_stem, wanted)) if stem in lowered]
+        likely = [t.span() for t in _TOKEN.finditer(lowered) for stem in stems if stem in t[0]]
+        marks = [mark for span in dict.fromkeys(likely) for mark in read(*span)]
         return marks if len(marks) >= occurrences else list(read(0, len(content)))
     near = {
         mark
