@@ -19,14 +19,14 @@ from typing import Any
 
 from corpus import Corpus
 from locomo import read_locomo
-from measuring import TESTS, command, latency, locations, print_table, timed
+from measuring import TESTS, Latency, command, locations, print_table, timed
 from peers import PEERS, Search, query_words
 
 import tagwell
 
 RELEASE = "74baef0"
 ENGINES = ("FTS5", "tantivy")
-QUESTIONS = 200
+QUESTIONS, ROUNDS = 200, 3
 SMALL = 5000
 COLD_RUNS = 21
 
@@ -38,6 +38,7 @@ class Corpora:
 
     def __init__(self, corpus: Corpus, count: int, folder: Path) -> None:
         self.count, self.questions = count, corpus.questions[:QUESTIONS]
+        self.rounds = [corpus.questions[n * QUESTIONS :][:QUESTIONS] for n in range(ROUNDS)]
         self.warm_up = corpus.questions[-1]
         self.file = corpus.write(count, folder / f"{count}.jsonl")
         self.store = folder / f"{count}.db"
@@ -53,17 +54,24 @@ class Corpora:
             self.rates.append(count / (time.perf_counter() - start))
             self.sizes.append(sum(file.stat().st_size for file in place.rglob("*")) / count)
 
-    def search_time(self, questions: Sequence[str], **options: Any) -> float:
+    def search_seconds(self, questions: Sequence[str], **options: Any) -> list[float]:
         """The store is opened afresh, so that no run gains from another's cache."""
         with tagwell.open(self.store, background=False) as memory:
             memory.search(self.warm_up)
-            return latency(lambda text: memory.search(text, **options), questions).p50
+            return [timed(lambda text: memory.search(text, **options), each) for each in questions]
+
+    def search_time(self, questions: Sequence[str], **options: Any) -> float:
+        return Latency.of(self.search_seconds(questions, **options)).p50
 
     def search_times(self) -> list[float]:
-        for search in self.engines:
-            search(self.warm_up)
-        others = [latency(search, self.questions).p50 for search in self.engines]
-        return [self.search_time(self.questions), *others]
+        """The engines take turns, so a busy machine slows all. No question is asked twice."""
+        seconds: list[list[float]] = [[] for _ in range(1 + len(self.engines))]
+        for questions in self.rounds:
+            seconds[0] += self.search_seconds(questions)
+            for search, own in zip(self.engines, seconds[1:], strict=True):
+                search(self.warm_up)
+                own += [timed(search, each) for each in questions]
+        return [Latency.of(own).p50 for own in seconds]
 
 
 def beside_engines(large: Corpora, small: Corpora) -> Iterator[Row]:

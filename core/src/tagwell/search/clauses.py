@@ -31,7 +31,7 @@ class PostingList(msgspec.Struct, frozen=True):
     def of(cls, view: IndexView, docs: Ints, tf: Floats) -> "PostingList":
         threads, present = view.columns.thread.take(docs), np.minimum(tf, 1, dtype=float)
         held = np.zeros(len(view.threads), bool)
-        held[threads] = True
+        held[threads.astype(np.intp)] = True  # An index of any other type is twice as slow.
         thread_df = np.count_nonzero(held) + (present[threads == 0].sum() - 1 if held[0] else 0)
         return cls(docs, tf, view.columns.length.take(docs), float(present.sum()), float(thread_df))
 

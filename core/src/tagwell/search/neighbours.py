@@ -45,7 +45,8 @@ class ThreadBatch:
         """Each record's frequencies, plus its shares of its neighbours'."""
         blended = tf.copy()
         for receivers, sources, shares in self._flows:
-            blended[:, receivers] += tf[:, sources] * shares
+            received = blended[:, receivers]
+            received += tf[:, sources] * shares
         return blended
 
     def main_source(self, tf: Floats, column: int) -> int:

@@ -1,7 +1,6 @@
 """Finding the best records exactly, while scoring only the threads that could hold one."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tagwell.search.bounds import upper_bounds
 from tagwell.search.neighbours import ThreadBatch
@@ -66,7 +65,7 @@ def _offer_threads(scorer: Scorer, allowed: Mask, count: int, top: _Collector) -
         waiting[thread_of[allowed]] = True
     waiting[0] = False
 
-    def score(docs: NDArray[np.integer]) -> None:
+    def score(docs: Ints) -> None:
         threads = distinct(thread_of.take(docs))
         threads = threads[waiting.take(threads)]
         waiting[threads] = False
@@ -79,7 +78,7 @@ def _offer_threads(scorer: Scorer, allowed: Mask, count: int, top: _Collector) -
 
     bounds = upper_bounds(scorer, waiting if narrow else None)
     cutoff = max(_about_kth_largest(bounds, count), SMALLEST_SCORE)
-    score(doc_at[(bounds >= cutoff).nonzero()[0]])
+    score(doc_at[(bounds >= cutoff).nonzero()[0]].astype(np.int64))
     if cutoff <= (floor := max(top.threshold / scorer.max_boost, SMALLEST_SCORE)):
         return
     positions = (bounds >= floor).nonzero()[0]

@@ -27,6 +27,7 @@ _QUERY_CACHE_SIZE = 8192
 _CACHED_CHUNK_LENGTH = 200  # Most URLs fit.
 _KEYWORD_QUERY_WORDS = 3
 _CHUNK = re.compile(r"\S+")
+_NUMBER = re.compile(r"[A-Za-z#$(]?[0-9]{4}[-0-9.,:)]*+")
 _JOINER = re.compile("[-_.]")
 _ACRONYM_PLURAL = re.compile(r"[A-Z]{2,}s")
 _ASKING = re.compile(r"\b(?:Will|May)(?= (?:I|you|he|she|it|we|they|there|this|that|the|be|do)\b)")
@@ -145,6 +146,8 @@ class WordNet(tagwell.Plugin):
         return [(term.term, related) for term in map(self._term, pair) if term]
 
     def _learn(self, chunk: str) -> tuple[Term, ...]:
+        if self.settings.min_length > 1 and _NUMBER.fullmatch(chunk):
+            return ()  # These are too many to be worth remembering.
         terms = tuple(self._terms(chunk))
         if len(chunk) <= _CACHED_CHUNK_LENGTH:
             if len(self._chunks) >= _CACHE_SIZE:

@@ -3,7 +3,6 @@
 A *cell* is one doc followed by its value for each column.
 """
 
-import threading
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
@@ -13,6 +12,7 @@ from msgspec.msgpack import Decoder, encode
 from numpy.typing import NDArray
 
 from tagwell.store.database import Session
+from tagwell.store.index.growing import Growing, with_room
 from tagwell.store.index.postings import INT, Ints, Mask, distinct
 from tagwell.store.namespaces import Namespace
 from tagwell.store.records import FIRST, LAST, Live, Position
@@ -27,6 +27,7 @@ DTYPES = {
     "past_at": np.int64,
 }
 CELL_WIDTH = 1 + len(DTYPES)
+_BYTES_PER_DOC = sum(np.dtype(dtype).itemsize for dtype in DTYPES.values())
 # The columns that decide a record's place in its thread.
 ORDERING = ("written_at", "first_origin", "first_sequence", "thread")
 
@@ -104,16 +105,13 @@ class Columns:
     past_at: Ints
     """From when a record is superseded or expired."""
 
-    def __init__(self, buffers: dict[str, Ints], size: int, ending: Ints) -> None:
-        self._buffers = buffers
-        self._size = size
+    def __init__(self, arrays: dict[str, Growing], ending: Ints) -> None:
+        self._arrays = arrays
+        self._size, self.capacity = len(arrays["length"].values), arrays["length"].capacity
         self.ending = ending
         """The docs that are deleted, past or due to expire, and some that once were."""
-        # The room after `size` goes to whichever successor first acquires this.
-        self._spare_room = threading.Lock()
-        self.capacity = len(buffers["length"])
-        self.nbytes = sum(array.nbytes for array in (*buffers.values(), ending))
-        vars(self).update({name: buffer[:size] for name, buffer in buffers.items()})
+        self.nbytes = self.capacity * _BYTES_PER_DOC + ending.nbytes
+        vars(self).update({name: array.values for name, array in arrays.items()})
 
     def __len__(self) -> int:
         """The number of docs ever given out."""
@@ -122,30 +120,26 @@ class Columns:
     @classmethod
     def load(cls, session: Session, namespace: Namespace) -> "Columns":
         """The columns as of the last flush."""
-        buffers, size = _new_buffers(namespace.next_doc), 0
+        room, size = with_room(namespace.next_doc), 0
+        buffers = {name: np.zeros(room, dtype) for name, dtype in DTYPES.items()}
         sql = "SELECT page, data FROM tw_columns WHERE ns = ?"
         for number, data in session.execute(sql, namespace.ns):
             start = number * PAGE
             size = max(size, start + _unpack_page(data, (b[start:] for b in buffers.values())))
-        return cls(buffers, size, np.flatnonzero(buffers["past_at"][:size] != LAST[0]))
+        ending = np.flatnonzero(buffers["past_at"][:size] != LAST[0])
+        return cls({name: Growing(buffer, size) for name, buffer in buffers.items()}, ending)
 
     def plus(self, cells: Ints, size: int) -> "Columns":
         """The next state. It shares memory with this one, so adding a record copies nothing."""
-        if size <= self.capacity and self._spare_room.acquire(blocking=False):
-            buffers = dict(self._buffers)
-        else:
-            buffers = _new_buffers(size)
-            for name, buffer in buffers.items():
-                buffer[: self._size] = getattr(self, name)
-        docs, *columns = cells.T
-        existing = np.flatnonzero(docs < self._size)
-        for (name, buffer), values in zip(buffers.items(), columns, strict=True):
-            if len(existing) and (buffer[docs[existing]] != values[existing]).any():
-                buffers[name] = buffer.copy()
-            buffers[name][docs] = values
-        ending = docs[buffers["past_at"][docs] != LAST[0]]
+        (docs, *columns), arrays = cells.T, {}
+        existing = (docs < self._size).nonzero()[0]
+        for (name, array), values in zip(self._arrays.items(), columns, strict=True):
+            differs = len(existing) and (array.values[docs[existing]] != values[existing]).any()
+            arrays[name] = array.extended(size, copy=bool(differs))
+            arrays[name].values[docs] = values
+        ending = docs[arrays["past_at"].values[docs] != LAST[0]]
         ending = distinct(np.append(self.ending, ending)) if len(ending) else self.ending
-        return Columns(buffers, size, ending)
+        return Columns(arrays, ending)
 
     def current(self, moment: int | None) -> Mask:
         """By doc, the records that are not past at `moment`; with None, every record."""
@@ -166,6 +160,10 @@ class Columns:
         order: Ints = np.lexsort(keys + groups)
         return order
 
+    def precedes(self, doc: int, other: int) -> bool:
+        keys = self.written_at, self.first_origin, self.first_sequence
+        return (*(key[doc] for key in keys), doc) < (*(key[other] for key in keys), other)
+
     def compare(self, docs: Ints, position: Position) -> Ints:
         """For each of `docs`, a number whose sign says on which side of `position` it lies."""
         written_at, origin, sequence, doc = position
@@ -180,7 +178,3 @@ class Columns:
             signs[tied[values > own]] = 1
             signs[tied[values < own]] = -1
         return signs
-
-
-def _new_buffers(size: int) -> dict[str, Ints]:
-    return {name: np.zeros(size + size // 16 + 16, dtype) for name, dtype in DTYPES.items()}

@@ -7,7 +7,6 @@ from the last one and the new rows of the tail.
 from collections.abc import Sequence
 
 import msgspec
-import numpy as np
 from msgspec.structs import replace
 
 from tagwell.store.database import Session
@@ -110,7 +109,7 @@ def _advanced(state: IndexState, namespace: Namespace, writes: list[Write]) -> I
     docs = cells[:, 0]
     existing = docs[docs < len(state.columns)]
     columns = state.columns.plus(cells, namespace.next_doc)
-    gained = np.sum(columns.length[docs]) - np.sum(state.columns.length[existing])
+    gained = sum(columns.length[docs].tolist()) - sum(state.columns.length[existing].tolist())
     edited = len(existing) or any(write.tombstones for write in writes)
     return replace(
         state,
@@ -119,5 +118,5 @@ def _advanced(state: IndexState, namespace: Namespace, writes: list[Write]) -> I
         tail=state.tail.plus(writes),
         columns=columns,
         threads=state.threads.after(columns, docs, namespace.last_thread, namespace.records),
-        total_length=state.total_length + int(gained),
+        total_length=state.total_length + gained,
     )

@@ -1,7 +1,8 @@
 """The tail: one row for each write since the last flush, so that a small write is one insert."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, pairwise
+from itertools import chain
+from struct import iter_unpack
 
 import msgspec
 import numpy as np
@@ -65,14 +66,14 @@ class Tail(msgspec.Struct, frozen=True):
         return 16 * (self.size + len(self.tombstones.slots)) + 150 * len(self.lists)
 
     def plus(self, writes: Sequence[Write]) -> "Tail":
-        (terms, sizes, postings), stamps = postings_in(writes)
-        pairs = np.array([postings, stamps], INT).T.tobytes()
-        offsets = pairwise([0, *(2 * INT.itemsize * sizes.cumsum()).tolist()])
-        lists = dict(self.lists)
-        for term, (start, stop) in zip(terms, offsets, strict=True):
-            lists[term] = lists.get(term, b"") + pairs[start:stop]
+        lists, size = dict(self.lists), self.size
+        for write in writes:
+            stamp, size = write.stamp.to_bytes(INT.itemsize, "little"), size + len(write.terms)
+            postings = iter_unpack(f"{INT.itemsize}s", write.postings)
+            for term, (posting,) in zip(write.terms, postings, strict=True):
+                lists[term] = lists.get(term, b"") + posting + stamp
         tombstones = self.tombstones.plus((write.stamp, write.tombstones) for write in writes)
-        return Tail(lists, tombstones, self.size + len(postings))
+        return Tail(lists, tombstones, size)
 
     def postings(self, lookups: Iterable[Lookup]) -> Ints:
         """The live postings of any of `lookups`."""

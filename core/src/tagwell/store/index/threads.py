@@ -1,45 +1,72 @@
 """Each thread's records in order, worked out by readers so that a write touches no neighbour."""
 
-from typing import Any, NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
 from tagwell.store.index.columns import ORDERING, Columns
+from tagwell.store.index.growing import Growing
 from tagwell.store.index.postings import Ints
 
 
-class Layout(NamedTuple):
+class Layout:
     """The threads end to end, so that a record's neighbours are at the positions beside its own.
 
-    A thread that changes is laid out again at the end, and its old positions are left unused.
+    The last thread grows in place. Any other that changes is laid out again at the end, and its
+    old positions are left unused.
     """
 
-    docs: NDArray[np.int32]
-    """By position."""
-    positions: NDArray[np.int32]
-    """By doc. Position 0 stands for all docs that have no thread."""
-    starts: Ints
-    """By thread, its first position."""
+    def __init__(self, docs: Growing, positions: Growing, starts: Growing) -> None:
+        self._arrays = docs, positions, starts
+        self.docs: NDArray[np.int32] = docs.values
+        """By position."""
+        self.positions: NDArray[np.int32] = positions.values
+        """By doc. Position 0 stands for all docs that have no thread."""
+        self.starts: Ints = starts.values
+        """By thread, its first position."""
+
+    @classmethod
+    def empty(cls) -> "Layout":
+        arrays = np.zeros(1, np.int32), np.zeros(0, np.int32), np.zeros(0, np.int64)
+        return cls(*(Growing(array, len(array)) for array in arrays))
 
     def plus(self, columns: Columns, docs: Ints, threads: int) -> "Layout":
         """With `docs` laid out again. They must be distinct, and make up whole threads."""
-        positions = _extended(self.positions, len(columns))
-        positions[docs] = 0
-        docs = docs[columns.thread[docs] > 0]
-        docs = docs[columns.time_order(docs, columns.thread[docs])]
-        positions[docs] = np.arange(len(self.docs), len(self.docs) + len(docs))
-        own, starts = columns.thread[docs], _extended(self.starts, threads)
+        threaded = docs[columns.thread[docs] > 0]
+        threaded = threaded[columns.time_order(threaded, columns.thread[threaded])]
+        own, end = columns.thread[threaded], len(self.docs)
+        new = self._extended(end + len(threaded), len(columns), threads, copy=True)
+        new.docs[end:] = threaded
+        new.positions[docs] = 0
+        new.positions[threaded] = np.arange(end, len(new.docs))
         first = np.concatenate([own[:1] > 0, own[1:] != own[:-1]]).nonzero()[0]
-        starts[own[first]] = len(self.docs) + first
-        return Layout(np.concatenate([self.docs, docs], dtype=np.int32), positions, starts)
+        new.starts[own[first]] = end + first
+        return new
 
+    def appended(self, columns: Columns, threads: int) -> "Layout | None":
+        """With the one doc that `columns` adds, unless that would move others."""
+        doc, end = len(self.positions), len(self.docs)
+        thread, last = columns.thread[doc], self.docs[-1]
+        is_first = thread >= len(self.starts)
+        if thread and not is_first:
+            is_last_thread = 0 < end - 1 == self.positions[last] and columns.thread[last] == thread
+            if not (is_last_thread and columns.precedes(last, doc)):
+                return None
+        new = self._extended(end + bool(thread), doc + 1, threads, copy=False)
+        if thread:
+            new.docs[end], new.positions[doc] = doc, end
+            if is_first:
+                new.starts[thread] = end
+        return new
 
-_EMPTY = Layout(np.zeros(1, np.int32), np.zeros(0, np.int32), np.zeros(0, np.int64))
+    def _extended(self, *sizes: int, copy: bool) -> "Layout":
+        pairs = zip(self._arrays, sizes, strict=True)
+        return Layout(*(array.extended(size, copy=copy) for array, size in pairs))
 
 
 class Threads:
-    def __init__(self, columns: Columns, sizes: Ints, records: int) -> None:
+    def __init__(
+        self, columns: Columns, sizes: Ints, records: int, layout: Layout | None = None
+    ) -> None:
         self._columns = columns
         self.sizes = sizes
         """Live records by thread number. Number 0 counts those that have no thread."""
@@ -47,7 +74,7 @@ class Threads:
         self.count = int(np.count_nonzero(sizes[1:]))
         """How many threads have a live record."""
         self.nbytes = 2 * sizes.nbytes + 8 * records + 4 * len(columns)
-        self._layout: Layout | None = None
+        self._layout = layout
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -59,12 +86,18 @@ class Threads:
     @property
     def layout(self) -> Layout:
         if self._layout is None:
-            self._layout = _EMPTY.plus(self._columns, self._columns.thread.nonzero()[0], len(self))
+            docs = self._columns.thread.nonzero()[0]
+            self._layout = Layout.empty().plus(self._columns, docs, len(self))
         return self._layout
 
     def after(self, columns: Columns, docs: Ints, last_thread: int, records: int) -> "Threads":
         """The next state, in which only `docs` may differ. Other threads keep their order."""
-        old, sizes = self._columns, _extended(self.sizes, last_thread + 1)
+        old, sizes = self._columns, np.zeros(last_thread + 1, np.int64)
+        sizes[: len(self)] = self.sizes
+        adds_one = len(docs) == 1 and docs[0] == len(old) == len(columns) - 1
+        if adds_one and self._layout and (layout := self._layout.appended(columns, len(sizes))):
+            sizes[columns.thread[-1]] += 1
+            return Threads(columns, sizes, records, layout)
         changed, touched = docs[docs >= len(old)], set()
         if len(changed) < len(docs):
             moved = docs[docs < len(old)]
@@ -108,8 +141,3 @@ class Threads:
             np.where((threads > 0) & (places > 0), self.previous(docs), -1),
             np.where((threads > 0) & (places + 1 < self.sizes[threads]), following, -1),
         )
-
-
-def _extended(array: NDArray[Any], size: int) -> NDArray[Any]:
-    """A copy, with zeros at its end."""
-    return np.concatenate([array, np.zeros(size - len(array), array.dtype)])

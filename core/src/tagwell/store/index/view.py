@@ -91,10 +91,9 @@ class IndexView:
 
         A result is kept until a record is edited, or a new one holds one of its terms.
         """
-        tail, results, versions = self._state.tail.lists, {}, {}
+        tail, results, versions = self._state.tail, {}, {}
         for key, own in lookups.items():
-            added = [len(tail.get(e, b"")) if isinstance(e, str) else self.stamp for e in own]
-            version = self._segments_version, self._state.edited_at, added
+            version = self._segments_version, self._state.edited_at, self._added(own)
             if found := self._get(key, version):
                 results[key] = found[0]
             else:
@@ -102,7 +101,7 @@ class IndexView:
         flushed = self._flushed([lookups[key] for key in versions]) if versions else {}
         for key, version in versions.items():
             lists = flushed[own := lookups[key]]
-            if tail or len(self._state.tail.tombstones.slots):
+            if tail.lists or len(tail.tombstones.slots):
                 lists = list(map(self._with_tail, own, lists))
             value = results[key] = compute(key, lists)
             self._put(key, version, value, 0 if value is None else value.nbytes)
@@ -122,20 +121,25 @@ class IndexView:
 
     def _by_doc(self, lookups: Lookups, dtype: type[np.generic]) -> NDArray[Any]:
         version = self._segments_version, self._state.edited_at, self.columns.capacity
-        found = self._get((dtype.__name__, lookups), version)
+        found, added = self._get((dtype.__name__, lookups), version), sum(self._added(lookups))
         # An older snapshot's array lacks only postings of the tail.
-        if found and found[0][0] <= self.stamp:
-            stamp, array = found[0]
+        if found and found[0][0] <= added:
+            held, array = found[0]
         else:
-            stamp, array = -1, self._flushed_by_doc(lookups, dtype)
-        if stamp < self.stamp:
+            held, array = -1, self._flushed_by_doc(lookups, dtype)
+        if held < added:
             if len(recent := self._state.tail.postings(lookups)):
                 array = _filled(array.copy(), self._visible(recent))
             array.flags.writeable = False
             nbytes = array.nbytes + BYTES_PER_WORD * len(lookups)
-            self._put((dtype.__name__, lookups), version, (self.stamp, array), nbytes)
+            self._put((dtype.__name__, lookups), version, (added, array), nbytes)
         own: NDArray[Any] = array[: len(self.columns)]
         return own
+
+    def _added(self, lookups: Lookups) -> list[int]:
+        """For each, a number that grows whenever the tail gains one of its postings."""
+        tail = self._state.tail.lists
+        return [len(tail.get(e, b"")) if isinstance(e, str) else self.stamp for e in lookups]
 
     def _flushed_by_doc(self, lookups: Lookups, dtype: type[np.generic]) -> NDArray[Any]:
         array = np.zeros(self.columns.capacity, dtype)
