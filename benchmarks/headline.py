@@ -153,8 +153,8 @@ def install(source: Path, venv: Path) -> Path:
 
     options = ["--constraints", "constraints.txt", "--compile-bytecode", "--refresh"]
     for arguments in (
-        ["venv", "--python", sys.executable, venv],
-        ["pip", "install", "--python", venv, *options, "."],
+        ["venv", "--python", sys.executable, str(venv)],
+        ["pip", "install", "--python", str(venv), *options, "."],
     ):
         subprocess.run([find_uv_bin(), "--quiet", *arguments], cwd=source, check=True)
     return venv / "bin" / "tagwell"

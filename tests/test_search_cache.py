@@ -86,3 +86,21 @@ def test_searches_amid_writes_leave_a_cache_that_answers_as_a_fresh_one(tmp_path
             reader.result()
         with quiet(tmp_path / "store.db") as fresh:
             assert answers(memory) == answers(fresh)
+
+
+def test_a_reader_follows_single_adds_wherever_they_fall_in_a_thread(tmp_path):
+    def answer(memory):
+        return [(hit.record.id, hit.score) for hit in memory.search("apple pear", limit=200)]
+
+    chance, thread, day = random.Random(1), 0, 1
+    with quiet(tmp_path / "store.db", profile="chat") as memory:
+        for number in range(120):
+            thread = chance.choice([thread, thread, thread, number, chance.randrange(3), None])
+            day = max(1, min(28, day + chance.choice([0, 0, 1, -2])))
+            content = chance.choice(["apple", "pear?", "plum", "apple and pear"])
+            where = {"thread": None if thread is None else f"t{thread}"}
+            memory.add(content, id=str(number), written_at=f"2026-02-{day:02}", **where)
+            if number % 10 == 9:
+                memory.delete(str(number - chance.randrange(2)))
+            with quiet(tmp_path / "store.db", cache_bytes=0) as fresh:
+                assert answer(memory) == answer(fresh)

@@ -8,8 +8,9 @@ from tagwell.search.scoring import Scorer
 from tagwell.store.index.columns import Columns
 from tagwell.store.index.postings import NO_INTS, Floats, Ints, Mask, distinct
 
-# The first round only has to set a threshold. It takes the threads of so many records for each hit.
-FIRST_ROUND = 5
+# The first round only has to set a threshold. It takes the threads of so many records for each hit,
+# and of one more each time that a namespace has doubled past `SMALL`, as near ties grow commoner.
+FIRST_ROUND, SMALL = 4, 8000
 # Each later round takes those of this many times more.
 GROWTH = 4
 RECORDS_PER_BATCH = 16_000
@@ -25,7 +26,8 @@ def top_k(scorer: Scorer, allowed: Mask, k: int) -> tuple[Ints, Floats]:
         docs = (scorer.matches & allowed & (view.columns.thread == 0)).nonzero()[0]
         top.offer(docs, scorer.score_alone(docs))
     if view.threads.count and scorer.clauses:
-        _offer_threads(scorer, allowed, FIRST_ROUND * k, top)
+        per_hit = FIRST_ROUND + (view.records // SMALL).bit_length()
+        _offer_threads(scorer, allowed, per_hit * k, top)
     order = best_first(view.columns, top.docs, top.scores)[:k]
     return top.docs[order], top.scores[order]
 
