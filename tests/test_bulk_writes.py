@@ -6,6 +6,7 @@ import pytest
 from support.stores import quiet
 
 import tagwell
+from tagwell.pipeline.executors import Executor
 from tagwell.writing import batches, writer
 
 CONTENTS = ["Apples ripen on 1 May 2027.", "Did Zoë plant PEAR-12?", "the", "plums and apples"]
@@ -15,6 +16,11 @@ CONTENTS = ["Apples ripen on 1 May 2027.", "Did Zoë plant PEAR-12?", "the", "pl
 def _small_batches(monkeypatch):
     monkeypatch.setattr(batches, "BATCH_RECORDS", 3)
     monkeypatch.setattr(batches, "SECONDS_PER_COMMIT", 3600)
+
+
+@pytest.fixture
+def _reading_ahead(monkeypatch):
+    monkeypatch.setattr(Executor, "depth", 2)
 
 
 @pytest.fixture
@@ -54,6 +60,7 @@ def contents(memory):
     )
 
 
+@pytest.mark.usefixtures("_reading_ahead")
 @pytest.mark.parametrize("seed", range(3))
 def test_batches_store_what_single_writes_do(location, seed):
     records = list(mixed_records(random.Random(seed)))
@@ -69,6 +76,7 @@ def test_batches_store_what_single_writes_do(location, seed):
         assert bulk.check().problems == []
 
 
+@pytest.mark.usefixtures("_reading_ahead")
 def test_batches_of_new_records_share_a_transaction(tmp_path, commits):
     with quiet(tmp_path / "store.db") as memory:
         memory.ingest({"id": str(n), "content": "apple"} for n in range(20))
@@ -77,6 +85,7 @@ def test_batches_of_new_records_share_a_transaction(tmp_path, commits):
         assert commits[2:] == [3, 3]
 
 
+@pytest.mark.usefixtures("_reading_ahead")
 def test_slow_batches_are_committed_one_by_one(tmp_path, commits, monkeypatch):
     monkeypatch.setattr(batches, "SECONDS_PER_COMMIT", 0)
     with quiet(tmp_path / "store.db") as memory:
@@ -84,7 +93,28 @@ def test_slow_batches_are_committed_one_by_one(tmp_path, commits, monkeypatch):
     assert commits == [3, 3, 1]
 
 
+@pytest.mark.usefixtures("_reading_ahead")
 def test_a_bad_record_costs_none_that_were_waiting_for_their_transaction(memory):
     with pytest.raises(tagwell.InputError, match="record 8: content is empty"):
         memory.ingest([*["apple"] * 7, " ", "pear"])
     assert memory.status().records == 7
+
+
+@pytest.mark.usefixtures("_reading_ahead")
+def test_ctrl_c_costs_no_batch_that_was_waiting_for_its_transaction(memory):
+    def records():
+        yield from ["apple"] * 10
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        memory.ingest(records())
+    assert memory.status().records == 6
+
+
+def test_in_one_process_a_batch_is_stored_before_the_next_is_read(memory):
+    def records():
+        for number in range(10):
+            assert memory.status().records == number - number % 3
+            yield "apple"
+
+    assert memory.ingest(records()).added == 10

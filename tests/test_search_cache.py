@@ -1,5 +1,6 @@
 """Searches share one bounded cache, see their own snapshot, and do not wait for each other."""
 
+import gc
 import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,7 @@ from support.stores import ids, quiet
 
 import tagwell
 from tagwell.search import engine
+from tagwell.search.clauses import PostingList
 from tagwell.store.index import merging
 
 
@@ -104,3 +106,17 @@ def test_a_reader_follows_single_adds_wherever_they_fall_in_a_thread(tmp_path):
                 memory.delete(str(number - chance.randrange(2)))
             with quiet(tmp_path / "store.db", cache_bytes=0) as fresh:
                 assert answer(memory) == answer(fresh)
+
+
+def test_a_hit_that_is_kept_keeps_no_posting_list(tmp_path):
+    with quiet(tmp_path / "store.db", cache_bytes=0) as memory:
+        memory.add("apple pear")
+        before = count_posting_lists()
+        hits = memory.search("apple pear")
+        assert count_posting_lists() <= before
+        assert hits[0].snippet.marks == [(0, 5), (6, 10)]
+
+
+def count_posting_lists():
+    gc.collect()
+    return sum(type(each) is PostingList for each in gc.get_objects())

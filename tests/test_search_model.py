@@ -223,7 +223,7 @@ def test_reads_equal_a_brute_force_answer(location, monkeypatch, profile, seed):
             {"TAIL_SIZE": 150, "MERGE_WIDTH": 3, "FULL_SEGMENT": 900, "TOLERATED_TOMBSTONES": 5},
         ),
         (segments, {"BLOCK_BYTES": 150}),
-        (columns, {"PAGE": 16}),
+        (columns, {"PAGE": 16, "WORTH_CHECKING": 1}),
         (scoring, {"MIN_LENGTH": 25}),
         (top_k, {"FIRST_ROUND": 1, "GROWTH": 1, "RECORDS_PER_BATCH": 8}),
         (listing, {"FEW_RECORDS": 8, "MENTIONS_PER_READ": 3}),

@@ -71,8 +71,6 @@ class ProcessExecutor(Executor):
     def __init__(self, pipeline: Pipeline, processes: int) -> None:
         super().__init__(pipeline)
         self._processes = processes
-        # Enough to keep the processes busy during a commit, and to start them ahead of need.
-        self.depth = processes + 4
         self._records = 0
         self._pool: Any = None
 
@@ -91,6 +89,7 @@ class ProcessExecutor(Executor):
             self._resources.callback(watched.close)
             self._resources.callback(self._pool.shutdown, cancel_futures=True)
             self._resources.callback(held.close)
+            self.depth = self._processes + 4  # Enough to keep them busy during a commit.
         died = PluginError("a worker process died; what was stored so far is kept")
         try:
             with _ctrl_c_held():
@@ -219,7 +218,7 @@ def _serve_parent(pipe: "Connection") -> None:
     # The parent alone writes, so it is the bottleneck, and should never wait for a core.
     if hasattr(os, "nice"):
         os.nice(5)
-    # Deriving makes many objects and almost no cycles.
+    # Deriving makes many objects and almost no cycles, so collect seldom, and not at exit.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     signal.signal(signal.SIGINT, signal.SIG_IGN)

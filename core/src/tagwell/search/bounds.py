@@ -1,7 +1,10 @@
 """Upper bounds on the scores of records in threads, in one pass over the query's postings.
 
 BM25's saturation is concave, so a record gains no more from a word than the sum of what each
-neighbour's occurrences would give alone. That sum is a convolution over the threads' layout.
+neighbour's occurrences would give alone. A neighbour that passes on the share s of tf
+occurrences gives sat(s × tf), where sat(x) = x / (x + k1). That is at most sat(s) × m, if m is the
+largest ratio of the two over all shares. So the sum is a convolution, over the threads' layout, of
+each posting's m with a kernel of sat(s).
 """
 
 from functools import lru_cache
@@ -12,7 +15,7 @@ from tagwell.search.clauses import MIN_WEIGHT
 from tagwell.search.scoring import Scorer
 from tagwell.store.index.postings import Floats, Ints, Mask
 
-# A smaller share is rounded up to this, as it would loosen the bound of every repeated word.
+# A tiny share would make m large for every repeated word, so it is counted as this.
 MIN_SHARE = 0.1
 # Keeps an upper bound above the score, whatever float32 rounds.
 ROUNDING = 1.0001
@@ -38,7 +41,7 @@ def upper_bounds(scorer: Scorer, threads: Mask | None) -> Floats:
         docs = np.concatenate([each.docs for each in lists])
         tf = np.concatenate([each.tf for each in lists])
         tf /= scorer.length_norm(np.concatenate([each.lengths for each in lists]), ranking.thread_b)
-        # What `tf` gives at any share from `low` to `high`, as a multiple of what 1 gives at it.
+        # The ratio is monotonic in the share, so it is largest at the lowest or the highest.
         multiples = np.maximum((1 + k1 / low) / (tf + k1 / low), (1 + k1 / high) / (tf + k1 / high))
         multiples *= tf
         multiples *= scorer.weights.repeat([len(each.docs) for each in lists])
@@ -54,7 +57,8 @@ def upper_bounds(scorer: Scorer, threads: Mask | None) -> Floats:
 def _kernel(
     k1: float, before: tuple[float, ...], after: tuple[float, ...], question: float
 ) -> tuple[Floats, float, float]:
-    """The most that one occurrence gives to each record around it; the least and most share."""
+    """The most that one occurrence gives to each record around it; the extreme shares."""
+    # In thread order: the records before, whose `after` it is; itself; then those that follow.
     given = [*reversed(after), 1, sum(before[:1]) + question, *before[1:]]
     shares = np.array([share and max(share, MIN_SHARE) for share in given])
     kernel = (ROUNDING * shares / (shares + k1)).astype(np.float32)

@@ -31,15 +31,13 @@ def snippet_maker(
     """Reads what the snippets of `docs` need of the store, so that each can be cut later."""
     clauses = [clause for clause in scorer.clauses if clause.bm25]
     words = [(clause.forms, clause.weight) for clause in clauses]
+    # Looked up now, so that a hit that is kept does not keep the posting lists.
+    by_doc = dict(zip(docs.tolist(), frequencies(clauses, docs).T.tolist(), strict=True))
     mentioning = [clause for clause in scorer.clauses if clause.signal == "mentioned"]
     dated = docs[frequencies(mentioning, docs).any(axis=0)].tolist() if mentioning else []
     derived = derived_tags(tables, scorer.view.plugins, dated) if dated else {}
 
-    by_doc: dict[int, list[float]] = {}
-
     def snippet_of(live: Live) -> Snippet:
-        if live.doc not in by_doc:
-            by_doc.update(zip(docs.tolist(), frequencies(clauses, docs).T.tolist(), strict=True))
         dates = [
             text
             for _, tags in derived.get(live.doc, ())

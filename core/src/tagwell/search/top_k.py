@@ -8,9 +8,10 @@ from tagwell.search.scoring import Scorer
 from tagwell.store.index.columns import Columns
 from tagwell.store.index.postings import NO_INTS, Floats, Ints, Mask, distinct
 
-# The first round only has to set a threshold. It takes the threads of so many records for each hit,
-# and of one more each time that a namespace has doubled past `SMALL`, as near ties grow commoner.
-FIRST_ROUND, SMALL = 4, 8000
+# The first round only has to set a threshold. It takes the threads of so many records for each hit.
+FIRST_ROUND = 4
+# Near ties are commoner in a large namespace, so each doubling past this size takes one more.
+SMALL = 8000
 # Each later round takes those of this many times more.
 GROWTH = 4
 RECORDS_PER_BATCH = 16_000
@@ -86,10 +87,10 @@ def _offer_threads(scorer: Scorer, allowed: Mask, count: int, top: _Collector) -
     positions = (bounds >= floor).nonzero()[0]
     positions = positions[waiting.take(thread_of.take(doc_at.take(positions)))]
     docs = doc_at.take(positions).astype(np.int64)
-    bounds = scorer.boosted_bounds(docs, bounds.take(positions))
-    while len(left := ((bounds >= top.threshold) & waiting[thread_of[docs]]).nonzero()[0]):
-        docs, bounds, count = docs.take(left), bounds.take(left), GROWTH * count
-        score(docs[bounds >= _kth_largest(bounds, count)])
+    boosted = scorer.boosted_bounds(docs, bounds.take(positions))
+    while len(left := ((boosted >= top.threshold) & waiting[thread_of[docs]]).nonzero()[0]):
+        docs, boosted, count = docs.take(left), boosted.take(left), GROWTH * count
+        score(docs[boosted >= _kth_largest(boosted, count)])
 
 
 def _kth_largest(values: Floats, k: int) -> np.float32:
@@ -98,8 +99,8 @@ def _kth_largest(values: Floats, k: int) -> np.float32:
 
 
 def _about_kth_largest(values: Floats, k: int) -> np.float32:
-    """Never above the true one. Few of the `k` largest share a column, so each column's will do."""
-    rows = len(values) // (columns := 8 * k)
-    if rows > 1:
-        values = values[: rows * columns].reshape(rows, columns).max(axis=0)
+    """Never above the true one. Few of the largest share a bucket, so only each best is sorted."""
+    depth = len(values) // (buckets := 8 * k)
+    if depth > 1:
+        values = values[: depth * buckets].reshape(depth, buckets).max(axis=0)
     return _kth_largest(values, k)

@@ -137,6 +137,7 @@ class Changes(TagChanges):
 
     def add(self, rows: Sequence[Row], tags: Mapping[Tagger, Sequence[bytes]]) -> None:
         """What `revise` does for first versions that supersede nothing, with each tagger's tags."""
+        self.load([])  # The older docs of the last block, which is written again.
         lives = [self._placed(None, row) for row in rows]
         self._new_records += lives
         self._indexer.add_records(lives)
@@ -146,9 +147,10 @@ class Changes(TagChanges):
                 held[plugin] = Derivation(plugin, number, each)
             self._tally_gains[number] += len(lives)
             self._indexer.add_tags(lives, plugin, packed)
-        docs = [live.doc for live in lives] if tags else []
-        self._derivations.update(zip(docs, by_doc, strict=False))
-        self._changed_docs |= dict.fromkeys(docs)
+        if tags:
+            docs = [live.doc for live in lives]
+            self._derivations.update(zip(docs, by_doc, strict=True))
+            self._changed_docs |= dict.fromkeys(docs)
 
     def revise(self, revision: Revision, outcomes: Iterable[tuple[Tagger, Outcome]]) -> None:
         """Store a record's new versions, with what the taggers made of its new state."""

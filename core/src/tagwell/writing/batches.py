@@ -8,6 +8,7 @@ from itertools import chain
 
 from tagwell.contracts.derivations import Outcome
 from tagwell.contracts.rows import Row
+from tagwell.pipeline.executors import Executor
 from tagwell.pipeline.pipeline import Job, Results
 from tagwell.store.records import BATCH_CHARACTERS, BATCH_RECORDS
 from tagwell.store.registry import Tagger
@@ -73,8 +74,11 @@ def in_batches(edits: Iterable[Edit], refusals: list[Exception]) -> Iterator[lis
         yield batch
 
 
-def in_transactions(finished: Iterable[tuple[Batch, Results]]) -> Iterator[Batch]:
-    """Join batches that only add records. If `finished` raises, those before it are still given."""
+def in_transactions(plans: Iterable[tuple[Batch, Job]], executor: Executor) -> Iterator[Batch]:
+    """Run each batch's job, and join batches that only add records.
+
+    After an error or Ctrl-C, the batches that were finished are still given.
+    """
     held: list[Batch] = []
     ids: set[str] = set()
     size, due = 0, time.monotonic() + SECONDS_PER_COMMIT
@@ -87,7 +91,7 @@ def in_transactions(finished: Iterable[tuple[Batch, Results]]) -> Iterator[Batch
             due = time.monotonic() + SECONDS_PER_COMMIT
 
     try:
-        for batch, results in finished:
+        for batch, results in executor.map(plans):
             batch.results, own = results, [edit.id for edit in batch.edits]
             if not (batch.only_adds and ids.isdisjoint(own)):
                 yield from release()
@@ -95,9 +99,11 @@ def in_transactions(finished: Iterable[tuple[Batch, Results]]) -> Iterator[Batch
             ids.update(own)
             size += sum([edit.size for edit in batch.edits])
             is_full = len(held) >= BATCHES_PER_COMMIT or size >= BATCH_CHARACTERS
-            if is_full or time.monotonic() >= due or not batch.only_adds:
+            # Unless the executor reads ahead, the next batch may be a long time coming.
+            may_wait = executor.depth > 1 and time.monotonic() < due
+            if is_full or not (may_wait and batch.only_adds):
                 yield from release()
-    except Exception:
+    except (Exception, KeyboardInterrupt, SystemExit):
         yield from release()
         raise
     yield from release()

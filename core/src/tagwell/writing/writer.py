@@ -65,7 +65,7 @@ class Writer:
         """
         refusals: list[Exception] = []
         plans = map(self._plan, in_batches(edits, refusals))
-        for batch in in_transactions((executor or Executor(self._pipeline)).map(plans)):
+        for batch in in_transactions(plans, executor or Executor(self._pipeline)):
             retagged: Tagged = {}
             while True:
                 try:
@@ -154,7 +154,6 @@ class Writer:
         """Most of an import. With no history to follow, each step takes the whole batch."""
         rows = clock.first_versions(batch.job.rows)
         tags = cast(dict[str, list[bytes]], batch.results)
-        changes.load([])
         changes.add(rows, {tagger: tags[tagger.version.name] for tagger in self._taggers})
         changes.save_records((), ())
         return [("added", row) for row in rows]

@@ -18,6 +18,7 @@ from tagwell.store.namespaces import Namespace
 from tagwell.store.records import FIRST, LAST, Live, Position
 
 PAGE = 4096
+WORTH_CHECKING = 1000
 DTYPES = {
     "written_at": np.int64,
     "first_origin": np.int64,
@@ -156,8 +157,12 @@ class Columns:
 
     def time_order(self, docs: Ints, *groups: NDArray[Any]) -> Ints:
         """The indexes that would sort `docs` so, within equal values of any key in `groups`."""
-        keys = docs, self.first_sequence[docs], self.first_origin[docs], self.written_at[docs]
-        order: Ints = np.lexsort(keys + groups)
+        keys = [docs, self.first_sequence[docs], self.first_origin[docs], self.written_at[docs]]
+        keys += groups
+        # Most records arrive in order, and sorting first by a key that is in order changes nothing.
+        while len(docs) > WORTH_CHECKING and keys[1:] and (keys[0][1:] >= keys[0][:-1]).all():
+            del keys[0]
+        order: Ints = np.lexsort(keys)
         return order
 
     def precedes(self, doc: int, other: int) -> bool:

@@ -12,16 +12,17 @@ def with_room(size: int) -> int:
 
 
 class Growing:
-    """`values` never changes. The room after it goes to whichever successor first asks."""
+    """Only its maker writes to `values`, and only before any reader has it."""
 
     def __init__(self, buffer: NDArray[Any], size: int) -> None:
         self._buffer = buffer
+        # Never released: the room after `values` goes to the first successor that acquires it.
         self._room = threading.Lock()
         self.capacity = len(buffer)
         self.values = buffer[:size]
 
     def extended(self, size: int, *, copy: bool = False) -> "Growing":
-        """With zeros up to `size`, for the caller to fill. After `copy`, it may change any."""
+        """A successor with zeros up to `size`. Without `copy`, only those may be written to."""
         if not copy and size <= self.capacity and self._room.acquire(blocking=False):
             return Growing(self._buffer, size)
         buffer = np.zeros(with_room(size), self._buffer.dtype)

@@ -48,8 +48,8 @@ class Layout:
         thread, last = columns.thread[doc], self.docs[-1]
         is_first = thread >= len(self.starts)
         if thread and not is_first:
-            is_last_thread = 0 < end - 1 == self.positions[last] and columns.thread[last] == thread
-            if not (is_last_thread and columns.precedes(last, doc)):
+            in_use = end > 1 and self.positions[last] == end - 1
+            if not (in_use and columns.thread[last] == thread and columns.precedes(last, doc)):
                 return None
         new = self._extended(end + bool(thread), doc + 1, threads, copy=False)
         if thread:

@@ -121,18 +121,17 @@ class IndexView:
 
     def _by_doc(self, lookups: Lookups, dtype: type[np.generic]) -> NDArray[Any]:
         version = self._segments_version, self._state.edited_at, self.columns.capacity
-        found, added = self._get((dtype.__name__, lookups), version), sum(self._added(lookups))
-        # An older snapshot's array lacks only postings of the tail.
-        if found and found[0][0] <= added:
-            held, array = found[0]
-        else:
-            held, array = -1, self._flushed_by_doc(lookups, dtype)
-        if held < added:
+        key, additions = (dtype.__name__, lookups), sum(self._added(lookups))
+        [(cached_additions, array)] = self._get(key, version) or [(-1, NO_INTS)]
+        # An older snapshot's array lacks only postings of the tail. A newer one's is of no use.
+        if not 0 <= cached_additions <= additions:
+            cached_additions, array = -1, self._flushed_by_doc(lookups, dtype)
+        if cached_additions < additions:
             if len(recent := self._state.tail.postings(lookups)):
                 array = _filled(array.copy(), self._visible(recent))
             array.flags.writeable = False
             nbytes = array.nbytes + BYTES_PER_WORD * len(lookups)
-            self._put((dtype.__name__, lookups), version, (added, array), nbytes)
+            self._put(key, version, (additions, array), nbytes)
         own: NDArray[Any] = array[: len(self.columns)]
         return own
 
