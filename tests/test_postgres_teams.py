@@ -190,3 +190,10 @@ def test_an_add_takes_four_round_trips_at_most(location):
         assert proxy.count(lambda: memory.add("Acme left on 6 May 2027.", id="a")) == 4
         assert proxy.count(lambda: memory.update("a", properties=["k:w"])) == 4
         assert proxy.count(lambda: memory.delete("a")) == 4
+
+
+def test_reading_the_stores_state_takes_one_round_trip(location):
+    with CountingProxy(location) as proxy, tagwell.Store(proxy.url, background=False) as store:
+        state = store.state("tokens")
+        state["key"] = "value"
+        assert proxy.count(lambda: state["key"]) == 1

@@ -94,9 +94,11 @@ class State(MutableMapping[str, Any]):
         sql = f"SELECT name, value {_IN_SCOPE} {rest}"
         if self._namespace is None:
             with self._storage.surveying() as session:
+                session.end_with_next_read()
                 rows = session.rows(sql, WHOLE_STORE, self._scope, *values)
         else:
             with self._storage.reading(self._namespace) as tables:
+                tables.session.end_with_next_read()
                 rows = tables.session.rows(sql, tables.namespace.ns, self._scope, *values)
         return [(key, msgspec.json.decode(value)) for key, value in rows]
 
