@@ -217,7 +217,7 @@ def _serve_parent(pipe: "Connection") -> None:
 
     # The parent alone writes, so it is the bottleneck, and should never wait for a core.
     if hasattr(os, "nice"):
-        os.nice(5)
+        os.nice(10)
     # Deriving makes many objects and almost no cycles, so collect seldom, and not at exit.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
