@@ -245,3 +245,11 @@ def test_an_export_is_one_snapshot(memory):
 def test_an_export_never_replaces_the_store(memory, location):
     with pytest.raises(tagwell.InputError, match="the store itself"):
         memory.export(location)
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+@pytest.mark.parametrize("archive", [None, 5, io.StringIO()])
+def test_an_archive_must_be_a_path_or_a_binary_file(memory, archive):
+    for call in memory.export, memory.restore:
+        with pytest.raises(tagwell.InputError, match="open in binary mode"):
+            call(archive)

@@ -21,7 +21,7 @@ def export(
 ) -> Exported:
     """`namespace=None` takes them all."""
     if not isinstance(archive, str | os.PathLike):
-        require_binary(archive)
+        require_binary(archive, "write")
         return _write(storage, namespace, archive)
     path = expanded(archive)
     with write_errors(path):

@@ -23,8 +23,8 @@ def header(namespaces: list[str]) -> dict[str, Any]:
     return {HEADER: FORMAT, "tagwell_checksums": "crc32", "namespaces": namespaces}
 
 
-def require_binary(file: object) -> None:
-    if isinstance(file, io.TextIOBase):
+def require_binary(file: object, method: str) -> None:
+    if isinstance(file, io.TextIOBase) or not hasattr(file, method):
         raise InputError("an archive is a path, or a file that is open in binary mode")
 
 

@@ -26,7 +26,7 @@ SAFE_TO_REPEAT = "what was read whole is stored, and importing a whole copy adds
 
 class ArchiveReader:
     def __init__(self, file: IO[bytes], name: str) -> None:
-        require_binary(file)
+        require_binary(file, "readline")
         self._file = file
         self._name = name
         self._line_number = 0
