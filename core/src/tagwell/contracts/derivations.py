@@ -2,7 +2,7 @@
 
 import math
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Self
 
 import msgspec
@@ -88,10 +88,6 @@ class Tags(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     @staticmethod
     def unpack(packed: bytes) -> "Tags":
         return _decode(packed)
-
-    @staticmethod
-    def unpack_all(packed: Iterable[bytes]) -> list["Tags"]:
-        return list(map(_decode, packed))
 
     def of_content(self) -> Iterator[Tag]:
         yield from (Term(term, count) for term, count in self.terms.items())

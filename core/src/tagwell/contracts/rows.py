@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
 
 from tagwell.contracts.plugin import PluginVersion
 from tagwell.contracts.records import Record, Version
 from tagwell.contracts.times import from_micros
-
-R = TypeVar("R", bound=Record)
 
 WRITTEN, DELETED, PURGED = range(3)
 # The fields of a Row that a caller sets: from `content` to `expires_at`.
@@ -73,32 +71,30 @@ class Row(NamedTuple):
         )
 
     def to_record(self) -> Record:
-        return self._as(Record)
+        return Record(**self._record_fields())
 
     def to_version(self) -> Version:
-        return self._as(
-            partial(
-                Version,
-                changed_at=from_micros(self.changed_at),
-                origin=self.origin,
-                sequence=self.sequence,
-                deleted=self.action != WRITTEN,
-            )
+        return Version(
+            **self._record_fields(),
+            changed_at=from_micros(self.changed_at),
+            origin=self.origin,
+            sequence=self.sequence,
+            deleted=self.action != WRITTEN,
         )
 
-    def _as(self, kind: Callable[..., R]) -> R:
-        return kind(
-            id=self.id,
-            content=self.content,
-            properties=unpack_list(self.properties),
-            thread=self.thread,
-            written_at=from_micros(self.written_at),
-            version=self.version,
-            data=None if self.data is None else msgspec.json.decode(self.data),
-            supersedes=self.superseded_ids(),
-            superseded_by=self.superseded_by,
-            expires_at=None if self.expires_at is None else from_micros(self.expires_at),
-        )
+    def _record_fields(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "content": self.content,
+            "properties": self.property_list(),
+            "thread": self.thread,
+            "written_at": from_micros(self.written_at),
+            "version": self.version,
+            "data": None if self.data is None else msgspec.json.decode(self.data),
+            "supersedes": self.superseded_ids(),
+            "superseded_by": self.superseded_by,
+            "expires_at": None if self.expires_at is None else from_micros(self.expires_at),
+        }
 
 
 # From all of its fields as one tuple, in half the time that `Row._make` takes.

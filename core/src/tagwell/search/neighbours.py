@@ -45,8 +45,7 @@ class ThreadBatch:
         """Each record's frequencies, plus its shares of its neighbours'."""
         blended = tf.copy()
         for receivers, sources, shares in self._flows:
-            received = blended[:, receivers]
-            received += tf[:, sources] * shares
+            blended[:, receivers] += tf[:, sources] * shares
         return blended
 
     def main_source(self, tf: Floats, column: int) -> int:

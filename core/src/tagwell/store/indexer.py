@@ -41,7 +41,8 @@ class Indexer:
     def add_tags(self, lives: Sequence[Live], plugin: int, packed: Sequence[bytes]) -> None:
         """The first tags that `plugin` gives to each of `lives`."""
         tagged = [each != NO_TAGS for each in packed]
-        lives, tags = list(compress(lives, tagged)), Tags.unpack_all(compress(packed, tagged))
+        lives = list(compress(lives, tagged))
+        tags = list(map(Tags.unpack, compress(packed, tagged)))
         for writer in self._writers:
             writer.add_tags(lives, plugin, tags)
 

@@ -65,8 +65,7 @@ class LinkWriter(IndexWriter):
         self._edges_match = True
 
     def replace_record(self, old: Live | None, new: Live | None) -> None:
-        before = property_edges(old.row.properties) if old else []
-        after = property_edges(new.row.properties) if new else []
+        before, after = (property_edges(live.row.properties) if live else [] for live in (old, new))
         if before != after and (live := new or old):
             self._docs.append(live.doc)
 

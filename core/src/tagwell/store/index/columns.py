@@ -18,6 +18,7 @@ from tagwell.store.namespaces import Namespace
 from tagwell.store.records import FIRST, LAST, Live, Position
 
 PAGE = 4096
+# Fewer docs than this are sorted sooner than their keys are checked for order.
 WORTH_CHECKING = 1000
 DTYPES = {
     "written_at": np.int64,
@@ -164,10 +165,6 @@ class Columns:
             del keys[0]
         order: Ints = np.lexsort(keys)
         return order
-
-    def precedes(self, doc: int, other: int) -> bool:
-        keys = self.written_at, self.first_origin, self.first_sequence
-        return (*(key[doc] for key in keys), doc) < (*(key[other] for key in keys), other)
 
     def compare(self, docs: Ints, position: Position) -> Ints:
         """For each of `docs`, a number whose sign says on which side of `position` it lies."""

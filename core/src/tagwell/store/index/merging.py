@@ -92,7 +92,7 @@ def _ready_to_merge(segments: list[Segment]) -> list[Segment]:
     """The oldest segments of one size class, if they are a merge's worth."""
     classes: dict[int, list[Segment]] = {}
     for segment in segments:
-        if segment.size < FULL_SEGMENT // 2:
+        if segment.size < FULL_SEGMENT // 2:  # Two larger ones would make more than a full one.
             level = 0
             while segment.size >= TAIL_SIZE * MERGE_WIDTH ** (level + 1):
                 level += 1

@@ -41,11 +41,9 @@ class Segment(NamedTuple):
     directory: list[str]
 
     def blocks_for(self, terms: TermRange) -> range:
-        first_block, _, _, directory = self
-        stop = after = bisect_right(directory, terms.low)
-        if after < len(directory) and directory[after] < terms.high:
-            stop = bisect_left(directory, terms.high, after)
-        return range(first_block + max(after - 1, 0), first_block + stop)
+        first = max(bisect_right(self.directory, terms.low) - 1, 0)
+        stop = bisect_left(self.directory, terms.high)
+        return range(self.first_block + first, self.first_block + stop)
 
 
 _decode_block = Decoder(Block).decode

@@ -49,7 +49,9 @@ class Layout:
         is_first = thread >= len(self.starts)
         if thread and not is_first:
             in_use = end > 1 and self.positions[last] == end - 1
-            if not (in_use and columns.thread[last] == thread and columns.precedes(last, doc)):
+            if not (in_use and columns.thread[last] == thread):
+                return None
+            if columns.in_time_order(np.array([last, doc]))[-1] != doc:
                 return None
         new = self._extended(end + bool(thread), doc + 1, threads, copy=False)
         if thread:
