@@ -106,6 +106,12 @@ def test_min_length(terms):
         WordNet.Settings(min_length=0)
 
 
+def test_a_number_or_a_code_gives_only_its_words(terms):
+    assert terms("2027-03-01, $1500.50 (2026) #4711 K1234") == []
+    assert terms("K1234", min_length=1) == ["k"]
+    assert terms("2026:budget 1500.goats") == ["budget", "goat"]
+
+
 def test_synonyms_reach_queries_only(terms, query, wordnet_folder):
     chosen = {"synonyms": True, "wordnet_folder": wordnet_folder}
     weights = dict(query("cars purchased", **chosen))
