@@ -117,6 +117,15 @@ def test_the_timeline_zooms_by_either_time(page, served):
     expect(page.get_by_label("When")).to_have_value("2027")
 
 
+def test_a_years_bar_adds_up_its_months(page, served):
+    for date in ["1990-01-01", "1990-12-31", "1990-12-31", "1991-01-01", "2010-06-15"]:
+        served.add("A note.", written_at=date)
+    page.goto("/timeline")
+    expect(page.locator(".bars title")).to_have_text(
+        ["1990: 3 records", "1991: 1 record", "2010: 1 record"]
+    )
+
+
 def test_a_record_is_added_edited_restored_superseded_and_deleted(page, served):
     page.goto("/record/new")
     page.get_by_label("Content").fill("Ada lives in Paris.\nShe likes it.")

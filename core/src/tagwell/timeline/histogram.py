@@ -1,6 +1,7 @@
 """How the timeline's records spread over time."""
 
 from datetime import datetime
+from itertools import chain
 
 import numpy as np
 
@@ -25,9 +26,10 @@ def histogram(tables: Tables, view: IndexView, selection: Selection, unit: str) 
     if selection.by_mention:
         start, end = bounds(selection.filters.about or ALL_TIME)
         mentions = tables.intervals.overlapping(start, end, view.plugins)
-        docs, starts, ends = np.array(mentions, np.int64).reshape(-1, 3).T
-        levels = [vagueness(length, (start, end)) for length in (ends - starts).tolist()]
-        order = np.lexsort((starts, np.array(levels)))
+        docs, starts, ends = np.fromiter(chain.from_iterable(mentions), np.int64).reshape(-1, 3).T
+        lengths, places = np.unique(ends - starts, return_inverse=True)
+        levels = np.array([vagueness(length, (start, end)) for length in lengths.tolist()])
+        order = np.lexsort((starts, levels[places]))
         docs, firsts = np.unique(docs[order], return_index=True)
         moments = np.maximum(starts[order[firsts]], start)[mask[docs]]
     else:

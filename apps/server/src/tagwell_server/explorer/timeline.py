@@ -1,5 +1,7 @@
 """The timeline page: a histogram to zoom into, and the records under it."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import MAXYEAR, MINYEAR, UTC, datetime, timedelta
 from functools import cache, partial
@@ -90,7 +92,9 @@ def _chart(
     else:
         return None
     unit = next(name for name, longest in UNITS.items() if end - start <= longest)
-    if not (buckets := count(unit)):
+    # Adding up months, which are usually counted by now, saves a second pass over the records.
+    buckets = _in_years(count("month")) if unit == "year" else count(unit)
+    if not buckets:
         return None
     start, end = min(_floor(start, unit), buckets[0].start), max(end, buckets[-1].end)
 
@@ -113,6 +117,18 @@ def _chart(
     nudge = (buckets[0].end - buckets[0].start) / 10
     ticks = (_floor(start + (end - start) / TICKS * n + nudge, unit) for n in range(TICKS))
     return Chart(unit, bars, {_tick_label(tick, unit): place(tick) for tick in ticks})
+
+
+def _in_years(months: Iterable[tagwell.Bucket]) -> list[tagwell.Bucket]:
+    def start_of(year: int) -> datetime:
+        if year > MAXYEAR:
+            return datetime.max.replace(tzinfo=UTC)
+        return datetime(year, 1, 1, tzinfo=UTC)
+
+    records = Counter[int]()
+    for month in months:
+        records[month.start.year] += month.records
+    return [tagwell.Bucket(start_of(year), start_of(year + 1), n) for year, n in records.items()]
 
 
 def _floor(time: datetime, unit: str) -> datetime:
