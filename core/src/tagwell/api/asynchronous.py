@@ -19,6 +19,7 @@ from tagwell.store.state import State
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Twin = TypeVar("Twin")
+Twin_co = TypeVar("Twin_co", covariant=True)
 
 THREADS = 8
 
@@ -51,8 +52,8 @@ class _Threads:
         await asyncio.shield(asyncio.get_running_loop().run_in_executor(None, finish))
 
 
-class _Async(Generic[Twin]):
-    def __init__(self, threads: _Threads, twin: Callable[[], Twin]) -> None:
+class _Async(Generic[Twin_co]):
+    def __init__(self, threads: _Threads, twin: Callable[[], Twin_co]) -> None:
         self._threads = threads
         self._twin = twin
 
