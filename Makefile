@@ -5,7 +5,7 @@ PYTEST_ARGS ?= -n auto
 
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
-PACKAGING := constraints.txt pyproject.toml $(wildcard $(addsuffix /pyproject.toml,core plugins/* apps/* adapters/*))
+PACKAGING := constraints.txt pyproject.toml $(wildcard $(addsuffix /pyproject.toml,core engine plugins/* apps/* adapters/*))
 DEMO := --store build/demo/memory.db --profile default --namespace default
 
 .PHONY: help demo test lint docs dist bench mutate

@@ -16,7 +16,7 @@ MODELS = (
     "HuggingFaceTB/SmolLM2-135M-Instruct",
     "google-bert/bert-base-uncased",
 )
-TARGET = Path(__file__).parents[1] / "core/src/tagwell/context/one_token_words.txt.gz"
+TARGET = Path(__file__).parents[1] / "engine/src/tagwell_engine/context/one_token_words.txt.gz"
 
 
 def main() -> None:

@@ -218,8 +218,8 @@ def test_a_purge_marker_counts_as_one_record(memory, new_location):
 
 
 def test_a_long_history_is_restored_in_parts(memory, new_location, monkeypatch):
-    monkeypatch.setattr("tagwell.archive.restore.BATCH_CHARACTERS", 2000)
-    monkeypatch.setattr("tagwell.writing.batches.BATCH_CHARACTERS", 2000)
+    monkeypatch.setattr("tagwell_engine.archive.restore.BATCH_CHARACTERS", 2000)
+    monkeypatch.setattr("tagwell_engine.writing.batches.BATCH_CHARACTERS", 2000)
     for edit in range(9):
         memory.add(f"edit {edit} " + "apple " * 150, id="a")
     with quiet(new_location()) as copy:

@@ -7,7 +7,7 @@ from support.stores import quiet
 
 import tagwell
 from tagwell.pipeline.executors import Executor
-from tagwell.writing import batches, writer
+from tagwell_engine.writing import batches, writer
 
 CONTENTS = ["Apples ripen on 1 May 2027.", "Did Zoë plant PEAR-12?", "the", "plums and apples"]
 

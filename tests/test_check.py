@@ -3,7 +3,7 @@
 import pytest
 from support.stores import ids, quiet, sql
 
-from tagwell.store.index import merging
+from tagwell_engine.store.indexes.terms import merging
 
 
 @pytest.mark.parametrize(
@@ -52,5 +52,5 @@ def test_damage_is_found_and_repaired(memory, location, monkeypatch, damage, pro
 def test_a_repair_that_leaves_damage_says_so(memory, location, monkeypatch):
     memory.add("apple")
     sql(location, "DELETE FROM tw_tail")
-    monkeypatch.setattr("tagwell.upkeep.check.rebuild", lambda tables: None)
+    monkeypatch.setattr("tagwell_engine.upkeep.check.rebuild", lambda tables: None)
     assert not memory.check(repair=True).ok

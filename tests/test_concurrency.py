@@ -13,8 +13,8 @@ import pytest
 from support.stores import counts, ids, quiet, sql, words_plugin, write_profile
 
 import tagwell
-from tagwell.store.index import merging
-from tagwell.store.index.segments import Segments
+from tagwell_engine.store.indexes.terms import merging
+from tagwell_engine.store.indexes.terms.segments import Segments
 
 CHURN = Path(__file__).parent / "support" / "churn.py"
 SLOW = "import time\n" + words_plugin("v2:").replace(

@@ -7,9 +7,9 @@ import pytest
 from support.stores import all_rows, ids, is_postgres, quiet, sql
 
 import tagwell
-from tagwell.store.database import connect
-from tagwell.store.sqlite import Sqlite
-from tagwell.upkeep.sweep import Sweep
+from tagwell_engine.store.databases.database import connect
+from tagwell_engine.store.databases.sqlite import Sqlite
+from tagwell_engine.upkeep.sweep import Sweep
 
 only_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
@@ -65,7 +65,7 @@ def test_a_purge_that_is_cut_short_is_finished_on_opening(memory, location, monk
 
 @only_sqlite
 def test_a_purge_that_a_long_read_holds_back_says_so(memory, location, monkeypatch):
-    monkeypatch.setattr("tagwell.store.sqlite.SCRUB_WAIT_SECONDS", 0)
+    monkeypatch.setattr("tagwell_engine.store.databases.sqlite.SCRUB_WAIT_SECONDS", 0)
     memory.add("zqsecret", id="a")
     reader = connect(location, read_only=True, create=False)
     with reader.reading() as session:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support.stores import ids, quiet
 
 import tagwell
-from tagwell.store.index.terms import sortable
+from tagwell_engine.store.indexes.terms.terms import sortable
 
 RECORDS = {
     "a": ["org:Acme", "priority:3", "due:2026-03-05", "tier:gold", "tier:new", "open:true"],

@@ -11,8 +11,8 @@ import pytest
 from support.stores import ids, quiet, sql, wait_until
 
 import tagwell
-from tagwell.store import pool
-from tagwell.store.database import connect
+from tagwell_engine.store.databases import pool
+from tagwell_engine.store.databases.database import connect
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 FORK = multiprocessing.get_context("fork")

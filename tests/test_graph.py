@@ -6,7 +6,7 @@ from support.stores import ids, quiet, sql, write_profile
 
 import tagwell
 from tagwell.contracts.pages import to_cursor
-from tagwell.store import sqlite
+from tagwell_engine.store.databases import sqlite
 
 FUSSY = """
 import tagwell

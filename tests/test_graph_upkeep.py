@@ -8,9 +8,9 @@ from support.graphs import PAIRS, linking_profile, summary, unpack
 from support.stores import ids, quiet, sql, words_plugin, write_profile
 
 import tagwell
-from tagwell.store import records
-from tagwell.store.graph import upkeep
-from tagwell.store.storage import Storage
+from tagwell_engine.store.indexes.graph import upkeep
+from tagwell_engine.store.records import current as records
+from tagwell_engine.store.storage import Storage
 
 DAMAGED = ["namespace 'default': the graph does not match the records' links"]
 

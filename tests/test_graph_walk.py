@@ -5,7 +5,7 @@ from support.graphs import linking_profile, summary, unpack
 from support.stores import ids, quiet, write_profile
 
 import tagwell
-from tagwell.graph.choosing import phrases
+from tagwell_engine.graph.choosing import phrases
 
 CHAIN = {
     "a": "Ann>work; Acme>work",

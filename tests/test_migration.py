@@ -10,10 +10,10 @@ from support.graphs import DUMPS, load_format_1
 from support.stores import all_rows, ids, is_postgres, quiet, sql
 
 import tagwell
-from tagwell.store import migrations
-from tagwell.store.database import connect
-from tagwell.store.purges import id_hash
-from tagwell.store.upgrade import upgrade
+from tagwell_engine.store import migrations
+from tagwell_engine.store.databases.database import connect
+from tagwell_engine.store.records.purges import id_hash
+from tagwell_engine.store.upgrade import upgrade
 
 COUNTS = json.loads((DUMPS / "counts.json").read_text())
 OPENER = "import sys, tagwell; input(); print(bool(tagwell.open(sys.argv[1]).migrated))"

@@ -8,8 +8,8 @@ import pytest
 from support.stores import all_rows, ids, quiet, sql, table_names, wait_until
 
 import tagwell
-from tagwell.store import index
-from tagwell.store.storage import Storage
+from tagwell_engine.store import indexes
+from tagwell_engine.store.storage import Storage
 
 only_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 
@@ -64,7 +64,7 @@ def test_a_new_index_version_rebuilds_the_index(location, monkeypatch):
     with quiet(location) as memory:
         memory.add("apples", id="a")
     sql(location, "DELETE FROM tw_tail")
-    monkeypatch.setattr(index, "VERSION", index.VERSION + 1)
+    monkeypatch.setattr(indexes, "VERSION", indexes.VERSION + 1)
     with pytest.raises(tagwell.StoreError, match="migrate"):
         tagwell.open(location, read_only=True)
     with quiet(location) as memory:
@@ -124,7 +124,7 @@ def test_a_reader_finds_cues_after_the_index_is_rebuilt(location, monkeypatch, c
     with quiet(location, profile="graph") as memory:
         memory.add("Acme renewed the contract.")
         before = memory.graph.tags("acme")
-    monkeypatch.setattr(index, "VERSION", index.VERSION + 1)
+    monkeypatch.setattr(indexes, "VERSION", indexes.VERSION + 1)
     if converted_by != "this reader":
         Storage(location, read_only=False, create=False).close()
     with quiet(location, adopt=False) as memory:
@@ -132,7 +132,7 @@ def test_a_reader_finds_cues_after_the_index_is_rebuilt(location, monkeypatch, c
 
 
 def test_a_server_that_stays_down_is_a_clear_error_until_it_is_back(postgres, monkeypatch):
-    monkeypatch.setattr("tagwell.store.postgres_session.RECONNECT_SECONDS", 1)
+    monkeypatch.setattr("tagwell_engine.store.databases.postgres_session.RECONNECT_SECONDS", 1)
     with quiet(postgres.new_database()) as memory:
         postgres.stop()
         try:

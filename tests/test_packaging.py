@@ -79,7 +79,7 @@ def test_the_root_knows_every_member():
     linter = TOOLS["importlinter"]
     assert set(linter["root_packages"]) == packages
     (public,) = [each for each in linter["contracts"] if each.get("id") == "public-api"]
-    assert set(public["source_modules"]) == packages - {"tagwell"}
+    assert set(public["source_modules"]) == packages - {"tagwell", "tagwell_engine"}
 
 
 def test_every_library_is_pinned_for_the_checks():

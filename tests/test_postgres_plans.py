@@ -3,7 +3,7 @@
 import pytest
 from support.stores import quiet, write_profile
 
-from tagwell.store.postgres import PostgresSession
+from tagwell_engine.store.databases.postgres import PostgresSession
 
 RECORDS = 2000
 

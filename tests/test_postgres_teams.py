@@ -11,8 +11,8 @@ from support.proxies import PGBOUNCER, CountingProxy, pgbouncer
 from support.stores import ids, quiet, sql, wait_until
 
 import tagwell
-from tagwell.store.database import connect
-from tagwell.store.storage import Storage
+from tagwell_engine.store.databases.database import connect
+from tagwell_engine.store.storage import Storage
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_a_wait_is_bounded_and_names_the_holder(location, held, wanted):
 
 
 def test_a_wait_for_the_whole_store_lets_other_namespaces_through(location, monkeypatch):
-    monkeypatch.setattr("tagwell.store.postgres.STORE_LOCK_ATTEMPT_SECONDS", 0.05)
+    monkeypatch.setattr("tagwell_engine.store.databases.postgres.STORE_LOCK_ATTEMPT_SECONDS", 0.05)
     with opened(location) as database, ThreadPoolExecutor(1) as threads:
         with database.writing("a") as session:
             session.value("SELECT 1")
@@ -173,7 +173,7 @@ def test_a_stuck_writer_blocks_only_its_namespace(memory, location):
 
 def test_an_idle_store_sends_nothing(location, monkeypatch):
     polls = []
-    monkeypatch.setattr("tagwell.upkeep.background.POLL_SECONDS", 0.01)
+    monkeypatch.setattr("tagwell_engine.upkeep.background.POLL_SECONDS", 0.01)
     monkeypatch.setattr(Storage, "file_state", lambda self: polls.append(proxy.bytes_sent))
     with CountingProxy(location) as proxy, tagwell.open(proxy.url) as memory:
         memory.add("apples")

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from support.stores import ids, quiet
 
 import tagwell
-from tagwell.search import phrases
-from tagwell.store.index import merging
+from tagwell_engine.search import phrases
+from tagwell_engine.store.indexes.terms import merging
 
 
 @pytest.fixture(params=["tail", "segments"])

@@ -334,7 +334,7 @@ def test_a_deferred_plugin_with_a_query_hook_reads_queries(location, distributio
 
 @pytest.mark.parametrize("database", ["sqlite"])
 def test_a_small_namespace_does_not_wait_for_a_large_one(location, distributions, monkeypatch):
-    monkeypatch.setattr("tagwell.upkeep.sweep.BATCH_RECORDS", 8)
+    monkeypatch.setattr("tagwell_engine.upkeep.sweep.BATCH_RECORDS", 8)
     distributions.install("gated", GATED)
     profile = {"plugins": [{"name": "gated", "deferred": True}]}
     with tagwell.Store(location, profile=profile, background=False) as store:

@@ -10,9 +10,9 @@ from support.proxies import CountingProxy
 from support.stores import ids, quiet
 
 import tagwell
-from tagwell.search import engine
-from tagwell.search.clauses import PostingList
-from tagwell.store.index import merging
+from tagwell_engine.search import engine
+from tagwell_engine.search.clauses import PostingList
+from tagwell_engine.store.indexes.terms import merging
 
 
 def test_a_search_in_progress_holds_up_no_other_and_keeps_its_snapshot(memory, monkeypatch):

@@ -10,9 +10,9 @@ from support.brute_force import Entry, Ranked
 import tagwell
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.profile import load_profile
-from tagwell.search import scoring, top_k
-from tagwell.store.index import columns, merging, segments
-from tagwell.timeline import listing
+from tagwell_engine.search import scoring, top_k
+from tagwell_engine.store.indexes.terms import columns, merging, segments
+from tagwell_engine.timeline import listing
 
 COMMON = ["contract", "contracts", "renew", "renewals", "painted", "painting", "lake", "the"]
 RARE = ["kayak", "invoice", "Oslo", "Acme", "88412", "budget", "violin", "mice", "東京", "ago"]

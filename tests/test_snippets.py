@@ -7,7 +7,7 @@ from support.stores import quiet
 
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.profile import load_profile
-from tagwell.search.snippets import WIDTH, snippet
+from tagwell_engine.search.snippets import WIDTH, snippet
 
 PADDING = "Nothing much was said on that occasion. "
 TERMS_OF = Pipeline(load_profile("default")).parser.terms_of

@@ -4,7 +4,7 @@ import re
 
 from support.stores import quiet
 
-from tagwell.store.sqlite import SqliteSession
+from tagwell_engine.store.databases.sqlite import SqliteSession
 
 # These stay small, or are read whole by design.
 SMALL = {

@@ -6,7 +6,7 @@ from support.graphs import unpack
 from support.stores import all_rows, counts, ids, quiet, sql
 
 import tagwell
-from tagwell.store.vectors import index
+from tagwell_engine.store.indexes.vectors import index
 
 # "cat <1 0>" has the vector (1, 0). Each further <...> is another passage.
 PLUGINS = """

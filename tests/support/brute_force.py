@@ -10,7 +10,7 @@ from support.brute_filters import passes_filter
 
 import tagwell
 from tagwell.contracts.times import EPOCH, now
-from tagwell.search import scoring
+from tagwell_engine.search import scoring
 
 
 @dataclass

@@ -4,7 +4,7 @@ import random
 import sys
 
 import tagwell
-from tagwell.store.index import merging
+from tagwell_engine.store.indexes.terms import merging
 
 
 def content(key, serial):

@@ -18,8 +18,8 @@ from support.churn import merge_often
 from support.stores import is_postgres, quiet
 
 import tagwell
-from tagwell.store.postgres_session import PostgresSession
-from tagwell.store.sqlite_session import SqliteSession
+from tagwell_engine.store.databases.postgres_session import PostgresSession
+from tagwell_engine.store.databases.sqlite_session import SqliteSession
 
 FORK = multiprocessing.get_context("fork")
 IDS_PER_WRITER = 6

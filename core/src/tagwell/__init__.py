@@ -52,17 +52,17 @@ from tagwell.contracts.text import fold
 from tagwell.contracts.timeline import Bucket, Order, TimelineEntry
 
 if TYPE_CHECKING:
-    from tagwell.api.asynchronous import AsyncGraph, AsyncMemory, AsyncState, AsyncStore
-    from tagwell.api.memory import Memory
-    from tagwell.api.profiles import Extracted, InstalledPlugin, Profile
-    from tagwell.api.store import Store, default_store, open
-    from tagwell.files import read_files
-    from tagwell.graph.operators import Graph
-    from tagwell.store.state import State
+    from tagwell_engine.api.asynchronous import AsyncGraph, AsyncMemory, AsyncState, AsyncStore
+    from tagwell_engine.api.memory import Memory
+    from tagwell_engine.api.profiles import Extracted, InstalledPlugin, Profile
+    from tagwell_engine.api.store import Store, default_store, open
+    from tagwell_engine.files import read_files
+    from tagwell_engine.graph.operators import Graph
+    from tagwell_engine.store.state import State
 
     __version__: str
 
-# Loaded on first use, so that a process that only runs plugins need not import numpy or asyncio.
+# The engine's names, loaded on first use: a plugin needs only the core.
 _LAZY = {
     "api.asynchronous": ["AsyncGraph", "AsyncMemory", "AsyncState", "AsyncStore"],
     "api.memory": ["Memory"],
@@ -157,7 +157,7 @@ def __getattr__(name: str) -> Any:
         return import_module("importlib.metadata").version("tagwell-core")
     for module, names in _LAZY.items():
         if name in names:
-            return getattr(import_module(f"tagwell.{module}"), name)
+            return getattr(import_module(f"tagwell_engine.{module}"), name)
     raise AttributeError(f"module 'tagwell' has no attribute {name!r}")
 
 

@@ -1,0 +1,1 @@
+"""The store, search, contexts, the timeline and the graph. Use them through `import tagwell`."""

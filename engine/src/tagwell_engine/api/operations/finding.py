@@ -1,0 +1,76 @@
+"""Finding records by query."""
+
+from collections.abc import Iterable
+from typing import Unpack
+
+from tagwell.contracts.errors import InputError
+from tagwell.contracts.filters import Filters
+from tagwell.contracts.hits import Hit, Snippet
+from tagwell.contracts.pages import Page, checked_count
+from tagwell.contracts.tags import Interval, When
+from tagwell.contracts.text import checked_texts
+from tagwell.contracts.times import now
+from tagwell.pipeline.when import read_when
+from tagwell_engine.api.operations.base import Operations
+from tagwell_engine.search.engine import Request, search
+from tagwell_engine.search.highlights import query_snippet
+from tagwell_engine.search.words import words_in
+
+
+class FindingOperations(Operations):
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        cursor: str | None = None,
+        exact: bool = False,
+        explain: bool = False,
+        around: int = 0,
+        **filters: Unpack[Filters],
+    ) -> Page[Hit]:
+        """The records that best match a query.
+
+        Args:
+            query: Words, dates or a whole question. Any string is valid.
+            limit: The most to give.
+            cursor: The last page's `next_cursor`, for the page after it.
+            exact: Leave out records that only their thread's context brought.
+            explain: Say what each signal and tag added to each score.
+            around: Also give this many records of the thread on each side of a hit.
+            filters: Which records to consider; see `Filters`.
+        """
+        request = Request(
+            query=self._pipeline.parser.query(query, now()),
+            filters=self._filter(filters),
+            limit=checked_count(limit),
+            cursor=cursor,
+            exact=exact,
+            explain=explain,
+            around=checked_count(around, "around", 0),
+        )
+        with self._searching() as (tables, view):
+            return search(tables, view, self._pipeline, request)
+
+    def snippet(self, content: str, query: str = "", phrases: Iterable[str] = ()) -> Snippet:
+        """The stretch of a text that best shows a query's words, as on a hit.
+
+        Args:
+            content: The text.
+            query: Words to mark in any of their forms.
+            phrases: Words to mark as they are spelt.
+        """
+        if not isinstance(content, str):
+            raise InputError(f"content must be text, not {type(content).__name__}")
+        parser = self._pipeline.parser
+        parsed = parser.query(query, now(), terms_only=True)
+        words = [(word.forms, weight) for word, weight in words_in(parsed).items()]
+        return query_snippet(content, parser, parsed, words, checked_texts(phrases, "phrases"))
+
+    def when(self, when: When) -> Interval:
+        """The interval that the profile takes a time for.
+
+        Args:
+            when: A time such as "2027-03", "March 2027" or "2026-01..2026-06".
+        """
+        return read_when(when, self._pipeline.parser)

@@ -1,0 +1,211 @@
+"""`Store`: the connections, the plugins, the cache and the background worker."""
+
+import os
+import weakref
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Self
+
+from tagwell.contracts.pages import checked_count
+from tagwell.contracts.reports import Compacted
+from tagwell.contracts.text import checked_name
+from tagwell.pipeline.cues import cue_naming
+from tagwell.pipeline.pipeline import Pipeline
+from tagwell.pipeline.profile import ProfileSource, load_profile
+from tagwell.pipeline.remembered import recall_pipeline, remember
+from tagwell_engine.api.memory import Memory
+from tagwell_engine.store.meta import read_meta
+from tagwell_engine.store.namespaces import all_namespaces
+from tagwell_engine.store.state import State
+from tagwell_engine.store.storage import Storage
+from tagwell_engine.upkeep import adoption
+from tagwell_engine.upkeep.background import Worker
+
+DEFAULT_NAMESPACE = "default"
+CACHE_BYTES = 256 << 20
+
+
+class Store:
+    """An open store, shared by any number of namespaces and threads.
+
+    Args:
+        store: A SQLite file or a `postgresql://` URL; by default, a file in your data folder.
+        profile: A shipped name, a YAML file or a mapping. The store adopts it, and uses it from
+            then on when none is given.
+        create: Create the store if there is none.
+        read_only: Refuse writes, and never migrate or re-tag.
+        adopt: If false, the store's own profile and plugin versions stay as they are.
+        background: Derive stale and deferred tags in the background: for all namespaces, for
+            none, or for a list of them.
+        cache_bytes: The most memory that cached indexes may take, over all namespaces.
+        lock_timeout: How many seconds a write waits for another writer; by default, 600 on
+            SQLite and 30 on PostgreSQL.
+        progress: Called with the records done and their total while an older store is migrated.
+    """
+
+    def __init__(
+        self,
+        store: str | os.PathLike[str] | None = None,
+        *,
+        profile: ProfileSource | None = None,
+        create: bool = True,
+        read_only: bool = False,
+        adopt: bool = True,
+        background: bool | Collection[str] = True,
+        cache_bytes: int = CACHE_BYTES,
+        lock_timeout: float | None = None,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> None:
+        self._chose_profile = profile is not None
+        # Loaded first, so that a bad profile creates no store.
+        chosen = None if profile is None else Pipeline(load_profile(profile))
+        self._storage = storage = Storage(
+            default_store() if store is None else store,
+            read_only=read_only,
+            create=create,
+            cache_bytes=checked_count(cache_bytes, "cache_bytes", 0),
+            lock_timeout=lock_timeout,
+            progress=progress,
+        )
+        try:
+            self._pipeline = chosen or recall_pipeline(storage.profile)
+            storage.cues = cue_naming(self._pipeline.parser)
+            if adopt and not read_only:
+                adoption.adopt(storage, self._pipeline, chosen=self._chose_profile)
+            elif not read_only:
+                adoption.fill_graph(storage)
+        except BaseException:
+            storage.close()
+            raise
+        self.label = storage.label
+        """The path or URL, without any password."""
+        self.read_only = read_only
+        self.migrated = storage.migrated
+        """What opening did to a store of an older format, if it was one."""
+        self._worker = Worker(storage, self._pipeline)
+        # Also runs when a store that nobody closed is collected, or at exit.
+        self._close = weakref.finalize(self, _close, self._worker, storage)
+        if background and not read_only:
+            names = [background] if isinstance(background, str) else background
+            self._worker.start(set(names) if isinstance(names, Collection) else None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Store {self.label}>"
+
+    def close(self) -> None:
+        """Stop background work and close the connections. Unfinished tags are made next time."""
+        self._close()
+
+    def namespace(self, name: str = DEFAULT_NAMESPACE) -> Memory:
+        """An isolated set of records. This does no I/O: the first write creates the namespace.
+
+        Args:
+            name: Any text of up to 512 characters, such as a user's id.
+        """
+        return Memory(self, checked_name(name, "namespace"))
+
+    def namespaces(self) -> dict[str, int]:
+        """Each namespace, with its number of records."""
+        with self._storage.surveying() as session:
+            return {namespace.name: namespace.records for namespace in all_namespaces(session)}
+
+    def state(self, scope: str) -> State:
+        """Your own bookkeeping for the whole store.
+
+        Args:
+            scope: A name that keeps your keys apart from other programs'.
+        """
+        return State(self._storage, None, scope, owner=self)
+
+    def erase(self, namespace: str) -> int:
+        """Remove a namespace for good, with its history and state. Returns how many records it had.
+
+        Args:
+            namespace: Its name. Erasing one that does not exist changes nothing.
+        """
+        return self._storage.erase(checked_name(namespace, "namespace"))
+
+    def compact(self) -> Compacted:
+        """Give the space of deleted data back to the disk. Writers wait meanwhile."""
+        return self._storage.compact()
+
+    def backup(self, path: str | os.PathLike[str]) -> Path:
+        """Copy the whole store, from one snapshot, to a SQLite file, and return that file's path.
+
+        Args:
+            path: The file. One that exists is replaced once the copy is whole.
+        """
+        from tagwell_engine.archive.backup import back_up
+
+        return back_up(self._storage, path)
+
+    def poll(self) -> None:
+        """Have the background worker look for tags that other processes have left stale."""
+        self._worker.survey()
+
+    def profile_changed(self) -> bool:
+        """Whether the store has adopted another profile than the one that this process runs."""
+        own = (not self._chose_profile and self._storage.profile) or remember(self._pipeline)
+        with self._storage.surveying() as session:
+            return read_meta(session).get("profile") != own
+
+
+def open(  # noqa: A001
+    store: str | os.PathLike[str] | None = None,
+    *,
+    profile: ProfileSource | None = None,
+    namespace: str = DEFAULT_NAMESPACE,
+    create: bool = True,
+    read_only: bool = False,
+    adopt: bool = True,
+    background: bool | Collection[str] = True,
+    cache_bytes: int = CACHE_BYTES,
+    lock_timeout: float | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Memory:
+    """One namespace, in a `Store` of its own that closes with it.
+
+    Args:
+        store: A SQLite file or a `postgresql://` URL; by default, a file in your data folder.
+        profile: A shipped name, a YAML file or a mapping; by default, the store's own.
+        namespace: The set of records to read and write.
+        create: Create the store if there is none.
+        read_only: Refuse writes, and never migrate or re-tag.
+        adopt: If false, the store's own profile and plugin versions stay as they are.
+        background: Derive stale and deferred tags in the background.
+        cache_bytes: The most memory that cached indexes may take.
+        lock_timeout: How many seconds a write waits for another writer; by default, 600 on
+            SQLite and 30 on PostgreSQL.
+        progress: Called with the records done and their total while an older store is migrated.
+    """
+    checked_name(namespace, "namespace")
+    opened = Store(
+        store,
+        profile=profile,
+        create=create,
+        read_only=read_only,
+        adopt=adopt,
+        background=background,
+        cache_bytes=cache_bytes,
+        lock_timeout=lock_timeout,
+        progress=progress,
+    )
+    return Memory(opened, namespace, owns_store=True)
+
+
+def default_store() -> Path:
+    """The file that is used when no store is named."""
+    import platformdirs
+
+    return platformdirs.user_data_path("tagwell", appauthor=False) / "memory.db"
+
+
+def _close(worker: Worker, storage: Storage) -> None:
+    worker.stop()
+    storage.close()

@@ -1,0 +1,72 @@
+"""Writing an archive, from one snapshot."""
+
+import os
+from collections.abc import Iterator
+from typing import IO, Any
+
+import msgspec
+
+from tagwell.contracts.paths import expanded
+from tagwell.contracts.reports import Exported
+from tagwell.contracts.rows import Row
+from tagwell_engine.archive.checksums import Checksums
+from tagwell_engine.archive.lines import (
+    FOOTER,
+    NAMESPACE,
+    header,
+    purge_line,
+    require_binary,
+    to_line,
+)
+from tagwell_engine.archive.replacing import replacing, write_errors
+from tagwell_engine.store.storage import Storage
+from tagwell_engine.store.tables import Tables
+
+
+def export(
+    storage: Storage, namespace: str | None, archive: str | os.PathLike[str] | IO[bytes]
+) -> Exported:
+    """`namespace=None` takes them all."""
+    if not isinstance(archive, str | os.PathLike):
+        require_binary(archive, "write")
+        return _write(storage, namespace, archive)
+    path = expanded(archive)
+    with write_errors(path):
+        if path.exists() and not path.is_file():  # A pipe or a device.
+            with path.open("wb") as file:
+                return _write(storage, namespace, file)
+        with replacing(path, storage.label) as partial, partial.open("wb") as file:
+            return _write(storage, namespace, file)
+
+
+def _write(storage: Storage, namespace: str | None, file: IO[bytes]) -> Exported:
+    report, checksums = Exported(), Checksums()
+
+    def put(line: dict[str, Any]) -> None:
+        file.write(checksums.add_to(msgspec.json.encode(line), line) + b"\n")
+
+    with storage.reading_all() as everything:
+        chosen = [tables for tables in everything if namespace in (None, tables.namespace.name)]
+        put(header([tables.namespace.name for tables in chosen]))
+        for tables in chosen:
+            put({NAMESPACE: tables.namespace.name})
+            report.records += tables.namespace.records
+            for row in _versions(tables):
+                put(to_line(row))
+                report.versions += 1
+            for marker in tables.purges.all():
+                put(purge_line(*marker))
+                report.versions += 1
+    put({FOOTER: True, "versions": report.versions})
+    return report
+
+
+def _versions(tables: Tables) -> Iterator[Row]:
+    """An id's versions come together, newest first, so a cut never leaves an old one current."""
+    for batch in tables.records.batches():
+        edited = tables.history.having_versions(live.row.id for live in batch)
+        for _, _, row in batch:
+            yield row
+            if row.id in edited:
+                yield from tables.history.newest_first(row.id)
+    yield from tables.history.of_deleted_records()

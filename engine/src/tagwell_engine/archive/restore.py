@@ -1,0 +1,90 @@
+"""Restoring an archive, or merging it with what a store holds."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack
+from itertools import groupby
+from typing import IO
+
+from tagwell.contracts.errors import InputError
+from tagwell.contracts.paths import expanded
+from tagwell.contracts.reports import Imported
+from tagwell.contracts.rows import Row
+from tagwell.pipeline.executors import Executor
+from tagwell_engine.archive.reader import ArchiveReader
+from tagwell_engine.store.records.current import BATCH_CHARACTERS
+from tagwell_engine.writing.edits import Merge
+from tagwell_engine.writing.revising import Written
+from tagwell_engine.writing.writer import Writer, counted
+
+WriterFor = Callable[[str], AbstractContextManager[Writer]]
+
+
+def restore(
+    file: str | os.PathLike[str] | IO[bytes],
+    namespace: str | None,
+    writer_for: WriterFor,
+    executor: Executor,
+    progress: Callable[[int], None] | None,
+) -> Imported:
+    """`namespace=None` puts each record in the namespace that it was exported from."""
+    with ExitStack() as stack:
+        if isinstance(file, str | os.PathLike):
+            try:
+                file = stack.enter_context(expanded(file).open("rb"))
+            except OSError as error:
+                raise InputError(f"cannot read {file}: {error.strerror}") from None
+        archive = ArchiveReader(file, str(getattr(file, "name", "the archive")))
+        if len(archive.namespaces) > 1 and namespace:
+            raise InputError(
+                f"the archive holds {len(archive.namespaces)} namespaces, which cannot go into "
+                "one; import it without naming a namespace, or export one alone"
+            )
+        written = _merge_all(archive, lambda name: writer_for(namespace or name), executor)
+        return counted(_reporting(written, progress))
+
+
+def _merge_all(
+    archive: ArchiveReader, writer_for: WriterFor, executor: Executor
+) -> Iterator[Written]:
+    for name, pairs in groupby(archive.versions(), lambda pair: pair[0]):
+        with writer_for(name) as writer:
+            yield from _merge(writer, (row for _, row in pairs), executor)
+    for name, markers in archive.purges.items():
+        with writer_for(name) as writer:
+            yield from writer.merge_purges(markers)
+
+
+def _merge(writer: Writer, rows: Iterable[Row], executor: Executor) -> Iterator[Written]:
+    """One result for each record. A long history is merged in parts, to bound memory."""
+    is_first_part: deque[bool] = deque()
+
+    def merges() -> Iterator[Merge]:
+        for record_id, versions in groupby(rows, lambda row: row.id):
+            for number, part in enumerate(_parts(versions)):
+                is_first_part.append(number == 0)
+                yield Merge(record_id, part)
+
+    return (each for each in writer.write(merges(), executor) if is_first_part.popleft())
+
+
+def _parts(versions: Iterable[Row]) -> Iterator[list[Row]]:
+    part: list[Row] = []
+    size = 0
+    for row in versions:
+        if size >= BATCH_CHARACTERS:
+            yield part
+            part, size = [], 0
+        part.append(row)
+        size += len(row.content) + len(row.properties) + len(row.data or "")
+    yield part
+
+
+def _reporting(
+    written: Iterable[Written], progress: Callable[[int], None] | None
+) -> Iterator[Written]:
+    for number, each in enumerate(written, 1):
+        if progress and number % 1000 == 0:
+            progress(number)
+        yield each

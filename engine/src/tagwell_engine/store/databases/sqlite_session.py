@@ -1,0 +1,147 @@
+"""SQLite's connections and transactions."""
+
+import os
+import sqlite3
+import weakref
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import chain
+from typing import Any, ClassVar
+
+from msgspec import json
+
+from tagwell.contracts.errors import DamagedStoreError, StoreError
+from tagwell_engine.store.databases.database import SCRUB_DUE, Session
+from tagwell_engine.store.databases.sqlite_file import Inode, StoreFile, inode_of, next_count
+
+ROWS_PER_INSERT = 50
+# Reads wait only for a process that is recovering or removing the log.
+READ_WAIT_SECONDS = 600
+# The page size is left alone: 8 and 16 KiB pages saved under 1% of a store, and no time.
+SETTINGS = (
+    "PRAGMA synchronous = FULL",
+    "PRAGMA fullfsync = ON",
+    # Deleted rows and freed pages are zeroed, which a purge relies on.
+    "PRAGMA secure_delete = ON",
+    "PRAGMA cache_size = -6000",
+    "PRAGMA wal_autocheckpoint = 8000",
+    "PRAGMA journal_size_limit = 67108864",
+)
+
+
+class Connection(sqlite3.Connection):
+    def __init__(self, file: StoreFile, *, read_only: bool) -> None:
+        self._file = file
+        self._side_files: dict[str, Inode | None] = {}
+        # SQLite cannot make its log in a read-only folder. With no log there is no writer, so the
+        # file is read as it stands, by a connection that lasts for one transaction.
+        self._reusable = os.access(file.path.parent, os.W_OK)
+        at_rest = not self._reusable and not inode_of(file.log)
+        uri = f"{file.path.as_uri()}?mode={'ro' if read_only else 'rw'}&immutable={at_rest:d}"
+        super().__init__(
+            uri, timeout=READ_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+        )
+        file.note_opened()
+        try:
+            for setting in SETTINGS:
+                self.execute(setting)
+        except UnicodeDecodeError:  # SQLite's complaint quotes the damaged schema.
+            self.close()
+            raise DamagedStoreError(file.label, "its schema cannot be read") from None
+        except BaseException:
+            self.close()
+            raise
+
+    def recycle(self) -> bool:
+        self.rollback()
+        return self._reusable
+
+    def close(self) -> None:
+        # SQLite would apply the old file's log to the file that has taken its place.
+        with suppress(OSError, sqlite3.Error):
+            if self._file.find_fate() and self._file.log_state() == self._file.log_as_left:
+                if self._file.fate != "overwritten":
+                    self.execute("PRAGMA busy_timeout = 0")
+                    self.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+                else:
+                    os.truncate(self._file.log, 0)
+        super().close()
+        self._file.note_closed()
+
+    def pragma(self, name: str) -> Any:
+        return self.execute(f"PRAGMA {name}").fetchone()[0]
+
+    def count_commit(self) -> None:
+        self.execute(f"PRAGMA user_version = {next_count(self.pragma('user_version'))}")
+
+    def verify_side_files(self) -> None:
+        """Other processes would never see what is written to a log that has been deleted."""
+        if not self._side_files:
+            # A read opens them, and from then on SQLite itself will not remove them.
+            self.pragma("user_version")
+            if self.pragma("journal_mode") == "wal":
+                paths = self._file.log, self._file.shared_memory
+                self._side_files = {path: inode_of(path) for path in paths}
+        for path, inode in self._side_files.items():
+            if inode_of(path) != inode:
+                raise StoreError(
+                    f"{path} was deleted or replaced while the store was open; open the store again"
+                )
+
+
+class SqliteSession(Session):
+    types: ClassVar = {"text": "TEXT", "blob": "BLOB"}
+    concurrent_writers = False
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self._cursors: list[weakref.ref[sqlite3.Cursor]] = []
+
+    def execute(self, sql: str, *values: Any) -> sqlite3.Cursor:
+        if "?*" in sql:
+            sql = sql.replace("?*", "SELECT value FROM json_each(?)")
+            values = tuple(json.encode(v).decode() if isinstance(v, list) else v for v in values)
+        cursor = self._connection.execute(sql, values)
+        self._cursors.append(weakref.ref(cursor))
+        return cursor
+
+    stream = execute
+
+    def close(self) -> None:
+        """A result that was not read to its end would pin its snapshot on the connection."""
+        for reference in self._cursors:
+            if cursor := reference():
+                cursor.close()
+
+    def execute_many(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
+        if rows:
+            self._connection.executemany(sql, rows)
+
+    def insert(self, table: str, rows: Sequence[Sequence[Any]]) -> None:
+        """Many rows to a statement, which takes half the time of one each."""
+        whole = len(rows) - len(rows) % ROWS_PER_INSERT
+        if whole:
+            columns = list(zip(*rows[:whole], strict=True))
+            # Python binds None slowly, and many columns hold nothing else.
+            marks = ["NULL" if each.count(None) == whole else "?" for each in columns]
+            bound = [each for each, mark in zip(columns, marks, strict=True) if mark == "?"]
+            values = chain.from_iterable(zip(*bound, strict=True))
+            groups = zip(*[values] * (ROWS_PER_INSERT * len(bound)), strict=True)
+            tuples = ", ".join([f"({', '.join(marks)})"] * ROWS_PER_INSERT)
+            self._connection.executemany(f"INSERT INTO {table} VALUES {tuples}", groups)
+        super().insert(table, rows[whole:])
+
+    def tables(self) -> list[str]:
+        return self.column("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
+
+    def namespaced_tables(self) -> list[str]:
+        return self.column(
+            "SELECT t.name FROM sqlite_master t, pragma_table_info(t.name) c "
+            "WHERE t.type = 'table' AND t.name GLOB 'tw_*' AND c.name = 'ns'"
+        )
+
+    def note_erasure(self) -> None:
+        self.execute("INSERT OR IGNORE INTO tw_meta VALUES (?, '')", SCRUB_DUE)
+
+    def damage(self) -> list[str]:
+        return [fault for fault in self.column("PRAGMA integrity_check(5)") if fault != "ok"]

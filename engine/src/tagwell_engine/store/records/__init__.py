@@ -1,0 +1,1 @@
+"""The data: current versions, history, supersessions and purges."""

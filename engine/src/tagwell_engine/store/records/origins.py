@@ -1,0 +1,22 @@
+"""A store's origin, which marks the versions that it writes. No two stores may share one."""
+
+from random import SystemRandom
+
+from tagwell_engine.store.databases.database import Session
+from tagwell_engine.store.meta import write_meta
+
+LAST_ORIGIN = 2**64 - 1
+# Wide enough that two copies never pick the same, narrow enough for millions of copies in a row.
+LARGEST_STEP = 2**40
+
+
+def renew_origin(session: Session, origin: str, identity: str) -> str:
+    """Give a store that has been copied, restored or moved to `identity` a new origin.
+
+    Records with the same time are ordered by origin, so the new one sorts after the old.
+    """
+    number = int(origin, 16)
+    step = 1 + SystemRandom().randrange(min(LARGEST_STEP, LAST_ORIGIN - number) or LAST_ORIGIN)
+    renewed = f"{(number + step) % 2**64:016x}"
+    write_meta(session, identity=identity, origin=renewed)
+    return renewed

@@ -1,0 +1,143 @@
+"""One pass over a namespace, newest records first, deriving what some plugins have yet to tag.
+
+Nothing records the pass's progress but the derivations themselves, so a kill loses one batch.
+"""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from tagwell.contracts.derivations import NO_TAGS, Outcome
+from tagwell.contracts.plugin import PluginVersion
+from tagwell.contracts.times import now, to_micros
+from tagwell.pipeline.executors import Executor
+from tagwell.pipeline.host import LoadedPlugin
+from tagwell.pipeline.pipeline import Job, Pipeline, Results
+from tagwell_engine.store.changes import TagChanges
+from tagwell_engine.store.records.current import BATCH_RECORDS, Live
+from tagwell_engine.store.storage import Storage
+from tagwell_engine.store.tables import Tables
+from tagwell_engine.upkeep.adoption import outranked
+
+DOCS_PER_SCAN = 4000
+# A deferred plugin is usually slow because it waits, and waits as well for several records.
+SMALLEST_DEFERRED_BATCH = 8
+ANY_TIME = 2**62
+
+
+class Redone(NamedTuple):
+    """One plugin's new outcome for one record, beside the tags that it had."""
+
+    doc: int
+    record_id: str
+    plugin: str
+    old: bytes
+    new: Outcome
+
+
+def groups(pipeline: Pipeline) -> list[list[LoadedPlugin]]:
+    """Inline plugins are swept together; each deferred one alone, so that it delays no other."""
+    return [pipeline.inline, *([plugin] for plugin in pipeline.plugins if plugin.deferred)]
+
+
+def count_pending(tables: Tables, versions: Sequence[PluginVersion], due_at: int) -> int:
+    """The records left for the plugin that has most left, without failures not yet due."""
+    tallies, counts = tables.derivations.tallies(), [0]
+    for taggers in map(tables.registry.equivalents, versions):
+        if pending := tables.namespace.records - sum(tallies[tagger] for tagger in taggers):
+            counts.append(pending - tables.derivations.count_failed(taggers, due_at))
+    return max(counts)
+
+
+@dataclass
+class Sweep:
+    store: Storage
+    namespace: str
+    plugins: Sequence[LoadedPlugin]
+    step_seconds: float
+    """Batches grow or shrink to take about this long."""
+    due_at: int = field(default_factory=lambda: to_micros(now()))
+    force: bool = False
+    dry_run: bool = False
+
+    def versions(self, tables: Tables) -> list[PluginVersion]:
+        """Those of the plugins that may re-derive now."""
+        versions = [plugin.version for plugin in self.plugins]
+        if self.dry_run:
+            return [v for v in versions if self.force or not outranked(tables.registry, v)]
+        return [version for version in versions if tables.registry.leading(version)]
+
+    def size(self, tables: Tables) -> int:
+        versions = self.versions(tables)
+        if self.force and versions:
+            return tables.namespace.records
+        return count_pending(tables, versions, self.due_at)
+
+    def steps(self, executor: Executor) -> Iterator[list[Redone]]:
+        """Commit a batch for each step. The caller may pause or stop between steps."""
+        smallest = SMALLEST_DEFERRED_BATCH if any(p.deferred for p in self.plugins) else 1
+        self._batch_size = smallest
+        started = time.monotonic()
+        for (batch, job), results in executor.map(self._jobs()):
+            redone = self._commit(batch, job, results) if results else []
+            if batch:
+                fitting = len(batch) * self.step_seconds / max(time.monotonic() - started, 1e-6)
+                self._batch_size = max(smallest, min(int(fitting), 8 * len(batch), BATCH_RECORDS))
+            yield redone
+            started = time.monotonic()
+
+    def _jobs(self) -> Iterator[tuple[tuple[list[Live], Job], Job]]:
+        below, scan = None, 0
+        while below != 0:
+            with self.store.reading(self.namespace) as tables:
+                if not self.size(tables):
+                    return
+                below = tables.namespace.next_doc if below is None else below
+                sizes = dict(tables.records.sizes_below(below, max(scan, self._batch_size)))
+                taggers = {v.name: tables.registry.equivalents(v) for v in self.versions(tables)}
+                pending = (
+                    {doc: list(taggers) for doc in sizes}
+                    if self.force
+                    else tables.derivations.pending(taggers, list(sizes), self.due_at)
+                )
+                docs = list(pending)[: self._batch_size]
+                batch = tables.records.first_that_fit([(doc, sizes[doc]) for doc in docs])
+            below = batch[-1].doc if len(batch) < len(pending) else min(sizes, default=0)
+            # Stale records are usually the newest, so the scan widens only if it finds none.
+            scan = 0 if batch else min(8 * max(scan, self._batch_size), DOCS_PER_SCAN)
+            wanted: dict[str, list[int]] = {}
+            for place, live in enumerate(batch):
+                for name in pending[live.doc]:
+                    wanted.setdefault(name, []).append(place)
+            job = Job([live.row for live in batch], wanted)
+            yield (batch, job), job
+
+    def _commit(self, batch: list[Live], job: Job, results: Results) -> list[Redone]:
+        redone = []
+        versions = [plugin.version for plugin in self.plugins if plugin.name in results]
+        taggers = {} if self.dry_run else {t.version: t for t in self.store.taggers(versions)}
+        transaction = (
+            self.store.reading if self.dry_run else partial(self.store.writing, create=False)
+        )
+        with transaction(self.namespace) as tables:
+            docs = [live.doc for live in batch]
+            current = tables.records.by_doc(docs)
+            changes = TagChanges(tables)
+            changes.load(docs)
+            for version in [each for each in self.versions(tables) if each in versions]:
+                name = version.name
+                lead = tables.registry.leads.get(name)
+                for place, outcome in zip(job.wanted[name], results[name], strict=True):
+                    live = current.get(docs[place])
+                    # The record may have changed or gone while the plugin was reading it.
+                    if not (live and live.row.reads_like(batch[place].row, version)):
+                        continue
+                    old = changes.tags_of(live.doc, lead.plugin) if lead else NO_TAGS
+                    redone.append(Redone(live.doc, live.row.id, name, old, outcome))
+                    if not self.dry_run:
+                        changes.derive(live, [(taggers[version], outcome)])
+            if redone and not self.dry_run:
+                changes.save()
+        return redone
