@@ -47,7 +47,7 @@ from tagwell.contracts.reports import (
     TagChange,
     TagsHeld,
 )
-from tagwell.contracts.tags import DerivedTag, Interval, Link, Tag, Term, Vector, When
+from tagwell.contracts.tags import DerivedTag, Field, Interval, Link, Tag, Term, Vector, When
 from tagwell.contracts.text import fold
 from tagwell.contracts.timeline import Bucket, Order, TimelineEntry
 
@@ -91,6 +91,7 @@ __all__ = [
     "Exported",
     "Extracted",
     "Failed",
+    "Field",
     "Filters",
     "Folder",
     "Graph",

@@ -3,12 +3,13 @@
 import math
 from array import array
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Self
 
 import msgspec
 
 from tagwell.contracts import limits
-from tagwell.contracts.tags import Interval, Link, Tag, Term, Vector
+from tagwell.contracts.tags import Field, Interval, Link, Tag, Term, Vector
 from tagwell.contracts.times import from_micros, to_micros
 
 TITLE_LABELS = ("title", "alias", "aliases")
@@ -65,10 +66,34 @@ class StoredVector(msgspec.Struct, array_like=True, frozen=True):
         return Vector([value / length for value in values], self.model, self.start, self.end)
 
 
-class Tags(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
+class StoredField(msgspec.Struct, array_like=True, frozen=True):
+    """A `Field`, with a time in microseconds."""
+
+    label: str
+    value: str | int | float
+    unit: str
+    start: int
+    end: int | None
+    is_time: bool = False
+
+    @classmethod
+    def of(cls, tag: Field) -> Self:
+        label, value, unit = tag.label.strip(), tag.value, tag.unit.strip()
+        if isinstance(value, datetime):
+            return cls(label, to_micros(value), unit, tag.start, tag.end, is_time=True)
+        if isinstance(value, str):
+            value = value[: limits.FIELD_LENGTH].strip()
+        return cls(label, value, unit, tag.start, tag.end)
+
+    def to_tag(self) -> Field:
+        value = from_micros(int(self.value)) if self.is_time else self.value
+        return Field(self.label, value, self.unit, self.start, self.end)
+
+
+class Tags(msgspec.Struct, array_like=True, gc=False):
     """A record's tags, and what the same plugin read in its property values.
 
-    Fields are stored by position, so a new kind goes last.
+    Attributes are stored by position, so a new kind goes last.
     """
 
     terms: dict[str, int] = {}
@@ -81,9 +106,11 @@ class Tags(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     """Rank features, in percent."""
     title_terms: dict[str, int] = {}
     """Those of `property_terms` that come from a title or an alias."""
+    fields: list[StoredField] = []
 
     def pack(self) -> bytes:
-        return _encode(self)
+        # Tags are compared as bytes, so those stored before there were fields must pack the same.
+        return _encode(self if self.fields else msgspec.structs.astuple(self)[:-1])
 
     @staticmethod
     def unpack(packed: bytes) -> "Tags":
@@ -91,7 +118,7 @@ class Tags(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
 
     def of_content(self) -> Iterator[Tag]:
         yield from (Term(term, count) for term, count in self.terms.items())
-        for kind in self.intervals, self.links, self.vectors:
+        for kind in self.intervals, self.links, self.vectors, self.fields:
             yield from (stored.to_tag() for stored in kind)
 
 

@@ -9,7 +9,7 @@ import pluggy
 
 from tagwell.contracts.hits import Hit
 from tagwell.contracts.records import Record
-from tagwell.contracts.tags import Interval, Link, Tag, Term
+from tagwell.contracts.tags import Field, Interval, Link, Tag, Term
 
 ENTRY_POINT_GROUP = "tagwell.plugins"
 
@@ -27,7 +27,7 @@ class Plugin:
     Settings: ClassVar[type[Any] | None] = None
     """A nested pydantic model or dataclass for the profile's `settings`."""
 
-    kinds: ClassVar[tuple[type[Tag], ...]] = (Term, Interval, Link)
+    kinds: ClassVar[tuple[type[Tag], ...]] = (Term, Interval, Link, Field)
     """The kinds that it makes. Only a plugin that makes terms or intervals is shown properties."""
 
     deterministic: ClassVar[bool] = True

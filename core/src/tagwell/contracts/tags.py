@@ -1,11 +1,14 @@
-"""The four kinds of tag. They are immutable, so a plugin may cache and return them again."""
+"""The five kinds of tag. They are immutable, so a plugin may cache and return them again."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, time
+from decimal import Decimal
+from numbers import Integral, Real
 from typing import Any, ClassVar
 
+from tagwell.contracts import limits
 from tagwell.contracts.text import storable
 from tagwell.contracts.times import as_utc, iso
 
@@ -115,7 +118,68 @@ class Vector:
         return {"kind": self.kind, "model": self.model, "dimensions": len(self.values), **passage}
 
 
-Tag = Term | Interval | Link | Vector
+FieldValue = str | int | float | datetime
+
+
+def field_value(given: Any) -> FieldValue:
+    """A value as a `Field` holds it: text, a finite number, or a time in UTC."""
+    if isinstance(given, str):
+        storable(given, "a Field's value")
+        return given
+    if isinstance(given, date):
+        return as_utc(given if isinstance(given, datetime) else datetime.combine(given, time()))
+    if isinstance(given, bool) or not isinstance(given, Real | Decimal):
+        raise TypeError(f"a Field's value must be text, a number or a time, not {given!r}")
+    if isinstance(given, Integral) and abs(int(given)) < 2**63:
+        return int(given)
+    if not math.isfinite(given):
+        raise ValueError(f"a Field's number must be finite, not {given!r}")
+    return float(given)
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A typed value that a record states, which `$fields` filters by and `counts` counts.
+
+    Args:
+        label: What kind of thing it is, such as `money` or `email`.
+        value: Text, a number or a time. A `Decimal` becomes a float, and a date its start in UTC.
+        unit: What a number counts, such as `USD`. Filters never convert one unit to another.
+        start: Where the words that gave it start: they are `record.content[start:end]`.
+        end: Where they end; by default, at the end of the content.
+    """
+
+    kind: ClassVar[str] = "field"
+    label: str
+    value: FieldValue
+    unit: str = ""
+    start: int = 0
+    end: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, text in ("label", self.label), ("unit", self.unit):
+            _check_text(text, f"a Field's {name}")
+            if len(text) > limits.FIELD_NAME_LENGTH:
+                raise ValueError(
+                    f"a Field's {name} is longer than the limit of "
+                    f"{limits.FIELD_NAME_LENGTH} characters"
+                )
+        if self.label.strip()[:1] in ("", "$") or ":" in self.label:
+            raise ValueError(
+                f"a Field's label cannot be blank, start with $ or hold a colon: {self.label!r}"
+            )
+        object.__setattr__(self, "value", field_value(self.value))
+        end = self.start if self.end is None else self.end
+        if not (isinstance(self.start, int) and isinstance(end, int) and 0 <= self.start <= end):
+            raise ValueError(f"a Field's span cannot run from {self.start!r} to {self.end!r}")
+
+    def to_json(self) -> dict[str, Any]:
+        value = iso(self.value) if isinstance(self.value, datetime) else self.value
+        span = {"start": self.start, "end": self.end}
+        return {"kind": self.kind, "label": self.label, "value": value, "unit": self.unit, **span}
+
+
+Tag = Term | Interval | Link | Vector | Field
 
 # A time as a caller may give it. Text such as "March 2027" stands for the whole of that time.
 When = str | date | datetime | Interval
@@ -125,16 +189,21 @@ When = str | date | datetime | Interval
 class DerivedTag:
     """A tag with the plugin version that made it. The tag's own fields read through."""
 
-    value: Tag
+    derived: Tag
     plugin: str
     plugin_version: str
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(object.__getattribute__(self, "value"), name)
+        return getattr(object.__getattribute__(self, "derived"), name)
+
+    @property
+    def value(self) -> Any:
+        """A field's value. Any other kind of tag is its own value."""
+        return self.derived.value if isinstance(self.derived, Field) else self.derived
 
     def to_json(self) -> dict[str, Any]:
         return {
-            **self.value.to_json(),
+            **self.derived.to_json(),
             "plugin": self.plugin,
             "plugin_version": self.plugin_version,
         }

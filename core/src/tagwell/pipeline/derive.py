@@ -11,13 +11,14 @@ from tagwell.contracts.derivations import (
     NO_TAGS,
     TITLE_LABELS,
     Outcome,
+    StoredField,
     StoredInterval,
     StoredLink,
     StoredVector,
     Tags,
 )
 from tagwell.contracts.records import Record
-from tagwell.contracts.tags import MAX_COUNT, Interval, Link, Term, Vector
+from tagwell.contracts.tags import MAX_COUNT, Field, Interval, Link, Term, Vector
 from tagwell.contracts.text import checked_name, fold
 from tagwell.contracts.times import EPOCH
 from tagwell.pipeline.host import LoadedPlugin, describe
@@ -104,6 +105,9 @@ def tidy(found: Iterable[object]) -> Tags:
             tags.intervals.append(stored)
         elif isinstance(stored, StoredVector):
             tags.vectors.append(stored)
+        elif isinstance(stored, StoredField):
+            if stored.value != "":
+                tags.fields.append(stored)
         elif stored.cue and stored.tag:
             tags.links.append(stored)
     if len(terms) + len(distinct) > limits.TAGS_PER_RECORD:
@@ -121,11 +125,13 @@ def _percentages(features: Mapping[str, float]) -> dict[str, int]:
     return percentages
 
 
-def _stored(tag: object) -> StoredInterval | StoredLink | StoredVector:
+def _stored(tag: object) -> StoredInterval | StoredLink | StoredVector | StoredField:
     if isinstance(tag, Link):
         return StoredLink.of(tag)
     if isinstance(tag, Interval):
         return StoredInterval.of(tag)
     if isinstance(tag, Vector):
         return StoredVector.of(tag)
-    raise TypeError(f"expected a Term, Interval, Link or Vector, got {type(tag).__name__}")
+    if isinstance(tag, Field):
+        return StoredField.of(tag)
+    raise TypeError(f"expected a Term, Interval, Link, Vector or Field, got {type(tag).__name__}")

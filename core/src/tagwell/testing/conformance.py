@@ -21,7 +21,14 @@ from tagwell.pipeline.host import LoadedPlugin, load_plugin
 from tagwell.testing import texts
 from tagwell.testing.elsewhere import Reply, Request, run_elsewhere
 from tagwell.testing.meaning import require_comparable_vectors, require_sound_scores
-from tagwell.testing.verdicts import require, require_same, require_valid, valid_tags
+from tagwell.testing.verdicts import (
+    require,
+    require_consistent_fields,
+    require_same,
+    require_steady_spans,
+    require_valid,
+    valid_tags,
+)
 
 WRITTEN_AT = datetime(2026, 3, 4, 12, 30, tzinfo=UTC)
 # Another century, month, weekday and hour on each side of the present.
@@ -84,6 +91,15 @@ class Conformance:
             any(_tags(self._load_tagger(), self._records())),
             "no text got a tag, so the other checks prove nothing: set `samples`",
         )
+
+    def test_fields_of_a_label_have_one_type(self) -> None:
+        found = _tags(self._load_tagger(), self._records())
+        require_consistent_fields(tag for tags in found for tag in tags)
+
+    def test_spans_count_characters(self) -> None:
+        plugin = self._load_deterministic()
+        for record in self._records():
+            require_steady_spans(plugin, record)
 
     def test_records_are_left_unchanged(self) -> None:
         records = [replace(record, properties=["z:1", "a:2"]) for record in self._records()]

@@ -10,10 +10,11 @@ from dataclasses import replace
 import pytest
 
 from tagwell.contracts.records import Record
-from tagwell.contracts.tags import Tag, Term, Vector
+from tagwell.contracts.tags import Field, Tag, Term, Vector
 from tagwell.pipeline.host import LoadedPlugin
 
 SAME_COSINE = 0.999
+GROWING = "İ ß ﬁ 𝕏 é.\n\n"
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 200
@@ -33,6 +34,52 @@ def require_valid(plugin: LoadedPlugin, text: str, tags: Iterable[object]) -> No
                 f"kinds: {', '.join(kind.__name__ for kind in kinds)}",
                 pytrace=False,
             )
+        if isinstance(tag, Field) and (fault := _fault_of(tag, text)):
+            pytest.fail(f"{_brief.repr(text)} gave {_brief.repr(tag)}, {fault}", pytrace=False)
+
+
+def _fault_of(field: Field, text: str) -> str | None:
+    if max(field.start, field.end or 0) > len(text):
+        return "whose span runs past the content: count characters of the content as it was given"
+    if field.end is not None and not text[field.start : field.end].strip():
+        return "whose span holds no text"
+    if isinstance(field.value, str) and not field.value.strip():
+        return "whose value is blank"
+    return None
+
+
+def require_consistent_fields(tags: Iterable[Tag]) -> None:
+    """A filter compares one type of value, and would silently miss the others."""
+    first: dict[str, Field] = {}
+    for field in (tag for tag in tags if isinstance(tag, Field)):
+        other = first.setdefault(field.label, field)
+        types = {type(field.value), type(other.value)}
+        require(
+            len(types) == 1 or types == {int, float},
+            f"the field {field.label!r} has values of two types: "
+            f"{_brief.repr(other.value)} and {_brief.repr(field.value)}",
+        )
+
+
+def require_steady_spans(plugin: LoadedPlugin, record: Record) -> None:
+    """Behind characters that grow when encoded or folded, a field must span the same words."""
+
+    def spanned(content: str) -> dict[tuple[str, object], set[str]]:
+        words: dict[tuple[str, object], set[str]] = {}
+        for tag in valid_tags(plugin, replace(record, content=content)):
+            if isinstance(tag, Field) and tag.end is not None:
+                words.setdefault((tag.label, tag.value), set()).add(content[tag.start : tag.end])
+        return words
+
+    usual, shifted = spanned(record.content), spanned(GROWING + record.content)
+    for label, value in usual.keys() & shifted.keys():
+        before, after = usual[label, value], shifted[label, value]
+        # A field that spans the added text too is about the whole content.
+        require(
+            before & after or any(GROWING in words for words in after),
+            f"the field {label!r} spans {_brief.repr(before)}, but {_brief.repr(after)} once "
+            f"{GROWING!r} comes first: count characters of the content as it was given",
+        )
 
 
 def valid_tags(plugin: LoadedPlugin, record: Record) -> list[Tag]:
