@@ -48,6 +48,8 @@ def test_evidence_is_grouped_by_thread_in_time_order_with_neighbours(memory):
         "text": str(context),
         "ids": ["a0", "a1", "b0", "b1"],
         "tokens": context.tokens,
+        "excerpts": [each.to_json() for each in context.excerpts],
+        "left_out": 0,
     }
 
 

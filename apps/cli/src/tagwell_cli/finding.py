@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from tagwell import Bucket, Memory, Order
+from tagwell import Bucket, Context, Memory, Order
 from tagwell_cli import terminal, views
 from tagwell_cli.filters import Filters
 from tagwell_cli.opening import reading
@@ -13,10 +13,17 @@ NOTHING = "no records match"
 BAR_WIDTH = 40
 LABEL_LENGTHS = {"hour": 16, "day": 10, "week": 10, "month": 7, "year": 4}
 CONTEXT, SIMILAR = defaults_of(Memory.context), defaults_of(Memory.similar)
+BRIEF = defaults_of(Memory.brief)
 
 Query = Annotated[
     str,
     Argument(metavar="QUERY", help='Words, dates or a question; also "a phrase" and a prefix*.'),
+]
+MaxTokens = Annotated[
+    int, Option(metavar="N", min=1, help="Keep the text within about this many tokens.")
+]
+ExcludeThread = Annotated[
+    str | None, Option(metavar="NAME", help="Leave out this thread, such as the one in the prompt.")
 ]
 
 
@@ -53,23 +60,41 @@ def context(
     common: Common,
     filters: Filters,
     query: Query,
-    max_tokens: Annotated[
-        int, Option(metavar="N", min=1, help="Keep the text within about this many tokens.")
-    ] = CONTEXT["max_tokens"],
-    exclude_thread: Annotated[
-        str | None,
-        Option(metavar="NAME", help="Leave out this thread, such as the one in the prompt."),
-    ] = None,
+    max_tokens: MaxTokens = CONTEXT["max_tokens"],
+    exclude_thread: ExcludeThread = None,
+    no_standing: Annotated[
+        bool, Option("--no-standing", help="Do not open with the user's standing statements.")
+    ] = False,
 ) -> None:
     """Print the best evidence for a query, ready for a prompt."""
     with reading(common) as memory:
         packed = memory.context(
-            query, max_tokens=max_tokens, exclude_thread=exclude_thread, **filters
+            query,
+            max_tokens=max_tokens,
+            standing=not no_standing,
+            exclude_thread=exclude_thread,
+            **filters,
         )
-        lines = packed.text.split("\n") if packed else []
-        terminal.show_each([packed], lambda _: map(terminal.plain, lines), common.json)
-        if not packed:
-            terminal.note("no relevant record fits")
+        _show_context(packed, "no record is relevant", common.json)
+
+
+def brief(
+    common: Common,
+    filters: Filters,
+    max_tokens: MaxTokens = BRIEF["max_tokens"],
+    exclude_thread: ExcludeThread = None,
+) -> None:
+    """Print what an agent should know before any question."""
+    with reading(common) as memory:
+        packed = memory.brief(max_tokens, exclude_thread=exclude_thread, **filters)
+        _show_context(packed, "there is no standing statement and no thread", common.json)
+
+
+def _show_context(packed: Context, if_empty: str, as_json: bool) -> None:
+    lines = packed.text.split("\n") if packed else []
+    terminal.show_each([packed], lambda _: map(terminal.plain, lines), as_json)
+    if not packed:
+        terminal.note("no record fits; raise --max-tokens" if packed.left_out else if_empty)
 
 
 def similar(

@@ -1,9 +1,21 @@
 """What `context` returns, and the resolved dates that it shares with search's hits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from tagwell.contracts.serializable import Serializable
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt(Serializable):
+    """What a context shows of one record."""
+
+    id: str
+    namespace: str
+    text: str
+    """The record's own words: all of them, or some sentences, with "…" for what is left out."""
+    standing: bool
+    """Whether it is shown as one of the user's standing statements."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +27,10 @@ class Context(Serializable):
     """Of the records in the text, in its order."""
     tokens: int
     """The size of the text, by the counter that packed it."""
+    excerpts: list[Excerpt] = field(default_factory=list)
+    """One for each of `ids`."""
+    left_out: int = 0
+    """How many of the records that were considered did not fit."""
 
     def __bool__(self) -> bool:
         return bool(self.ids)

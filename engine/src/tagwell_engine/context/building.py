@@ -20,7 +20,8 @@ from tagwell_engine.search.candidates import Candidates
 from tagwell_engine.search.engine import rank
 from tagwell_engine.search.filters import RecordFilter
 from tagwell_engine.search.hits import hit_maker
-from tagwell_engine.store.indexes.terms.postings import Ints
+from tagwell_engine.store.indexes.terms.postings import Ints, Mask
+from tagwell_engine.store.indexes.terms.terms import property_term
 from tagwell_engine.store.indexes.terms.view import IndexView
 from tagwell_engine.store.records.current import Live
 from tagwell_engine.store.tables import Tables
@@ -51,6 +52,8 @@ class ContextRequest(Struct, frozen=True):
     exclude_thread: str | None
     count_tokens: Callable[[str], int] | None
     keep: Callable[[Hit], bool] | None
+    exclude_ids: tuple[str, ...]
+    standing: bool
 
     def __post_init__(self) -> None:
         checked_count(self.max_tokens, "max_tokens")
@@ -72,10 +75,8 @@ def build_context(
     tables: Tables, view: IndexView, pipeline: Pipeline, request: ContextRequest
 ) -> Context:
     budget, depth = request.max_tokens, max(request.max_tokens // TOKENS_PER_HIT, MIN_HITS)
-    packer = Packer(budget, request.count, pipeline.dates)
-    allowed = request.filters.allowed(tables, view)
-    if request.exclude_thread and (thread := tables.records.thread_number(request.exclude_thread)):
-        allowed = allowed & (view.columns.thread != thread)
+    packer = Packer(budget, request.count, pipeline.dates, view.namespace.name)
+    allowed = _allowed(tables, view, request)
     while True:
         candidates = rank(tables, view, pipeline, request.query, allowed, min(depth, MAX_HITS))
         if is_off_topic(candidates):
@@ -87,6 +88,30 @@ def build_context(
             break
         depth *= 5
     return packer.finish()
+
+
+def build_brief(
+    tables: Tables, view: IndexView, pipeline: Pipeline, request: ContextRequest
+) -> Context:
+    packer = Packer(request.max_tokens, request.count, pipeline.dates, view.namespace.name)
+    allowed = _allowed(tables, view, request) & ~view.holders(property_term("standing:false"))
+    candidates = rank(tables, view, pipeline, request.query, allowed, 1)
+    standing = view.holders(property_term("standing:true"))
+    for mask, most in (allowed & standing, MAX_HITS), (allowed, RECORDS_WITH_NEIGHBOURS):
+        docs = view.columns.in_time_order(np.flatnonzero(mask))[::-1][:most]
+        for live, hit, (before, _) in _read(candidates, docs):
+            packer.add(live, hit, before, MIN_SHARE, bool(standing[live.doc]))
+    return packer.finish()
+
+
+def _allowed(tables: Tables, view: IndexView, request: ContextRequest) -> Mask:
+    allowed = request.filters.allowed(tables, view)
+    if request.exclude_thread and (thread := tables.records.thread_number(request.exclude_thread)):
+        allowed = allowed & (view.columns.thread != thread)
+    if request.exclude_ids:
+        allowed = allowed.copy()
+        allowed[[live.doc for live in tables.records.by_id(request.exclude_ids).values()]] = False
+    return allowed
 
 
 def _packing_order(candidates: Candidates) -> Ints:

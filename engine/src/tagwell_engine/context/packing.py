@@ -6,7 +6,7 @@ from datetime import date
 
 from msgspec import Struct
 
-from tagwell.contracts.context import Context
+from tagwell.contracts.context import Context, Excerpt
 from tagwell.contracts.hits import Hit
 from tagwell.contracts.text import fold
 from tagwell.pipeline.resolved_dates import DateResolver
@@ -33,13 +33,17 @@ class _Entry(Struct):
     """The doc before it in its thread, or -1."""
     day: date
     text: str
+    excerpt: Excerpt
     times: int = 1
 
 
 class Packer:
     """Takes records, best first, for as long as they fit."""
 
-    def __init__(self, max_tokens: int, count_tokens: CountTokens, dates: DateResolver) -> None:
+    def __init__(
+        self, max_tokens: int, count_tokens: CountTokens, dates: DateResolver, namespace: str
+    ) -> None:
+        self._namespace = namespace
         self.max_tokens = self._room = max_tokens
         self.repeats = self._misfits = 0
         self._count = count_tokens
@@ -59,7 +63,7 @@ class Packer:
     def is_full(self) -> bool:
         return self._misfits >= MAX_MISFITS
 
-    def add(self, live: Live, hit: Hit, previous: int, share: int) -> None:
+    def add(self, live: Live, hit: Hit, previous: int, share: int, standing: bool = False) -> None:
         """Add a record if it fits. One of over `share` tokens is cut to its best passage."""
         if live.doc in self._seen:
             return
@@ -74,7 +78,7 @@ class Packer:
         if not (fitted := self._fitted(hit, share)):
             self._misfits += 1
             return
-        text, tokens = fitted
+        shown, text, tokens = fitted
         wording = " ".join(fold(text).split()).rstrip(".!")
         if wording in self._by_wording and (not record.thread or len(wording) >= SHORTEST_REPEAT):
             self._by_wording[wording].times += 1
@@ -82,22 +86,27 @@ class Packer:
         elif tokens + overhead <= self._room:
             self._room -= tokens + overhead
             self._headings.add(title)
-            self._entries[live.doc] = self._by_wording[wording] = _Entry(live, previous, day, text)
+            new = _Entry(
+                live, previous, day, text, Excerpt(record.id, self._namespace, shown, standing)
+            )
+            self._entries[live.doc] = self._by_wording[wording] = new
         else:
             self._misfits += 1
 
     def finish(self) -> Context:
         """Counts need not add up, so the whole text is counted, and cut from the worst record."""
         while self._entries:
-            text, ids = self._layout()
+            text, excerpts = self._layout()
             if (tokens := self._count(text)) <= self.max_tokens:
-                return Context(text, ids, tokens)
+                return Context(
+                    text, [each.id for each in excerpts], tokens, excerpts, self._misfits
+                )
             excess = 1 - self.max_tokens / tokens
             for _ in range(max(int(len(self._entries) * excess / 2), 1)):
                 self._entries.popitem()
-        return Context("", [], 0)
+        return Context("", [], 0, [], self._misfits)
 
-    def _fitted(self, hit: Hit, share: int) -> tuple[str, int] | None:
+    def _fitted(self, hit: Hit, share: int) -> tuple[str, str, int] | None:
         content = hit.record.content
         width = max(share * MAX_CHARACTERS_PER_TOKEN, SHORTEST_PASSAGE)
         while width >= SHORTEST_PASSAGE:
@@ -105,11 +114,11 @@ class Packer:
             shown = passage(content, match, width)
             text = entry(hit.record, shown, hit.dates)
             if (tokens := self._count(text)) <= share:
-                return text, tokens
+                return shown, text, tokens
             width = int(len(shown) * min(share / tokens, 0.9))
         return None
 
-    def _layout(self) -> tuple[str, list[str]]:
+    def _layout(self) -> tuple[str, list[Excerpt]]:
         groups: dict[str | date, list[_Entry]] = defaultdict(list)
         for each in sorted(self._entries.values(), key=lambda each: each.live.position):
             groups[each.live.row.thread or each.day].append(each)
@@ -123,4 +132,4 @@ class Packer:
                     lines.append("")  # Turns are left out here.
                 lines.append(f"[{each.times} times] {each.text}" if each.times > 1 else each.text)
                 last = each
-        return "\n".join(lines[1:]), [e.live.row.id for group in groups.values() for e in group]
+        return "\n".join(lines[1:]), [e.excerpt for group in groups.values() for e in group]
