@@ -100,6 +100,8 @@ def tag(fields: Mapping[str, Any]) -> str:
         return plain(f"{fields['cue']} -> {fields['tag']}")
     if fields["kind"] == "vector":
         return f"{fields['dimensions']} dimensions, from character {fields['start']}"
+    if fields["kind"] == "field":
+        return plain(f"{fields['label']}: {fields['value']} {fields['unit']}".rstrip())
     interval = Interval(
         datetime.fromisoformat(fields["start"]), datetime.fromisoformat(fields["end"])
     )

@@ -1,5 +1,6 @@
 """The contract between `import_files` and the importers, which each read one file format."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -10,6 +11,8 @@ from tagwell.contracts.reports import Imported
 from tagwell.contracts.tags import Interval
 
 File = str | PathLike[str] | IO[bytes]
+
+_FLAG = re.compile(r"(?<![^\s(])--([a-z]+(?:-[a-z]+)*)")
 
 
 class ImportOptions(TypedDict, total=False):
@@ -34,6 +37,8 @@ class ImportOptions(TypedDict, total=False):
         thread: The thread of records that name none.
         create_namespaces: With `all_namespaces`, send a record to the namespace that its importer
             names, such as a transcript's project, even if the store does not have it yet.
+        replace: Overwrite records that have the same ids, even if they seem to be other data.
+        restore_purged: Store records again that were purged. They are otherwise skipped.
     """
 
     format: str | None
@@ -53,6 +58,8 @@ class ImportOptions(TypedDict, total=False):
     properties: Sequence[str] | Mapping[str, Any] | None
     thread: str | None
     create_namespaces: bool | None
+    replace: bool | None
+    restore_purged: bool | None
 
 
 class Folder(Protocol):
@@ -117,15 +124,52 @@ class Skipped(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """What is wrong with a file or a row. It is only a warning if nothing was `refused`."""
+    """What is wrong with a file or a row.
+
+    Attributes:
+        source: The file.
+        cause: The fault and then, after a semicolon, any advice that names a flag.
+        line: Where in the file, or 0.
+        refused: Whether something could not be stored. If not, it is only a warning.
+        columns: The file's columns, if the fault is in what they are for.
+    """
 
     source: str
     cause: str
     line: int = 0
     refused: bool = True
+    columns: tuple[str, ...] = ()
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """The `ImportOptions` that the advice names, for a form to offer."""
+        return _options_named(self.cause.partition("; ")[2])
+
+    @property
+    def fault(self) -> str:
+        """`cause` without the advice that names flags."""
+        first, *rest = self.cause.split("; ")
+        return "; ".join([first, *(clause for clause in rest if not _options_named(clause))])
+
+    def to_json(self) -> dict[str, Any]:
+        """Its fields, with `options` and `columns` only where there are any."""
+        fields = {**self._asdict(), "columns": list(self.columns), "options": list(self.options)}
+        return {name: value for name, value in fields.items() if value != []}
 
     def __str__(self) -> str:
         return f"{self.source}{f', line {self.line}' if self.line else ''}: {self.cause}"
+
+
+def _options_named(text: str) -> tuple[str, ...]:
+    names = dict.fromkeys(flag.replace("-", "_") for flag in _FLAG.findall(text))
+    return tuple(name for name in names if name in ImportOptions.__annotations__)
+
+
+class NoteFile(NamedTuple):
+    """The file that a note or a document was read from, and how it stands now."""
+
+    path: str
+    status: Literal["current", "changed", "gone"]
 
 
 class Importer:
@@ -184,6 +228,10 @@ class ImportReport(Imported):
         skipped_by_reason: The same, by kind.
         namespaces: Other namespaces that records went to, because they are at home there.
         problems: The first 1,000 refusals and warnings.
+        replaced: The ids of the first 1,000 records whose text was replaced, or that were deleted.
+        skipped_files: By reason, the first 1,000 files that were not read.
+        archives: The files that were archives. One that changes nothing holds only versions that
+            are here already, or that later changes, deletions or purges have overtaken.
     """
 
     refused: int = 0
@@ -191,6 +239,9 @@ class ImportReport(Imported):
     skipped_by_reason: dict[str, int] = field(default_factory=dict)
     namespaces: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    replaced: list[str] = field(default_factory=list)
+    skipped_files: dict[str, list[str]] = field(default_factory=dict)
+    archives: list[str] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "problems": [problem._asdict() for problem in self.problems]}
+        return {**vars(self), "problems": [problem.to_json() for problem in self.problems]}
