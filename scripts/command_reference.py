@@ -5,10 +5,10 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-import typer
+import click
 
 from tagwell_cli.options import Common
-from tagwell_cli.typer_app import build, every_command
+from tagwell_cli.root import root
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference" / "commands.md"
 COMMON = {field.name for field in fields(Common)}
@@ -26,12 +26,12 @@ INTRODUCTION = """\
 ## Options of every command
 
 They go after the command's name. With no namespace named, a command uses `default` unless its
-section says that it covers them all.
+section says that it covers them all. An option that is not repeatable can be given only once.
 
 {common}
 
 `tagwell --version` prints the version. `tagwell --install-completion` sets up tab completion for
-your shell, and `--show-completion` prints the script instead.
+bash, zsh or fish, and `--show-completion` prints the script instead.
 
 ## Output and exit status
 
@@ -77,10 +77,11 @@ with a progress bar on a terminal.
 """  # noqa: E501
 
 
-def commands(group: Any = None, path: str = "tagwell") -> Iterator[tuple[str, Any]]:
+def commands(group: Any = root, path: str = "tagwell") -> Iterator[tuple[str, Any]]:
     """Every command and subcommand, with its full name."""
-    group = group or typer.main.get_command(build(every_command()))
-    for name, command in getattr(group, "commands", {}).items():
+    context = click.Context(group)
+    for name in group.list_commands(context) if isinstance(group, click.Group) else ():
+        command = group.get_command(context, name)
         yield f"{path} {name}", command
         yield from commands(command, f"{path} {name}")
 
@@ -119,10 +120,15 @@ def _spelling(parameter: Any) -> str:
     return names if parameter.is_flag else f"{names} {parameter.metavar}"
 
 
+def help_of(parameter: Any) -> str:
+    return str(parameter.help if isinstance(parameter, click.Option) else parameter.meaning)
+
+
 def _meaning(parameter: Any) -> str:
-    default = f" Default: `{parameter.default}`." if parameter.default else ""
+    value = parameter.to_info_dict()["default"]
+    default = f" Default: `{value}`." if value else ""
     variable = f" Also `{parameter.envvar}`." if parameter.envvar else ""
-    return f"{parameter.help}{default}{variable}"
+    return f"{help_of(parameter)}{default}{variable}"
 
 
 if __name__ == "__main__":

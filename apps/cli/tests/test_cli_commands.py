@@ -15,11 +15,9 @@ GUIDE = Path(__file__).parents[3] / "docs" / "how-to" / "adding-a-command.md"
 GROUP = """
 from typing import Annotated
 
-import typer
+from tagwell_cli import Argument, Common, Group, UsageError, add_command, needs_extra, terminal
 
-from tagwell_cli import Common, UsageError, add_command, needs_extra, terminal
-
-def say(common: Common, text: Annotated[str, typer.Argument()]) -> None:
+def say(common: Common, text: Annotated[str, Argument(metavar="TEXT", help="What to say.")]) -> None:
     '''Say it.'''
     if text == "nothing":
         raise UsageError("say something")
@@ -29,16 +27,33 @@ def draw() -> None:
     with needs_extra("art"):
         import no_such_library
 
-app = typer.Typer(help="Talk.")
-add_command(app, say)
+app = Group("Talk.", say)
 add_command(app, draw)
 """
 
-RAW = """
-import sys
+WITH_TYPER = """
+from typing import Annotated
 
+import typer
+
+from tagwell_cli import Common, add_command
+
+def say(
+    common: Common,
+    text: Annotated[str, typer.Argument()],
+    times: Annotated[int, typer.Option("--times", "-t", min=1)] = 1,
+    end: str = typer.Option("!"),
+    loud: bool = False,
+) -> None:
+    print(common.namespace_name, text * times + end, loud, flush=True)
+
+app = typer.Typer(help="Talk.")
+add_command(app, say)
+"""
+
+RAW = """
 def run(words):
-    print(words, "typer" in sys.modules, flush=True)
+    print(words, flush=True)
     return 0
 """
 
@@ -70,6 +85,13 @@ def test_a_group_has_the_common_options_and_the_usual_errors(install):
     assert re.search(r"'no_such_library' is not installed.* 'art' extra", missing.err)
 
 
+def test_a_group_may_be_declared_with_typer(install):
+    pytest.importorskip("typer")
+    install(WITH_TYPER, {"talk": "app"})
+    assert run("talk", "say", "ho", "-t", 2, "--loud") == (0, "default hoho! True\n", "")
+    assert run("talk", "say", "ho", "-t", 0).status == 2
+
+
 def test_a_broken_command_costs_no_other_and_cannot_replace_ours(install):
     install("raise RuntimeError('no luck')", {"broken": "app", "add": "app"})
     assert run("add", "soup").status == 0
@@ -85,9 +107,9 @@ def test_a_command_that_is_not_installed_names_its_extra(monkeypatch):
     assert re.search(r"paint +Needs the 'art' extra", run("--help").out)
 
 
-def test_a_raw_command_gets_its_words_unread_and_without_typer(install):
+def test_a_raw_command_gets_its_words_unread(install):
     install(RAW, {"robot.go": "run"}, group="tagwell.raw_commands")
     command = [sys.executable, "-m", "tagwell", "robot", "go", "--anything", "x"]
-    assert subprocess.check_output(command, text=True) == "['--anything', 'x'] False\n"
+    assert subprocess.check_output(command, text=True) == "['--anything', 'x']\n"
     assert run("--store", "s", "robot", "go", "x").out.startswith("['x', '--store', 's']")
     assert run("robot", "stop").status == 2

@@ -23,7 +23,7 @@ def test_the_page_is_current():
 def test_a_command_and_each_of_its_options_has_help(name):
     command = COMMANDS[name]
     assert command.help
-    assert [each.name for each in command.params if not each.help] == []
+    assert [each.name for each in command.params if not reference["help_of"](each)] == []
     flags = [each for each in command.params if getattr(each, "is_flag", False)]
     assert [each.name for each in command.params if not each.metavar and each not in flags] == []
 
@@ -31,4 +31,4 @@ def test_a_command_and_each_of_its_options_has_help(name):
 @pytest.mark.parametrize("name", [name for name in COMMANDS if COMMANDS[name].params])
 def test_a_command_takes_the_common_options(name):
     spellings = {spelling for each in COMMANDS[name].params for spelling in each.opts}
-    assert spellings >= {"--store", "--profile", "--namespace", "--json"}
+    assert spellings >= {"--store", "--profile", "--namespace", "--project", "--json"}

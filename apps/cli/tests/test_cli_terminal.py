@@ -76,7 +76,7 @@ def test_a_terminal_gets_colour_and_a_progress_bar_but_no_escape_of_the_users(tm
     assert "Importing" in imported
     assert "a.jsonl, line 2" in imported
     shown = on_a_terminal("get", "a")
-    assert "\x1b[1;36ma\x1b[0m" in shown
+    assert "\x1b[36m\x1b[1ma\x1b[0m" in shown
     assert "\\x1b[2J" in shown
 
 
@@ -182,10 +182,10 @@ def test_ctrl_c_in_an_import_ends_quietly_and_leaves_a_sound_store():
 
 
 def test_the_shell_completes_commands_and_options():
-    for words, expected in ("tagwell sea", b"search\n"), ("tagwell search --expl", b"--explain\n"):
+    for words, expected in ("tagwell sea", b"search"), ("tagwell search --expl", b"--explain"):
         asked = {"COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
-        environment = {"_TAGWELL_COMPLETE": "complete_bash", **asked}
-        assert finish(spawn(environment=environment))[1] == expected
+        environment = {"_TAGWELL_COMPLETE": "bash_complete", **asked}
+        assert finish(spawn(environment=environment))[1] == b"plain,%s\n" % expected
 
 
 def test_search_loads_nothing_that_it_does_not_need():

@@ -17,19 +17,23 @@ if TYPE_CHECKING:
     from tagwell_cli.options import Common as Common
     from tagwell_cli.parameters import Argument as Argument
     from tagwell_cli.parameters import Exit as Exit
+    from tagwell_cli.parameters import Group as Group
     from tagwell_cli.parameters import Option as Option
     from tagwell_cli.parameters import UsageError as UsageError
+    from tagwell_cli.parameters import add_command as add_command
+    from tagwell_cli.parser import call as call
     from tagwell_cli.progress import progress_bar as progress_bar
-    from tagwell_cli.typer_app import add_command as add_command
 
 # Each public name's module. They load on first use, because every run of the command starts here.
 _EXPORTS = {
     "Argument": "parameters",
     "Common": "options",
     "Exit": "parameters",
+    "Group": "parameters",
     "Option": "parameters",
     "UsageError": "parameters",
-    "add_command": "typer_app",
+    "add_command": "parameters",
+    "call": "parser",
     "needs_extra": "commands",
     "open_store": "opening",
     "opened": "opening",

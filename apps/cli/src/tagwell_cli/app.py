@@ -1,10 +1,13 @@
 """Runs one command line, and turns each way that it can end into an exit status."""
 
-import inspect
+import os
+
+import click
 
 from tagwell import TagwellError
-from tagwell_cli import commands, parsing, terminal
-from tagwell_cli.parameters import Exit, UsageError, flattened
+from tagwell_cli import commands, terminal
+from tagwell_cli.parameters import Exit, UsageError
+from tagwell_cli.root import COMPLETION_VARIABLE, root
 
 FAILED, WRONG_USAGE, PIPE_CLOSED = 1, 2, 141
 
@@ -18,11 +21,10 @@ def run(words: list[str]) -> int:
             status = _dispatch(words)
             terminal.flush()
             return status
-        except terminal.PipeClosed:
+        except (terminal.PipeClosed, BrokenPipeError):
             return PIPE_CLOSED
         except UsageError as error:
-            command_path = error.command or f"tagwell {words[0]}"
-            terminal.try_note(f"error: {error}", f"See '{command_path} --help'.")
+            terminal.try_note(f"error: {error}", f"See '{error.command} --help'.")
             return WRONG_USAGE
         except TagwellError as error:
             terminal.try_note(f"error: {error}")
@@ -35,26 +37,22 @@ def run(words: list[str]) -> int:
 
 def _dispatch(words: list[str]) -> int:
     try:
-        if _run_without_typer(words):
-            return 0
-        from tagwell_cli import typer_app
+        if instruction := os.getenv(COMPLETION_VARIABLE):
+            from tagwell_cli.completion import complete
 
-        return typer_app.run(words)
+            return complete(root, instruction)
+        # Not `root.main`, which has its own ways with Ctrl-C and a closed pipe.
+        with root.make_context("tagwell", words) as context:
+            root.invoke(context)
+        return 0
     except Exit as ending:
         return ending.status
-
-
-def _run_without_typer(words: list[str]) -> bool:
-    """Run the command if `parsing` can read its words, and say whether it could."""
-    if not words or words[0] not in commands.COMMANDS:
-        return False
-    command = commands.load(words[0])
-    if not inspect.isfunction(command):
-        return False
-    command = flattened(command)
-    try:
-        values = parsing.parse(command, words[1:])
-    except parsing.NeedsTyper:
-        return False
-    command(**values)
-    return True
+    except click.exceptions.Exit as ending:
+        return ending.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        terminal.try_note(*error.message.splitlines())
+        return WRONG_USAGE
+    except click.UsageError as error:
+        usage = UsageError(error.format_message())
+        usage.command = error.ctx.command_path if error.ctx else "tagwell"
+        raise usage from None

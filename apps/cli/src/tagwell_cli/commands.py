@@ -10,7 +10,7 @@ from tagwell import TagwellError
 
 GROUP, RAW_GROUP = "tagwell.commands", "tagwell.raw_commands"
 
-# Each command's function, or its own Typer if it has subcommands, in the order of the help.
+# Each command's function, or its `Group` if it has subcommands, in the order of the help.
 COMMANDS = {
     "add": "records:add",
     "update": "records:update",
@@ -50,7 +50,7 @@ def names() -> list[str]:
 
 
 def load(name: str) -> Any:
-    """Import one command, and return its function or its `typer.Typer`."""
+    """Import one command, and return its function or its `Group`."""
     if name in COMMANDS:
         module, _, attribute = COMMANDS[name].partition(":")
         return getattr(import_module(f"tagwell_cli.{module}"), attribute)

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -25,7 +26,7 @@ WrittenAt = Annotated[str | None, Option(metavar="WHEN", help="When the text was
 
 @dataclass(frozen=True)
 class Common:
-    """The options that every command takes. Each is None unless it was given."""
+    """The options that every command takes. Each is None or false unless it was given."""
 
     store: Annotated[
         str | None,
@@ -51,6 +52,19 @@ class Common:
         ),
     ] = None
     json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False
+    project: Annotated[
+        bool, Option(help="Use the namespace of the project around the working folder.")
+    ] = False
+
+    def __post_init__(self) -> None:
+        if self.project:
+            from tagwell_importers.chats.projects import project_of
+
+            namespace = project_of(".").namespace
+            # An option outranks a variable.
+            if self.namespace not in (None, namespace, os.getenv("TAGWELL_NAMESPACE")):
+                raise UsageError("give --namespace or --project, not both")
+            object.__setattr__(self, "namespace", namespace)
 
     @property
     def namespace_name(self) -> str:
@@ -82,6 +96,16 @@ class Workers:
 def defaults_of(function: Callable[..., Any]) -> dict[str, Any]:
     """The defaults of a function of the Python API, so that options need not repeat them."""
     return {name: each.default for name, each in inspect.signature(function).parameters.items()}
+
+
+def machine_timezone() -> str | None:
+    """The IANA name of this machine's time zone, or None if it has no such name."""
+    import tzlocal
+
+    try:
+        return tzlocal.get_localzone_name()
+    except LookupError:
+        return None
 
 
 def json_value(text: str, flag: str) -> Any:

@@ -1,10 +1,6 @@
-"""How a command declares its parameters, without importing Typer."""
+"""How a command is declared: its parameters, its group, and the ways in which it can end."""
 
-import dataclasses
-import inspect
 from collections.abc import Callable
-from functools import wraps
-from typing import Any
 
 Command = Callable[..., None]
 
@@ -23,7 +19,7 @@ class Argument:
 
 
 class Option:
-    """Marks an option, as `typer.Option` does. A `bool` is a flag, and a list is repeatable.
+    """Marks an option. A `bool` is a flag, a list is repeatable, and any other is given once.
 
     Args:
         *names: Its spellings. By default `--` and the parameter's name, with hyphens.
@@ -54,10 +50,47 @@ class Option:
         return self.names or (f"--{parameter.replace('_', '-')}",)
 
 
+class Group:
+    """A command that has subcommands.
+
+    Args:
+        help: Its help. The first sentence is shown in lists of commands.
+        *commands: Its subcommands, each named after its function. `add_command` takes a name.
+        default: What to run when no subcommand is named.
+    """
+
+    def __init__(self, help: str, *commands: Command, default: Command | None = None) -> None:
+        self.help = help
+        self.default = default
+        self.commands: dict[str, Command] = {}
+        for each in commands:
+            add_command(self, each)
+
+    def command(self, name: str) -> Callable[[Command], Command]:
+        """A decorator that adds a subcommand.
+
+        Args:
+            name: The subcommand's name.
+        """
+        return lambda function: self.commands.setdefault(name, function)
+
+
+def add_command(app: Group, command: Command, name: str | None = None) -> None:
+    """Add a subcommand to a group.
+
+    Args:
+        app: The group.
+        command: A function whose parameters are marked with `Option` or `Argument`, or are
+            dataclasses of options, such as `Common`. Its docstring is its help.
+        name: The subcommand's name; by default, the function's, with hyphens.
+    """
+    app.command(name or command.__name__.strip("_").replace("_", "-"))(command)
+
+
 class UsageError(Exception):
     """The command was called wrongly. It ends with the message, and exit status 2."""
 
-    command: str | None = None
+    command = "tagwell"
 
 
 class Exit(Exception):
@@ -69,35 +102,3 @@ class Exit(Exception):
 
     def __init__(self, status: int = 0) -> None:
         self.status = status
-
-
-def flattened(command: Command) -> Command:
-    """`command`, taking the fields of each group of options as keywords in place of the group.
-
-    A group is a dataclass, or another class that declares its `__signature__`.
-    """
-    groups: dict[str, Any] = {}
-    own: list[inspect.Parameter] = []
-    shared: list[inspect.Parameter] = []
-    for parameter in inspect.signature(command).parameters.values():
-        group = parameter.annotation
-        if dataclasses.is_dataclass(group) or hasattr(group, "__signature__"):
-            fields = inspect.signature(parameter.annotation).parameters
-            groups[parameter.name] = group, fields
-            shared = [*fields.values(), *shared]
-        else:
-            own.append(parameter)
-
-    @wraps(command)
-    def call(**values: Any) -> None:
-        for name, (group, fields) in groups.items():
-            values[name] = group(**{field: values.pop(field) for field in fields})
-        command(**values)
-
-    return with_parameters(call, [each.replace(kind=each.KEYWORD_ONLY) for each in own + shared])
-
-
-def with_parameters(function: Command, parameters: list[inspect.Parameter]) -> Command:
-    function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    function.__annotations__ = {each.name: each.annotation for each in parameters}
-    return function

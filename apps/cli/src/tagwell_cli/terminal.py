@@ -11,13 +11,19 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, Protocol, TypeVar
 
+import click
+
 from tagwell import TagwellWarning, without_passwords
 
 # Control characters, line separators and direction marks: a terminal would act on them.
 CONTROLS = re.compile(
     "[\0-\x08\n-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 )
-STYLES = {"name": "1;36", "faint": "2", "match": "1;33"}
+STYLES: dict[str, dict[str, Any]] = {
+    "name": {"fg": "cyan", "bold": True},
+    "faint": {"dim": True},
+    "match": {"fg": "yellow", "bold": True},
+}
 
 
 class Jsonable(Protocol):
@@ -39,7 +45,7 @@ def plain(text: str) -> str:
 def styled(text: str, style: str) -> str:
     """`plain(text)`, in colour if the output is a terminal."""
     coloured = sys.stdout.isatty() and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"
-    return f"\x1b[{STYLES[style]}m{plain(text)}\x1b[0m" if coloured and text else plain(text)
+    return click.style(plain(text), **STYLES[style]) if coloured and text else plain(text)
 
 
 def show(*lines: str) -> None:
@@ -130,7 +136,14 @@ def attached() -> Iterator[None]:
         if (stream := getattr(sys, name)) is None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
         elif mode == "w" and isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Windows would write a pipe or a file in the ANSI code page, which lacks most letters.
+            encoding = "utf-8" if sys.platform == "win32" else None
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    if sys.platform == "win32":
+        import colorama
+
+        # Its older consoles print escape codes as they are, unless they are told otherwise.
+        colorama.just_fix_windows_console()
     log, handler = logging.getLogger("tagwell"), _Warner()
     log.addHandler(handler)
     try:

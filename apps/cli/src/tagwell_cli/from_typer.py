@@ -1,0 +1,44 @@
+"""Reads another distribution's command that is declared with Typer's classes. Typer is not run."""
+
+import inspect
+from typing import Any
+
+from tagwell_cli.parameters import Argument, Group, Option, add_command
+
+
+def as_group(app: Any) -> Group:
+    """The help and the subcommands of a `typer.Typer`."""
+    group = Group(app.info.help or "")
+    if app.registered_callback:  # plugins.py, until it uses `Group`
+        from types import SimpleNamespace
+
+        from tagwell_cli.options import Common
+
+        def default(common: Common) -> None:
+            app.registered_callback.callback(common, SimpleNamespace(invoked_subcommand=None))
+
+        group = Group(app.registered_callback.callback.__doc__, default=default)
+    for each in app.registered_commands:
+        add_command(group, each.callback, each.name)
+    return group
+
+
+def as_marker(
+    marker: Any, parameter: inspect.Parameter
+) -> tuple[Argument | Option, inspect.Parameter]:
+    """Our marker for Typer's, or for none, and the parameter with its true default."""
+    # The first argument of Typer's markers is the default, but in `Annotated` it is a spelling.
+    names = [getattr(marker, "default", None)]
+    if hasattr(parameter.default, "param_decls"):
+        marker, names = parameter.default, []
+        default = parameter.empty if marker.default is ... else marker.default
+        parameter = parameter.replace(default=default)
+    given = vars(marker) if marker else {}
+    is_required = parameter.default is parameter.empty
+    help_text = given.get("help") or ""
+    if type(marker).__name__ == "ArgumentInfo" or (marker is None and is_required):
+        metavar = given.get("metavar") or parameter.name.upper()
+        return Argument(metavar=metavar, help=help_text), parameter
+    names = [name for name in [*names, *(given.get("param_decls") or ())] if isinstance(name, str)]
+    settings = {key: given.get(key) for key in ("metavar", "envvar", "min", "max")}
+    return Option(*names, help=help_text, **settings), parameter
