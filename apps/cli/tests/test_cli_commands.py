@@ -17,7 +17,7 @@ from typing import Annotated
 
 from tagwell_cli import Argument, Common, Group, UsageError, add_command, needs_extra, terminal
 
-def say(common: Common, text: Annotated[str, Argument(metavar="TEXT", help="What to say.")]) -> None:
+def say(common: Common, text: Annotated[str, Argument(metavar="TEXT", help="Words.")]) -> None:
     '''Say it.'''
     if text == "nothing":
         raise UsageError("say something")

@@ -63,7 +63,7 @@ def test_project_names_the_repository_around_the_working_folder(tmp_path, monkey
         monkeypatch.chdir(tmp_path / folder)
         rows("add", text, "--project")
     monkeypatch.chdir(tmp_path / "shop")
-    assert [row["record"]["content"] for row in rows("timeline", "--project")] == ["soup"]
+    assert [row["content"] for row in rows("timeline", "--project")] == ["soup"]
     assert rows("timeline") == []
 
 

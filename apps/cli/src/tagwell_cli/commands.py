@@ -21,6 +21,7 @@ COMMANDS = {
     "extract": "extract:extract",
     "search": "finding:search",
     "context": "finding:context",
+    "brief": "finding:brief",
     "similar": "finding:similar",
     "timeline": "finding:timeline",
     "counts": "finding:counts",

@@ -164,9 +164,8 @@ def _parameter(parameter: inspect.Parameter) -> click.Parameter:
     if many := get_origin(kind) is list:
         (kind,) = get_args(kind)
     settings: dict[str, Any] = {"metavar": marker.metavar, "type": _type(kind, marker)}
-    if parameter.default is parameter.empty:
-        settings["required"] = True
-    elif parameter.default is not None:
+    settings["required"] = parameter.default is parameter.empty
+    if parameter.default not in (parameter.empty, None):
         settings["default"] = parameter.default
     if isinstance(marker, Argument):
         argument = _Argument([parameter.name], nargs=-1 if many else 1, **settings)

@@ -38,7 +38,7 @@ class _Root(click.Group):
         near = "".join(
             f" Did you mean {n!r}?" for n in get_close_matches(name, commands.names(), 1)
         )
-        ctx.fail(f"No such command {name!r}.{near}")
+        raise click.UsageError(f"No such command {name!r}.{near}", ctx)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:
