@@ -18,8 +18,8 @@ from measuring import print_table
 import tagwell
 from tagwell_hooks.recall import recall
 from tagwell_hooks.run import MAX_TOKENS
-from tagwell_importers.chats.projects import project_of
 from tagwell_importers.chats.turns import Turn
+from tagwell_importers.coding.projects import project_of
 
 # Written by a model, as requests that have nothing to do with LoCoMo's conversations.
 UNRELATED = (

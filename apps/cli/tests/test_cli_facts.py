@@ -102,7 +102,7 @@ def test_context_prints_its_text_or_its_json():
     assert (packed["ids"], 0 < packed["tokens"] <= 200) == (["flew"], True)
     shown = run("context", "When did Dana fly?", "--where", "priority:10").out
     assert shown.rstrip("\n") == packed["text"].rstrip("\n")
-    assert run("context", "zebra") == (0, "", "no relevant record fits\n")
+    assert run("context", "zebra") == (0, "", "no record is relevant\n")
 
 
 @pytest.mark.parametrize("answer", [b"", b"n\n", b"\xff\n"])

@@ -5,7 +5,7 @@ from support.exports import Read, codex_event, codex_line, jsonl, write
 from support.exports import claude_code_line as line
 
 from tagwell_importers.chats import codex
-from tagwell_importers.chats.projects import project_of
+from tagwell_importers.coding.projects import project_of
 
 
 def text(words, kind="text"):

@@ -5,7 +5,7 @@ import string
 
 import pytest
 
-from tagwell_importers.chats.redaction import REDACTED, redact
+from tagwell_importers.coding.redaction import REDACTED, redact
 
 
 def key(length, alphabet=string.ascii_letters + string.digits):

@@ -12,7 +12,7 @@ from tagwell_hooks import last_error
 from tagwell_hooks import run as runner
 from tagwell_hooks.clients import CLIENTS, Client, client_named
 from tagwell_hooks.settings import Settings, command_line
-from tagwell_importers.chats.projects import OFF_FILE, project_of
+from tagwell_importers.coding.projects import OFF_FILE, project_of
 
 # The client waits this much longer than the hook does, for Python to start.
 START_SECONDS = 2

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import tagwell
 from tagwell_hooks.clients import Client
-from tagwell_importers.chats.projects import Project, project_of
 from tagwell_importers.chats.turns import Turn, said
+from tagwell_importers.coding.projects import Project, project_of
 
 # For each event that we handle: the speaker, and the key that holds the text.
 MESSAGES = {

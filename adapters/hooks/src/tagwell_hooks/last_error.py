@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from tagwell_importers.chats.redaction import redact
+from tagwell_importers.coding.redaction import redact
 
 MESSAGE_LENGTH = 1000
 

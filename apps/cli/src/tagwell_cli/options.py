@@ -58,7 +58,7 @@ class Common:
 
     def __post_init__(self) -> None:
         if self.project:
-            from tagwell_importers.chats.projects import project_of
+            from tagwell_importers.coding.projects import project_of
 
             namespace = project_of(".").namespace
             # An option outranks a variable.

@@ -6,8 +6,8 @@ from functools import cache
 
 import tagwell
 from tagwell_importers.chats.messages import EMPTY, INJECTED, Entry
-from tagwell_importers.chats.projects import project_of
 from tagwell_importers.chats.turns import Turn, said
+from tagwell_importers.coding.projects import project_of
 
 COPIED = tagwell.Skipped("messages copied from another session")
 OTHER_EVENT = tagwell.Skipped("other events")
