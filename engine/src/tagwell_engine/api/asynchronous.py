@@ -127,6 +127,8 @@ class AsyncMemory(_Async[Memory]):
     tags = _awaited(Memory.tags)
     search = _awaited(Memory.search)
     context = _awaited(Memory.context)
+    brief = _awaited(Memory.brief)
+    file_of = _awaited(Memory.file_of)
     similar = _awaited(Memory.similar)
     timeline = _awaited(Memory.timeline)
     histogram = _awaited(Memory.histogram)

@@ -4,16 +4,21 @@ from typing import Self
 
 from tagwell.contracts.reports import Migrated
 from tagwell_engine.api.operations.contexts import ContextOperations
+from tagwell_engine.api.operations.files import FileOperations
 from tagwell_engine.api.operations.listing import ListingOperations
 from tagwell_engine.api.operations.records import RecordOperations
 from tagwell_engine.api.operations.transfer import TransferOperations
 from tagwell_engine.api.operations.upkeep import UpkeepOperations
 from tagwell_engine.graph.operators import Graph
-from tagwell_engine.store.state import State
 
 
 class Memory(
-    RecordOperations, ContextOperations, ListingOperations, UpkeepOperations, TransferOperations
+    RecordOperations,
+    ContextOperations,
+    ListingOperations,
+    UpkeepOperations,
+    TransferOperations,
+    FileOperations,
 ):
     """One namespace of a store, from `Store.namespace` or `tagwell.open`. Threads may share it."""
 
@@ -40,11 +45,3 @@ class Memory(
     def migrated(self) -> Migrated | None:
         """What opening did to a store of an older format, if it was one."""
         return self.store.migrated
-
-    def state(self, scope: str) -> State:
-        """Your own bookkeeping for this namespace.
-
-        Args:
-            scope: A name that keeps your keys apart from other programs'.
-        """
-        return State(self._storage, self.namespace, scope, owner=self)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from tagwell.contracts.filters import Filters
 from tagwell_engine.search.filters import RecordFilter
 from tagwell_engine.store.indexes.terms.view import IndexView
+from tagwell_engine.store.state import State
 from tagwell_engine.store.tables import Tables
 from tagwell_engine.writing.writer import Writer
 
@@ -20,6 +21,14 @@ class Operations:
         self.namespace = namespace
         self._owns_store = owns_store
         self._storage, self._pipeline, self._worker = store._storage, store._pipeline, store._worker
+
+    def state(self, scope: str) -> State:
+        """Your own bookkeeping for this namespace.
+
+        Args:
+            scope: A name that keeps your keys apart from other programs'.
+        """
+        return State(self._storage, self.namespace, scope, owner=self)
 
     @contextmanager
     def _writer(self, namespace: str | None = None) -> Iterator[Writer]:

@@ -129,7 +129,7 @@ class Statement:
 
 
 class PostgresSession(Session):
-    types: ClassVar = {"text": 'TEXT COLLATE "C"', "blob": "BYTEA"}
+    types: ClassVar = {"text": 'TEXT COLLATE "C"', "blob": "BYTEA", "clustered": ""}
     concurrent_writers = True
 
     def __init__(self, connection: Connection) -> None:

@@ -90,7 +90,7 @@ class Connection(sqlite3.Connection):
 
 
 class SqliteSession(Session):
-    types: ClassVar = {"text": "TEXT", "blob": "BLOB"}
+    types: ClassVar = {"text": "TEXT", "blob": "BLOB", "clustered": "WITHOUT ROWID"}
     concurrent_writers = False
 
     def __init__(self, connection: sqlite3.Connection) -> None:
