@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from tagwell.contracts import limits
-from tagwell.contracts.context import Context, ResolvedDate
+from tagwell.contracts.context import Context, Excerpt, ResolvedDate
 from tagwell.contracts.drafts import Draft
 from tagwell.contracts.errors import (
     InputError,
@@ -17,6 +17,7 @@ from tagwell.contracts.errors import (
     TagwellWarning,
     UnavailableError,
 )
+from tagwell.contracts.extras import install_advice
 from tagwell.contracts.filters import Filters
 from tagwell.contracts.graph import AssociativeTag, CueCount, Cut, Reached, Step, TagNode, Walk
 from tagwell.contracts.hits import Contribution, Hit, PropertyCount, Snippet
@@ -25,6 +26,7 @@ from tagwell.contracts.importing import (
     Importer,
     ImportOptions,
     ImportReport,
+    NoteFile,
     Problem,
     Skipped,
     Source,
@@ -52,6 +54,7 @@ from tagwell.contracts.text import fold
 from tagwell.contracts.timeline import Bucket, Order, TimelineEntry
 
 if TYPE_CHECKING:
+    from tagwell.pipeline.bounded_yaml import check_yaml
     from tagwell_engine.api.asynchronous import AsyncGraph, AsyncMemory, AsyncState, AsyncStore
     from tagwell_engine.api.memory import Memory
     from tagwell_engine.api.profiles import Extracted, InstalledPlugin, Profile
@@ -62,15 +65,16 @@ if TYPE_CHECKING:
 
     __version__: str
 
-# The engine's names, loaded on first use: a plugin needs only the core.
+# Loaded on first use: a plugin needs only the core, and a short command no YAML.
 _LAZY = {
-    "api.asynchronous": ["AsyncGraph", "AsyncMemory", "AsyncState", "AsyncStore"],
-    "api.memory": ["Memory"],
-    "api.profiles": ["Extracted", "InstalledPlugin", "Profile"],
-    "api.store": ["Store", "default_store", "open"],
-    "files": ["read_files"],
-    "graph.operators": ["Graph"],
-    "store.state": ["State"],
+    "tagwell.pipeline.bounded_yaml": ["check_yaml"],
+    "tagwell_engine.api.asynchronous": ["AsyncGraph", "AsyncMemory", "AsyncState", "AsyncStore"],
+    "tagwell_engine.api.memory": ["Memory"],
+    "tagwell_engine.api.profiles": ["Extracted", "InstalledPlugin", "Profile"],
+    "tagwell_engine.api.store": ["Store", "default_store", "open"],
+    "tagwell_engine.files": ["read_files"],
+    "tagwell_engine.graph.operators": ["Graph"],
+    "tagwell_engine.store.state": ["State"],
 }
 
 __all__ = [
@@ -88,6 +92,7 @@ __all__ = [
     "Cut",
     "DerivedTag",
     "Draft",
+    "Excerpt",
     "Exported",
     "Extracted",
     "Failed",
@@ -108,6 +113,7 @@ __all__ = [
     "Migrated",
     "NoStoreError",
     "NotFoundError",
+    "NoteFile",
     "Order",
     "Page",
     "Plugin",
@@ -143,9 +149,11 @@ __all__ = [
     "Version",
     "Walk",
     "When",
+    "check_yaml",
     "default_store",
     "fold",
     "hookimpl",
+    "install_advice",
     "limits",
     "open",
     "read_files",
@@ -158,7 +166,16 @@ def __getattr__(name: str) -> Any:
         return import_module("importlib.metadata").version("tagwell-core")
     for module, names in _LAZY.items():
         if name in names:
-            return getattr(import_module(f"tagwell_engine.{module}"), name)
+            try:
+                return getattr(import_module(module), name)
+            except ModuleNotFoundError as error:
+                if error.name != "tagwell_engine":
+                    raise
+                raise ModuleNotFoundError(
+                    f"tagwell.{name} needs Tagwell's engine, and only tagwell-core is installed, "
+                    "which is enough to write and test a plugin; install the whole of Tagwell",
+                    name=error.name,
+                ) from None
     raise AttributeError(f"module 'tagwell' has no attribute {name!r}")
 
 

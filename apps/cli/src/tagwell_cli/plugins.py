@@ -1,29 +1,22 @@
 """`tagwell plugins`: what is installed, and writing a new one."""
 
+import json
 import shlex
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
+from tagwell import Profile
 from tagwell_cli import terminal
 from tagwell_cli.opening import profile_of
 from tagwell_cli.options import Common
-from tagwell_cli.parameters import Argument
-from tagwell_cli.typer_app import add_command, for_typer
-
-app = typer.Typer(subcommand_metavar="[COMMAND]")
+from tagwell_cli.parameters import Argument, Group
 
 
-@app.callback(invoke_without_command=True)
-@for_typer
-def plugins(common: Common, context: typer.Context) -> None:
+def plugins(common: Common) -> None:
     """List the installed plugins, or write a new one.
 
     Shows each one's version, whether the profile selects it, and why it cannot be loaded if so.
     """
-    if context.invoked_subcommand:
-        return
     profile = profile_of(common)
     installed = profile.installed()
     terminal.show_table(
@@ -55,4 +48,13 @@ def new(
     terminal.note(f"install it with: pip install -e {shlex.quote(f'./{folder}')}")
 
 
-add_command(app, new)
+def schema(common: Common) -> None:
+    """Print a profile's JSON Schema, for an editor, with the installed plugins' settings."""
+    terminal.show_each([Profile.schema()], _indented, common.json)
+
+
+def _indented(document: object) -> list[str]:
+    return json.dumps(document, indent=2).splitlines()
+
+
+app = Group(plugins.__doc__ or "", new, schema, default=plugins)

@@ -30,6 +30,9 @@ class Plugin:
     kinds: ClassVar[tuple[type[Tag], ...]] = (Term, Interval, Link, Field)
     """The kinds that it makes. Only a plugin that makes terms or intervals is shown properties."""
 
+    needs: ClassVar[Sequence[str]] = ()
+    """The names of the plugins whose tags it is given, as the argument `tags` of `extract`."""
+
     deterministic: ClassVar[bool] = True
     """False if the same content can give different tags."""
 
@@ -61,22 +64,29 @@ class Hooks:
     """The hook specifications. A plugin needs `extract`, `rerank` or both."""
 
     @hookspec(firstresult=True)
-    def extract(self, record: Record) -> Iterable[Tag] | None:
-        """Derive the tags of one record's content."""
+    def extract(self, record: Record, tags: Sequence[Tag]) -> Iterable[Tag] | None:
+        """Derive the tags of one record's content. `tags` are from the plugins that it `needs`."""
 
     @hookspec(firstresult=True)
     def extract_batch(
-        self, records: Sequence[Record]
+        self, records: Sequence[Record], tags: Sequence[Sequence[Tag]]
     ) -> Sequence[Sequence[Tag] | Exception] | None:
         """Derive many records' tags, in order. An exception in a place fails that record."""
 
     @hookspec(firstresult=True)
     def rank_features(self, record: Record) -> Mapping[str, float] | None:
-        """How far, from 0 to 1, a record is a `question`, and whether it holds a `name`."""
+        """Features of a record, each from 0 to 1, that a profile can weigh by their names."""
 
     @hookspec(firstresult=True)
     def read_query(self, text: str, now: datetime) -> Iterable[Tag] | None:
         """Read a query, in place of `extract`. A term that is only related weighs less than 1."""
+
+    @hookspec(firstresult=True)
+    def related_terms(self, term: str) -> Mapping[str, float] | None:
+        """Other terms on the topic of a query's term, each with its nearness from 0 to 1.
+
+        They match below the term itself.
+        """
 
     @hookspec(firstresult=True)
     def read_when(self, text: str, now: datetime) -> Interval | None:

@@ -1,4 +1,4 @@
-"""Running one plugin over records, and tidying what it returns into a derivation."""
+"""Running one plugin over records and their property values."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,35 +11,38 @@ from tagwell.contracts.derivations import (
     NO_TAGS,
     TITLE_LABELS,
     Outcome,
-    StoredField,
-    StoredInterval,
-    StoredLink,
-    StoredVector,
     Tags,
 )
 from tagwell.contracts.records import Record
-from tagwell.contracts.tags import MAX_COUNT, Field, Interval, Link, Term, Vector
+from tagwell.contracts.tags import Tag
 from tagwell.contracts.text import checked_name, fold
 from tagwell.contracts.times import EPOCH
 from tagwell.pipeline.host import LoadedPlugin, describe
+from tagwell.pipeline.tidying import tidy
 
 
 class Deriver:
     def __init__(self, plugin: LoadedPlugin) -> None:
         self._plugin = plugin
         self._reads_properties = plugin.version.reads_properties
+        self._gives_features = plugin.has("rank_features")
         # Most property values recur on many records.
         self._property_tags = lru_cache(maxsize=4096)(self._read_property)
 
-    def derive(self, records: Sequence[Record]) -> list[Outcome]:
+    def derive(
+        self, records: Sequence[Record], needed: Sequence[Sequence[Tag]] | None = None
+    ) -> list[Outcome]:
         """One outcome for each record. A plugin's failure is an outcome, never an exception."""
         try:
-            results = self._plugin.extract_batch(records)
+            results = self._plugin.extract_batch(records, needed)
         except Exception as error:
             if len(records) == 1:
                 return [describe(error)]
             # One bad record must not cost the rest of its batch their tags.
-            return [outcome for record in records for outcome in self.derive([record])]
+            return [
+                self.derive([record], needed and [needed[place]])[0]
+                for place, record in enumerate(records)
+            ]
         return list(map(self._outcome, records, results))
 
     def _outcome(self, record: Record, result: Iterable[object] | Exception) -> Outcome:
@@ -47,7 +50,7 @@ class Deriver:
             return describe(result)
         try:
             tags = tidy(result) if result != [] else None
-            if self._plugin.rank_features and (features := self._plugin.rank_features(record)):
+            if self._gives_features and (features := self._plugin.rank_features(record)):
                 tags = tags or Tags()
                 tags.features = _percentages(features)
         except Exception as error:
@@ -82,39 +85,6 @@ class Deriver:
         return tidy(self._plugin.extract(Record(content=text, written_at=EPOCH)))
 
 
-def tidy(found: Iterable[object]) -> Tags:
-    """Sum repeated terms, drop repeats and blanks, cut over-long text, and refuse non-tags."""
-    terms: dict[str, int] = {}
-    others = []
-    for tag in found:
-        if not isinstance(tag, Term):
-            others.append(tag)
-        elif tag.term in terms:
-            terms[tag.term] = min(terms[tag.term] + tag.count, MAX_COUNT)
-        else:
-            terms[tag.term] = tag.count
-    if len("".join(terms)) > limits.TAG_LENGTH:  # Quicker than measuring each, and seldom true.
-        for term in [term for term in terms if len(term) > limits.TAG_LENGTH]:
-            count, cut = terms.pop(term), term[: limits.TAG_LENGTH]
-            terms[cut] = min(terms.get(cut, 0) + count, MAX_COUNT)
-    terms.pop("", None)
-    tags = Tags(terms)
-    distinct = dict.fromkeys(map(_stored, others)) if others else ()
-    for stored in distinct:
-        if isinstance(stored, StoredInterval):
-            tags.intervals.append(stored)
-        elif isinstance(stored, StoredVector):
-            tags.vectors.append(stored)
-        elif isinstance(stored, StoredField):
-            if stored.value != "":
-                tags.fields.append(stored)
-        elif stored.cue and stored.tag:
-            tags.links.append(stored)
-    if len(terms) + len(distinct) > limits.TAGS_PER_RECORD:
-        raise ValueError(f"more than the limit of {limits.TAGS_PER_RECORD:,} tags on one record")
-    return tags
-
-
 def _percentages(features: Mapping[str, float]) -> dict[str, int]:
     percentages = {}
     for name, value in features.items():
@@ -123,15 +93,3 @@ def _percentages(features: Mapping[str, float]) -> dict[str, int]:
         if value:
             percentages[checked_name(name, "a rank feature")] = math.ceil(100 * value - 1e-9)
     return percentages
-
-
-def _stored(tag: object) -> StoredInterval | StoredLink | StoredVector | StoredField:
-    if isinstance(tag, Link):
-        return StoredLink.of(tag)
-    if isinstance(tag, Interval):
-        return StoredInterval.of(tag)
-    if isinstance(tag, Vector):
-        return StoredVector.of(tag)
-    if isinstance(tag, Field):
-        return StoredField.of(tag)
-    raise TypeError(f"expected a Term, Interval, Link, Vector or Field, got {type(tag).__name__}")

@@ -9,10 +9,12 @@ from _thread import interrupt_main
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 from tagwell.contracts.errors import InputError, PluginError, ProfileError
+from tagwell.contracts.extras import install_advice
 from tagwell.contracts.plugin import PluginVersion
 from tagwell.pipeline.pipeline import Job, Pipeline, Results
 from tagwell.pipeline.profile import Profile
@@ -62,7 +64,8 @@ class Executor:
     def _remote_call(self, job: Job) -> Callable[[], Results]:
         """One opaque callable, so that Dask does not search every row for tasks of its own."""
         versions = [plugin.version for plugin in self._pipeline.plugins]
-        return partial(run_in_worker, self._pipeline.profile, versions, job)
+        profile = replace(self._pipeline.profile, trusted=True)
+        return partial(run_in_worker, profile, versions, job)
 
 
 class ProcessExecutor(Executor):
@@ -107,7 +110,7 @@ class DaskExecutor(Executor):
         try:
             import distributed
         except ImportError:
-            raise PluginError("Dask is not installed; install Tagwell's 'dask' extra") from None
+            raise PluginError(f"Dask is not installed; {install_advice('dask')}") from None
         connect: Any = distributed.Client
         self._lost = (distributed.KilledWorker, distributed.CancelledError, OSError)
         try:

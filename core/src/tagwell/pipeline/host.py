@@ -1,86 +1,109 @@
-"""Finding plugins through entry points, and checking their settings and hooks."""
+"""Starting a profile's plugins, checking their settings and hooks, and calling them."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
-from importlib.metadata import EntryPoint, entry_points
-from itertools import islice
-from typing import Any
+from itertools import islice, repeat
+from typing import Any, TypeVar
 
 import pluggy
 from xxhash import xxh3_64_hexdigest
 
-from tagwell.contracts import limits
 from tagwell.contracts.errors import ProfileError
 from tagwell.contracts.hits import Hit
-from tagwell.contracts.plugin import ENTRY_POINT_GROUP, Hooks, Plugin, PluginVersion
+from tagwell.contracts.plugin import Hooks, Plugin, PluginVersion
 from tagwell.contracts.records import Record
 from tagwell.contracts.tags import Interval, Tag, Term
+from tagwell.pipeline.discovery import Found, Installed, describe
 from tagwell.pipeline.profile import PluginChoice
 from tagwell.pipeline.secrets import canonical
-from tagwell.pipeline.settings import unknown_key, validated
+from tagwell.pipeline.settings import built, unknown_key
+from tagwell.pipeline.tidying import listed_tags, require_list, tidy
+
+__all__ = ["LoadedPlugin", "Loader", "describe", "load_plugin", "load_plugins"]
+
+Result = TypeVar("Result")
 
 HOOKS = [name for name in vars(Hooks) if not name.startswith("_")]
-EXTRAS = {"embed": "semantic", "rerank": "semantic", "llm": "llm", "snowball": "languages"}
 
 
 class LoadedPlugin:
     """One configured plugin. It has a manager to itself, so its failure costs no other's result."""
 
-    def __init__(self, choice: PluginChoice, plugin_class: Any, version: str) -> None:
+    def __init__(
+        self, choice: PluginChoice, found: Found, needs: Sequence["LoadedPlugin"], *, trusted: bool
+    ) -> None:
         self.choice = choice
         self.name = choice.name
         self.deferred = choice.deferred
-        self.instance = _instantiate(plugin_class, choice)
-        self._hooks = _checked_hooks(self.instance)
-        self._extract = _direct(self._hooks.extract, "record")
-        self._read_query = None
-        if self.has("read_query"):
-            self._read_query = _direct(self._hooks.read_query, "text", "now")
-        self.rank_features: Callable[[Record], Any] | None = None
-        if self.has("rank_features"):
-            self.rank_features = _direct(self._hooks.rank_features, "record")
-        self.has_batch_hook = self.has("extract_batch")
-        reads_properties = not choice.deferred and bool({Term, Interval} & {*self.instance.kinds})
+        self.needs = needs
+        self.instance = instance = _instantiate(found.plugin_class, choice, trusted=trusted)
+        self._hooks = _checked_hooks(instance)
+        self._implemented = {name for name in HOOKS if getattr(self._hooks, name).get_hookimpls()}
+        reads_properties = not choice.deferred and bool({Term, Interval} & {*instance.kinds})
         # Any other plugin may be slow, so it reads queries only if it has a hook for them.
         self.reads_queries = reads_properties or self.has("read_query")
-        identity = f"{canonical(self.instance.settings)}\0{self.instance.fingerprint()}"
-        output_version = self.instance.output_version
-        self.version = PluginVersion(
+        identity = [canonical(instance.settings), instance.fingerprint()]
+        identity += [repr(need.version.output) for need in needs]
+        output_version = instance.output_version
+        self.version: PluginVersion = PluginVersion(
             name=choice.name,
-            version=version,
-            fingerprint=xxh3_64_hexdigest(identity.encode()),
-            reads_written_at=bool(self.instance.reads_written_at),
+            version=found.version,
+            fingerprint=xxh3_64_hexdigest("\0".join(map(str, identity)).encode()),
+            reads_written_at=bool(instance.reads_written_at)
+            or any(need.version.reads_written_at for need in needs),
             reads_properties=reads_properties,
-            output_version=version if output_version is None else str(output_version),
+            output_version=found.version if output_version is None else str(output_version),
         )
 
     def has(self, hook: str) -> bool:
-        return bool(getattr(self._hooks, hook).get_hookimpls())
+        return hook in self._implemented
 
-    def extract(self, record: Record) -> list[Tag]:
-        return _listed(self._extract, record)
+    def needed_tags(self, record: Record) -> list[Tag]:
+        """What the plugins that it needs make of a record, as a store would keep it."""
+        return [tag for need in self.needs for tag in tidy(need.extract(record)).of_content()]
 
-    def extract_batch(self, records: Sequence[Record]) -> Sequence[Sequence[Tag] | Exception]:
+    def extract(self, record: Record, tags: Sequence[Tag] | None = None) -> list[Tag]:
+        """`tags` are the `needed_tags`, if they are already known."""
+        if tags is None:
+            tags = self.needed_tags(record) if self.needs else ()
+        return _guarded(
+            lambda: listed_tags(self._hooks.extract(record=record, tags=tags), record.content)
+        )
+
+    def extract_batch(
+        self, records: Sequence[Record], tags: Sequence[Sequence[Tag]] | None = None
+    ) -> list[list[Tag] | Exception]:
         """Each record's tags in order, or the exception that stands in their place."""
-        if self.has_batch_hook:
-            return self._one_each("extract_batch", records, records=records)
-        results: list[Sequence[Tag] | Exception] = []
-        for record in records:
-            try:
-                results.append(_listed(self._extract, record))
-            except Exception as error:
-                results.append(error)
-        return results
+        if tags is None:
+            tags = list(map(self.needed_tags, records)) if self.needs else [()] * len(records)
+        if not self.has("extract_batch"):
+            return list(map(_or_error, repeat(self.extract), records, tags))
+        results = self._one_each("extract_batch", records, records=records, tags=tags)
+        return [
+            result
+            if isinstance(result, Exception)
+            else _or_error(_guarded, partial(listed_tags, result, record.content))
+            for record, result in zip(records, results, strict=True)
+        ]
+
+    def rank_features(self, record: Record) -> Mapping[str, float]:
+        return _guarded(lambda: self._hooks.rank_features(record=record)) or {}
 
     def read_query(self, text: str, now: datetime) -> list[Tag]:
-        if self._read_query:
-            return _listed(self._read_query, text, now)
+        if self.has("read_query"):
+            return _guarded(lambda: listed_tags(self._hooks.read_query(text=text, now=now), text))
         return self.extract(Record(content=text, written_at=now))
 
+    def related_terms(self, term: str) -> Mapping[str, float] | None:
+        related = _guarded(lambda: self._hooks.related_terms(term=term))
+        if related is not None and not isinstance(related, Mapping):
+            raise TypeError(f"related_terms gave {type(related).__name__}, not a mapping")
+        return related
+
     def read_when(self, text: str, now: datetime) -> Interval | None:
-        interval = self._hooks.read_when(text=text, now=now)
+        interval = _guarded(lambda: self._hooks.read_when(text=text, now=now))
         if interval is not None and not isinstance(interval, Interval):
             raise TypeError(f"read_when gave {type(interval).__name__}, not an Interval")
         return interval
@@ -89,75 +112,73 @@ class LoadedPlugin:
         return list(map(float, self._one_each("rerank", hits, query=query, hits=hits)))
 
     def _one_each(self, hook: str, items: Sequence[object], **arguments: object) -> list[Any]:
-        results = _listed(partial(getattr(self._hooks, hook), **arguments))
+        call = getattr(self._hooks, hook)
+        results = _guarded(lambda: list(islice(require_list(call(**arguments)), len(items) + 1)))
         if len(results) != len(items):
-            raise ValueError(f"{hook} gave {len(results)} results for {len(items)} records")
+            given = len(results) if len(results) < len(items) else f"more than {len(items)}"
+            raise ValueError(f"{hook} gave {given} results for {len(items)} records")
         return results
 
 
-def installed_plugins() -> list[EntryPoint]:
-    return sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda point: point.name)
-
-
-def load_plugins(choices: Sequence[PluginChoice]) -> list[LoadedPlugin]:
-    """Import exactly the chosen plugins."""
-    installed = installed_plugins()
-    points = [_entry_point(choice.name, installed) for choice in choices]
-    plugins = []
-    for choice, (plugin_class, version) in zip(choices, map(_imported, points), strict=True):
-        try:
-            plugins.append(LoadedPlugin(choice, plugin_class, version))
-        except ProfileError as error:
-            raise ProfileError(f"plugin {choice.name!r}: {error}") from None
-        except Exception as error:
-            raise ProfileError(f"plugin {choice.name!r} cannot start: {describe(error)}") from error
-    return plugins
+def load_plugins(choices: Sequence[PluginChoice], *, trusted: bool = False) -> list[LoadedPlugin]:
+    """Exactly the chosen plugins, in their order, but each after those that it needs."""
+    loader = Loader(choices, trusted=trusted)
+    for choice in choices:
+        loader.load(choice.name)
+    return list(loader.loaded.values())
 
 
 def load_plugin(name: str, settings: Mapping[str, Any] | None = None) -> LoadedPlugin:
-    return load_plugins([PluginChoice(name=name, settings=dict(settings or {}))])[0]
+    """One plugin, with no profile. Those that it needs have their default settings."""
+    return Loader([PluginChoice(name, dict(settings or {}))], adds_needs=True).load(name)
 
 
-def describe(error: BaseException) -> str:
-    """An exception as one short line that any database can hold."""
-    text = " ".join(f"{type(error).__name__}: {error}"[:1000].replace("\0", " ").split())
-    return text.encode(errors="replace").decode().removesuffix(":")
+class Loader:
+    """Starts each of the chosen plugins once, when it is asked for or needed."""
+
+    def __init__(
+        self, choices: Sequence[PluginChoice], *, trusted: bool = False, adds_needs: bool = False
+    ) -> None:
+        self._installed = Installed()
+        self._choices = {choice.name: choice for choice in choices}
+        self._trusted = trusted
+        self._adds_needs = adds_needs
+        self.loaded: dict[str, LoadedPlugin] = {}
+
+    def load(self, name: str, waiting: tuple[str, ...] = ()) -> LoadedPlugin:
+        """`waiting` holds the chain of plugins that led here, each of which needs the next."""
+        if name in waiting:
+            cycle = " needs ".join(map(repr, [*waiting[waiting.index(name) :], name]))
+            raise ProfileError(f"plugins: their needs form a cycle: {cycle}")
+        if name not in self.loaded:
+            choice, found = self._choices.get(name, PluginChoice(name)), self._installed.find(name)
+            names = found.plugin_class.needs
+            names = [names] if isinstance(names, str) else dict.fromkeys(names)
+            needs = [self._need(choice, need, (*waiting, name)) for need in names]
+            try:
+                self.loaded[name] = LoadedPlugin(choice, found, needs, trusted=self._trusted)
+            except ProfileError as error:
+                raise ProfileError(f"plugin {name!r}: {error}") from None
+            except Exception as error:
+                raise ProfileError(f"plugin {name!r} cannot start: {describe(error)}") from error
+        return self.loaded[name]
+
+    def _need(self, choice: PluginChoice, name: str, waiting: tuple[str, ...]) -> LoadedPlugin:
+        problem = f"plugin {choice.name!r} needs {name!r}, which"
+        if name not in self._choices and not self._adds_needs:
+            raise ProfileError(f"{problem} the profile lacks; add it to 'plugins'")
+        need = self.load(name, waiting)
+        if not need.has("extract"):
+            raise ProfileError(f"{problem} makes no tags")
+        if need.deferred and not choice.deferred:
+            raise ProfileError(f"{problem} is deferred; defer {choice.name!r} too")
+        return need
 
 
-def _entry_point(name: str, installed: Sequence[EntryPoint]) -> EntryPoint:
-    offered = [point for point in installed if point.name == name]
-    if not offered:
-        names = ", ".join(dict.fromkeys(point.name for point in installed))
-        hint = f"; it comes with Tagwell's {EXTRAS[name]!r} extra" if name in EXTRAS else ""
-        raise ProfileError(
-            f"plugins: no plugin named {name!r} is installed; installed: {names}{hint}"
-        )
-    if len(offered) > 1:
-        owners = " and ".join(point.dist.name for point in offered if point.dist)
-        raise ProfileError(f"plugins: {owners} both provide {name!r}; uninstall one of them")
-    return offered[0]
-
-
-# An upgrade under a running process changes the metadata but not the code already imported.
-_VERSION_AT_IMPORT: dict[type, str] = {}
-
-
-def _imported(point: EntryPoint) -> tuple[type, str]:
-    version = point.dist.version if point.dist else "0"
-    try:
-        plugin_class = point.load()
-    except Exception as error:
-        raise ProfileError(
-            f"plugins: {point.name!r} cannot be imported from {point.value}: {describe(error)}"
-        ) from error
-    return plugin_class, _VERSION_AT_IMPORT.setdefault(plugin_class, version)
-
-
-def _instantiate(plugin_class: Any, choice: PluginChoice) -> Plugin:
-    if not (isinstance(plugin_class, type) and issubclass(plugin_class, Plugin)):
-        raise ProfileError("its entry point is not a subclass of tagwell.Plugin")
+def _instantiate(plugin_class: type[Plugin], choice: PluginChoice, *, trusted: bool) -> Plugin:
     if plugin_class.Settings is not None:
-        return plugin_class(validated(plugin_class.Settings, choice.settings, "settings"))
+        settings = built(plugin_class.Settings, choice.settings, "settings", trusted=trusted)
+        return plugin_class(settings)
     for key in choice.settings:
         raise unknown_key(f"settings.{key}", [])
     return plugin_class()
@@ -172,36 +193,28 @@ def _checked_hooks(instance: Plugin) -> pluggy.HookRelay:
     except pluggy.PluginValidationError as error:
         reason = " ".join(str(error).split())
         raise ProfileError(f"{reason}; valid hooks: {', '.join(HOOKS)}") from None
-    if not (manager.hook.extract.get_hookimpls() or manager.hook.rerank.get_hookimpls()):
+    extracts = manager.hook.extract.get_hookimpls()
+    if not (extracts or manager.hook.rerank.get_hookimpls()):
         marked = "" if inspect.ismethod(getattr(instance, "extract", None)) else "add it and "
         raise ProfileError(f"it has no 'extract' hook; {marked}mark it with @tagwell.hookimpl")
+    extracts += manager.hook.extract_batch.get_hookimpls()
+    if instance.needs and any("tags" in each.kwargnames for each in extracts):
+        raise ProfileError("an argument with a default is never passed: remove that of 'tags'")
     return manager.hook
 
 
-def _direct(hook: pluggy.HookCaller, *names: str) -> Callable[..., object]:
-    """A lone, plain hook is called itself: pluggy's dispatch costs as much as tagging."""
-    match hook.get_hookimpls():
-        case [only] if only.argnames == names and not (only.wrapper or only.hookwrapper):
-            return only.function
-    return lambda *values: hook(**dict(zip(names, values, strict=True)))
-
-
-def _listed(hook: Callable[..., object], *arguments: object) -> list[Any]:
+def _guarded(call: Callable[[], Result]) -> Result:
     try:
-        result = hook(*arguments)
-        if type(result) is list:
-            return result
-        if not isinstance(result, Iterable) or isinstance(result, str | bytes | Mapping):
-            raise TypeError(f"expected a list of tags, got {type(result).__name__}")
-        # No content has more words than bytes, so a generator that gives more will never end.
-        tags = list(islice(result, limits.CONTENT_BYTES + 1))
-        if len(tags) > limits.CONTENT_BYTES:
-            raise ValueError(
-                f"more than the limit of {limits.TAGS_PER_RECORD:,} tags on one record"
-            )
-        return tags
+        return call()
     except (Exception, KeyboardInterrupt):
         raise
     except BaseException as error:
         # sys.exit, a cancelled asyncio task or a Rust panic is a failure like any other.
         raise RuntimeError(f"the plugin ended with {describe(error)}") from error
+
+
+def _or_error(call: Callable[..., list[Tag]], *arguments: object) -> list[Tag] | Exception:
+    try:
+        return call(*arguments)
+    except Exception as error:
+        return error

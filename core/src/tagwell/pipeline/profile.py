@@ -1,23 +1,24 @@
 """A profile: the plugins that a deployment selects, their settings, and its ranking."""
 
-import json
 import os
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from xxhash import xxh3_64_hexdigest
-
-from tagwell.contracts import limits
-from tagwell.contracts.errors import ProfileError
+from tagwell.contracts import limits, ranking
+from tagwell.contracts.errors import InputError, ProfileError, TagwellWarning
 from tagwell.contracts.paths import expanded
 from tagwell.contracts.ranking import Ranking
-from tagwell.pipeline.settings import field_types, validated
+from tagwell.pipeline.settings import built, field_types
 
-SHIPPED = Path(__file__).parent.parent / "profiles"
-# The shipped files, already parsed, by the hash of their bytes. `make docs` writes it.
-PARSED = SHIPPED / "parsed.json"
+_PACKAGE = Path(__file__).parent.parent
+# A build copies the repository's profiles into the package; a checkout has them at its top.
+SHIPPED = _PACKAGE / "profiles"
+if not SHIPPED.is_dir():
+    SHIPPED = _PACKAGE.parents[2] / "profiles"
+RETIRED: dict[str, str] = getattr(ranking, "RETIRED", {})
 DEFAULT = "default"
 # The source of a profile that a program gave as a mapping.
 MAPPING = "(mapping)"
@@ -44,9 +45,10 @@ class Profile:
     source: str
     """A shipped profile's name, the absolute path of a file, or `MAPPING`."""
     plugins: list[PluginChoice]
-    search: Ranking
     search_settings: dict[str, Any]
     """The keys of `search` that the profile sets."""
+    trusted: bool = False
+    """Whether it has been validated before: it is shipped, or a store remembers it."""
 
     @property
     def shipped(self) -> bool:
@@ -62,40 +64,36 @@ def load_profile(given: ProfileSource) -> Profile:
         return parse_profile(given, MAPPING)
     if not isinstance(given, str | os.PathLike):
         raise ProfileError(f"a profile is a name, a path or a mapping, not {type(given).__name__}")
-    if given in shipped_names():
-        source, path = str(given), SHIPPED / f"{given}.yaml"
-    else:
-        path = expanded(given).absolute()
-        source = str(path)
-    try:
-        with path.open("rb") as file:
-            document = _parsed(file.read(limits.PROFILE_BYTES + 1))
-    except OSError as error:
-        raise ProfileError(
-            f"cannot read the profile {os.fspath(given)!r}: {error.strerror}; "
-            f"give a YAML file or one of: {', '.join(shipped_names())}"
-        ) from None
-    except ProfileError as error:
-        raise ProfileError(f"profile {source}: {error}") from None
-    return parse_profile(document, source)
+    shipped = given in shipped_names()
+    source = str(given if shipped else expanded(given).absolute())
+    return parse_profile(read_document(source), source, trusted=shipped)
 
 
-def _parsed(text: bytes) -> object:
-    if known := json.loads(PARSED.read_bytes()).get(xxh3_64_hexdigest(text)):
-        return known
-    # Importing YAML would take a tenth of a short command's time.
+def read_document(source: str) -> object:
+    """What the YAML of a shipped name or an absolute path holds."""
     from tagwell.pipeline.bounded_yaml import load_yaml
 
-    return load_yaml(text)
+    path = Path(source) if Path(source).is_absolute() else SHIPPED / f"{source}.yaml"
+    try:
+        with path.open("rb") as file:
+            return load_yaml(file.read(limits.PROFILE_BYTES + 1))
+    except OSError as error:
+        raise ProfileError(
+            f"cannot read the profile {source!r}: {error.strerror}; "
+            f"give a YAML file or one of: {', '.join(shipped_names())}"
+        ) from None
+    except InputError as error:
+        raise ProfileError(f"profile {source}: {error}") from None
 
 
-def parse_profile(document: object, source: str) -> Profile:
+def parse_profile(document: object, source: str, *, trusted: bool = False) -> Profile:
     try:
         if not isinstance(document, Mapping):
             raise ProfileError("expected the key 'plugins', with a list of plugin names under it")
-        sections = validated(_Sections, _without_blanks(document, _Sections))
-        ranking = validated(Ranking, sections.search, "search")
-        choices = [_choice(entry, place) for place, entry in enumerate(sections.plugins)]
+        sections = built(_Sections, _without_blanks(document, _Sections), trusted=trusted)
+        search = without_retired(sections.search)
+        built(Ranking, search, "search", trusted=trusted)
+        choices = [_choice(entry, place, trusted) for place, entry in enumerate(sections.plugins)]
         seen: set[str] = set()
         for choice in choices:
             if choice.name in seen:
@@ -103,15 +101,24 @@ def parse_profile(document: object, source: str) -> Profile:
             seen.add(choice.name)
     except ProfileError as error:
         raise ProfileError(f"profile {source}: {error}") from None
-    return Profile(source, choices, ranking, sections.search)
+    retired = [f"search.{key} ({RETIRED[key]})" for key in sections.search if key in RETIRED]
+    if retired and not trusted:
+        message = f"profile {source}: these keys no longer have any effect: {', '.join(retired)}"
+        warnings.warn(message, TagwellWarning, stacklevel=1)
+    return Profile(source, choices, search, trusted)
 
 
-def _choice(entry: object, place: int) -> PluginChoice:
+def without_retired(search: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in search.items() if key not in RETIRED}
+
+
+def _choice(entry: object, place: int, trusted: bool) -> PluginChoice:
     if isinstance(entry, str):
         return PluginChoice(name=entry)
     if not isinstance(entry, Mapping):
         raise ProfileError(f"plugins.{place}: expected a plugin's name, or name and settings")
-    return validated(PluginChoice, _without_blanks(entry, PluginChoice), f"plugins.{place}")
+    given = _without_blanks(entry, PluginChoice)
+    return built(PluginChoice, given, f"plugins.{place}", trusted=trusted)
 
 
 def _without_blanks(section: Mapping[str, Any], model: type) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 from itertools import islice
@@ -59,6 +59,7 @@ class QueryParser:
         self.term_plugins = [p for p in self.plugins if Term in p.instance.kinds and not p.deferred]
         """Those that are quick enough to be asked about single words."""
         self.terms_of = lru_cache(maxsize=50_000)(self._terms_of)
+        self.topics_of = lru_cache(maxsize=2048)(self._topics_of)
 
     def query(self, text: str, now: datetime, *, terms_only: bool = False) -> Query:
         """`terms_only` spares the plugins that make no terms, such as chrono."""
@@ -117,6 +118,16 @@ class QueryParser:
             except Exception as error:
                 warn_skipped(plugin, "a word", error)
         return tuple(terms)
+
+    def _topics_of(self, term: str) -> Mapping[str, float]:
+        """The terms related to a query's term, from the first plugin that knows any."""
+        for plugin in self.term_plugins:
+            try:
+                if related := plugin.related_terms(term):
+                    return related
+            except Exception as error:
+                warn_skipped(plugin, "a word", error)
+        return {}
 
 
 def _tags(plugins: Sequence[LoadedPlugin], text: str, now: datetime) -> Iterator[object]:

@@ -6,7 +6,14 @@ import msgspec
 
 from tagwell.contracts.errors import ProfileError
 from tagwell.pipeline.pipeline import Pipeline
-from tagwell.pipeline.profile import DEFAULT, MAPPING, Profile, load_profile, parse_profile
+from tagwell.pipeline.profile import (
+    DEFAULT,
+    MAPPING,
+    Profile,
+    load_profile,
+    parse_profile,
+    read_document,
+)
 from tagwell.pipeline.secrets import secret_keys
 
 
@@ -45,7 +52,7 @@ def recall(remembered: str) -> Profile:
     kept = json.loads(remembered)
     if "copy" not in kept:
         return load_profile(kept["source"])
-    profile = parse_profile(kept["copy"], kept["source"])
+    profile = parse_profile(kept["copy"], kept["source"], trusted=True)
     if kept["withheld"] and kept["source"] == MAPPING:
         raise ProfileError(
             f"the store's profile has secret settings for {', '.join(kept['withheld'])}, which are "
@@ -53,9 +60,8 @@ def recall(remembered: str) -> Profile:
         )
     if kept["withheld"]:
         try:
-            on_file = {
-                choice.name: choice.settings for choice in load_profile(kept["source"]).plugins
-            }
+            again = parse_profile(read_document(kept["source"]), kept["source"], trusted=True)
+            on_file = {choice.name: choice.settings for choice in again.plugins}
             for choice in profile.plugins:
                 for key in kept["withheld"].get(choice.name, []):
                     choice.settings[key] = on_file[choice.name][key]

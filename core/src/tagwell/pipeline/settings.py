@@ -1,14 +1,11 @@
-"""Checking a section of a profile against a dataclass or a pydantic model.
-
-pydantic is slow to import, so it is loaded only for a plugin that uses it.
-"""
+"""Turning a section of a profile into the dataclass or pydantic model that describes it."""
 
 import dataclasses
-import os
-import re
+import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar, get_type_hints
 
 import msgspec
 
@@ -16,25 +13,30 @@ from tagwell.contracts.errors import ProfileError
 
 Model = TypeVar("Model")
 
-MSGSPEC_ERROR = re.compile(r"(.*?)(?: - at `\$\.?(.*)`)?", re.DOTALL)
 
+def built(
+    model: type[Model], given: Mapping[str, Any], place: str = "", *, trusted: bool = False
+) -> Model:
+    """Build `model`, or raise a ProfileError that names the key at fault and the valid choices.
 
-def validated(model: type[Model], given: Mapping[str, Any], place: str = "") -> Model:
-    """Build `model`, or raise a ProfileError that names the key at fault and the valid choices."""
+    pydantic validates it, but importing pydantic adds a third to a short command's time. So a
+    `trusted` section, one that has been validated before, is only converted if it can be.
+    """
     _refuse_unknown_keys(model, given, place)
-    if not dataclasses.is_dataclass(model):
-        return _validated_by_pydantic(model, given, place)
+    if trusted and "pydantic" not in sys.modules:
+        with suppress(msgspec.ValidationError, TypeError):
+            return msgspec.convert(given, model, dec_hook=_to_path)
+    from tagwell.pipeline.validation import ValidationError, first_problem, validated
+
     try:
-        return msgspec.convert(given, model, strict=False, dec_hook=_to_path)
-    except msgspec.ValidationError as error:
-        reason, key = MSGSPEC_ERROR.fullmatch(str(error)).groups("")  # type: ignore[union-attr]
-        # A dataclass's own checks cannot say where they are, so they start with the key.
-        named, _, rest = reason.partition(": ")
-        if not key and named in field_types(model):
-            key, reason = named, rest
-        if choices := _choices(field_types(model).get(key)):
-            reason = f"expected one of {', '.join(choices)}"
-        raise ProfileError(f"{_joined(place, key)}: {reason.replace('`', '')}") from None
+        return validated(model, given)
+    except ValidationError as error:
+        keys, reason = first_problem(error)
+    # A dataclass's own checks cannot say where they are, so they start with the key.
+    named, _, rest = reason.partition(": ")
+    if not keys and named in field_types(model):
+        keys, reason = [named], rest
+    raise ProfileError(f"{_joined(place, *keys)}: {reason}")
 
 
 def field_types(model: Any) -> dict[str, Any]:
@@ -63,26 +65,9 @@ def _refuse_unknown_keys(model: Any, given: Mapping[str, Any], place: str) -> No
             _refuse_unknown_keys(types[key], value, _joined(place, key))
 
 
-def _validated_by_pydantic(model: type[Model], given: Mapping[str, Any], place: str) -> Model:
-    import pydantic
-
-    try:
-        return pydantic.TypeAdapter(model).validate_python(given)
-    except pydantic.ValidationError as error:
-        problem = error.errors()[0]
-        reason = problem["msg"].removeprefix("Value error, ")
-        raise ProfileError(f"{_joined(place, *problem['loc'])}: {reason}") from None
-
-
-def _choices(annotation: Any) -> list[str]:
-    if get_origin(annotation) is Literal:
-        return list(map(str, get_args(annotation)))
-    return [choice for inner in get_args(annotation) for choice in _choices(inner)]
-
-
 def _to_path(wanted: type, value: Any) -> Path:
-    if wanted is not Path or not isinstance(value, str | os.PathLike):
-        raise TypeError(f"Expected {wanted.__name__}, got {type(value).__name__}")
+    if wanted is not Path:
+        raise TypeError(f"only pydantic can build a {wanted}")
     return Path(value)
 
 

@@ -5,20 +5,19 @@ from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.metadata import EntryPoint
 from typing import Any, Self
 
 from tagwell.contracts.derivations import Tags
 from tagwell.contracts.drafts import Draft
 from tagwell.contracts.errors import NoStoreError, ProfileError
-from tagwell.contracts.plugin import Plugin
 from tagwell.contracts.rows import WRITTEN, Row
 from tagwell.contracts.serializable import Serializable
 from tagwell.contracts.tags import DerivedTag, When
 from tagwell.contracts.times import now, to_micros
-from tagwell.pipeline.host import describe, installed_plugins, load_plugins
+from tagwell.pipeline.discovery import Installed
+from tagwell.pipeline.host import Loader
 from tagwell.pipeline.pipeline import Job, Pipeline
-from tagwell.pipeline.profile import DEFAULT, PluginChoice, ProfileSource, load_profile
+from tagwell.pipeline.profile import DEFAULT, ProfileSource, load_profile
 from tagwell.pipeline.remembered import recall, recall_pipeline
 from tagwell.pipeline.when import read_moment
 from tagwell_engine.api.store import default_store
@@ -88,19 +87,25 @@ class Profile:
 
     def installed(self) -> list[InstalledPlugin]:
         """Every installed plugin, by name. One that is broken has an `error`."""
-        chosen = {choice.name: choice for choice in self._profile.plugins}
+        installed, chosen = Installed(), {choice.name: choice for choice in self._profile.plugins}
         return [
             InstalledPlugin(
                 name=point.name,
                 version=point.dist.version if point.dist else "0",
                 package=point.dist.name if point.dist else "",
-                selected=choice is not None,
-                deferred=bool(choice and choice.deferred),
-                error=_load_error(point, choice),
+                selected=point.name in chosen,
+                deferred=point.name in chosen and chosen[point.name].deferred,
+                error=self._load_error(installed, point.name),
             )
-            for point in installed_plugins()
-            for choice in [chosen.get(point.name)]
+            for point in installed.points
         ]
+
+    @staticmethod
+    def schema() -> dict[str, Any]:
+        """A profile's JSON Schema, for an editor, with the settings of the installed plugins."""
+        from tagwell.pipeline.schema import profile_schema
+
+        return profile_schema()
 
     def check(self, record: NewRecord) -> Draft:
         """Validate a record and read its times, or raise the `InputError` that `add` would.
@@ -143,16 +148,13 @@ class Profile:
     def _pipeline(self) -> Pipeline:
         return recall_pipeline(self._remembered) if self._remembered else Pipeline(self._profile)
 
-
-def _load_error(point: EntryPoint, choice: PluginChoice | None) -> str | None:
-    """A plugin that is not selected is only imported, since it may need settings to start."""
-    try:
-        if choice:
-            load_plugins([choice])
-        elif not (isinstance(found := point.load(), type) and issubclass(found, Plugin)):
-            return "its entry point is not a subclass of tagwell.Plugin"
-    except ProfileError as error:
-        return str(error).removeprefix("plugins: ")
-    except (Exception, SystemExit) as error:
-        return f"it cannot be imported from {point.value}: {describe(error)}"
-    return None
+    def _load_error(self, installed: Installed, name: str) -> str | None:
+        """A plugin that is not selected is only imported, since it may need settings to start."""
+        try:
+            if name in self.selected:
+                Loader(self._profile.plugins).load(name)
+            else:
+                installed.find(name)
+        except ProfileError as error:
+            return str(error).removeprefix("plugins: ")
+        return None

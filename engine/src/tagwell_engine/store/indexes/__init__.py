@@ -1,4 +1,4 @@
 """What is derived from the records, and can be built again."""
 
 # Raising this rebuilds each store's indexes when it is next opened. It is not the store's format.
-VERSION = 3
+VERSION = 4
