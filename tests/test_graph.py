@@ -6,6 +6,7 @@ from support.stores import ids, quiet, sql, write_profile
 
 import tagwell
 from tagwell.contracts.pages import to_cursor
+from tagwell_engine.graph import operators
 from tagwell_engine.store.databases import sqlite
 
 FUSSY = """
@@ -106,7 +107,7 @@ def test_a_record_gives_its_links_with_their_maker(memory):
     links = memory.graph.links("b")
     assert [link.to_json() for link in links] == [
         {"kind": "link", "cue": cue, "tag": tag, "plugin": "pairs", "plugin_version": "1.0"}
-        for cue, tag in [("acme", "renewal"), ("Acme", "price rise")]
+        for cue, tag in [("Acme", "price rise"), ("acme", "renewal")]
     ]
     assert (links.total, links.next_cursor) == (2, None)
 
@@ -132,6 +133,7 @@ def test_every_operator_pages_without_gaps_or_repeats(memory, limit):
         (6, lambda **page: graph.tags("hub", **page)),
         (3, lambda **page: graph.contents("hub", "tag 0", **page)),
         (6, lambda **page: graph.links(busy, **page)),
+        (15, lambda **page: graph.contents("", "shared", **page)),
         (15, lambda **page: graph.tag("shared", **page).cues),
     ]:
         pages = all_pages(lambda cursor, fetch=fetch: fetch(limit=limit, cursor=cursor))
@@ -187,8 +189,9 @@ def test_only_a_tags_own_id_names_it(memory):
 
 def test_stored_numbers_never_change(memory, location):
     memory.add("Lake Sunrises>a  Fine view", id="lake")
-    rows = sql(location, "SELECT cue, tag, pair FROM tw_links WHERE cue_text = 'Lake Sunrises'")
-    assert rows == [(6466525881333067203, 4250667703486864074, 7251427464129254655)]
+    cue, tag, pair = 6466525881333067203, 4250667703486864074, 7251427464129254655
+    assert sql(location, f"SELECT other FROM tw_pairs WHERE node = {cue}") == [(tag,)]
+    assert sql(location, f"SELECT doc FROM tw_links WHERE node = {pair}") == [(3,)]
 
 
 @pytest.mark.parametrize("database", ["sqlite"])
@@ -248,6 +251,7 @@ def test_a_busy_cue_takes_sqlite_no_more_steps_than_a_quiet_one(tmp_path, profil
             for n in range(records)
         )
     monkeypatch.setattr(sqlite, "Connection", counting)
+    monkeypatch.setattr(operators, "MOST_COUNTED", 9)
     with quiet(tmp_path / "busy.db") as memory:
         assert 0 < cost(memory.graph, "busy") < 1.1 * cost(memory.graph, "quiet")
 
@@ -266,3 +270,42 @@ def test_wikilinks_tags_and_titles_are_cues_under_any_profile(new_location):
         assert memory.check().problems == []
         memory.delete(["trip", "office"])
         assert graph.is_empty()
+
+
+def test_a_speaker_is_a_cue_of_what_they_speak_of(memory):
+    graph, ben = memory.graph, ["org:X", "title:Pets", "Speaker: Ben  Carter"]
+    memory.add("Ben>adopt; puppy>adopt; Ben Carter>Walk; a>b; c>d", id="dog", properties=ben)
+    memory.add("Thanks!", properties=["speaker:Ben Carter", "tag:chat"])
+    topics = ["speaker", "adopt", "puppy", "walk", "a", "b", "c"]
+    given = [(link.cue, link.tag) for link in graph.links("dog") if link.plugin == "properties"]
+    assert given == [*(("Ben Carter", tag) for tag in topics), ("Pets", "title")]
+    assert graph.links("dog")[0].plugin_version == ""
+    assert (
+        ids(graph.contents("", "speaker")) == ids(graph.contents("Ben Carter", "puppy")) == ["dog"]
+    )
+    assert ids(graph.walk("ben carter", depth=1).reached) == ["dog"]
+    memory.update("dog", properties=["speaker:Ann"])
+    assert (graph.contents("Ben Carter", "puppy"), graph.tags("Ann").total) == ([], 7)
+    assert memory.check().problems == []
+
+
+def test_a_tags_records_are_listed_under_every_cue(memory):
+    page = memory.graph.contents("", "renewal")
+    assert (ids(page), page.total) == (["c", "b", "a"], memory.graph.tag("renewal").records)
+
+
+def test_an_id_names_its_tag_before_a_label_does(memory):
+    renewal = memory.graph.tag("renewal").id
+    memory.add(f"Acme>{renewal}")
+    assert ids(memory.graph.contents("Acme", renewal)) == ["c", "b", "a"]
+    assert memory.graph.tag(renewal).tag == "Renewal"
+
+
+@pytest.mark.parametrize(("most_counted", "total"), [(4, 3), (3, 4)])
+def test_a_total_counts_what_is_listed_unless_the_list_is_long(
+    memory, monkeypatch, most_counted, total
+):
+    monkeypatch.setattr(operators, "MOST_COUNTED", most_counted)
+    memory.add("Acme>renewal", supersedes=["a"])
+    assert memory.graph.contents("Acme", "renewal", limit=1).total == total
+    assert memory.graph.contents("Acme", "renewal", limit=1, include_past=True).total == 4

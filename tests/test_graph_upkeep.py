@@ -4,11 +4,12 @@ import random
 from collections import Counter
 
 import pytest
+from msgspec.structs import replace
 from support.graphs import PAIRS, linking_profile, summary, unpack
-from support.stores import ids, quiet, sql, words_plugin, write_profile
+from support.stores import ids, is_postgres, quiet, sql, words_plugin, write_profile
 
 import tagwell
-from tagwell_engine.store.indexes.graph import upkeep
+from tagwell_engine.store.indexes.graph import TABLES, edges, upkeep, writing
 from tagwell_engine.store.records import current as records
 from tagwell_engine.store.storage import Storage
 
@@ -55,7 +56,7 @@ def test_counts_equal_a_brute_force_answer_after_any_changes(location, profile):
             assert memory.check().problems == []
         for key in held:
             memory.delete(key)
-    for table in ("tw_links", "tw_pairs", "tw_nodes"):
+    for table in TABLES:
         assert sql(location, f"SELECT * FROM {table}") == []
 
 
@@ -99,9 +100,12 @@ def test_cues_follow_a_change_of_term_plugins(memory, location, tmp_path, distri
     "damage",
     [
         "DELETE FROM tw_links WHERE doc = 1",
-        "UPDATE tw_links SET tag_text = 'x' WHERE cue_text = 'Bolt'",
-        "INSERT INTO tw_links SELECT ns, doc + 9, cue_text, tag_text, cue, tag, pair FROM tw_links",
-        "UPDATE tw_links SET cue_text = 'x' WHERE cue_text = 'contracts'",
+        "UPDATE tw_links SET doc = doc + 9",
+        "DELETE FROM tw_edges WHERE doc = 0",
+        "INSERT INTO tw_edges SELECT ns, doc + 9, edges FROM tw_edges",
+        "UPDATE tw_edges SET edges = (SELECT tags FROM tw_derivations) WHERE doc = 0",
+        "UPDATE tw_nodes SET records = 9",
+        "UPDATE tw_pairs SET other = other / 2",
         "UPDATE tw_pairs SET records = 9",
         "UPDATE tw_nodes SET pairs = 9",
     ],
@@ -113,18 +117,43 @@ def test_check_finds_and_repairs_a_damaged_graph(memory, location, damage):
     assert (memory.check().problems, memory.graph.tags("Acme")) == ([], before)
 
 
-def test_check_finds_cues_with_the_wrong_numbers(memory, location):
-    for table, column in [("tw_links", "cue"), ("tw_pairs", "cue"), ("tw_nodes", "node")]:
-        bolt = memory._storage.cues.number("Bolt")
-        sql(location, f"UPDATE {table} SET {column} = 7 WHERE {column} = {bolt}")
+def rewrite_edges(location, change):
+    [(packed,)] = sql(location, "SELECT edges FROM tw_edges WHERE doc = 2")
+    digits = edges.pack(map(change, edges.unpack(packed))).hex()
+    blob = f"decode('{digits}', 'hex')" if is_postgres(location) else f"x'{digits}'"
+    sql(location, f"UPDATE tw_edges SET edges = {blob} WHERE doc = 2")
+
+
+def test_check_finds_cues_with_the_wrong_numbers(memory, location, tmp_path):
+    bare = write_profile(tmp_path, "plugins: [pairs]", "bare.yaml")
+    signature = sql(location, "SELECT value FROM tw_meta WHERE name = 'cue_naming'")[0][0]
+    with quiet(location, profile=bare, adopt=False) as other:
+        other.check(repair=True)
+        other.add("dogs>bark")
+    quoted = signature.replace("'", "''")
+    sql(location, f"UPDATE tw_meta SET value = '{quoted}' WHERE name = 'cue_naming'")
     assert memory.check().problems == DAMAGED
+
+
+def test_reading_damaged_edges_says_how_to_repair_them(memory, location):
+    sql(location, "UPDATE tw_edges SET edges = (SELECT tags FROM tw_derivations)")
+    with pytest.raises(
+        tagwell.StoreError, match=r"^the graph is damaged; run 'tagwell check --rep"
+    ):
+        memory.graph.tags("Acme")
+
+
+def test_a_record_has_a_bounded_number_of_edges(memory, monkeypatch):
+    monkeypatch.setattr(writing, "EDGES_PER_RECORD", 3)
+    memory.add("hub>a; hub>b; hub>c", properties=["title:hub"])
+    assert {tag.tag for tag in memory.graph.tags("hub")} == {"title", "a", "b"}
 
 
 def test_check_under_other_term_plugins_still_compares_the_texts(memory, location, tmp_path):
     bare = write_profile(tmp_path, "plugins: [pairs]", "bare.yaml")
     with quiet(location, profile=bare, adopt=False) as other:
         assert other.check().problems == []
-        sql(location, "UPDATE tw_links SET tag_text = 'x' WHERE cue_text = 'Bolt'")
+        rewrite_edges(location, lambda edge: replace(edge, tag_text="x"))
         assert other.check().problems == DAMAGED
 
 

@@ -169,6 +169,11 @@ def test_onward_cues_go_rarest_first_and_then_as_they_were_met(memory):
     assert (ids(walk.reached), cut(walk)) == (["b", "a", "l", "e"], (1, 0, 0))
 
 
+def test_onward_names_go_before_rarer_nouns(memory):
+    contents = {"a": "x>t; noun>t; Zoe>t", "n": "noun>u", "y": "Zoe>u", "z": "Zoe>u"}
+    assert ids(fill(memory, contents).walk("x", cues_per_hop=1).reached) == ["a", "z", "y"]
+
+
 def test_the_cut_adds_up_over_cues_and_hops(memory):
     graph = fill(
         memory,

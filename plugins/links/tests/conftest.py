@@ -1,10 +1,10 @@
 import pytest
 
-from tagwell_links import lexicon, phrases, plugin
+from tagwell_links import lexicon, phrases
 
 
 @pytest.fixture(autouse=True)
 def _cold_caches():
     """No test, and no mutant, is answered from what an earlier one computed."""
-    for cached in (lexicon.load, phrases.name, phrases.topic, plugin.links):
+    for cached in (lexicon.load, phrases.name, phrases.topic):
         cached.cache_clear()

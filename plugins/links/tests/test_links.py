@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import tagwell
-from tagwell_links import Links, roles
+from tagwell_links import Links, budget, roles
 
 LINES = Path(__file__).with_name("cases.txt").read_text("utf-8").splitlines()[2:]
 CASES = [tuple(part.strip() for part in line.split("=>")) for line in LINES]
@@ -61,9 +61,55 @@ def test_a_word_has_at_most_forty_characters():
     assert links(f"{'X' * 41} and {'Y' * 40} paid.") == f"{'Y' * 40}: pay"
 
 
-def test_a_sentence_is_not_cut_where_a_passage_ends():
-    content = " " * 49_995 + "Tom signed the lease. Priya paid."
-    assert links(content) == "Tom: lease, sign; lease: sign; Priya: pay"
+FILLER = "It was so. "
+
+
+def test_a_record_of_800_characters_is_read_whole():
+    assert links("```\nThe roof sagged.\n```".ljust(800)) == "roof: sag"
+    assert links("```\nThe roof sagged.\n```".ljust(801)) == ""
+
+
+def test_a_long_record_gives_its_opening_and_the_sentences_with_new_names():
+    middle = "The boiler failed. Dr. Shah paid 3.5 for the\nlease. Check The Budget. Shah left. "
+    content = f"The roof sagged. {FILLER * 200}{middle}{FILLER * 200}\nAnn: I resigned. I retired."
+    assert links(content) == "roof: sag; Shah: lease, pay; lease: pay; Ann: resign"
+
+
+def test_the_opening_is_read_however_many_names_follow():
+    names = "".join(f"Zorb{a}{b} paid. " for a in "abcdefghij" for b in "abcdefghij")
+    assert budget.excerpts([([], f"It sagged. {names}")])[0][1].startswith("It sagged.")
+
+
+def test_prose_is_read_on_both_sides_of_code():
+    content = f"The roof sagged.```{'Tom paid. ' * 100}```The boiler failed"
+    assert links(content) == "roof: sag; boiler: fail"
+
+
+@pytest.mark.parametrize(("length", "read"), [(831, 80), (832, 81), (4000, 90), (40_000, 101)])
+def test_what_is_read_grows_slowly_with_the_length(monkeypatch, length, read):
+    monkeypatch.setattr(budget, "MOST_READ", 1001)
+    [(_, text)] = budget.excerpts([([], ("It was so!" * 4000)[:length])])
+    assert text.count("so!") == read
+
+
+@pytest.mark.parametrize(("length", "kept"), [(999, 24), (1000, 25), (4000, 28), (10**7, 1000)])
+def test_the_links_kept_grow_slowly_with_the_length(length, kept):
+    found = [(f"cue {n}", "t") for n in range(1001)]
+    assert budget.best(found, length) == found[:kept]
+
+
+def test_every_cue_keeps_a_link_before_any_keeps_two_and_names_go_first(monkeypatch):
+    for most, expected in [
+        (1, "Tom: lease"),
+        (3, "roof: sag; Tom: lease; lease: sign"),
+        (4, "roof: sag; Tom: lease, sign; lease: sign"),
+        (5, "roof: sag, collapse; Tom: lease, sign; lease: sign"),
+    ]:
+        monkeypatch.setattr(budget, "LINKS", most)
+        assert (
+            links("The roof sagged. The roof collapsed. Tom signed the lease. Tom left.")
+            == expected
+        )
 
 
 @pytest.mark.parametrize(

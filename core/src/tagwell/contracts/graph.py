@@ -1,6 +1,6 @@
 """The graph's results, and how its nodes are numbered."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,18 +12,39 @@ from tagwell.contracts.records import Record
 from tagwell.contracts.serializable import Serializable
 from tagwell.contracts.text import fold
 
-# The tag of a step that search took. Its cue is the question.
+# The associative tag of a step that search took. Its cue is the question.
 SEARCH_TAG = "(search)"
-# The values of these properties are cues, and the label is their tag.
+# The values of these properties are cues, and the label is their associative tag.
 CUE_LABELS = frozenset({"link", "tag", "tags", "title", "alias", "aliases"})
+SPEAKER = "speaker"
+# A speaker is linked to this many of the first things that a record speaks of.
+TOPICS_PER_SPEAKER = 6
 
 
-def property_links(properties: Iterable[str]) -> list[tuple[str, str]]:
-    """The (cue, tag) of each property that names something, such as a wikilink's target."""
-    pairs = (each.partition(":")[::2] for each in properties)
-    named = ((value, label.lower()) for label, value in pairs if label.lower() in CUE_LABELS)
-    links = ((" ".join(value[: limits.TAG_LENGTH].split()), label) for value, label in named)
-    return [link for link in dict.fromkeys(links) if link[0]]
+def property_links(
+    properties: Iterable[str], derived: Sequence[tuple[str, str]]
+) -> list[tuple[str, str]]:
+    """The (cue, tag) of each property that names something, a speaker's first.
+
+    Args:
+        properties: The record's properties.
+        derived: The (cue, tag) pairs that plugins made of it. Without any, its speaker is no cue.
+    """
+    spoken, named = [], []
+    for label, _, value in (each.partition(":") for each in properties):
+        label, cue = label.lower(), " ".join(value[: limits.TAG_LENGTH].split())
+        if label in CUE_LABELS:
+            named.append((cue, label))
+        elif label == SPEAKER and derived:
+            topics = dict.fromkeys(text.lower() for link in derived for text in link)
+            others = [topic for topic in topics if topic not in (cue.lower(), *cue.lower().split())]
+            spoken += [(cue, tag) for tag in (SPEAKER, *others[:TOPICS_PER_SPEAKER])]
+    return list(dict.fromkeys(spoken + named))
+
+
+def is_name(cue: str) -> bool:
+    """Link plugins keep a name's capitals, and give other nouns in lower case."""
+    return cue != cue.lower()
 
 
 def node_number(text: str) -> int:
@@ -31,7 +52,7 @@ def node_number(text: str) -> int:
 
 
 def tag_number(label: str) -> int:
-    """A function of the label alone, so a tag has the same id in every store."""
+    """A function of the label alone, so an associative tag has the same id in every store."""
     return node_number(f"tag {' '.join(fold(label).split())}")
 
 
@@ -48,7 +69,7 @@ class CueNaming(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class AssociativeTag(Serializable):
-    """One of a cue's tags, with the number of records that join the two."""
+    """One of a cue's associative tags, with the number of records that join the two."""
 
     id: str
     tag: str
@@ -77,7 +98,7 @@ class TagNode:
 
 @dataclass(frozen=True, slots=True)
 class Step(Serializable):
-    """From a cue, through a tag, to the record with this id."""
+    """From a cue, through an associative tag, to the record with this id."""
 
     cue: str
     tag: str
@@ -110,5 +131,5 @@ class Walk:
     cut: Cut
 
 
-# Given a cue and some of its tags, gives those to follow, best first.
+# Given a cue and some of its associative tags, gives those to follow, best first.
 ChooseTags = Callable[[str, list[AssociativeTag]], Iterable[AssociativeTag]]

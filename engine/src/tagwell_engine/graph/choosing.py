@@ -1,4 +1,4 @@
-"""Reading a walk's question: the cues in it, and how well a tag fits it."""
+"""Reading a walk's question: the cues in it, and how well an associative tag fits it."""
 
 from itertools import pairwise
 
@@ -36,7 +36,7 @@ class Question:
         said = [term.term for term in terms if term.weight >= 1]
         labels = [*phrases(text), *self._weights, *map(" ".join, pairwise(said))]
         self.named_tags = set(map(tag_number, labels))
-        """Tags that it may name outright, which are looked up however rare they are."""
+        """Associative tags that it may name outright, which are looked up however rare they are."""
 
     def fit(self, text: str) -> float:
         """The summed weight of the question's terms that a tag holds."""

@@ -13,6 +13,7 @@ from tagwell.contracts.graph import (
     CueCount,
     TagNode,
     Walk,
+    is_name,
     pair_number,
     property_links,
     tag_number,
@@ -36,6 +37,8 @@ PAGE_SIZE = 20
 LINKS_PAGE_SIZE = 50
 # Hits past a walk's limit, which a link may lift into it.
 SPARE_HITS = 80
+# Telling current records from past ones reads each, so a longer list's total includes both.
+MOST_COUNTED = 1000
 
 
 class Graph:
@@ -78,23 +81,30 @@ class Graph:
         """(Cue, Tag) → Content: the records that join the two, latest added first.
 
         Args:
-            cue: A name or key noun, in any case or word form.
-            tag: One of the cue's tags, or its id or label.
+            cue: A name or key noun, in any case or word form. Empty text stands for every cue.
+            tag: One of the cue's associative tags, or its id or label.
             limit: The most to give.
             cursor: The last page's `next_cursor`, for the page after it.
             include_past: Include superseded and expired records.
         """
-        number, limit = self._store.cues.number(readable(cue, "the cue")), checked_count(limit)
+        cue, limit, numbers = readable(cue, "the cue"), checked_count(limit), _tag_numbers(tag)
         (below,) = from_cursor(cursor, [int]) if cursor else (MAX_INT,)
+        current_at = _current_at(include_past)
+        if cue:
+            numbers = [pair_number(self._store.cues.number(cue), each) for each in numbers]
         with self._store.reading(self._namespace) as tables:
-            pairs = tables.graph.pairs(pair_number(number, each) for each in _tag_numbers(tag))
-            if not pairs:
+            nodes = tables.graph.nodes(numbers)
+            if not nodes:
                 return Page(total=0)
-            docs = tables.graph.docs(pairs[0].pair, limit + 1, _current_at(include_past), below)
+            node = min(nodes, key=numbers.index)
+            total = nodes[node].records
+            if total <= MOST_COUNTED:
+                total = len(tables.graph.docs(node, total, current_at))
+            docs = tables.graph.docs(node, limit + 1, current_at, below)
             found = tables.records.by_doc(docs[:limit])
         return Page(
             (found[doc].row.to_record() for doc in docs[:limit]),
-            total=pairs[0].records if cursor or len(docs) > limit else len(docs),
+            total=total,
             next_cursor=to_cursor([docs[limit - 1]]) if len(docs) > limit else None,
         )
 
@@ -102,6 +112,8 @@ class Graph:
         self, id: str, *, limit: int = LINKS_PAGE_SIZE, cursor: str | None = None
     ) -> Page[DerivedTag]:
         """Content → (Cue, Tag): a record's links, each with the plugin version that made it.
+
+        Those of its speaker and other properties come first, then names, then other nouns.
 
         Args:
             id: The record's id.
@@ -115,14 +127,15 @@ class Graph:
             if not live:
                 raise missing(id)
             plugins = tables.registry.numbers(tables.registry.active)
-            links = [
-                DerivedTag(link.to_tag(), version.name, version.version)
+            derived = [
+                (link, tables.registry.taggers[derivation.tagger].version)
                 for derivation in tables.derivations.of([live.doc], plugins)
-                for version in [tables.registry.taggers[derivation.tagger].version]
                 for link in Tags.unpack(derivation.tags).links
             ]
-        given = property_links(live.row.property_list())
-        links += [DerivedTag(Link(*link), "properties", "") for link in given]
+        given = property_links(live.row.property_list(), [(e.cue, e.tag) for e, _ in derived])
+        derived.sort(key=lambda each: not is_name(each[0].cue))
+        links = [DerivedTag(Link(*link), "properties", "") for link in given]
+        links += [DerivedTag(link.to_tag(), by.name, by.version) for link, by in derived]
         following = to_cursor([end]) if end < len(links) else None
         return Page(links[start:end], total=len(links), next_cursor=following)
 
@@ -132,18 +145,19 @@ class Graph:
         """An associative tag, with its count of records and a page of its cues.
 
         Args:
-            tag: The tag, or its id or label.
+            tag: The associative tag, or its id or label.
             limit: The most cues to give.
             cursor: The last page's `next_cursor`, for the page after it.
         """
         with self._store.reading(self._namespace) as tables:
+            graph = tables.graph
             for number in _tag_numbers(tag):
-                for commonest in map(as_tag, tables.graph.pairs_of("tag", number, 1)):
-                    pairs = _page_of_pairs(tables.graph, "tag", number, limit, cursor)
+                if commonest := graph.pairs((cue, number) for cue in graph.neighbours(number, 1)):
+                    pairs = _page_of_pairs(graph, "tag", number, limit, cursor)
                     cues = (CueCount(pair.cue_text, pair.records) for pair in pairs)
                     page = Page(cues, total=pairs.total, next_cursor=pairs.next_cursor)
-                    records = tables.graph.nodes([number])[number].records
-                    return TagNode(commonest.id, commonest.tag, records, page)
+                    found, records = as_tag(*commonest), graph.nodes([number])[number].records
+                    return TagNode(found.id, found.tag, records, page)
         raise NotFoundError(f"there is no associative tag {tag!r}")
 
     def is_empty(self) -> bool:
@@ -168,10 +182,10 @@ class Graph:
 
         Args:
             cues: Where to start. Text that is no cue is read as the question.
-            question: Decides which tags to follow. With no cues, the walk starts from its hits.
+            question: Decides which associative tags to follow. With no cues, search's hits start.
             depth: The most hops to a record.
             cues_per_hop: The most cues to follow in one hop.
-            tags_per_cue: The most tags to follow from one cue.
+            tags_per_cue: The most associative tags to follow from one cue.
             records_per_tag: The most new records to reach through one cue's tag.
             limit: The most records in all.
             choose: Is given a cue and its tags, and returns those to follow, best first.
@@ -213,7 +227,8 @@ def _page_of_pairs(
     graph: GraphReader, side: Literal["cue", "tag"], number: int, limit: int, cursor: str | None
 ) -> Page[Pair]:
     after = from_cursor(cursor, [int, int]) if cursor else START
-    pairs = graph.pairs_of(side, number, checked_count(limit) + 1, after)
+    others = graph.neighbours(number, checked_count(limit) + 1, after)
+    pairs = graph.pairs((number, other) if side == "cue" else (other, number) for other in others)
     page = Page(pairs[:limit], total=sum(node.pairs for node in graph.nodes([number]).values()))
     if len(pairs) > limit:
         last = page[-1]

@@ -15,6 +15,7 @@ from tagwell.contracts.graph import (
     Reached,
     Step,
     Walk,
+    is_name,
     pair_number,
 )
 from tagwell.contracts.hits import Hit
@@ -116,9 +117,9 @@ class Walker:
             if len(kept) + len(new) <= self._bounds.limit:
                 kept |= dict.fromkeys(new)
         # A followed tag's record is not cut if another path reached it, which is only known now.
-        edges = self._tables.graph.edges(list(kept))
-        by_pair = Counter(pair for _, pair in {(edge.doc, edge.pair) for edge in edges})
-        self._cut.records = sum(pair.records - by_pair[pair.pair] for pair in self._followed)
+        edges = self._tables.graph.edges(kept).values()
+        held = Counter(ends for each in edges for ends in {(edge.cue, edge.tag) for edge in each})
+        self._cut.records = sum(pair.records - held[pair.cue, pair.tag] for pair in self._followed)
         return Walk(starts, [self._reached[doc] for doc in kept], self._cut)
 
     def _room(self) -> int:
@@ -134,7 +135,9 @@ class Walker:
             self._followed.append(pair)
             count = min(self._bounds.records_per_tag, room - len(docs))
             most = count + len(self._reached)
-            linked = self._tables.graph.docs(pair.pair, most, self._current_at)
+            linked = self._tables.graph.docs(
+                pair_number(pair.cue, pair.tag), most, self._current_at
+            )
             new = [doc for doc in linked if doc not in self._reached][:count]
             found = self._tables.records.by_doc(new)
             source = self._scores[cue.path[-1].id] if cue.path else 1
@@ -148,9 +151,9 @@ class Walker:
 
     def _chosen_pairs(self, cue: _Cue) -> list[Pair]:
         graph = self._tables.graph
-        named = graph.pairs(pair_number(cue.number, tag) for tag in self._question.named_tags)
-        common = graph.pairs_of("cue", cue.number, max(TAGS_OFFERED, self._bounds.tags_per_cue))
-        offered = {as_tag(pair): pair for pair in common + named}
+        common = graph.neighbours(cue.number, max(TAGS_OFFERED, self._bounds.tags_per_cue))
+        pairs = graph.pairs((cue.number, tag) for tag in self._question.named_tags.union(common))
+        offered = {as_tag(pair): pair for pair in pairs}
         answer = self._choose(cue.text, list(offered))
         if not isinstance(answer, Iterable):
             raise InputError(f"choose must give a list of tags, not {answer!r}")
@@ -159,18 +162,25 @@ class Walker:
             if not (isinstance(tag, AssociativeTag) and tag in offered):
                 raise InputError(f"choose gave {tag!r}, which is not one of the tags offered to it")
             # One spelling throughout, so that a drawing has one node for the cue.
-            chosen[tag] = offered[tag]._replace(cue_text=common[0].cue_text)
+            chosen[tag] = offered[tag]._replace(cue_text=pairs[0].cue_text)
             if len(chosen) == self._bounds.tags_per_cue:
                 break
         self._cut.tags += cue.node.pairs - len(chosen)
         return list(chosen.values())
 
     def _cues_of(self, docs: list[int]) -> list[_Cue]:
-        place = {doc: place for place, doc in enumerate(docs)}
-        edges = sorted(self._tables.graph.edges(docs), key=lambda edge: (place[edge.doc], edge))
-        cues = self._unseen([(e.cue_text, e.cue, self._reached[e.doc].path) for e in edges])
+        """The cues that lead on from `docs`: names before other nouns, and the rarest first."""
+        edges = self._tables.graph.edges(docs)
+        cues = self._unseen(
+            [
+                (edge.cue_text, edge.cue, self._reached[doc].path)
+                for doc in docs
+                for edge in edges.get(doc, ())
+            ]
+        )
         # A cue on one record leads nowhere new.
-        return _rarest_first([cue for cue in cues if cue.node.records > 1])
+        onward = _rarest_first([cue for cue in cues if cue.node.records > 1])
+        return sorted(onward, key=lambda cue: not is_name(cue.text))
 
     def _within(self, prose: list[str]) -> list[_Cue]:
         return _rarest_first(self._named(chain.from_iterable(map(phrases, prose))))

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 import tagwell
-from tagwell_links import lexicon, phrases
+from tagwell_links import budget, lexicon, phrases
 from tagwell_links.clauses import Clause, clauses
 from tagwell_links.phrases import Phrase
 
@@ -16,8 +15,6 @@ LABEL = re.compile(
         \*{0,2} : \*{0,2} \s""",
     re.VERBOSE | re.MULTILINE,
 )
-# A long text is read a passage at a time, each ending with its sentence, to bound the memory used.
-PASSAGE = re.compile(r".{1,50000}[^.\n]{0,2000}", re.DOTALL)
 TOPICS_PER_NAME = 3
 
 
@@ -31,13 +28,9 @@ def turns(content: str) -> Iterator[tuple[list[Phrase], str]]:
         yield [] if label.lower() in known.headings else speaker, next(parts)
 
 
-@lru_cache(lexicon.CACHE_SIZE)
-def links(phrase: Phrase, tag: str) -> dict[tuple[str, str], tagwell.Link]:
-    return {
-        (cue.lower(), tag): tagwell.Link(cue, tag)
-        for cue in phrase.cues
-        if tag not in ("", cue.lower())
-    }
+def links(phrase: Phrase, tag: str) -> dict[tuple[str, str], tuple[str, str]]:
+    """Each (cue, tag), under a key that is the same in any case."""
+    return {(cue.lower(), tag): (cue, tag) for cue in phrase.cues if tag not in ("", cue.lower())}
 
 
 def negated(label: str) -> str:
@@ -76,10 +69,9 @@ class Links(tagwell.Plugin):
     @tagwell.hookimpl
     def extract(self, record: tagwell.Record) -> list[tagwell.Tag]:
         found = {}
-        for speaker, text in turns(record.content):
-            for passage in PASSAGE.findall(text):
-                for clause in clauses(passage, speaker):
-                    if clause.names or clause.topics:
-                        for phrase, tag in statements(clause):
-                            found.update(links(phrase, tag))
-        return list(found.values())
+        for speaker, text in budget.excerpts(list(turns(record.content))):
+            for clause in clauses(text, speaker):
+                if clause.names or clause.topics:
+                    for phrase, tag in statements(clause):
+                        found.update(links(phrase, tag))
+        return [tagwell.Link(*link) for link in budget.best([*found.values()], len(record.content))]

@@ -1,34 +1,36 @@
--- The graph: an index of the links of the profile's plugins. `cue`, `tag` and `pair` are hashes.
+-- The graph: an index of the links of the profile's plugins. A node is the hash of a cue, of an
+-- associative tag, or of a pair of the two. No table needs a second index, which keeps writes cheap.
 
-CREATE TABLE tw_links (
+-- Each record's edges, with their spellings, as MessagePack compressed with Zstandard.
+CREATE TABLE tw_edges (
     ns BIGINT NOT NULL,
     doc BIGINT NOT NULL,
-    cue_text {text} NOT NULL,
-    tag_text {text} NOT NULL,
-    cue BIGINT NOT NULL,
-    tag BIGINT NOT NULL,
-    pair BIGINT NOT NULL,
-    PRIMARY KEY (ns, doc, cue_text, tag_text)
+    edges {blob} NOT NULL,
+    PRIMARY KEY (ns, doc)
 );
-CREATE INDEX tw_links_by_pair ON tw_links (ns, pair, doc);
+
+-- The posting list of each pair and each associative tag.
+CREATE TABLE tw_links (
+    ns BIGINT NOT NULL,
+    node BIGINT NOT NULL,
+    doc BIGINT NOT NULL,
+    PRIMARY KEY (ns, node, doc)
+) {clustered};
 
 -- Counts are kept current, so that a busy cue costs no more to read than a rare one.
-
-CREATE TABLE tw_pairs (
-    ns BIGINT NOT NULL,
-    pair BIGINT NOT NULL,
-    cue BIGINT NOT NULL,
-    tag BIGINT NOT NULL,
-    records BIGINT NOT NULL,
-    PRIMARY KEY (ns, pair)
-);
-CREATE INDEX tw_pairs_by_cue ON tw_pairs (ns, cue, records, tag);
-CREATE INDEX tw_pairs_by_tag ON tw_pairs (ns, tag, records, cue);
-
 CREATE TABLE tw_nodes (
     ns BIGINT NOT NULL,
     node BIGINT NOT NULL,
     records BIGINT NOT NULL,
     pairs BIGINT NOT NULL,
     PRIMARY KEY (ns, node)
-);
+) {clustered};
+
+-- Each pair, once from its cue and once from its associative tag, in order of its count.
+CREATE TABLE tw_pairs (
+    ns BIGINT NOT NULL,
+    node BIGINT NOT NULL,
+    records BIGINT NOT NULL,
+    other BIGINT NOT NULL,
+    PRIMARY KEY (ns, node, records, other)
+) {clustered};

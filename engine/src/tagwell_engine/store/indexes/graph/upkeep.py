@@ -1,16 +1,20 @@
 """The graph's index writer, and relinking from stored derivations when the profile changes."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from tagwell.contracts.derivations import Tags
-from tagwell.contracts.graph import CueNaming
+from tagwell.contracts.errors import StoreError
+from tagwell.contracts.graph import CUE_LABELS, CueNaming
 from tagwell_engine.store.databases.database import Session
 from tagwell_engine.store.indexes import graph
+from tagwell_engine.store.indexes.graph.edges import unpack
+from tagwell_engine.store.indexes.graph.tally import Tally
 from tagwell_engine.store.indexes.graph.writing import (
+    Edges,
     link,
     link_plugins,
     note_linking,
-    property_edges,
     wanted_edges,
 )
 from tagwell_engine.store.indexes.registry import Registry
@@ -20,7 +24,8 @@ from tagwell_engine.store.namespaces import all_namespaces
 from tagwell_engine.store.records.current import BATCH_RECORDS, Live
 from tagwell_engine.store.tables import Tables
 
-COUNTED = "count(DISTINCT doc), count(DISTINCT pair) FROM tw_links WHERE ns = ? GROUP BY"
+# Spares most records a visit to the graph. It is searched for in their packed properties.
+MAY_NAME_A_CUE = re.compile(f'"(?:{"|".join(CUE_LABELS)}):', re.IGNORECASE)
 
 
 def follow_profile(session: Session, cues: CueNaming, toggled: Iterable[str]) -> None:
@@ -46,9 +51,14 @@ def _link_again(tables: Tables, plugins: list[int]) -> None:
 
 
 def _renumber_cues(tables: Tables) -> None:
-    sql = "SELECT doc, cue_text, cue FROM tw_links WHERE ns = ?"
-    edges = tables.session.stream(sql, tables.namespace.ns)
-    docs = sorted({doc for doc, text, cue in edges if tables.cues.number(text) != cue})
+    rows = tables.session.stream(
+        "SELECT doc, edges FROM tw_edges WHERE ns = ?", tables.namespace.ns
+    )
+    docs = sorted(
+        doc
+        for doc, packed in rows
+        if any(tables.cues.number(edge.cue_text) != edge.cue for edge in unpack(packed))
+    )
     for start in range(0, len(docs), BATCH_RECORDS):
         link(tables, docs[start : start + BATCH_RECORDS])
 
@@ -61,16 +71,17 @@ class LinkWriter(IndexWriter):
         super().__init__(tables)
         self._docs: list[int] = []
         self._plugins: set[int] = set()
-        self._edges = 0
-        self._edges_match = True
+        self._tallied = Tally()
 
     def replace_record(self, old: Live | None, new: Live | None) -> None:
-        before, after = (property_edges(live.row.properties) if live else [] for live in (old, new))
-        if before != after and (live := new or old):
+        if old and new:
+            if old.row.properties != new.row.properties:
+                self._docs.append(new.doc)
+        elif (live := old or new) and MAY_NAME_A_CUE.search(live.row.properties):
             self._docs.append(live.doc)
 
     def add_records(self, lives: Sequence[Live]) -> None:
-        linked = set(filter(property_edges, {live.row.properties for live in lives}))
+        linked = set(filter(MAY_NAME_A_CUE.search, {live.row.properties for live in lives}))
         self._docs += [live.doc for live in lives if live.row.properties in linked]
 
     def replace_tags(self, live: Live, plugin: int, old: Tags | None, new: Tags | None) -> None:
@@ -85,27 +96,21 @@ class LinkWriter(IndexWriter):
 
     def tally(self) -> None:
         tables, docs, self._docs = self.tables, self._docs, []
-        wanted, stored = wanted_edges(tables, docs), tables.graph.edges(docs)
-        self._edges += len(stored)
-        # If other term plugins numbered the cues, only the doc and the two texts can be compared.
-        fields = None if read_meta(tables.session).get("cue_naming") == tables.cues.signature else 3
-        self._edges_match &= {e[:fields] for e in wanted} == {e[:fields] for e in stored}
+        wanted = wanted_edges(tables, docs)
+        try:
+            stored = tables.graph.edges(docs)
+        except StoreError:
+            stored = {}
+        if read_meta(tables.session).get("cue_naming") == tables.cues.signature:
+            self._tallied.add(stored, as_wanted=stored == wanted)
+        else:
+            # Other term plugins numbered the cues, so only the texts can be compared.
+            self._tallied.add(stored, as_wanted=_texts(stored) == _texts(wanted))
 
     def problems(self) -> Iterator[str]:
-        session, ns = self.tables.session, self.tables.namespace.ns
-
-        def checksum(*queries: str) -> int:
-            return sum(hash(repr(row)) for sql in queries for row in session.stream(sql, ns))
-
-        counted = checksum(
-            f"SELECT pair, cue, tag, {COUNTED} pair, cue, tag",
-            f"SELECT cue, {COUNTED} cue",
-            f"SELECT tag, {COUNTED} tag",
-        )
-        kept = checksum(
-            "SELECT pair, cue, tag, records, 1 FROM tw_pairs WHERE ns = ?",
-            "SELECT node, records, pairs FROM tw_nodes WHERE ns = ?",
-        )
-        edges = session.value("SELECT count(*) FROM tw_links WHERE ns = ?", ns)
-        if not (self._edges_match and edges == self._edges and counted == kept):
+        if not self._tallied.matches(self.tables):
             yield "the graph does not match the records' links"
+
+
+def _texts(edges: Edges) -> dict[int, list[tuple[str, str]]]:
+    return {doc: [(edge.cue_text, edge.tag_text) for edge in edges[doc]] for doc in edges}

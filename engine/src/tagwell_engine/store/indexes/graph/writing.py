@@ -1,51 +1,70 @@
 """Updating the graph's tables from some records' links and properties."""
 
 import json
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
 from tagwell.contracts.derivations import Tags
-from tagwell.contracts.graph import CUE_LABELS, pair_number, property_links, tag_number
+from tagwell.contracts.graph import pair_number, property_links, tag_number
 from tagwell.contracts.rows import unpack_list
-from tagwell_engine.store.indexes.graph.reading import Edge
+from tagwell_engine.store.indexes.graph.edges import Edge, pack
 from tagwell_engine.store.meta import read_meta, write_meta
 from tagwell_engine.store.tables import Tables
 
 # Stored as `cue_naming` once a process with other term plugins has written cues. The next open
 # then numbers all cues again.
 MIXED = "mixed"
-# Saves unpacking the properties of most records.
-MAY_NAME_A_CUE = re.compile(f'"(?:{"|".join(CUE_LABELS)}):', re.IGNORECASE)
+# Bounds how long one record's write or deletion holds the lock, whatever a plugin makes of it.
+EDGES_PER_RECORD = 5000
+
+Edges = dict[int, list[Edge]]
+"""By doc."""
 
 
-def wanted_edges(tables: Tables, docs: list[int]) -> set[Edge]:
-    derivations = tables.derivations.of(docs, tables.registry.numbers(tables.registry.active))
-    links = [(d.doc, each.cue, each.tag) for d in derivations for each in Tags.unpack(d.tags).links]
+def wanted_edges(tables: Tables, docs: list[int]) -> Edges:
+    """The edges that the records' saved properties and derivations call for."""
+    derived: dict[int, list[tuple[str, str]]] = defaultdict(list)
+    for each in tables.derivations.of(docs, tables.registry.numbers(tables.registry.active)):
+        derived[each.doc] += [(link.cue, link.tag) for link in Tags.unpack(each.tags).links]
     sql = "SELECT doc, properties FROM tw_records WHERE ns = ? AND doc IN (?*)"
-    for doc, properties in tables.session.execute(sql, tables.namespace.ns, docs):
-        links += [(doc, *each) for each in property_edges(properties)]
-    edges = set()
-    for doc, cue_text, tag_text in links:
-        cue, tag = tables.cues.number(cue_text), tag_number(tag_text)
-        edges.add(Edge(doc, cue_text, tag_text, cue, tag, pair_number(cue, tag)))
+    number, edges = tables.cues.number, {}
+    for doc, properties in tables.session.rows(sql, tables.namespace.ns, docs):
+        links = property_links(unpack_list(properties), derived[doc]) + derived[doc]
+        if kept := sorted(set(links[:EDGES_PER_RECORD])):
+            edges[doc] = [Edge(cue, tag, number(cue), tag_number(tag)) for cue, tag in kept]
     return edges
-
-
-def property_edges(packed: str) -> list[tuple[str, str]]:
-    return property_links(unpack_list(packed)) if MAY_NAME_A_CUE.search(packed) else []
 
 
 def link(tables: Tables, docs: list[int]) -> None:
     """Update the edges of `docs`, whose records and derivations must be saved already."""
+    session, ns = tables.session, tables.namespace.ns
     before, after = tables.graph.edges(docs), wanted_edges(tables, docs)
-    ns = tables.namespace.ns
-    tables.session.execute_many(
-        "DELETE FROM tw_links WHERE ns = ? AND doc = ? AND cue_text = ? AND tag_text = ?",
-        [(ns, edge.doc, edge.cue_text, edge.tag_text) for edge in before - after],
-    )
-    tables.session.insert("tw_links", [(ns, *edge) for edge in sorted(after - before)])
-    _count(tables, before, after)
+    session.execute_many("DELETE FROM tw_edges WHERE ns = ? AND doc = ?", _rows(ns, zip(before)))
+    session.insert("tw_edges", [(ns, doc, pack(edges)) for doc, edges in after.items()])
+    old, new = Entries(before), Entries(after)
+    sql = "DELETE FROM tw_links WHERE ns = ? AND node = ? AND doc = ?"
+    session.execute_many(sql, _rows(ns, old.postings - new.postings))
+    session.insert("tw_links", _rows(ns, new.postings - old.postings))
+    new.records.subtract(old.records)
+    _count(tables, new.records, old.ends | new.ends)
+
+
+class Entries:
+    """What some records' edges come to in the graph's other tables."""
+
+    def __init__(self, by_doc: Edges) -> None:
+        self.postings: set[tuple[int, int]] = set()
+        """(pair or associative tag, doc)."""
+        self.records: Counter[int] = Counter()
+        """How many of the records have each node."""
+        self.ends: dict[int, tuple[int, int]] = {}
+        """The cue and the associative tag of each pair."""
+        for doc, edges in by_doc.items():
+            ends = {pair_number(edge.cue, edge.tag): (edge.cue, edge.tag) for edge in edges}
+            posted = {*ends, *(edge.tag for edge in edges)}
+            self.postings.update((node, doc) for node in posted)
+            self.records.update(posted | {edge.cue for edge in edges})
+            self.ends |= ends
 
 
 def note_linking(tables: Tables, plugins: Collection[int]) -> None:
@@ -62,43 +81,36 @@ def link_plugins(meta: dict[str, str]) -> set[int]:
     return set(json.loads(meta.get("link_plugins", "[]")))
 
 
-def _count(tables: Tables, before: set[Edge], after: set[Edge]) -> None:
+def _count(tables: Tables, gains: Counter[int], ends: dict[int, tuple[int, int]]) -> None:
+    """Add `gains` to each node's count of records, and move each pair to its new place."""
     session, ns = tables.session, tables.namespace.ns
-    pair_gain = _records_by_pair(after)
-    pair_gain.subtract(_records_by_pair(before))
-    record_gain = _records_by_node(after)
-    record_gain.subtract(_records_by_node(before))
-    changed = {pair: gain for pair, gain in pair_gain.items() if gain}
-    sql = "SELECT pair, records FROM tw_pairs WHERE ns = ? AND pair IN (?*)"
-    held = dict(session.execute(sql, ns, [pair for pair, _, _ in changed]))
-    degree_gain: Counter[int] = Counter()
-    emptied = []
-    for (pair, cue, tag), gain in changed.items():
-        if pair not in held:
-            degree_gain.update((cue, tag))
-        elif held[pair] + gain == 0:
-            degree_gain.subtract((cue, tag))
-            emptied.append((pair, cue, tag))
-    session.execute_many(
-        "INSERT INTO tw_pairs VALUES (?, ?, ?, ?, ?) "
-        "ON CONFLICT (ns, pair) DO UPDATE SET records = tw_pairs.records + excluded.records",
-        [(ns, *pair, gain) for pair, gain in changed.items()],
-    )
+    changed = [pair for pair in ends if gains[pair]]
+    held = tables.graph.nodes(changed)
+    removed, added = [], []
+    degree_gains: Counter[int] = Counter()
+    for pair in changed:
+        cue, tag = ends[pair]
+        before = held[pair].records if pair in held else 0
+        after = before + gains[pair]
+        for node, other in (cue, tag), (tag, cue):
+            if before:
+                removed.append((node, before, other))
+            if after:
+                added.append((node, after, other))
+            degree_gains[node] += bool(after) - bool(before)
+    sql = "DELETE FROM tw_pairs WHERE ns = ? AND node = ? AND records = ? AND other = ?"
+    session.execute_many(sql, _rows(ns, removed))
+    session.insert("tw_pairs", _rows(ns, added))
     session.execute_many(
         "INSERT INTO tw_nodes VALUES (?, ?, ?, ?) ON CONFLICT (ns, node) DO UPDATE SET "
         "records = tw_nodes.records + excluded.records, pairs = tw_nodes.pairs + excluded.pairs",
-        [(ns, node, gain, degree_gain[node]) for node, gain in record_gain.items()],
+        _rows(ns, ((node, gain, degree_gains[node]) for node, gain in gains.items())),
     )
-    if emptied:
-        sql = "DELETE FROM tw_pairs WHERE ns = ? AND pair IN (?*)"
-        session.execute(sql, ns, [pair for pair, _, _ in emptied])
+    if removed:
         sql = "DELETE FROM tw_nodes WHERE ns = ? AND node IN (?*) AND records = 0"
-        session.execute(sql, ns, list(degree_gain))
+        session.execute(sql, ns, list(gains))
 
 
-def _records_by_pair(edges: Iterable[Edge]) -> Counter[tuple[int, int, int]]:
-    return Counter(pair for _, pair in {(e.doc, (e.pair, e.cue, e.tag)) for e in edges})
-
-
-def _records_by_node(edges: Iterable[Edge]) -> Counter[int]:
-    return Counter(node for _, node in {(e.doc, node) for e in edges for node in (e.cue, e.tag)})
+def _rows(ns: int, rows: Iterable[tuple[int, ...]]) -> list[tuple[int, ...]]:
+    """In the order of the table's key, so that a large write visits each page once."""
+    return [(ns, *row) for row in sorted(rows)]
