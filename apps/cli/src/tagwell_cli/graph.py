@@ -2,15 +2,12 @@
 
 from typing import Annotated
 
-import typer
-
 from tagwell import Graph, Memory
 from tagwell_cli import terminal, views
 from tagwell_cli.drawing import as_mermaid, as_tree
 from tagwell_cli.opening import reading
 from tagwell_cli.options import Common, Cursor, IncludePast, Limit, RecordId, defaults_of
-from tagwell_cli.parameters import Argument, Option, UsageError
-from tagwell_cli.typer_app import add_command
+from tagwell_cli.parameters import Argument, Group, Option, UsageError
 
 NO_LINKS = "the graph is empty; links need a profile that makes them, such as 'graph'"
 
@@ -41,7 +38,7 @@ def contents(
     cursor: Cursor = None,
     include_past: IncludePast = False,
 ) -> None:
-    """List the records that join a cue to a tag, latest first."""
+    """List the records that join a cue to an associative tag, latest first; "" is any cue."""
     with reading(common) as memory:
         page = memory.graph.contents(
             cue, tag, limit=limit, cursor=cursor, include_past=include_past
@@ -140,6 +137,4 @@ def _why_empty(memory: Memory, otherwise: str) -> str:
     return NO_LINKS if memory.graph.is_empty() else otherwise
 
 
-app = typer.Typer(no_args_is_help=True, help="Move between cues, associative tags and records.")
-for command in (tags, contents, links, tag, walk):
-    add_command(app, command)
+app = Group("Move between cues, associative tags and records.", tags, contents, links, tag, walk)
