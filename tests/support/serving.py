@@ -30,9 +30,9 @@ class Server:
     def new_namespace(self):
         return f"user-{next(self._numbers)}"
 
-    def token(self, namespace=None, *, read_only=False, name=None):
+    def token(self, namespace=None, *, name=None, **rights):
         name = name or f"token-{next(self._numbers)}"
-        return Tokens(self.store).create(name, namespace, read_only=read_only)[1]
+        return Tokens(self.store).create(name, namespace, **rights)[1]
 
     def client(self, token=None, path=""):
         headers = {"Authorization": f"Bearer {token}"} if token else {}

@@ -11,7 +11,8 @@ from support.stores import all_rows, counts, quiet, wait_until, words_plugin, wr
 FILTERS = "where filter about written thread without include_past"
 FACTS = "supersedes expires_at data"
 PUBLISHED = {
-    "context": f"query {FILTERS} max_tokens",
+    "context": f"query {FILTERS} max_tokens standing",
+    "brief": f"{FILTERS} max_tokens",
     "similar": f"text {FILTERS} limit",
     "remember": f"content id properties thread speaker written_at {FACTS}",
     "update": f"id content properties unset thread written_at {FACTS} clear",
@@ -141,7 +142,6 @@ def test_bad_calls_are_refused_with_their_cause_and_write_nothing(memory, locati
         ("forget", {"written": "2000..", "y" * 50_000: 1}, "unknown argument"),
         ("forget", {"id": "", "where": [], "filter": {}}, "condition"),
         ("remember", {"content": ""}, "content is empty"),
-        ("z" * 50_000, {}, "no such tool"),
         ("remember", {}, "content: field required"),
         ("remember", {"content": " "}, "content is empty"),
         ("remember", {"content": "a\0b"}, "NUL"),

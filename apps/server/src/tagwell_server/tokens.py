@@ -1,19 +1,22 @@
 """Access tokens. The store keeps each one's hash, in state that no archive includes."""
 
 import hashlib
-import re
 import secrets
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+import msgspec
+
 import tagwell
 
+# `Store.erase` removes this scope's entries whose `namespace` it erases.
 SCOPE = "server.tokens"
 # Lets a secret scanner, or a person, recognise a leaked token.
 PREFIX = "tw_"
-NAME = re.compile(r"\w[\w .@-]{0,63}")
 DEFAULT_NAMESPACE = "default"
+MAX_ALSO_READ = 100
 
 
 def new_secret() -> str:
@@ -32,51 +35,135 @@ class Token:
     name: str
     namespace: str | None
     read_only: bool
-    created_at: str
+    created_at: datetime
+    also_read: tuple[str, ...] = ()
+    expires_at: datetime | None = None
+    admin: bool = False
 
     @property
     def default_namespace(self) -> str:
         """Where a request goes if it names no namespace."""
         return self.namespace or DEFAULT_NAMESPACE
 
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= datetime.now(UTC)
+
+    def may_read(self, namespace: str | None) -> bool:
+        """Whether it may read a namespace, or the whole store if that is None."""
+        return self.namespace in (None, namespace) or namespace in self.also_read
+
+    def may_write(self, namespace: str | None) -> bool:
+        """Whether it may change a namespace, or the whole store if that is None."""
+        return self.namespace in (None, namespace) and not self.read_only
+
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {**msgspec.to_builtins(self), "also_read": list(self.also_read)}
 
 
 class Tokens:
-    """A store's tokens. Nothing is cached, so every process sees a revocation at once."""
+    """A store's tokens. Nothing is cached, so every process sees a revocation at once.
+
+    Args:
+        store: An open store, which running servers may share.
+    """
 
     def __init__(self, store: tagwell.Store) -> None:
         self._store = store
         self._state = store.state(SCOPE)
 
-    def create(self, name: str, namespace: str | None, *, read_only: bool) -> tuple[Token, str]:
-        """Make a token, and return it with its secret, which cannot be had again."""
-        if not NAME.fullmatch(name):
-            raise tagwell.InputError(
-                "a token's name is up to 64 letters, digits, spaces and . _ @ -, such as 'laptop'"
-            )
-        if any(token.name == name for token in self.all()):
-            raise tagwell.InputError(f"there is already a token named {name!r}")
-        if namespace is not None:
-            namespace = self._store.namespace(namespace).namespace
-        token = Token(name, namespace, read_only, f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}")
+    def create(
+        self,
+        name: str,
+        namespace: str | None,
+        *,
+        also_read: Iterable[str] = (),
+        read_only: bool = False,
+        expires_at: tagwell.When | None = None,
+        admin: bool = False,
+    ) -> tuple[Token, str]:
+        """Make a token, and return it with its secret, which cannot be had again.
+
+        Args:
+            name: What it is listed and revoked by, such as 'laptop' or a user's id.
+            namespace: The namespace that it reads and writes. None stands for all of them.
+            also_read: Other namespaces that it may read, and never change.
+            read_only: Let it change nothing.
+            expires_at: When it stops working; by default, never.
+            admin: Let it manage tokens and erase namespaces. It must be for all namespaces.
+        """
+        if isinstance(also_read, str):
+            also_read = [also_read]
+        token = Token(
+            name=name,
+            namespace=None if namespace is None else self._checked(namespace),
+            read_only=read_only,
+            created_at=datetime.now(UTC).replace(microsecond=0),
+            also_read=tuple(dict.fromkeys(map(self._checked, also_read))),
+            expires_at=None if expires_at is None else self._moment(expires_at),
+            admin=admin,
+        )
+        if problem := _problem_with(token):
+            raise tagwell.InputError(problem)
         secret = PREFIX + new_secret()
+        # Stored before the name is checked, so that two processes cannot both find it free.
         self._state[digest(secret)] = token.to_json()
+        stored = self._stored()
+        if expired := [key for key, each in stored.items() if each.has_expired]:
+            self._state.discard(expired)
+        if sum(each.name == name and not each.has_expired for each in stored.values()) > 1:
+            self._state.discard([digest(secret)])
+            raise tagwell.InputError(f"there is already a token named {name!r}")
         return token, secret
 
     def all(self) -> list[Token]:
-        """Every token, oldest first."""
-        tokens = (Token(**entry) for _, entry in self._state.items())
+        """Every token that has not expired, oldest first."""
+        tokens = (token for token in self._stored().values() if not token.has_expired)
         return sorted(tokens, key=lambda token: (token.created_at, token.name))
 
     def revoke(self, name: str) -> None:
+        """End a token, and its sessions in the explorer. Raises `NotFoundError` if there is none.
+
+        Args:
+            name: The token's name.
+        """
         keys = [key for key, entry in self._state.items() if entry["name"] == name]
         if not keys:
             raise tagwell.NotFoundError(f"there is no token named {name!r}")
         self._state.discard(keys)
 
     def find(self, hashed: str) -> Token | None:
-        """The token whose secret has this digest."""
+        """The token that a secret belongs to, unless it has expired.
+
+        Args:
+            hashed: The secret's `digest`.
+        """
         entry = self._state.get(hashed)
-        return Token(**entry) if entry else None
+        token = msgspec.convert(entry, Token) if entry else None
+        return token if token and not token.has_expired else None
+
+    def _stored(self) -> dict[str, Token]:
+        return msgspec.convert(dict(self._state.items()), dict[str, Token])
+
+    def _moment(self, when: tagwell.When) -> datetime:
+        return self._store.namespace().when(when).start
+
+    def _checked(self, namespace: str) -> str:
+        return self._store.namespace(namespace).namespace
+
+
+def _problem_with(token: Token) -> str | None:
+    name, longest = token.name, tagwell.limits.NAME_LENGTH
+    if not (isinstance(name, str) and name.strip() and name.isprintable() and len(name) <= longest):
+        return f"name must be up to {longest} printable characters, such as 'laptop'"
+    if not (isinstance(token.admin, bool) and isinstance(token.read_only, bool)):
+        return "admin and read_only must be true or false"
+    if token.admin and (token.namespace is not None or token.read_only):
+        return "admin cannot be limited to a namespace or to reading: it could make itself a token"
+    if token.also_read and token.namespace is None:
+        return "also_read adds nothing to a token for all namespaces; give it a namespace"
+    if len(token.also_read) > MAX_ALSO_READ:
+        return f"also_read has more than the limit of {MAX_ALSO_READ} namespaces"
+    if token.has_expired:
+        return f"expires_at has already passed: it was read as {token.expires_at:%Y-%m-%d %H:%M %Z}"
+    return None

@@ -4,7 +4,7 @@ from ipaddress import ip_address
 from typing import Annotated
 
 from tagwell_cli import Common, Option, needs_extra, open_store, terminal
-from tagwell_server.commands.mcp import DEFAULT_MAX_TOKENS, MaxTokens
+from tagwell_server.commands.mcp import DEFAULT_MAX_TOKENS, KeepSecrets, MaxTokens
 from tagwell_server.sessions import Sessions
 from tagwell_server.tokens import Tokens
 
@@ -28,14 +28,22 @@ def serve(
         bool, Option("--sign-in", help="Print a sign-in link even if the store has tokens.")
     ] = False,
     access_log: Annotated[
-        bool, Option("--access-log", help="Log each request's route, status and time.")
+        bool, Option("--access-log", help="Log each request's id, route, status and time.")
     ] = False,
+    rate_limit: Annotated[
+        int,
+        Option(
+            metavar="N", min=0, help="Requests a second for each token and worker; 0 is no limit."
+        ),
+    ] = 1000,
     max_tokens: MaxTokens = DEFAULT_MAX_TOKENS,
+    keep_secrets: KeepSecrets = False,
 ) -> None:
     """Serve the HTTP API, MCP at /mcp and the explorer, until interrupted."""
     with needs_extra("server"):
         from tagwell_server.http.app import Settings
         from tagwell_server.http.running import listen, run, url_of
+        from tagwell_server.mcp.server import Options
 
     with listen(host, port) as listener:
         url = url_of(listener)
@@ -48,7 +56,8 @@ def serve(
             needs_link = sign_in or not Tokens(store).all()
             link = f"{url}/sign-in?code={Sessions(store).new_code()}" if needs_link else None
             _announce(store.label, url, link, as_json=common.json)
-        settings = Settings(common.store, common.profile, (host, *(allow_host or ())), max_tokens)
+        hosts, mcp = (host, *(allow_host or ())), Options(max_tokens, keep_secrets)
+        settings = Settings(common.store, common.profile, hosts, rate_limit, mcp)
         run(settings, listener, workers=workers, access_log=access_log)
 
 
@@ -65,4 +74,6 @@ def _announce(store: str, url: str, link: str | None, *, as_json: bool) -> None:
         if link:
             terminal.show("Sign in with this link. It works once, within an hour:")
             terminal.show(f"  {link}")
+        else:
+            terminal.show("To sign in, paste a token, or start again with --sign-in for a link.")
     terminal.flush()

@@ -1,6 +1,8 @@
 """What a token may reach. Routes get their `Memory` only through these checks."""
 
-from typing import Annotated
+from collections.abc import AsyncIterator, Iterable
+from types import SimpleNamespace
+from typing import Annotated, Any
 from urllib.parse import unquote
 
 from fastapi import Depends, Path, Request
@@ -8,6 +10,7 @@ from pydantic import AfterValidator
 
 import tagwell
 from tagwell_server.http.errors import Refusal, naming_the_field
+from tagwell_server.http.scheduling import Lane
 from tagwell_server.tokens import Token
 
 IN_NAMESPACE = "/v1/namespaces/{namespace}"
@@ -27,34 +30,64 @@ def authorize(request: Request, namespace: str | None, *, write: bool = False) -
     The store is not consulted, so a refusal does not tell whether the namespace exists.
     """
     token: Token = request.state.token
-    if token.namespace not in (None, namespace):
+    if not token.may_read(namespace):
         raise Refusal(403, f"this token is only for the namespace {token.namespace!r}", "namespace")
     if write and token.read_only:
         raise Refusal(403, "this token is read-only")
+    if write and not token.may_write(namespace):
+        raise Refusal(403, f"this token may only read the namespace {namespace!r}", "namespace")
     return token
 
 
-def store_of(request: Request) -> tagwell.AsyncStore:
-    store: tagwell.AsyncStore = request.state.store
-    return store
+def authorize_also_read(request: Request, namespaces: Iterable[str]) -> None:
+    for namespace in namespaces:
+        if not request.state.token.may_read(namespace):
+            raise Refusal(403, f"this token may not read {namespace[:80]!r}", "also_read")
+
+
+async def require_admin(request: Request) -> None:
+    if not request.state.token.admin:
+        advice = "make one with 'tagwell tokens create NAME --admin'"
+        raise Refusal(403, f"this needs an admin token; {advice}", "Authorization")
+
+
+def memory_for(request: Request, namespace: str, *, write: bool = False) -> tagwell.Memory:
+    authorize(request, namespace, write=write)
+    store: tagwell.Store = request.state.store
+    with naming_the_field({"namespace": namespace}):
+        return store.namespace(namespace)
+
+
+def store_of(request: Request) -> Any:
+    return SimpleNamespace(sync_store=request.state.store)
 
 
 def visible_namespaces(request: Request) -> dict[str, int]:
-    """The namespaces that the token may use, with their numbers of records. This blocks."""
-    store, own = store_of(request).sync_store, request.state.token.namespace
-    return {own: store.namespace(own).status().records} if own else store.namespaces()
+    """The namespaces that the token may read, with their numbers of records. This blocks."""
+    store: tagwell.Store = request.state.store
+    token: Token = request.state.token
+    if token.namespace is None:
+        return store.namespaces()
+    names = token.namespace, *token.also_read
+    return {name: store.namespace(name).status().records for name in names}
 
 
-async def _readable(request: Request, namespace: Namespace) -> tagwell.AsyncMemory:
+async def take_turn(request: Request) -> AsyncIterator[None]:
+    """A dependency by which a page of the explorer queues as a call to the API does."""
+    namespace = request.query_params.get("namespace") or request.state.token.default_namespace
     authorize(request, namespace)
-    with naming_the_field({"namespace": namespace}):
-        return store_of(request).namespace(namespace)
+    lane = Lane.READ if request.method == "GET" else Lane.WRITE
+    async with request.state.scheduler.turn(namespace, lane):
+        yield
 
 
-async def _writable(request: Request, namespace: Namespace) -> tagwell.AsyncMemory:
-    authorize(request, namespace, write=True)
-    return await _readable(request, namespace)
+async def _readable(request: Request, namespace: Namespace) -> tagwell.Memory:
+    return memory_for(request, namespace)
 
 
-Readable = Annotated[tagwell.AsyncMemory, Depends(_readable)]
-Writable = Annotated[tagwell.AsyncMemory, Depends(_writable)]
+async def _writable(request: Request, namespace: Namespace) -> tagwell.Memory:
+    return memory_for(request, namespace, write=True)
+
+
+Readable = Annotated[tagwell.Memory, Depends(_readable)]
+Writable = Annotated[tagwell.Memory, Depends(_writable)]

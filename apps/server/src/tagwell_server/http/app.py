@@ -1,9 +1,8 @@
 """The ASGI application: its middleware, its routes, and the store that it keeps open."""
 
 import warnings
-from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,8 +22,9 @@ from tagwell_server.http.errors import log, refusal_for
 from tagwell_server.http.gate import Gate, is_for_programs
 from tagwell_server.http.monitoring import Metrics, Monitor
 from tagwell_server.http.remote_mcp import RemoteMCP
+from tagwell_server.http.scheduling import Scheduler
 from tagwell_server.mcp.notices import Notices
-from tagwell_server.mcp.server import THREADS
+from tagwell_server.mcp.server import Options
 from tagwell_server.sessions import Sessions
 from tagwell_server.tokens import Tokens
 
@@ -47,27 +47,31 @@ class Settings:
     store: str | None
     profile: str | None
     hosts: tuple[str, ...]
-    max_tokens: int
+    rate_limit: int
+    mcp: Options
 
 
-def create_app(settings: Settings) -> FastAPI:
+def create_app(settings: Settings, on_stopping: Callable[[], None]) -> FastAPI:
     metrics, notices = Metrics(), Notices()
-    tool_threads = ThreadPoolExecutor(THREADS, "tagwell-tool")
-    remote_mcp = RemoteMCP(settings.max_tokens, notices, tool_threads)
+    remote_mcp = RemoteMCP(settings.mcp, notices)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
         warnings.showwarning = lambda message, *_, **__: log.warning("%s", message)
         notices.listen()
-        async with tagwell.AsyncStore(settings.store, profile=settings.profile) as store:
-            with tool_threads:
-                async with remote_mcp.manager.run():
-                    yield {
-                        "store": store,
-                        "tokens": Tokens(store.sync_store),
-                        "sessions": Sessions(store.sync_store),
-                        "metrics": metrics,
-                    }
+        with (
+            tagwell.Store(settings.store, profile=settings.profile) as store,
+            closing(Scheduler.for_store(store)) as scheduler,
+        ):
+            async with remote_mcp.manager.run():
+                yield {
+                    "store": store,
+                    "scheduler": scheduler,
+                    "tokens": Tokens(store),
+                    "sessions": Sessions(store),
+                    "metrics": metrics,
+                }
+                on_stopping()
 
     app = FastAPI(
         title="Tagwell",
@@ -77,12 +81,20 @@ def create_app(settings: Settings) -> FastAPI:
         middleware=[
             Middleware(Monitor, metrics),
             Middleware(Responder),
-            Middleware(Gate, settings.hosts),
+            Middleware(Gate, settings.hosts, settings.rate_limit),
         ],
         exception_handlers={HTTPException: _refuse, RequestValidationError: _refuse},
         generate_unique_id_function=lambda route: route.name,
         redirect_slashes=False,
         form_limits={"max_part_size": limits.BODY_BYTES},
+        # FastAPI exports spans where the OTEL_ variables say. Its own would hold the URL, and its
+        # logs an exception's message, so only those of `Monitor` are made.
+        telemetry={
+            "auto_configure": True,
+            "exclude": lambda _: True,
+            "metrics": False,
+            "logs": False,
+        },
         # FastAPI's documentation pages load their scripts from a CDN.
         docs_url=None,
         redoc_url=None,

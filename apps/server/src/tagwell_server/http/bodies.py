@@ -1,6 +1,6 @@
 """Request bodies made from the Python API's signatures, and replies made from its results."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -9,29 +9,21 @@ from pydantic import BaseModel, ConfigDict
 
 import tagwell
 from tagwell_server.http import limits
-from tagwell_server.http.errors import naming_the_field
-from tagwell_server.signatures import arguments_model, keywords
+from tagwell_server.signatures import arguments_model
 
 STRICT = ConfigDict(extra="forbid", strict=True)
 
 
-def body_of(name: str, method: Callable[..., Any], *leave_out: str) -> type[BaseModel]:
+def body_of(
+    name: str, method: Callable[..., Any], *leave_out: str, **types: Any
+) -> type[BaseModel]:
     """A request body that has the method's arguments, within the server's limits."""
-    return arguments_model(name, method, STRICT, leave_out=leave_out, types=limits.BOUNDED)
+    return arguments_model(name, method, STRICT, leave_out=leave_out, types=limits.BOUNDED | types)
 
 
-async def called(
-    method: Callable[..., Awaitable[Any]], body: BaseModel | None = None, **defaults: Any
-) -> Any:
-    """Call with `defaults` and the body's arguments. A refusal names the one at fault."""
-    arguments = defaults | (keywords(body) if body else {})
-    with naming_the_field(arguments):
-        return await method(**arguments)
-
-
-def reply(result: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+def reply(result: Any, status: int = 200) -> Response:
     """Encoded here, because FastAPI would validate every record again on its way out."""
-    return Response(msgspec.json.encode(_json(result)), status, headers, "application/json")
+    return Response(msgspec.json.encode(_json(result)), status, media_type="application/json")
 
 
 def _json(result: Any) -> Any:
@@ -49,9 +41,10 @@ def _json(result: Any) -> Any:
                 "next_cursor": result.next_cursor,
                 **{key: value for key, value in extras.items() if value is not None},
             }
+        case list():
+            return _json(tagwell.Page(result))
         case tagwell.Walk():
-            reached = tagwell.Page(result.reached)
-            return {**_json(reached), "cues": result.cues, "cut": result.cut.to_json()}
+            return {**_json(result.reached), "cues": result.cues, "cut": result.cut.to_json()}
         case tagwell.TagNode():
             return {**result.to_json(), "next_cursor": result.cues.next_cursor}
     return result.to_json()

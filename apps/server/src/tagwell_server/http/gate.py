@@ -1,21 +1,25 @@
-"""What every request must pass before a route sees it: its host, origin, token and size."""
+"""What every request must pass before a route sees it: its host, origin, token and limits."""
 
 import asyncio
 import re
 from collections.abc import Collection
 
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from tagwell_server.http import limits
 from tagwell_server.http.errors import Refusal
+from tagwell_server.http.rate_limit import RateLimit
+from tagwell_server.http.receiving import Bodies
 from tagwell_server.tokens import Token, digest
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 PORT = re.compile(r":\d+$")
-PUBLIC = re.compile(r"/(healthz|openapi\.json|sign-in|static/[\w.-]+)")
-FOR_PROGRAMS = re.compile(r"/(v1|mcp|metrics|healthz|openapi\.json)(/|$)")
+# Browsers leave these out of an Origin.
+DEFAULT_PORT = re.compile(r":(80|443)$")
+# MCP clients look for OAuth under /.well-known, and use their own header once told there is none.
+PUBLIC = re.compile(r"/(healthz|openapi\.json|sign-in|static/[\w.-]+|(mcp/)?\.well-known/.*)")
+FOR_PROGRAMS = re.compile(r"/(v1|mcp|metrics|healthz|openapi\.json|\.well-known)(/|$)")
 UPLOAD = re.compile(r"(/v1/namespaces/[^/]+)?/import")
 
 
@@ -32,24 +36,30 @@ def cookie_name(request: Request) -> str:
 class Gate:
     """Runs before the body is read, so a client without a token costs the server very little."""
 
-    def __init__(self, app: ASGIApp, hosts: Collection[str]) -> None:
+    def __init__(self, app: ASGIApp, hosts: Collection[str], rate_limit: int) -> None:
         self._app = app
         self._hosts = {_host_name(host) for host in hosts}
+        self._authorities = {DEFAULT_PORT.sub("", host.lower()) for host in hosts}
+        self._rate_limit = RateLimit(rate_limit)
+        self._bodies = Bodies()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         # Routing on the undecoded path keeps the id `a%2Fhistory` apart from `a/history`.
         scope["path"] = scope["raw_path"].decode("latin-1")
-        request = Request(scope)
+        request = Request(scope, receive)
         self._check_host(request)
         self._check_origin(request)
+        is_upload = bool(UPLOAD.fullmatch(scope["path"]))
         if PUBLIC.fullmatch(scope["path"]):
-            limit = limits.ANONYMOUS_BODY_BYTES
+            name, limit = "", limits.ANONYMOUS_BODY_BYTES
         else:
-            request.state.token = await _authenticate(request)
-            limit = limits.UPLOAD_BYTES if UPLOAD.fullmatch(scope["path"]) else limits.BODY_BYTES
-        return await self._app(scope, _limited(request, receive, limit), send)
+            token = request.state.token = await _authenticate(request)
+            self._rate_limit.spend(token.name)
+            name, limit = token.name, limits.UPLOAD_BYTES if is_upload else limits.BODY_BYTES
+        with self._bodies.reading(request, name, limit, in_memory=not is_upload) as limited:
+            return await self._app(scope, limited, send)
 
     def _check_host(self, request: Request) -> None:
         """Stops DNS rebinding, where another site's name is made to point at this server."""
@@ -64,46 +74,39 @@ class Gate:
             return
         authority = origin.lower().partition("://")[2]
         # A proxy may replace the Host header, so a name given with --allow-host passes too.
-        if authority != request.headers["host"].lower() and authority not in self._hosts:
+        if authority != request.headers["host"].lower() and authority not in self._authorities:
             raise Refusal(403, "requests from another site's pages are refused", "Origin")
 
 
 async def _authenticate(request: Request) -> Token:
-    scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-    session = None if is_for_programs(request) else request.cookies.get(cookie_name(request))
+    is_form = request.method not in ("GET", "HEAD") and _session(request) and not _secret(request)
+    # Browsers send Origin with every POST, and `_check_origin` has compared it.
+    if is_form and "origin" not in request.headers:
+        raise Refusal(403, "a form must come from this server's own pages", "Origin")
+    return await asyncio.to_thread(current_token, request)
+
+
+def current_token(request: Request) -> Token:
+    """The request's token, if it is valid now. This blocks."""
     token: Token | None = None
-    if scheme.lower() == "bearer":
-        token = await asyncio.to_thread(request.state.tokens.find, digest(secret.strip()))
-    elif session:
-        # Browsers send Origin with every POST, and `_check_origin` has compared it.
-        if request.method not in ("GET", "HEAD") and "origin" not in request.headers:
-            raise Refusal(403, "a form must come from this server's own pages", "Origin")
-        token = await asyncio.to_thread(request.state.sessions.token_of, session)
+    if secret := _secret(request):
+        token = request.state.tokens.find(digest(secret))
+    elif session := _session(request):
+        token = request.state.sessions.token_of(session)
     if token:
         return token
-    problem = "the token is unknown or revoked" if secret else "a token is needed"
+    problem = "the token is unknown, revoked or expired" if secret else "a token is needed"
     advice = "send 'Authorization: Bearer TOKEN' with one from 'tagwell tokens create'"
     raise Refusal(401, f"{problem}; {advice}", "Authorization", {"WWW-Authenticate": "Bearer"})
 
 
-def _limited(request: Request, receive: Receive, limit: int) -> Receive:
-    """Refuses a body that is too large by its declared length, or else as it arrives."""
-    received = 0
+def _secret(request: Request) -> str:
+    scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""
 
-    def check(size: int) -> None:
-        if size > limit:
-            # FastAPI reports any other kind of exception as a body that it could not parse.
-            raise HTTPException(413, f"the body is larger than the limit of {limit:,} bytes")
 
-    async def receive_within_limit() -> Message:
-        nonlocal received
-        message = await receive()
-        received += len(message.get("body", b""))
-        check(received)
-        return message
-
-    check(int(request.headers.get("content-length", 0)))
-    return receive_within_limit
+def _session(request: Request) -> str | None:
+    return None if is_for_programs(request) else request.cookies.get(cookie_name(request))
 
 
 def _host_name(authority: str) -> str:

@@ -8,7 +8,16 @@ BODY_BYTES = 32 * 1024 * 1024
 UPLOAD_BYTES = 1024 * 1024 * 1024
 # All that is read from a client that has shown no token.
 ANONYMOUS_BODY_BYTES = 16 * 1024
+# A write with a larger body takes its turn with imports.
+BULK_BODY_BYTES = 256 * 1024
+# The time that a request's headers may take, and the longest pause in its body.
+BODY_SECONDS = 20
+SLOWEST_BYTES_A_SECOND = 1024
+# For one token at once: bodies that are waiting for their next part, and bodies in memory.
+UNFINISHED_BODIES = 128
+HELD_BYTES = 4 * BODY_BYTES
 BATCH_RECORDS = 1000
+MESSAGES = 10_000
 PAGE_RESULTS = 1000
 
 PageSize = Annotated[int, Field(ge=1, le=PAGE_RESULTS)]

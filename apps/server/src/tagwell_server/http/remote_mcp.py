@@ -1,6 +1,6 @@
 """MCP over HTTP: the tools of `tagwell mcp`, with the rights of each request's token."""
 
-from concurrent.futures import Executor
+from collections.abc import Callable
 from typing import Any
 
 from mcp.server.context import ServerRequestContext
@@ -9,17 +9,21 @@ from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
 from tagwell_server.http import limits
-from tagwell_server.http.access import authorize, store_of
+from tagwell_server.http.access import authorize_also_read, memory_for
+from tagwell_server.http.calls import run
 from tagwell_server.http.errors import refusal_for
+from tagwell_server.http.scheduling import Lane
 from tagwell_server.mcp.notices import Notices
-from tagwell_server.mcp.server import Caller, ToolServer
+from tagwell_server.mcp.server import Caller, Options, Result, ToolServer
+from tagwell_server.mcp.tools import Tool
+from tagwell_server.tokens import Token
 
 
 class RemoteMCP:
     """An ASGI endpoint. It keeps no sessions, so any worker can answer any request."""
 
-    def __init__(self, max_tokens: int, notices: Notices, threads: Executor) -> None:
-        server = ToolServer(_caller_of, max_tokens, notices, threads)
+    def __init__(self, options: Options, notices: Notices) -> None:
+        server = ToolServer(_caller_of, options, notices)
         # The gate checks Host and Origin for every route, so the SDK's own checks stay off.
         self.manager = StreamableHTTPSessionManager(
             server.sdk_server(),
@@ -30,12 +34,20 @@ class RemoteMCP:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
-        namespace = request.query_params.get("namespace") or request.state.token.default_namespace
-        token = authorize(request, namespace)
+        token: Token = request.state.token
+        namespace = request.query_params.get("namespace") or token.default_namespace
+        also_read = request.query_params.getlist("also_read") or token.also_read
+        authorize_also_read(request, also_read)
+
+        async def run_tool(tool: Tool, call: Callable[[], Result]) -> Result:
+            return await run(request, namespace, Lane.WRITE if tool.writes else Lane.READ, call)
+
         request.state.caller = Caller(
-            store_of(request).sync_store.namespace(namespace),
-            read_only=token.read_only,
+            memory_for(request, namespace),
+            also_read=also_read,
+            read_only=not token.may_write(namespace),
             describe_failure=lambda error: refusal_for(error, token).message,
+            run=run_tool,
         )
         await self.manager.handle_request(scope, receive, send)
 

@@ -1,29 +1,41 @@
 """Serving as a process: the socket, the workers, the log, and a clean end."""
 
+import asyncio
 import logging
 import os
 import re
 import signal
 import socket
+import sys
 import tempfile
+import threading
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import uvicorn
+from fastapi import FastAPI
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.supervisors import Multiprocess
 
 import tagwell
+from tagwell_server.http import limits
 from tagwell_server.http.app import Settings, create_app
-from tagwell_server.http.monitoring import SHARED_FOLDER
+from tagwell_server.http.monitoring import SHARED_FOLDER, request_id
 
 # How long requests that are under way may take to finish after a signal to stop.
 SHUTDOWN_SECONDS = 20
+# How long closing the store may then take. A plugin that hangs does not keep the process alive.
+CLOSING_SECONDS = 3
+# Each SQL statement lets go of the interpreter, and at Python's 5 ms would wait that long for it.
+SWITCH_SECONDS = 0.0005
+OPEN_FILES = 65_536
 # Uvicorn kills a worker that is silent for this long. Its own 5 would kill a busy machine's.
 UNRESPONSIVE_SECONDS = 120
 # Longer than most clients and proxies keep an idle connection, so they never reuse a closed one.
 KEEP_ALIVE_SECONDS = 95
 BACKLOG = 2048
+LOG_FORMAT = "%(asctime)s %(levelname)s [%(request_id)s] %(message)s"
 PLUGIN_FAILURE = re.compile(r"(plugin '[^']*' failed).*", re.DOTALL)
 
 
@@ -50,10 +62,11 @@ def url_of(listener: socket.socket) -> str:
 def run(settings: Settings, listener: socket.socket, *, workers: int, access_log: bool) -> None:
     """Serve until SIGINT or SIGTERM."""
     config = uvicorn.Config(
-        partial(create_app, settings),
+        partial(_start_worker, settings),
         factory=True,
         workers=workers,
         lifespan="on",
+        http=_Connection,
         ws="none",
         backlog=BACKLOG,
         server_header=False,
@@ -76,10 +89,57 @@ def run(settings: Settings, listener: socket.socket, *, workers: int, access_log
         server.run(sockets=[listener])
 
 
+def _start_worker(settings: Settings) -> FastAPI:
+    sys.setswitchinterval(SWITCH_SECONDS)
+    if sys.platform != "win32":
+        import resource
+
+        # Each connection is an open file, and the usual soft limit is 1,024.
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+    deadline = threading.Timer(CLOSING_SECONDS, os._exit, [0])
+    deadline.daemon = True
+    return create_app(settings, on_stopping=deadline.start)
+
+
+class _Connection(HttpToolsProtocol):
+    """Uvicorn has no time limit before a request reaches the application, or after its reply."""
+
+    _deadline: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._close_after(limits.BODY_SECONDS)
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data)
+        if self.cycle is None or self.cycle.response_complete:
+            self._close_after(limits.BODY_SECONDS)
+
+    def on_headers_complete(self) -> None:
+        self._keep_open()
+        super().on_headers_complete()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._keep_open()
+        super().connection_lost(exc)
+
+    def _close_after(self, seconds: float) -> None:
+        self._deadline = self._deadline or self.loop.call_later(seconds, self.transport.close)
+
+    def _keep_open(self) -> None:
+        if self._deadline:
+            self._deadline.cancel()
+            self._deadline = None
+
+
 class PrivateFormatter(logging.Formatter):
     """Leaves out passwords, and what a failed plugin said, which may quote a record."""
 
     def format(self, record: logging.LogRecord) -> str:
+        record.request_id = request_id.get()
         line = PLUGIN_FAILURE.sub(r"\1; see 'tagwell status'", super().format(record))
         return tagwell.without_passwords(line)
 
@@ -88,9 +148,7 @@ def _log_config(access_log: bool) -> dict[str, Any]:
     return {
         "version": 1,
         "disable_existing_loggers": False,
-        "formatters": {
-            "private": {"()": PrivateFormatter, "fmt": "%(asctime)s %(levelname)s %(message)s"}
-        },
+        "formatters": {"private": {"()": PrivateFormatter, "fmt": LOG_FORMAT}},
         "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "private"}},
         "root": {"handlers": ["stderr"], "level": "WARNING"},
         "loggers": {

@@ -1,11 +1,75 @@
-"""The shapes of replies, for the OpenAPI document. Their values come from `to_json` methods."""
+"""The shapes of replies, for the OpenAPI document. A result's is read from its class."""
 
+import dataclasses
+import operator
+from collections.abc import Iterator
 from datetime import datetime
-from typing import Any, Generic, NotRequired, TypeVar
+from functools import cache, reduce
+from types import UnionType
+from typing import Any, Literal, NotRequired, Union, get_args, get_origin, get_type_hints
 
 from typing_extensions import TypedDict
 
-Item = TypeVar("Item")
+import tagwell
+from tagwell_server.signatures import summary
+from tagwell_server.tokens import Token
+
+# `to_json` may leave out a field whose default is None or empty, but never one of these.
+ALWAYS_GIVEN = {"properties", "thread", "mention", "problems", "skipped_by_reason"}
+# What a tag's JSON has in place of a field.
+IN_PLACE_OF: dict[tuple[type, str], dict[str, type]] = {
+    (tagwell.Term, "weight"): {},
+    (tagwell.Vector, "values"): {"dimensions": int},
+}
+
+
+@cache
+def shape_of(annotation: Any) -> Any:
+    """The type of a value's JSON."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if annotation is tagwell.DerivedTag:
+        maker = {"plugin": str, "plugin_version": str}
+        kinds = (extended(f"{tag.__name__}Tag", tag, **maker) for tag in get_args(tagwell.Tag))
+        return reduce(operator.or_, kinds)
+    if dataclasses.is_dataclass(annotation) and isinstance(annotation, type):
+        return extended(annotation.__name__, annotation)
+    if annotation is tagwell.Problem:
+        return _typed_dict("ImportProblem", get_type_hints(annotation), summary(annotation))
+    if origin in (Union, UnionType):
+        return reduce(operator.or_, map(shape_of, arguments))
+    if origin in (list, tuple, tagwell.Page):
+        return list[shape_of(arguments[0])]  # type: ignore[misc]
+    return annotation
+
+
+def extended(name: str, result: type, /, **more: Any) -> Any:
+    """The shape of a result's JSON with some more keys."""
+    # A dataclass that has no docstring is given its signature as one.
+    is_described = not (result.__doc__ or "").startswith(f"{result.__name__}(")
+    return _typed_dict(name, dict(_keys(result)) | more, summary(result) if is_described else None)
+
+
+def _keys(result: type) -> Iterator[tuple[str, Any]]:
+    hints = get_type_hints(result)
+    if result in get_args(tagwell.Tag):
+        yield "kind", Literal[result.kind]  # type: ignore[attr-defined]
+    for field in dataclasses.fields(result):
+        shape = shape_of(hints[field.name])
+        may_be_empty = field.default is None or field.default_factory in (list, dict)
+        if field.name == "record":
+            yield from _keys(tagwell.Record)
+        elif (result, field.name) in IN_PLACE_OF:
+            yield from IN_PLACE_OF[result, field.name].items()
+        elif may_be_empty and field.name not in ALWAYS_GIVEN:
+            yield field.name, NotRequired[shape]
+        else:
+            yield field.name, shape
+
+
+def _typed_dict(name: str, keys: dict[str, Any], description: str | None) -> Any:
+    shape = TypedDict(name, keys)  # type: ignore[misc]
+    shape.__doc__ = description
+    return shape
 
 
 class Problem(TypedDict):
@@ -27,152 +91,35 @@ class Span(TypedDict):
     end: datetime
 
 
-class Page(TypedDict, Generic[Item]):
+class Page(TypedDict):
     """Some results. For more, repeat the request with `next_cursor` as `cursor`."""
 
-    results: list[Item]
     next_cursor: str | None
     total: NotRequired[int]
     about: NotRequired[Span]
     written: NotRequired[Span]
 
 
-class Record(TypedDict):
-    id: str
-    content: str
-    properties: list[str]
-    thread: str | None
-    written_at: datetime
-    version: int
-    data: NotRequired[Any]
-    supersedes: NotRequired[list[str]]
-    superseded_by: NotRequired[str]
-    expires_at: NotRequired[datetime]
-
-
-class Version(Record):
-    """One state of a record. A deletion has no content."""
-
-    changed_at: datetime
-    origin: str
-    sequence: int
-    deleted: bool
-
-
-class Snippet(TypedDict):
-    """A stretch of content. Each mark is the start and end of a match, in code points."""
-
-    text: str
-    marks: list[list[int]]
-
-
-class Contribution(TypedDict):
-    """What one signal added to a score."""
-
-    signal: str
-    score: float
-    tag: str | None
-    plugin: str | None
-    plugin_version: str | None
-
-
-class ResolvedDate(Span):
-    """A relative date in a record, and what it meant when the record was written."""
-
-    text: str
-    meaning: str
-
-
-class Hit(Record):
-    score: float
-    matched: bool
-    snippet: Snippet
-    cosine: NotRequired[float]
-    dates: NotRequired[list[ResolvedDate]]
-    explanation: NotRequired[list[Contribution]]
-    before: NotRequired[list[Record]]
-    after: NotRequired[list[Record]]
-
-
-class Context(TypedDict):
-    """Text for a prompt, and the ids of the records in it."""
-
-    text: str
-    ids: list[str]
-    tokens: int
-
-
-class Mention(Span):
-    text: str
-    ambiguous: bool
-    relative: bool
-
-
-class TimelineEntry(Record):
-    mention: Mention | None
-
-
-class Bucket(Span):
-    records: int
-
-
-class PropertyCount(TypedDict):
-    property: str
-    records: int
-
-
-class DerivedTag(TypedDict):
-    """A tag and the plugin that made it. Its `kind` decides which other keys it has."""
-
-    kind: str
-    plugin: str
-    plugin_version: str
-    term: NotRequired[str]
-    count: NotRequired[int]
-    start: NotRequired[datetime]
-    end: NotRequired[datetime]
-    text: NotRequired[str]
-    cue: NotRequired[str]
-    tag: NotRequired[str]
-
-
-class AssociativeTag(TypedDict):
-    id: str
-    tag: str
-    records: int
-
-
-class CueCount(TypedDict):
-    cue: str
-    records: int
-
-
-class TagNode(AssociativeTag):
-    cues: list[CueCount]
-    next_cursor: str | None
-
-
-class Step(TypedDict):
-    cue: str
-    tag: str
-    id: str
-
-
-class Reached(Record):
-    path: list[Step]
-
-
-class Walk(TypedDict):
-    """The records that a walk reached, the cues that it began with, and what it left."""
-
-    results: list[Reached]
-    next_cursor: None
-    cues: list[str]
-    cut: dict[str, int]
+@cache
+def page_of(result: type) -> Any:
+    """The shape of a page of results, under a name such as `HitPage`."""
+    item = shape_of(result)
+    keys = {"results": list[item], **get_type_hints(Page, include_extras=True)}  # type: ignore[valid-type]
+    return _typed_dict(f"{result.__name__}Page", keys, Page.__doc__)
 
 
 class Deleted(TypedDict):
     deleted: int
+
+
+class Erased(TypedDict):
+    """How many records the namespaces had."""
+
+    erased: int
+
+
+class Revoked(TypedDict):
+    revoked: str
 
 
 class NamespaceSize(TypedDict):
@@ -180,23 +127,19 @@ class NamespaceSize(TypedDict):
     records: int
 
 
-class ImportProblem(TypedDict):
-    source: str
-    cause: str
-    line: int
-    refused: bool
-
-
-class ImportReport(TypedDict):
-    added: int
-    updated: int
-    deleted: int
-    unchanged: int
-    refused: int
-    skipped: int
-    skipped_by_reason: dict[str, int]
-    problems: list[ImportProblem]
-
-
 class Health(TypedDict):
     status: str
+
+
+NewToken = extended("NewToken", Token, token=str)
+TagNode = extended("TagNode", tagwell.TagNode, next_cursor=str | None)
+Walk = _typed_dict(
+    "Walk",
+    {
+        "results": shape_of(list[tagwell.Reached]),
+        "next_cursor": None,
+        "cues": list[str],
+        "cut": shape_of(tagwell.Cut),
+    },
+    "The records that a walk reached, the cues that it began with, and what it left.",
+)

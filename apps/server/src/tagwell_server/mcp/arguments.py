@@ -35,8 +35,10 @@ class Arguments:
         self._writes = writes
         schema = self._model.model_json_schema()
         self._properties = {name: _compact(each) for name, each in schema["properties"].items()}
+        self.names = self._properties.keys()
         self._required: list[str] = schema.get("required", [])
-        self.schema = {"type": "object", "properties": self._properties}
+        typed = {name: _typed(each) for name, each in self._properties.items()}
+        self.schema = {"type": "object", "properties": typed}
         if self._required:
             self.schema["required"] = self._required
 
@@ -83,6 +85,11 @@ def _compact(schema: dict[str, Any]) -> dict[str, Any]:
     del kept["title"]
     members = [each for each in kept.pop("anyOf", []) if each != {"type": "null"}]
     return {**({"anyOf": members} if len(members) > 1 else dict(*members)), **kept}
+
+
+def _typed(schema: dict[str, Any]) -> dict[str, Any]:
+    """Gemini CLI skips a tool that has an untyped argument, so any JSON is listed as an object."""
+    return schema if any(_types(schema)) else {"type": "object", **schema}
 
 
 def _types(schema: dict[str, Any]) -> set[str | None]:

@@ -1,27 +1,34 @@
 """Answering `tools/list` and `tools/call`, whatever the transport."""
 
-import asyncio
-from collections.abc import Callable
-from concurrent.futures import Executor
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 import tagwell
 from tagwell_server.mcp.names import StandIns
 from tagwell_server.mcp.notices import Notices
+from tagwell_server.mcp.redacting import NOTICE, redacted_arguments
 from tagwell_server.mcp.replies import Json, Replies
 from tagwell_server.mcp.sizes import as_json
-from tagwell_server.mcp.tools import INSTRUCTIONS, TOOLS
+from tagwell_server.mcp.tools import INSTRUCTIONS, TOOLS, Tool
 
-THREADS = 8
 # Every other argument is a name, for which a reply may have shown a stand-in.
-PROSE = {"content", "query", "question", "text", "data"}
+PROSE = {"content", "query", "question", "text", "data", "messages"}
 
 Request = ServerRequestContext[Any, Any]
+Result = types.CallToolResult
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the server's command line says, for every caller."""
+
+    max_tokens: int
+    keep_secrets: bool
 
 
 @dataclass(frozen=True)
@@ -29,27 +36,23 @@ class Caller:
     """What one request may use, and what it is told when the store or the server fails."""
 
     memory: tagwell.Memory
+    also_read: Sequence[str]
     read_only: bool
     describe_failure: Callable[[Exception], str]
+    run: Callable[[Tool, Callable[[], Result]], Awaitable[Result]]
+    """Runs a tool's call on a thread. The SDK would wait for its own, even hung ones, to end."""
 
     def tools(self) -> list[str]:
         return [name for name, tool in TOOLS.items() if not (tool.writes and self.read_only)]
 
 
 class ToolServer:
-    """Tools run on `threads`: the SDK would wait for its own, even hung ones, before it ends."""
-
     def __init__(
-        self,
-        caller_of: Callable[[Request], Caller],
-        max_tokens: int,
-        notices: Notices,
-        threads: Executor,
+        self, caller_of: Callable[[Request], Caller], options: Options, notices: Notices
     ) -> None:
         self._caller_of = caller_of
-        self._max_tokens = max_tokens
+        self._options = options
         self._notices = notices
-        self._threads = threads
         self._stand_ins = StandIns()
 
     def sdk_server(self) -> Server[Any]:
@@ -65,37 +68,61 @@ class ToolServer:
         names = self._caller_of(request).tools()
         return types.ListToolsResult(tools=[TOOLS[name].listing for name in names])
 
-    async def _call_tool(
-        self, request: Request, call: types.CallToolRequestParams
-    ) -> types.CallToolResult:
-        answer = self._threads.submit(self._answer, self._caller_of(request), call)
-        return await asyncio.wrap_future(answer)
+    async def _call_tool(self, request: Request, call: types.CallToolRequestParams) -> Result:
+        caller = self._caller_of(request)
+        if call.name not in TOOLS:
+            offered = ", ".join(caller.tools())
+            raise MCPError(types.INVALID_PARAMS, f"there is no such tool; the tools are {offered}")
+        tool = TOOLS[call.name]
+        try:
+            return await caller.run(tool, lambda: self._answer(caller, tool, call.arguments or {}))
+        except Exception as error:
+            return _refusal(caller.describe_failure(error))
 
-    def _answer(self, caller: Caller, call: types.CallToolRequestParams) -> types.CallToolResult:
+    def _answer(self, caller: Caller, tool: Tool, given: Json) -> Result:
         namespace = caller.memory.namespace
         with self._notices.of_call(namespace) as notices:
-            replies = Replies(self._max_tokens, namespace, self._stand_ins, notices)
+            replies = Replies(self._options.max_tokens, namespace, self._stand_ins, notices)
             try:
-                reply = _run(caller, replies, call.name, call.arguments or {})
+                arguments = self._arguments(caller, replies, tool, given)
+                reply = tool.function(caller.memory, replies, **arguments)
             except (tagwell.InputError, tagwell.NotFoundError) as error:
-                refusal = replies.refusal(str(error))
+                return _refusal(replies.refusal(str(error)))
             except Exception as error:
-                refusal = replies.refusal(caller.describe_failure(error))
-            else:
-                text = types.TextContent(type="text", text=as_json(reply))
-                return types.CallToolResult(content=[text], structured_content=reply)
-        text = types.TextContent(type="text", text=refusal)
-        return types.CallToolResult(content=[text], is_error=True)
+                return _refusal(replies.refusal(caller.describe_failure(error)))
+        text = types.TextContent(type="text", text=as_json(reply))
+        return Result(content=[text], structured_content=reply)
+
+    def _arguments(self, caller: Caller, replies: Replies, tool: Tool, given: Json) -> Json:
+        if tool.writes and caller.read_only:
+            offered = ", ".join(caller.tools())
+            raise tagwell.InputError(f"this connection is read-only; it offers {offered}")
+        arguments = tool.arguments.read(given, warn=replies.notices.append)
+        arguments |= {k: _whole(replies, value) for k, value in arguments.items() if k not in PROSE}
+        if "also_read" in tool.arguments.names:
+            arguments.setdefault("also_read", caller.also_read)
+        _check_namespaces(caller, arguments)
+        if tool.writes and not self._options.keep_secrets:
+            redacted = redacted_arguments(arguments)
+            if redacted != arguments:
+                replies.notices.append(NOTICE)
+            return redacted
+        return arguments
 
 
-def _run(caller: Caller, replies: Replies, name: str, given: dict[str, Any]) -> Json:
-    offered = caller.tools()
-    if name not in offered:
-        why = "this connection is read-only" if name in TOOLS else "there is no such tool"
-        raise tagwell.InputError(f"{why}; it offers {', '.join(offered)}")
-    arguments = TOOLS[name].arguments.read(given, warn=replies.notices.append)
-    whole = {key: _whole(replies, value) for key, value in arguments.items() if key not in PROSE}
-    return TOOLS[name].function(caller.memory, replies, **arguments | whole)
+def _check_namespaces(caller: Caller, arguments: Json) -> None:
+    """A model can choose among the connection's namespaces, and never add one."""
+    readable = [caller.memory.namespace, *caller.also_read]
+    for name in [*arguments.get("also_read", ()), arguments.get("namespace", readable[0])]:
+        if name not in readable:
+            raise tagwell.InputError(
+                f"this connection cannot read {name[:80]!r}, only {', '.join(map(repr, readable))}; "
+                "that is fixed when the server starts, or by the token"
+            )
+
+
+def _refusal(message: str) -> Result:
+    return Result(content=[types.TextContent(type="text", text=message)], is_error=True)
 
 
 def _whole(replies: Replies, value: Any) -> Any:

@@ -1,10 +1,12 @@
 """Serving as a whole process: standard output is the protocol's, and the end is prompt."""
 
+import asyncio
 import os
 import signal
 import sys
 import threading
 import traceback
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from io import TextIOWrapper
 
@@ -12,17 +14,27 @@ import anyio
 from mcp.server.stdio import stdio_server
 
 import tagwell
+from tagwell_importers.coding.projects import project_of
 from tagwell_server.mcp.notices import Notices
-from tagwell_server.mcp.server import THREADS, Caller, ToolServer
+from tagwell_server.mcp.server import Caller, Options, Result, ToolServer
+from tagwell_server.mcp.tools import Tool
 
+THREADS = 8
 # Clients wait about two seconds before they kill a server.
 CLOSING_SECONDS = 1.5
 
 
 def serve(
-    location: str | None, *, profile: str | None, namespace: str, read_only: bool, max_tokens: int
+    location: str | None,
+    options: Options,
+    *,
+    profile: str | None,
+    namespace: str,
+    also_read: Sequence[str],
+    read_only: bool,
+    is_project: bool,
 ) -> None:
-    """Serve one namespace until standard input ends."""
+    """Serve one namespace until standard input ends. A project's can be turned off meanwhile."""
     # The SDK's reading of standard input cannot be interrupted. Every write is a transaction.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # The SDK diverts stray output only while it serves, but plugins run before and after that.
@@ -37,9 +49,16 @@ def serve(
         ) as store,
         ThreadPoolExecutor(THREADS, "tagwell-tool") as threads,
     ):
-        caller = Caller(store.namespace(namespace), read_only, _describe_failure)
+
+        async def run(_: Tool, call: Callable[[], Result]) -> Result:
+            if is_project and project_of(".").off_file:
+                raise tagwell.InputError("memory is turned off in this project")
+            return await asyncio.wrap_future(threads.submit(call))
+
+        others = [store.namespace(name).namespace for name in also_read]
+        caller = Caller(store.namespace(namespace), others, read_only, _describe_failure, run)
         try:
-            anyio.run(_run, ToolServer(lambda _: caller, max_tokens, notices, threads), wire)
+            anyio.run(_run, ToolServer(lambda _: caller, options, notices), wire)
         except* BrokenPipeError:
             pass
         finally:

@@ -1,28 +1,38 @@
-"""Writing records, and reading one with its history and tags."""
+"""Writing and listing records, and reading one with its history and tags."""
 
 import re
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
-from fastapi import APIRouter, Body, Path, Query, Response
-from pydantic import BaseModel, Discriminator, Field, Tag
+from fastapi import APIRouter, Body, Path, Query, Request, Response
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
+from pydantic.json_schema import SkipJsonSchema
 
 import tagwell
 from tagwell_server.http import limits, schemas
 from tagwell_server.http.access import IN_NAMESPACE, PercentEncoded, Readable, Writable
-from tagwell_server.http.bodies import body_of, called, reply
+from tagwell_server.http.bodies import body_of, reply
+from tagwell_server.http.calls import Limit, Offset, answer, page_of, run
 from tagwell_server.http.errors import MANY, ONE, Refusal, field_in
-from tagwell_server.signatures import keywords
+from tagwell_server.http.scheduling import Lane
+from tagwell_server.signatures import arguments_model, keywords
 
 # A type checker cannot follow a class that is made at run time.
 if TYPE_CHECKING:
     AddArguments = BaseModel
     Changes = BaseModel
     Conditions = BaseModel
+    Listing = BaseModel
 else:
     AddArguments = body_of("AddArguments", tagwell.Memory.add)
     Changes = body_of("Changes", tagwell.Memory.update, "id")
     Conditions = body_of("Conditions", tagwell.Memory.delete)
+    Listing = arguments_model(
+        "Listing",
+        tagwell.Memory.timeline,
+        ConfigDict(extra="forbid"),
+        leave_out=["query", "by", "reverse", "filter", "also_read"],
+        types=limits.BOUNDED,
+    )
 
 
 class NewRecord(AddArguments):
@@ -36,94 +46,120 @@ class NewRecord(AddArguments):
         return {name: given[name] for name in AddArguments.model_fields if name in given}
 
 
+Batch = Annotated[list[NewRecord], Field(max_length=limits.BATCH_RECORDS)]
+# The document gives a list an operation of its own, so that a generated `add` has one kind of reply.
 OneOrMany = Annotated[
     Annotated[NewRecord, Tag(ONE)]
-    | Annotated[list[NewRecord], Field(max_length=limits.BATCH_RECORDS), Tag(MANY)],
+    | Annotated[SkipJsonSchema[Batch], Field(min_length=1), Tag(MANY)],
     Discriminator(lambda body: MANY if isinstance(body, list) else ONE),
 ]
 RecordId = Annotated[PercentEncoded, Path(description="The record's id, percent-encoded.")]
-Limit = Annotated[limits.PageSize, Query(description="The most results on this page.")]
-Cursor = Annotated[
-    str | None, Query(pattern=r"^[0-9]{1,9}$", description="The last page's `next_cursor`.")
-]
+RECORD, RECORDS = schemas.shape_of(tagwell.Record), schemas.page_of(tagwell.Record)
 
 router = APIRouter(prefix=IN_NAMESPACE, tags=["records"])
 
 
-@router.post(
-    "/records", status_code=201, response_model=schemas.Record | schemas.Page[schemas.Record]
-)
-async def add(memory: Writable, body: Annotated[OneOrMany, Body()]) -> Response:
-    """Store one record, or a list. An id that exists gets a new version, if anything differs.
+@router.post("/records", status_code=201, response_model=RECORD)
+async def add(request: Request, memory: Writable, body: Annotated[OneOrMany, Body()]) -> Response:
+    """Store a record. An id that exists gets a new version, if anything differs."""
+    if isinstance(body, list):
+        return await add_many(request, memory, body)
+    return await answer(request, memory.namespace, memory.add, body.arguments(), Lane.WRITE, 201)
 
-    One bad record in a list refuses them all.
-    """
-    if not isinstance(body, list):
-        return reply(await called(memory.add, **body.arguments()), 201)
+
+@router.post("/batch", status_code=201, response_model=RECORDS)
+async def add_many(request: Request, memory: Writable, body: Annotated[Batch, Body()]) -> Response:
+    """Store a list of records. One bad record refuses them all."""
     records = [record.arguments() for record in body]
     try:
-        return reply(tagwell.Page(await memory.add_many(records)), 201)
+        return await run(
+            request, memory.namespace, Lane.WRITE, lambda: reply(memory.add_many(records), 201)
+        )
     except tagwell.InputError as error:
         raise Refusal(422, str(error), _field_in_list(str(error), records)) from None
 
 
+@router.get("/records", response_model=RECORDS)
+async def list_records(
+    request: Request, memory: Readable, listing: Annotated[Listing, Query()]
+) -> Response:
+    """The records that pass the filters, latest first."""
+
+    def latest_first(**arguments: Any) -> tagwell.Page[tagwell.Record]:
+        entries = memory.timeline(by="written", reverse=True, **arguments)
+        return tagwell.Page((entry.record for entry in entries), **vars(entries))
+
+    return await answer(request, memory.namespace, latest_first, keywords(listing))
+
+
 @router.post("/delete", response_model=schemas.Deleted)
-async def delete_matching(memory: Writable, body: Conditions) -> Response:
+async def delete_matching(request: Request, memory: Writable, body: Conditions) -> Response:
     """Delete the records that match, and say how many. With no condition it is refused."""
-    return reply({"deleted": await called(memory.delete, body)})
+    return await _delete(request, memory, keywords(body))
 
 
-@router.get("/records/{id}/history", response_model=schemas.Page[schemas.Version])
+@router.get("/records/{id}/history", response_model=schemas.page_of(tagwell.Version))
 async def history(
-    memory: Readable, id: RecordId, limit: Limit = 100, cursor: Cursor = None
+    request: Request, memory: Readable, id: RecordId, limit: Limit = 100, cursor: Offset = None
 ) -> Response:
     """Every version of a record, oldest first, deletions included."""
-    return reply(_page(await called(memory.history, id=id), limit, cursor))
+    return await answer(
+        request, memory.namespace, lambda id: page_of(memory.history(id), limit, cursor), {"id": id}
+    )
 
 
-@router.get("/records/{id}/tags", response_model=schemas.Page[schemas.DerivedTag])
+@router.get("/records/{id}/tags", response_model=schemas.page_of(tagwell.DerivedTag))
 async def tags(
-    memory: Readable, id: RecordId, limit: Limit = limits.PAGE_RESULTS, cursor: Cursor = None
+    request: Request,
+    memory: Readable,
+    id: RecordId,
+    limit: Limit = limits.PAGE_RESULTS,
+    cursor: Offset = None,
 ) -> Response:
     """The tags derived from a record, each with the plugin version that made it."""
-    return reply(_page(await called(memory.tags, id=id), limit, cursor))
+    return await answer(
+        request, memory.namespace, lambda id: page_of(memory.tags(id), limit, cursor), {"id": id}
+    )
 
 
-@router.get("/records/{id:path}", response_model=schemas.Record)
+@router.get("/records/{id:path}", response_model=RECORD)
 async def get(
+    request: Request,
     memory: Readable,
     id: RecordId,
     as_of: Annotated[str | None, Query(description="Read it as it stood at this time.")] = None,
 ) -> Response:
     """One record, even if it is superseded or has expired."""
-    return reply(await called(memory.get, id=id, as_of=as_of))
+    return await answer(request, memory.namespace, memory.get, {"id": id, "as_of": as_of})
 
 
-@router.patch("/records/{id:path}", response_model=schemas.Record)
-async def update(memory: Writable, id: RecordId, body: Changes) -> Response:
+@router.patch("/records/{id:path}", response_model=RECORD)
+async def update(request: Request, memory: Writable, id: RecordId, body: Changes) -> Response:
     """Make a new version of a record. What the body leaves out stays as it is.
 
     A null `data` or `expires_at` removes it.
     """
     removed = dict.fromkeys(body.model_fields_set & {"data", "expires_at"})
-    return reply(await called(memory.update, body, id=id, **removed))
+    arguments = {"id": id, **removed, **keywords(body)}
+    return await answer(request, memory.namespace, memory.update, arguments, Lane.WRITE)
 
 
 @router.delete("/records/{id:path}", response_model=schemas.Deleted)
 async def delete(
+    request: Request,
     memory: Writable,
     id: RecordId,
     purge: Annotated[bool, Query(description="Erase its history too, for ever.")] = False,
 ) -> Response:
     """Delete a record. Its history is kept, unless it is purged."""
-    return reply({"deleted": await called(memory.delete, id=id, purge=purge)})
+    return await _delete(request, memory, {"id": id, "purge": purge})
 
 
-def _page(items: Sequence[Any], limit: int, cursor: str | None) -> tagwell.Page[Any]:
-    start = int(cursor or 0)
-    end = start + limit
-    next_cursor = str(end) if end < len(items) else None
-    return tagwell.Page(items[start:end], total=len(items), next_cursor=next_cursor)
+async def _delete(request: Request, memory: tagwell.Memory, arguments: dict[str, Any]) -> Response:
+    def count_deleted(**arguments: Any) -> schemas.Deleted:
+        return {"deleted": memory.delete(**arguments)}
+
+    return await answer(request, memory.namespace, count_deleted, arguments, Lane.WRITE)
 
 
 def _field_in_list(message: str, records: list[dict[str, Any]]) -> str | None:

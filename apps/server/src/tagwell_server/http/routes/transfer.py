@@ -2,6 +2,7 @@
 
 import asyncio
 import tempfile
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -9,10 +10,10 @@ from pydantic import BaseModel, ConfigDict
 
 import tagwell
 from tagwell_server.http import schemas
-from tagwell_server.http.access import IN_NAMESPACE, Readable, Writable, store_of
-from tagwell_server.http.bodies import reply
+from tagwell_server.http.access import IN_NAMESPACE, Readable, Writable
+from tagwell_server.http.calls import answer, run
 from tagwell_server.http.downloads import ARCHIVE_TYPE, archive_of
-from tagwell_server.http.errors import naming_the_field
+from tagwell_server.http.scheduling import Lane
 from tagwell_server.signatures import arguments_model, keywords
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ router = APIRouter(prefix=IN_NAMESPACE, tags=["transfer"])
 
 @router.post(
     "/import",
-    response_model=schemas.ImportReport,
+    response_model=schemas.shape_of(tagwell.ImportReport),
     openapi_extra={"requestBody": {"content": {"application/octet-stream": BINARY}}},
 )
 async def import_file(
@@ -45,16 +46,17 @@ async def import_file(
     Rows that cannot be read are listed in `problems`, and the others are stored.
     """
     arguments = {"name": "upload", **keywords(options)}
-    with tempfile.TemporaryFile() as file, naming_the_field(arguments):
+    with tempfile.TemporaryFile() as file:
         async for chunk in request.stream():
             await asyncio.to_thread(file.write, chunk)
         file.seek(0)
-        return reply(await memory.import_files(file, **arguments))
+        importing = partial(memory.import_files, file)
+        return await answer(request, memory.namespace, importing, arguments, Lane.BULK)
 
 
 @router.get(
     "/export", response_class=Response, responses={200: {"content": {ARCHIVE_TYPE: BINARY}}}
 )
-def export(request: Request, memory: Readable) -> Response:
+async def export(request: Request, memory: Readable) -> Response:
     """The namespace's records and their history, as an archive that `import` restores."""
-    return archive_of(store_of(request).sync_store.namespace(memory.namespace))
+    return await run(request, memory.namespace, Lane.BULK, lambda: archive_of(memory))

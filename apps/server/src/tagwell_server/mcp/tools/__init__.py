@@ -46,6 +46,7 @@ TOOLS = {
     tool.listing.name: tool
     for tool in (
         Tool(finding.context),
+        Tool(finding.brief),
         Tool(finding.search),
         Tool(finding.timeline),
         Tool(finding.similar),

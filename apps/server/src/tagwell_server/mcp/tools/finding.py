@@ -1,8 +1,9 @@
 """The tools that look records up."""
 
+from collections.abc import Callable
 from typing import Unpack
 
-from tagwell import Filters, Hit, Memory, Order, Page, TimelineEntry
+from tagwell import Context, Filters, Hit, Memory, Order, Page, TimelineEntry
 from tagwell_server.mcp.arguments import Count
 from tagwell_server.mcp.replies import Json, Replies, present, span
 from tagwell_server.mcp.sizes import cost
@@ -17,14 +18,37 @@ def context(
     replies: Replies,
     query: str,
     max_tokens: Count | None = None,
+    standing: bool = True,
     **filters: Unpack[Filters],
 ) -> Json:
     """Start here: the best evidence for a question, as dated text grouped by conversation, and
     the ids of its records. Superseded and expired records are left out.
+
+    Args:
+        standing: False leaves out the user's lasting preferences, which otherwise come first.
     """
-    budget = min(max_tokens or replies.cap, replies.cap)
+
+    def pack(budget: int) -> Context:
+        return memory.context(query, max_tokens=budget, standing=standing, **filters)
+
+    return _within_cap(memory, replies, pack, max_tokens or replies.cap)
+
+
+def brief(
+    memory: Memory, replies: Replies, max_tokens: Count = 500, **filters: Unpack[Filters]
+) -> Json:
+    """For the start of a conversation: the user's lasting preferences and instructions, and where
+    the latest conversations left off.
+    """
+    return _within_cap(memory, replies, lambda budget: memory.brief(budget, **filters), max_tokens)
+
+
+def _within_cap(
+    memory: Memory, replies: Replies, pack: Callable[[int], Context], max_tokens: int
+) -> Json:
+    budget = min(max_tokens, replies.cap)
     while True:
-        found = memory.context(query, max_tokens=budget, **filters)
+        found = pack(budget)
         reply = replies.reply(
             text=found.text,
             ids=[replies.short(each) for each in found.ids],

@@ -46,7 +46,7 @@ def remember(
         id: An existing id gets a new version.
         supersedes: Ids of the records that this one makes outdated.
         expires_at: When it stops being true.
-        data: Any JSON, kept exactly and never searched.
+        data: Kept with it, and never searched.
     """
     # Looked up first, so that a failure here cannot make a stored record seem refused.
     alike = memory.similar(content[: limits.QUERY_LENGTH], limit=SIMILAR_RECORDS + 1)
