@@ -25,7 +25,7 @@ def operations(server):
 def statuses(client, operations, namespace):
     return {
         (method, path): client.request(
-            method, path.format(namespace=namespace, id="a"), json={}
+            method, path.format(namespace=namespace, id="a", name="a"), json={}
         ).status_code
         for method, path in operations
     }

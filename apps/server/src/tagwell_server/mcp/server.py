@@ -115,8 +115,9 @@ def _check_namespaces(caller: Caller, arguments: Json) -> None:
     readable = [caller.memory.namespace, *caller.also_read]
     for name in [*arguments.get("also_read", ()), arguments.get("namespace", readable[0])]:
         if name not in readable:
+            allowed = ", ".join(map(repr, readable))
             raise tagwell.InputError(
-                f"this connection cannot read {name[:80]!r}, only {', '.join(map(repr, readable))}; "
+                f"this connection cannot read {name[:80]!r}, only {allowed}; "
                 "that is fixed when the server starts, or by the token"
             )
 

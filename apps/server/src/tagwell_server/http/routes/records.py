@@ -47,7 +47,7 @@ class NewRecord(AddArguments):
 
 
 Batch = Annotated[list[NewRecord], Field(max_length=limits.BATCH_RECORDS)]
-# The document gives a list an operation of its own, so that a generated `add` has one kind of reply.
+# In the document a list has its own operation, so that a generated `add` has one kind of reply.
 OneOrMany = Annotated[
     Annotated[NewRecord, Tag(ONE)]
     | Annotated[SkipJsonSchema[Batch], Field(min_length=1), Tag(MANY)],
