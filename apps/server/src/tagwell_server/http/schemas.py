@@ -15,12 +15,13 @@ from tagwell_server.signatures import summary
 from tagwell_server.tokens import Token
 
 # `to_json` may leave out a field whose default is None or empty, but never one of these.
-ALWAYS_GIVEN = {"properties", "thread", "mention", "problems", "skipped_by_reason"}
+ALWAYS_GIVEN = {"properties", "thread", "mention", "problems", "skipped_by_reason", "excerpts"}
 # What a tag's JSON has in place of a field.
 IN_PLACE_OF: dict[tuple[type, str], dict[str, type]] = {
     (tagwell.Term, "weight"): {},
     (tagwell.Vector, "values"): {"dimensions": int},
 }
+SOME_NAMES: Any = NotRequired[list[str]]
 
 
 @cache
@@ -34,7 +35,8 @@ def shape_of(annotation: Any) -> Any:
     if dataclasses.is_dataclass(annotation) and isinstance(annotation, type):
         return extended(annotation.__name__, annotation)
     if annotation is tagwell.Problem:
-        return _typed_dict("ImportProblem", get_type_hints(annotation), summary(annotation))
+        keys = get_type_hints(annotation) | dict.fromkeys(["columns", "options"], SOME_NAMES)
+        return _typed_dict("ImportProblem", keys, summary(annotation))
     if origin in (Union, UnionType):
         return reduce(operator.or_, map(shape_of, arguments))
     if origin in (list, tuple, tagwell.Page):

@@ -24,7 +24,7 @@ else:
         tagwell.Memory.import_files,
         ConfigDict(extra="forbid"),
         # These reach beyond the upload and the namespace: to paths, processes and other hosts.
-        leave_out=["paths", "root", "all_namespaces", "jobs", "dask"],
+        leave_out=["paths", "root", "all_namespaces", "create_namespaces", "jobs", "dask"],
         types={"map": list[str], "properties": list[str]},
     )
 
