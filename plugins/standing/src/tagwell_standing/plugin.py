@@ -1,0 +1,27 @@
+"""The plugin's hooks. They import the rules on first use, so that a search compiles no pattern."""
+
+from tagwell import Field, Plugin, Record, hookimpl
+
+
+class Standing(Plugin):
+    """Sentences that state or withdraw a lasting preference, and what a turn does in a chat."""
+
+    kinds = (Field,)
+    output_version = 1
+
+    @hookimpl
+    def extract(self, record: Record) -> list[Field]:
+        from tagwell_standing.statements import statements
+
+        found = statements(record.content)
+        return [Field("standing", each.kind, start=each.start, end=each.end) for each in found]
+
+    @hookimpl
+    def rank_features(self, record: Record) -> dict[str, float]:
+        from tagwell_standing.statements import statements
+        from tagwell_standing.turns import turn_features
+
+        features = turn_features(record.content)
+        if found := statements(record.content):
+            features["standing"] = max(each.confidence for each in found)
+        return features

@@ -1,0 +1,94 @@
+"""Finding the standing statements of a text, each with its span."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from tagwell_standing.cues import cue_phrases, has_cue
+from tagwell_standing.rules import RULES, Rule
+from tagwell_standing.spelling import any_of, plain
+from tagwell_standing.voice import MAX_LENGTH, own_length, without_quotations
+
+# In characters. Of a longer sentence, the clauses before the statement are left out.
+LONG_SENTENCE = 160
+
+_SENTENCE = re.compile(r"[^\s.!?](?:[^.!?\n]++|[.!?]++(?!\s|\Z))*+[.!?]*+")
+_CLAUSE_START = re.compile(
+    r"[,;:—–(] ?| - | (?=(?:but|so|because|since|(?:al)?though) )"
+    r"| (?=(?:and|n) (?:i|we|always|never|do ?n|stop|please))"
+)
+_AUXILIARY = any_of("do does did can could should would will shall may am are is have")
+_WH = any_of("what which who where when why how")
+_QUESTION = re.compile(
+    rf" (?:(?:and|but|so|or|also) )?(?:{_AUXILIARY} (?:i|we|you|it|there|that|this)|{_WH}"
+    r" (?!i |we |you )|any (?:tips|ideas|advice)|i am (?:wondering|not sure))"
+)
+# What follows one of these in a clause is supposed, asked about, or over.
+_UNASSERTED = re.compile(
+    rf" (?:(?:if|unless|whether|in case|wish|hope|{_AUXILIARY}|used to (?:say|think)) (?:i|we)"
+    r"|(?:thinks?|assumes?|claims?|not that|not like) (?:that )?i(?<!i think i)) "
+)
+# What follows one of these is unreal to the end of the sentence.
+_SUPPOSING = re.compile(r" (?:if (?:i|we) (?:were|was|had|\w+ed)|what if|hypothetically) |^ say i ")
+_THIS_ONCE = re.compile(
+    r" (?:today|tonight|right now|this (?:time|once|week|weekend|one)|for now|at the moment) "
+)
+
+
+class Statement(NamedTuple):
+    kind: str
+    confidence: float
+    start: int
+    end: int
+
+
+def statements(text: str) -> tuple[Statement, ...]:
+    return _statements(text[:MAX_LENGTH])
+
+
+# Both hooks ask about each record of a batch in turn.
+@lru_cache(maxsize=2048)
+def _statements(text: str) -> tuple[Statement, ...]:
+    # Replacing the one letter whose lower case is longer keeps every offset.
+    text = without_quotations(text.replace("İ", "I").lower())
+    phrases = cue_phrases(text)
+    cued = (each for each in _SENTENCE.finditer(text) if has_cue(each[0], phrases))
+    found = list(filter(None, map(_statement, cued)))
+    # Few texts get this far, so only they are searched for what was pasted.
+    if found and (end := own_length(text)) < len(text):
+        found = list(filter(None, map(_statement, _SENTENCE.finditer(text, 0, end))))
+    return tuple(found)
+
+
+def _statement(sentence: re.Match[str]) -> Statement | None:
+    text = sentence[0].rstrip()
+    breaks = list(_CLAUSE_START.finditer(text))
+    starts = [0, *(each.end() for each in breaks)]
+    ends = [*(each.start() for each in breaks), len(text)]
+    clauses = [plain(text[start:end]) for start, end in zip(starts, ends, strict=True)]
+    matched: dict[int, Rule] = {}
+    for place, clause in enumerate(clauses):
+        if _SUPPOSING.search(clause):
+            break
+        if rule := _rule_for(clause):
+            matched[place] = rule
+    if not matched:
+        return None
+    first, last = min(matched), max(matched)
+    while last + 1 < len(clauses) and not _QUESTION.match(clauses[last + 1]):
+        last += 1
+    # "I prefer it" needs the clause before it.
+    is_whole = ends[last] <= LONG_SENTENCE or " it " in clauses[first]
+    rule = max(matched.values(), key=lambda each: (each.kind == "withdrawal", each.confidence))
+    start = sentence.start() + (0 if is_whole else starts[first])
+    return Statement(rule.kind, rule.confidence, start, sentence.start() + ends[last])
+
+
+def _rule_for(clause: str) -> Rule | None:
+    for rule in RULES:
+        if match := rule.pattern.search(clause):
+            if _UNASSERTED.search(clause, 0, match.start() + len(" we ")):
+                return None
+            is_passing = rule.confidence < 0.9 and _THIS_ONCE.search(clause, match.start())
+            return None if is_passing else rule
+    return None
