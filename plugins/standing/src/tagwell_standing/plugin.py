@@ -24,4 +24,6 @@ class Standing(Plugin):
         features = turn_features(record.content)
         if found := statements(record.content):
             features["standing"] = max(each.confidence for each in found)
+        if any(each.kind == "withdrawal" for each in found):
+            features["withdrawal"] = 1
         return features

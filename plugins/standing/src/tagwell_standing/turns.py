@@ -28,8 +28,9 @@ _EMPTY = frozenset(_EMPTY_WORDS.split())
 _CORRECTION = re.compile(
     r"^ (?:(?:oh|ah|hm+|um+|ugh|no|ok) )*(?:"
     + any_of(
-        """wait sorry oops whoops actually correction typo my_bad my_mistake hang_on hold_on
-        scratch_that scrap_that strike_that never_mind make_that make_it no_(?:it|that)_is"""
+        """wait sorry(?!_(?:to|for|about|that|you)) oops whoops actually correction typo my_bad
+        my_mistake hang_on hold_on scratch_that
+        scrap_that strike_that never_mind make_that make_it no_(?:it|that)_is"""
     )
     + r") | (?:i meant|no wait|wait no|scratch that|should have said|i misspoke|got that wrong) "
 )

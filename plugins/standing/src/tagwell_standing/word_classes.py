@@ -30,8 +30,8 @@ CLASSES = {
         asthma diabetes arthritis dyslexia adhd epilepsy eczema ibs gout vertigo migraines
         co?eliac (?:motion|travel|sea)_?sickness epipen pacemaker wheelchair hearing_aids?
         (?:bad|dodgy|weak)_(?:knees?|back|hip|heart) sensitive_(?:skin|stomach)""",
-    "leaning": """preference dislike distaste disdain stance fear hatred passion love fondness interest
-        patience tolerance soft_spot sweet_tooth rule policy objection""",
+    "leaning": """preference dislike distaste disdain stance fear hatred passion love fondness
+        interest patience tolerance soft_spot sweet_tooth rule policy objection""",
     "disposed": """(?:a_)?(?:big_|huge_)?fan into keen_on fond_of partial_to drawn_to averse_to
         opposed_to against (?:afraid|scared|terrified|frightened|wary)_of sensitive_to prone_to
         passionate_about obsessed_with particular_about picky fussy big_on one_for
