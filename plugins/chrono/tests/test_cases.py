@@ -37,6 +37,14 @@ def test_relative_dates_when_anchored(tagged, bounds, text, expected):
     assert tagged(text, relative="anchor") == bounds(expected)
 
 
+@pytest.mark.parametrize(("text", "expected"), table("tenses.txt"))
+def test_the_sentence_tells_the_year_or_both_are_marked(chrono, bounds, text, expected):
+    record = tagwell.Record(content=text, written_at=datetime.fromisoformat("2026-10-20T12:00Z"))
+    found = chrono(relative="anchor").extract(record)
+    assert [(tag.start, tag.end) for tag in found] == bounds(expected)
+    assert {tag.ambiguous for tag in found} == {len(found) > 1}
+
+
 def test_relative_dates_are_otherwise_untagged(tagged):
     undated = [text for text, _ in table("relative.txt") if " 202" not in text]
     assert len(undated) > 80

@@ -2,7 +2,8 @@
 
 import subprocess
 import sys
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -92,9 +93,44 @@ def test_anchoring_marks_what_it_worked_out(chrono):
     ]
 
 
-def test_only_anchoring_reads_written_at(chrono):
-    assert chrono(relative="anchor").reads_written_at
-    assert not chrono().reads_written_at
+def test_only_a_fixed_zone_and_no_anchoring_spare_written_at(chrono):
+    assert chrono(relative="anchor", timezone="UTC").reads_written_at
+    assert chrono().reads_written_at
+    assert not chrono(timezone="UTC").reads_written_at
+
+
+@pytest.mark.parametrize(
+    ("settings", "text", "expected"),
+    [
+        ({"relative": "anchor"}, "Tomorrow at 9am", "2026-03-05T17"),
+        ({}, "5 March 2026 at 9am", "2026-03-05T17"),
+        ({}, "5 March 2026 at 9am UTC", "2026-03-05T09"),
+        ({"relative": "anchor", "timezone": "UTC"}, "Tomorrow at 9am", "2026-03-06T09"),
+    ],
+)
+def test_a_records_dates_follow_its_offset_unless_a_zone_is_set(
+    chrono, bounds, settings, text, expected
+):
+    written_at = datetime.fromisoformat("2026-03-04T18:00-08:00")
+    found = chrono(**settings).extract(tagwell.Record(content=text, written_at=written_at))
+    assert [(tag.start, tag.end) for tag in found] == bounds(expected)
+
+
+@pytest.mark.parametrize(
+    ("setting", "zone", "start"),
+    [
+        (None, timezone(timedelta(hours=9)), "2026-11-30T15"),
+        (None, ZoneInfo("America/New_York"), "2026-12-01T05"),
+        ("Asia/Tokyo", ZoneInfo("America/New_York"), "2026-12-01T05"),
+        ("Asia/Tokyo", ZoneInfo("Etc/UTC"), "2026-11-30T15"),
+        ("Asia/Tokyo", timezone(timedelta(hours=-4)), "2026-11-30T15"),
+    ],
+)
+def test_a_querys_dates_follow_the_zone_that_it_is_asked_in(chrono, bounds, setting, zone, start):
+    plugin, now = chrono(timezone=setting), NOW.astimezone(zone)
+    found = [plugin.read_when(text, now) for text in ("2026-12-01", "1 December")]
+    found += plugin.read_query("What is on 1 December 2026?", now)
+    assert [tag.start for tag in found] == [bounds(start)[0][0]] * 3
 
 
 def test_an_iso_day_or_a_query_without_a_date_loads_no_grammar():

@@ -116,10 +116,41 @@ FUNCTION_WORDS = _words(
 
 PAST_WORDS = _words(
     "was were did had went got took saw met made came gave left bought found began ran won lost "
-    "said told felt wrote spoke sent since paid grew rose fell"
+    "said told felt wrote spoke sent since paid grew rose fell been flew drove broke sold built "
+    "held kept ate became brought caught heard spent taught threw born gone done seen taken"
 )
-FUTURE_WORDS = _words("will ll shall gonna going planning plan hope hoping due until till let soon")
 NOT_PAST = _words(
     "need red bed wed feed speed excited thrilled stoked scheduled booked planned expected "
     "supposed closed invited"
 )
+FUTURE_WORDS = _words("will ll shall gonna planning hope hoping let soon upcoming")
+PLAN_WORDS = _words(
+    "due deadline expiry plan plans need needs must should want wants remind aiming"
+)
+# Past in form, but their date is the plan's: "booked for Friday", "pushed to Friday".
+MAKING_A_PLAN = _words("scheduled booked planned expected slated reserved arranged set confirmed")
+MOVING_A_PLAN = _words(
+    "pushed moved postponed delayed rescheduled extended bumped shifted changed slipped deferred "
+    "push move postpone reschedule"
+)
+PLAN_LEADS = _words("to for by")
+# In the present tense, these speak of the future: "my lease ends in March", "I'm flying on Friday".
+TIMETABLED = _words(
+    "start begin end finish expire renew open close leave arrive depart land fly launch resume "
+    "return retire graduate move come"
+)
+TIMETABLED_WITH_S = _plurals(
+    "start begin end expire renew open close leave arrive depart land"
+) | _words("finishes flies launches resumes retires graduates moves comes kicks runs happens takes")
+ARRANGING = _words(
+    "going coming flying moving leaving starting visiting travelling traveling meeting getting "
+    "having heading running launching hosting attending seeing taking arriving retiring graduating "
+    "presenting returning happening ending expiring"
+)
+PRESENT_BE = _words("am is are m re s im")
+PRESENT_HAVE = _words("have has ve")
+BEFORE_A_PARTICIPLE = _words("be being get gets getting am is are m re the a an my our your")
+ADVERBS = _words("not t also just now still finally all already actually probably")
+# They stand between a date and its preposition: "for mid-March".
+VAGUE_LEADS = _words("the early mid late - now")
+YEARLY_EVENTS = _words("birthday birthdays bday anniversary annual annually yearly every")

@@ -4,7 +4,11 @@ An absolute date has a year, and few records hold one. A relative one names a un
 """
 
 import re
+from collections.abc import Iterator
 from functools import cache
+from string import ascii_lowercase
+
+from tagwell_chrono.vocabulary import MONTHS, ORDINALS, SEASONS, UNITS, WEEKDAYS
 
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
@@ -21,16 +25,49 @@ _YEAR_IN_DIGITS = rf"""(?x) [0-9]
     ) (?![0-9])"""
 _YEAR_IN_WORDS = re.compile(r"teen[\s-]|twenty[\s-]|thousand|century")
 
-_UNIT = "(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|week|wk|fortnight|month|quarter|year|yr|decade)"
-_RELATIVE = rf"""(?x)
-         [^a-z] (?: to(?:day|night|morrow) | yesterday | tmrw? | ytd | {_UNIT}s? | weekends?
-                  | morning | afternoon | evening | night | spring | summer | autumn | fall | winter
-                  | (?:mon|tues?|wed(?:nes|s)?|thu(?:rs?)?|fri|sat(?:ur)?|sun) (?:day)?
-                  | jan(?:uary)? | feb(?:ruary)? | mar(?:ch)? | apr(?:il)? | may | june? | july?
-                  | aug(?:ust)? | sept?(?:ember)? | oct(?:ober)? | nov(?:ember)? | dec(?:ember)?
-                  | eve | christmas | xmas | easter | halloween | thanksgiving | juneteenth
-                  | [qh][1-4] | [0-9]0'?s | [0-9][0-9]?/[0-9][0-9]?
-                ) (?![a-z])"""
+_RELATIVE_DIGITS = r"""(?x) [0-9]
+    (?: (?<=[qh][1-4]) (?<![a-z]..) | (?<![0-9a-z].) (?: 0'?s | [0-9]?/[0-9][0-9]? ) ) (?![a-z])"""
+# Letters as they are, and all else as spaces.
+_LETTERS = bytes(code if chr(code) in ascii_lowercase else ord(" ") for code in range(256))
+_DAYS = (
+    *("today", "tonight", "tomorrow", "tmr", "tmrw", "yesterday", "ytd", "weekend", "weekends"),
+    *("eve", "christmas", "xmas", "easter", "halloween", "thanksgiving", "juneteenth", "ago"),
+)
+_NAMES = frozenset(word.encode() for word in (*_DAYS, *MONTHS, *WEEKDAYS, *SEASONS))
+# "Three hours" is no date, and "may" is seldom one, so these count only beside other words.
+_UNITS = frozenset(word.encode() for word in (*UNITS, "morning", "afternoon", "evening", "night"))
+_WORDS = _NAMES | _UNITS
+_BEFORE_A_UNIT = (
+    rb" (?:last|next|this|past|previous|current|coming|upcoming|in)(?: +[a-z]+){0,3} +\Z"
+)
+_AFTER_A_UNIT = rb" +(?:from +now|to +date|before +last|after +next) "
+_BEFORE_THE_MONTH_MAY = frozenset(
+    [
+        "in",
+        "of",
+        "since",
+        "until",
+        "till",
+        "til",
+        "by",
+        "from",
+        "to",
+        "and",
+        "or",
+        "last",
+        "next",
+        "this",
+        "early",
+        "mid",
+        "late",
+        "during",
+        "through",
+        "between",
+        "before",
+        "after",
+        "on",
+    ]
+)
 # Compiled on first use: a query often has no digit, and an import reads no relative dates.
 _compiled = cache(re.compile)
 
@@ -49,5 +86,30 @@ def candidates(text: str, relative: bool) -> list[int]:
     if "teen" in lower or "twenty" in lower or "thousand" in lower or "century" in lower:
         found += [match.start() for match in _YEAR_IN_WORDS.finditer(lower)]
     if relative:
-        found += [match.start() for match in _compiled(_RELATIVE).finditer(" " + lower)]
+        found += _relative_words(lower)
+        if first >= 0:
+            found += [match.start() for match in _compiled(_RELATIVE_DIGITS).finditer(lower, first)]
     return sorted(found) if found else found
+
+
+def _relative_words(lower: str) -> Iterator[int]:
+    letters = f" {lower} ".encode("ascii", "replace").translate(_LETTERS)
+    for word in _WORDS.intersection(letters.split()):
+        for match in _compiled(b" %s(?= )" % word).finditer(letters):
+            start, end = match.span()
+            if word == b"may":
+                is_wanted = _may_be_the_month(lower, start)
+            else:
+                is_wanted = word in _NAMES or bool(
+                    _compiled(_BEFORE_A_UNIT).search(letters, max(start - 40, 0), start + 1)
+                    or _compiled(_AFTER_A_UNIT).match(letters, end)
+                )
+            if is_wanted:
+                yield start
+
+
+def _may_be_the_month(lower: str, start: int) -> bool:
+    """Between two plain words, as in "you may want", it is the verb."""
+    previous = lower[max(start - 12, 0) : start].rstrip(" ").rpartition(" ")[2]
+    is_between_words = previous.isalpha() and lower[start + 3 : start + 5].lstrip(" ").isalpha()
+    return not is_between_words or previous in _BEFORE_THE_MONTH_MAY or previous in ORDINALS

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timezone, tzinfo
 from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal
@@ -24,12 +24,12 @@ class Chrono(tagwell.Plugin):
     """Tags each date, time or range as a half-open interval."""
 
     kinds = (tagwell.Interval,)
-    output_version = "0.2.0"
+    output_version = "0.3.0"
 
     @dataclass(frozen=True, kw_only=True)
     class Settings:
-        timezone: str = "UTC"
-        """The IANA zone of every date and time that names none."""
+        timezone: str | None = None
+        """The IANA zone of dates that name none. By default, a record's own offset from UTC."""
         date_order: str | None = None
         """DMY, MDY or YMD: how to read 03/04/2027."""
         relative: Literal["ignore", "anchor"] = "ignore"
@@ -38,7 +38,7 @@ class Chrono(tagwell.Plugin):
         """A language whose dates are read besides English ones: es-es, fr-fr or zh-cn."""
 
         def __post_init__(self) -> None:
-            if zone_named(self.timezone) is None:
+            if self.timezone is not None and zone_named(self.timezone) is None:
                 raise ValueError(
                     f"timezone: unknown time zone {self.timezone!r}; "
                     "give UTC or an IANA name such as Europe/London"
@@ -63,7 +63,7 @@ class Chrono(tagwell.Plugin):
 
     @property
     def reads_written_at(self) -> bool:
-        return self.settings.relative == "anchor"
+        return self.settings.relative == "anchor" or self.settings.timezone is None
 
     def fingerprint(self) -> str:
         if self.settings.culture == "en-us":
@@ -78,15 +78,16 @@ class Chrono(tagwell.Plugin):
         candidates = gate.candidates(record.content, anchored)
         if not candidates and self.settings.culture == "en-us":
             return []
+        zone = self._zone or record.written_at.tzinfo or UTC
         now = record.written_at if anchored else None
-        return self._parser.find(record.content, candidates, now, is_query=False)
+        return self._parser.find(record.content, candidates, zone, now, is_query=False)
 
     @tagwell.hookimpl
     def read_query(self, text: str, now: datetime) -> list[tagwell.Interval]:
         candidates = gate.candidates(text, relative=True)
         if not candidates and self.settings.culture == "en-us":
             return []
-        return self._parser.find(text, candidates, now, is_query=True)
+        return self._parser.find(text, candidates, self._asked_in(now), now, is_query=True)
 
     @tagwell.hookimpl
     def read_when(self, text: str, now: datetime) -> tagwell.Interval | None:
@@ -95,11 +96,21 @@ class Chrono(tagwell.Plugin):
 
             # The commonest argument needs no grammar, which is slow to load.
             with suppress(ValueError):
-                return iso_day(text, zone_named(self.settings.timezone) or UTC)
-        return self._parser.read_whole(text, now)
+                return iso_day(text, self._asked_in(now))
+        return self._parser.read_whole(text, self._asked_in(now), now)
+
+    def _asked_in(self, now: datetime) -> tzinfo:
+        """A zone that the lookup names comes before the setting, and that before a bare offset."""
+        # A server's zone is UTC when nobody has chosen one.
+        is_named = not isinstance(now.tzinfo, timezone | None) and now.tzname() != "UTC"
+        return (None if is_named else self._zone) or now.tzinfo or UTC
+
+    @cached_property
+    def _zone(self) -> tzinfo | None:
+        return zone_named(self.settings.timezone) if self.settings.timezone else None
 
     @cached_property
     def _parser(self) -> "DateParser":
         from tagwell_chrono.parser import DateParser
 
-        return DateParser(self.settings.timezone, self.settings.date_order, self.settings.culture)
+        return DateParser(self.settings.date_order, self.settings.culture)

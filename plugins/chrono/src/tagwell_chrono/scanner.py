@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 import tagwell
-from tagwell_chrono import context, tense, zones
+from tagwell_chrono import context, tense, yearless, zones
 from tagwell_chrono.automaton import Automaton, Reading
 from tagwell_chrono.grammar.mentions import MENTION, WHEN
 from tagwell_chrono.lookalikes import is_lookalike
@@ -126,8 +126,8 @@ class _Window:
         if not any(reading.has_year):
             if tense.is_not_from_now(site):
                 return []
-            assumed = assumed._replace(tense=tense.of(site))
-        elif zone := zones.of_calendar_field(site.text, site.start):
+            return yearless.resolve_in_its_tense(site, reading.is_range, assumed)
+        if zone := zones.of_calendar_field(site.text, site.start):
             assumed = assumed._replace(zone=zone)
         return resolve(site.points, reading.is_range, site.words, assumed)
 

@@ -1,25 +1,79 @@
 """Whether a sentence looks back or ahead, which decides what "on Friday" means in it."""
 
+from enum import IntEnum
+from itertools import takewhile
+
 from tagwell_chrono import cues
 from tagwell_chrono.site import Site
 from tagwell_chrono.vocabulary import MONTHS
 
 _SENTENCE_ENDS = frozenset(".!?;")
+# How many words may stand between "is" and its date: "is now set for".
+_REACH_OF_IS = 3
 
 
-def of(site: Site) -> int:
-    """-1 if the nearest telling word is about the past, 1 if about the future, 0 if none is."""
-    # "Booked for Friday" and "moved to Friday" do not put Friday in the past.
-    is_plan = site.preceding[0] in ("to", "for", "by")
-    for words in (site.preceding, site.following):
-        for word in words:
-            if word in _SENTENCE_ENDS:
-                break
-            if word in cues.FUTURE_WORDS:
-                return 1
-            if word in cues.PAST_WORDS or (is_past_verb(word) and not is_plan):
-                return -1
-    return 0
+class Tense(IntEnum):
+    PAST = -1
+    UNKNOWN = 0
+    PLANNED = 1
+    """Said of a plan, which may have been missed: "is due on"."""
+    FUTURE = 2
+
+
+def of(site: Site) -> Tense:
+    """That of the nearest telling word before the mention, or else after it."""
+    before, after = (
+        list(takewhile(lambda word: word not in _SENTENCE_ENDS, words))
+        for words in (site.preceding, site.following)
+    )
+    lead = next((word for word in before if word not in cues.VAGUE_LEADS), "")
+    recurs = not cues.YEARLY_EVENTS.isdisjoint(before + after)
+    for at, word in enumerate(before):
+        earlier = [each for each in before[at + 1 : at + 4] if each not in cues.ADVERBS]
+        if (found := _before_the_date(word, [*earlier, ""][0], lead, at)) is not None:
+            return Tense.UNKNOWN if recurs and found is Tense.PLANNED else found
+    for previous, word in zip(["", *after], after, strict=False):
+        if word in cues.FUTURE_WORDS:
+            return Tense.FUTURE
+        if _is_past(word, previous) and lead not in cues.PLAN_LEADS:
+            return Tense.PAST
+    return Tense.PLANNED if lead in ("until", "till", "til") else Tense.UNKNOWN
+
+
+def _before_the_date(word: str, previous: str, lead: str, distance: int) -> Tense | None:
+    """What `word` says of a date `distance` words on, whose own preposition is `lead`."""
+    if word in cues.MOVING_A_PLAN and lead in ("to", "until", "till", "til", "for"):
+        return Tense.PLANNED
+    if word in cues.FUTURE_WORDS or word in cues.PLAN_WORDS or word in cues.ARRANGING:
+        if previous in ("was", "were", "had", "originally"):
+            # "Was due on Friday" may still lie ahead. "Was flying on Friday" does not.
+            return Tense.PAST if word in cues.ARRANGING else Tense.UNKNOWN
+        if word in cues.ARRANGING:
+            return Tense.FUTURE if previous in cues.PRESENT_BE or not previous else None
+        return Tense.FUTURE if word in cues.FUTURE_WORDS else Tense.PLANNED
+    if word in cues.MAKING_A_PLAN:
+        # "Booked on Friday" may be the day of the booking.
+        is_the_plans = lead in cues.PLAN_LEADS or previous in cues.PRESENT_BE
+        return Tense.PLANNED if is_the_plans and previous not in ("was", "were") else Tense.UNKNOWN
+    is_timetabled = word in cues.TIMETABLED and previous in ("i", "we", "you", "they")
+    if is_timetabled or (
+        word in cues.TIMETABLED_WITH_S and previous not in cues.DETERMINERS - {"this", "that"}
+    ):
+        return Tense.FUTURE if lead not in ("of", "since") else None
+    if word == "got" and previous in cues.PRESENT_HAVE:
+        return Tense.PLANNED
+    if _is_past(word, previous):
+        # "I paid the rent for November" does not put November in the past.
+        return Tense.PAST if lead not in cues.PLAN_LEADS or word in ("was", "were") else None
+    if word in cues.PRESENT_BE - {"s"} and distance <= _REACH_OF_IS:
+        return Tense.PLANNED if lead in (word, "on", "in", "for", "until") else None
+    is_owned = word in cues.PRESENT_HAVE and previous in ("i", "we") and lead == "on"
+    return Tense.PLANNED if is_owned else None  # "I have an exam on"
+
+
+def _is_past(word: str, previous: str) -> bool:
+    """Not the participles of "will be released", "getting married" or "the updated plan"."""
+    return is_past_verb(word) and (word == "since" or previous not in cues.BEFORE_A_PARTICIPLE)
 
 
 def is_past_verb(word: str) -> bool:

@@ -1,0 +1,48 @@
+"""Which year a date without one lies in, or both years where the sentence does not tell."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+import tagwell
+from tagwell_chrono import tense
+from tagwell_chrono.points import DAY, ImpossibleError
+from tagwell_chrono.resolving import Assumptions, resolve
+from tagwell_chrono.site import Site
+from tagwell_chrono.tense import Tense
+
+# With no tense to go by, a date this near is taken to be the one meant.
+_NEAR = 150 * DAY
+# A date this near on the wrong side of now is in doubt despite its tense: what "is due" on a day
+# last month is more likely overdue than due next year.
+_TOO_NEAR = {Tense.PAST: 14 * DAY, Tense.PLANNED: 45 * DAY, Tense.FUTURE: 14 * DAY}
+
+
+def resolve_in_its_tense(
+    site: Site, is_range: bool, assumed: Assumptions
+) -> list[tagwell.Interval]:
+    def read(way: Tense) -> list[tagwell.Interval]:
+        return resolve(site.points, is_range, site.words, assumed._replace(tense=way))
+
+    said, now = tense.of(site), assumed.now
+    likeliest = read(said)
+    cycles = {point.recurs_every for point in site.points}
+    is_counted = any(point.direction is not None for point in site.points)
+    if now is None or "year" not in cycles or is_counted:
+        return likeliest
+    if said is Tense.UNKNOWN and _distance(likeliest, now) <= _NEAR:
+        return likeliest
+    try:
+        last, coming = read(Tense.PAST), read(Tense.FUTURE)
+    except ImpossibleError:  # 29 February
+        return likeliest
+    if not _distance(last, now):
+        return last  # A range that is under way.
+    other = coming if said is Tense.PAST else last
+    if said is Tense.UNKNOWN or _distance(other, now) < _TOO_NEAR[said]:
+        return [replace(each, ambiguous=True) for each in last + coming]
+    return likeliest
+
+
+def _distance(intervals: list[tagwell.Interval], now: datetime) -> timedelta:
+    """From `now` to the nearest of them; zero within one."""
+    return min(max(each.start - now, now - each.end, timedelta(0)) for each in intervals)
