@@ -30,12 +30,11 @@ lint: $(VENV)/.has-dev ## Check style, types and the direction of imports
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	@# One folder at a time, because plugins' scripts share names.
-	for folder in plugins/*/scripts; do $(BIN)/mypy $$folder || exit 1; done
+	@# One folder at a time, because these share their modules' names.
+	for folder in plugins/*/scripts core/hatch_build.py; do $(BIN)/mypy $$folder || exit 1; done
 	$(BIN)/lint-imports --no-logo
 
-docs: $(VENV)/.has-dev ## Generate the command reference, and the parsed copy of the profiles
-	$(BIN)/python scripts/parse_profiles.py
+docs: $(VENV)/.has-dev ## Generate the command reference
 	$(BIN)/python scripts/command_reference.py
 
 dist: $(VENV)/.has-dev ## Build every distribution's sdist and wheel, in dist/

@@ -4,6 +4,8 @@ plugins:
   - name: chrono
     settings: {relative: anchor}
   - literal
+  - quantities
+  - standing
   - links
 search:
   k1: 0.9

@@ -4,6 +4,8 @@ plugins:
   - name: chrono
     settings: {relative: anchor}
   - literal
+  - quantities
+  - standing
 search:
   k1: 0.9
   thread_b: 0.35

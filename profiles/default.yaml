@@ -3,3 +3,4 @@ plugins:
   - wordnet
   - chrono
   - literal
+  - quantities

@@ -3,4 +3,5 @@ plugins:
   - wordnet
   - chrono
   - literal
+  - quantities
   - links

@@ -3,5 +3,6 @@ plugins:
   - wordnet
   - chrono
   - literal
+  - quantities
   - name: llm
     deferred: true

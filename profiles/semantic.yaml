@@ -4,6 +4,8 @@ plugins:
   - name: chrono
     settings: {relative: anchor}
   - literal
+  - quantities
+  - standing
   - links
   - embed
 search:
