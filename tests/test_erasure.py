@@ -7,7 +7,7 @@ import pytest
 from support.stores import all_rows, ids, is_postgres, quiet, sql
 
 import tagwell
-from tagwell_engine.store.databases.database import connect
+from tagwell_engine.store.databases.connecting import connect
 from tagwell_engine.store.databases.sqlite import Sqlite
 from tagwell_engine.upkeep.sweep import Sweep
 

@@ -12,7 +12,7 @@ from support.stores import ids, quiet, sql, wait_until
 
 import tagwell
 from tagwell_engine.store.databases import pool
-from tagwell_engine.store.databases.database import connect
+from tagwell_engine.store.databases.connecting import connect
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 FORK = multiprocessing.get_context("fork")

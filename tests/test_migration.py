@@ -11,7 +11,7 @@ from support.stores import all_rows, ids, is_postgres, quiet, sql
 
 import tagwell
 from tagwell_engine.store import migrations
-from tagwell_engine.store.databases.database import connect
+from tagwell_engine.store.databases.connecting import connect
 from tagwell_engine.store.records.purges import id_hash
 from tagwell_engine.store.upgrade import upgrade
 

@@ -11,7 +11,7 @@ from support.proxies import PGBOUNCER, CountingProxy, pgbouncer
 from support.stores import ids, quiet, sql, wait_until
 
 import tagwell
-from tagwell_engine.store.databases.database import connect
+from tagwell_engine.store.databases.connecting import connect
 from tagwell_engine.store.storage import Storage
 
 

@@ -14,7 +14,7 @@ import pytest
 from support.stores import ids, quiet
 
 import tagwell
-from tagwell_engine.store.databases.database import connect
+from tagwell_engine.store.databases.connecting import connect
 
 
 @pytest.fixture

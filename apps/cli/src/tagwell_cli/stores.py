@@ -10,6 +10,8 @@ from tagwell_cli.options import Common
 from tagwell_cli.parameters import Argument, Option, UsageError
 from tagwell_cli.terminal import counted, plain
 
+NAMES_SHOWN = 10
+
 
 def export(
     common: Common,
@@ -50,26 +52,45 @@ def backup(
 
 def erase(
     common: Common,
+    prefix: Annotated[
+        str | None, Option(metavar="TEXT", help="Erase every namespace whose name starts so.")
+    ] = None,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
-    """Remove a namespace and its history, for good.
+    """Remove a namespace, its history and its tokens, for good.
 
-    Name it with --namespace. Asks first, unless --yes is given.
+    Name it with --namespace, or several with --prefix. Asks first, unless --yes is given.
     """
-    if (name := common.namespace) is None:
-        raise UsageError("name the namespace to erase, with --namespace")
+    name = common.namespace if prefix is None else prefix
+    if not name:
+        raise UsageError("name the namespace to erase, with --namespace or --prefix")
+    if prefix is not None and common.namespace is not None:
+        raise UsageError("give --prefix or a namespace, not both; TAGWELL_NAMESPACE names one too")
     with open_store(common, adopt=False) as store:
-        size = store.namespaces().get(name)
-        if size is None:
-            terminal.warn(f"the store has no namespace named {name!r}")
+        sizes = {key: n for key, n in store.namespaces(name).items() if prefix or key == name}
+        if not sizes:
+            terminal.warn(
+                f"the store has no namespace {'starting' if prefix else 'named'} {name!r}"
+            )
         elif not yes:
-            terminal.note(f"Erase {name!r}, its {counted(size, 'record')} and all history? [y/N]")
-            if sys.stdin.buffer.readline(100).strip().lower() not in (b"y", b"yes"):
-                raise TagwellError("nothing was erased; answer y, or add --yes")
-        # If it has been created since we looked, nobody has agreed to erase it.
-        erased = store.erase(name) if yes or size is not None else 0
+            _confirm_erasure(sizes)
+        if yes or sizes:
+            erased = store.erase(prefix=prefix) if prefix else store.erase(name)
+        else:  # If it has been created since we looked, nobody has agreed to erase it.
+            erased = 0
     said = f"erased {counted(erased, 'record')}"
-    terminal.show_each([{"namespace": name, "erased": erased}], lambda _: [said], common.json)
+    row = {"prefix": prefix, "namespaces": list(sizes)} if prefix else {"namespace": name}
+    terminal.show_each([{**row, "erased": erased}], lambda _: [said], common.json)
+
+
+def _confirm_erasure(sizes: dict[str, int]) -> None:
+    names = ", ".join(map(repr, list(sizes)[:NAMES_SHOWN]))
+    if len(sizes) > NAMES_SHOWN:
+        names += f" and {len(sizes) - NAMES_SHOWN:,} more"
+    records = f"{'its' if len(sizes) == 1 else 'their'} {counted(sum(sizes.values()), 'record')}"
+    terminal.note(f"Erase {names}, {records} and all history? [y/N]")
+    if sys.stdin.buffer.readline(100).strip().lower() not in (b"y", b"yes"):
+        raise TagwellError("nothing was erased; answer y, or add --yes")
 
 
 def compact(common: Common) -> None:

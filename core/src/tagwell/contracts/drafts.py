@@ -11,7 +11,7 @@ import msgspec
 from tagwell.contracts import limits
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.text import checked_name, checked_texts, storable
-from tagwell.contracts.times import as_utc
+from tagwell.contracts.times import aware
 
 TAGS_ARE_DERIVED = (
     "tags are derived from content and cannot be written by hand; "
@@ -43,7 +43,7 @@ class Draft(msgspec.Struct, frozen=True):
         """Validate a record, or raise an InputError that names the field at fault.
 
         Args:
-            fields: The arguments of `Memory.add`, with times as datetimes.
+            fields: The arguments of `Memory.add`, with times as datetimes. A naive one is local.
         """
         if not _KEYS.issuperset(fields):
             if "tags" in fields:
@@ -177,4 +177,4 @@ def _checked_time(moment: object, what: str) -> datetime | None:
         return None
     if not isinstance(moment, datetime):
         raise InputError(f"{what} must be a time, not {type(moment).__name__}")
-    return as_utc(moment)
+    return aware(moment)

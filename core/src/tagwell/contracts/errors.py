@@ -9,6 +9,10 @@ class InputError(TagwellError, ValueError):
     """A record, query, time or file was refused."""
 
 
+class ConflictError(InputError):
+    """A record has changed since the version that `if_version` names."""
+
+
 class NotFoundError(TagwellError, LookupError):
     """No such record or associative tag."""
 

@@ -17,13 +17,14 @@ class Record(Serializable):
     properties: list[str] = field(default_factory=list, hash=False)
     thread: str | None = None
     written_at: datetime = field(default_factory=now)
+    """In the UTC offset that it was written with."""
     version: int = 1
     data: Any = field(default=None, hash=False)
     """Any JSON value, which is neither tagged nor searched."""
     supersedes: list[str] = field(default_factory=list, hash=False)
     """The ids of the records that this one replaces."""
     superseded_by: str | None = None
-    """The id of the record that replaces this one; of several, the one changed last."""
+    """The id of the record that has taken this one's place."""
     expires_at: datetime | None = None
 
     def to_json(self) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """A version of a record in the flat form that is stored, merged and sent to worker processes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from datetime import datetime
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,8 +12,8 @@ from tagwell.contracts.records import Record, Version
 from tagwell.contracts.times import from_micros
 
 WRITTEN, DELETED, PURGED = range(3)
-# The fields of a Row that a caller sets: from `content` to `expires_at`.
-STATE = slice(9, 16)
+# The `born_at` of a purge marker from before store format 4, which did not note one.
+UNKNOWN_BIRTH = -1
 
 unpack_list = msgspec.json.Decoder(list[str]).decode
 
@@ -30,7 +31,7 @@ class Row(NamedTuple):
     action: int
     version: int = 0
     born_at: int = 0
-    """When the record was first written. A purge erases all that was born before it."""
+    """When the record was first written. It tells apart records that have had the same id."""
     first_origin: str = ""
     first_sequence: int = 0
     content: str = ""
@@ -40,6 +41,8 @@ class Row(NamedTuple):
     data: str | None = None
     supersedes: str | None = None
     expires_at: int | None = None
+    utc_offset: int = 0
+    """Of `written_at`, in seconds."""
     superseded_by: str | None = None
     """Worked out from other records, and only for a current version."""
 
@@ -48,26 +51,43 @@ class Row(NamedTuple):
         """What identifies this version of the record, in any store."""
         return self[:3]
 
+    @property
+    def state(self) -> tuple[Any, ...]:
+        """The fields that a caller sets."""
+        return self[_STATE]
+
+    @property
+    def size(self) -> int:
+        """Roughly the characters that it holds."""
+        return len(self.content) + len(self.properties) + len(self.data or "")
+
+    def written_moment(self) -> datetime:
+        return from_micros(self.written_at, self.utc_offset)
+
     def property_list(self) -> list[str]:
         return unpack_list(self.properties)
 
     def superseded_ids(self) -> list[str]:
         return unpack_list(self.supersedes) if self.supersedes else []
 
-    def forgetting(self, purged_at: Mapping[str, int]) -> "Row":
-        """This version without the ids in `supersedes` that were purged after it was made."""
-        named = self.superseded_ids()
-        kept = [key for key in named if key not in purged_at or purged_at[key] < self.changed_at]
-        if kept == named:
-            return self
-        return self._replace(supersedes=pack_list(kept) if kept else None)
+    def superseding(self, ids: Sequence[str]) -> "Row":
+        return self._replace(supersedes=pack_list(list(ids)) if ids else None)
+
+    def purges(self, version: "Row") -> bool:
+        """Whether this purge marker erases a version with the same id."""
+        if self.born_at == UNKNOWN_BIRTH:
+            return version.born_at <= self.changed_at
+        return version.born_at == self.born_at
 
     def reads_like(self, other: "Row", plugin: PluginVersion) -> bool:
         """Whether `plugin` sees no difference between the two, so that its tags hold for both."""
         return (
             self.content == other.content
             and (self.properties == other.properties or not plugin.reads_properties)
-            and (self.written_at == other.written_at or not plugin.reads_written_at)
+            and (
+                (self.written_at, self.utc_offset) == (other.written_at, other.utc_offset)
+                or not plugin.reads_written_at
+            )
         )
 
     def to_record(self) -> Record:
@@ -88,7 +108,7 @@ class Row(NamedTuple):
             "content": self.content,
             "properties": self.property_list(),
             "thread": self.thread,
-            "written_at": from_micros(self.written_at),
+            "written_at": self.written_moment(),
             "version": self.version,
             "data": None if self.data is None else msgspec.json.decode(self.data),
             "supersedes": self.superseded_ids(),
@@ -97,6 +117,7 @@ class Row(NamedTuple):
         }
 
 
+_STATE = slice(Row._fields.index("content"), Row._fields.index("superseded_by"))
 # From all of its fields as one tuple, in half the time that `Row._make` takes.
 row_of: Callable[[tuple[Any, ...]], Row] = partial(tuple.__new__, Row)
 
@@ -105,8 +126,8 @@ def live_version(versions: Sequence[Row]) -> Row | None:
     return versions[-1] if versions and versions[-1].action == WRITTEN else None
 
 
-def purge_marker(record_id: str, purged_at: int) -> Row:
-    return Row(purged_at, "", 0, record_id, PURGED)
+def purge_marker(record_id: str, born_at: int, purged_at: int) -> Row:
+    return Row(purged_at, "", born_at, record_id, PURGED, born_at=born_at)
 
 
 def pack_list(texts: list[str]) -> str:

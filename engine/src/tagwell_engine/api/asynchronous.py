@@ -110,6 +110,8 @@ class AsyncMemory(_Async[Memory]):
 
     add = _awaited(Memory.add, writes=True)
     add_many = _awaited(Memory.add_many, writes=True)
+    add_messages = _awaited(Memory.add_messages, writes=True)
+    rename = _awaited(Memory.rename, writes=True)
     ingest = _awaited(Memory.ingest, writes=True)
     update = _awaited(Memory.update, writes=True)
     delete = _awaited(Memory.delete, writes=True)
@@ -121,6 +123,9 @@ class AsyncMemory(_Async[Memory]):
     check = _awaited(Memory.check, writes=True)
 
     get = _awaited(Memory.get)
+    get_many = _awaited(Memory.get_many)
+    purged = _awaited(Memory.purged)
+    deleted = _awaited(Memory.deleted)
     existing = _awaited(Memory.existing)
     history = _awaited(Memory.history)
     around = _awaited(Memory.around)

@@ -1,19 +1,27 @@
 """Choosing the records that a call of `delete` means."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import chain
 
 import numpy as np
 
+from tagwell.contracts.rows import WRITTEN, Row
 from tagwell.contracts.text import checked_name, checked_texts
+from tagwell.pipeline.pipeline import Pipeline
 from tagwell_engine.search.filters import RecordFilter
+from tagwell_engine.store.databases.scratch import Scratch
 from tagwell_engine.store.indexes.terms.view import IndexView
+from tagwell_engine.store.storage import Storage
 from tagwell_engine.store.tables import Tables
-from tagwell_engine.writing.edits import Delete, Purge
+from tagwell_engine.writing.batches import in_batches
+from tagwell_engine.writing.edits import Delete, Edit, Merge, Purge
+from tagwell_engine.writing.writer import Writer, counted
 
 
-def by_id(ids: str | Iterable[str], *, purge: bool) -> list[Delete]:
-    listed = checked_texts(ids, "id")
-    return [(Purge if purge else Delete)(checked_name(each, "id")) for each in listed]
+def by_id(ids: str | Iterable[str], if_version: int | None, *, purge: bool) -> list[Delete]:
+    checked = [checked_name(each, "id") for each in checked_texts(ids, "id")]
+    return [(Purge if purge else Delete)(each, if_version=if_version) for each in checked]
 
 
 def by_filter(
@@ -24,13 +32,44 @@ def by_filter(
     return [(Purge if purge else Delete)(*each) for each in tables.records.versions(docs)]
 
 
-def deleted_earlier(tables: Tables, thread: str) -> list[Delete]:
-    """Purging a whole thread also erases the records that were deleted from it."""
-    ids = tables.history.deleted_in_thread(thread)
-    return by_id(set(ids) - tables.records.existing(ids), purge=True)
+def deleted_earlier(
+    tables: Tables, passing: RecordFilter, pipeline: Pipeline, chosen: Sequence[Delete]
+) -> list[Delete]:
+    """Purges of the deleted records whose last state passes the filter, apart from `chosen`."""
+    ids = sorted({*tables.history.ever_deleted()} - {edit.id for edit in chosen})
+    states = [row for row in _last_states(tables, ids) if passing.thread in (None, row.thread)]
+    # Several may have had one id, so each goes by its position.
+    copies = (
+        Merge(str(n), [tables.history.with_body(row)._replace(id=str(n), supersedes=None)])
+        for n, row in enumerate(states)
+    )
+    births: dict[str, set[int]] = {}
+    errors: list[Exception] = []
+    for batch in in_batches(copies, errors):
+        for row in (states[int(n)] for n in _passing(batch, passing, pipeline)):
+            births.setdefault(row.id, set()).add(row.born_at)
+    if errors:
+        raise errors[0]
+    return [Purge(key, births=born) for key, born in births.items()]
 
 
 def count(tables: Tables, edits: Sequence[Delete], *, purge: bool) -> int:
     ids = [edit.id for edit in edits]
     with_history = tables.history.having_versions(ids) if purge else set()
     return len(tables.records.existing(ids) | with_history)
+
+
+def _last_states(tables: Tables, ids: list[str]) -> Iterator[Row]:
+    """The last written version, without its body, of each deleted record that had one of `ids`."""
+    live = {(key, live.row.born_at) for key, live in tables.records.by_id(ids).items()}
+    heads = chain.from_iterable(tables.history.heads(ids).values())
+    last = {(row.id, row.born_at): row for row in heads if row.action == WRITTEN}
+    return (row for record, row in last.items() if record not in live)
+
+
+def _passing(copies: list[Edit], passing: RecordFilter, pipeline: Pipeline) -> list[str]:
+    """Filters read the indexes, which hold no deleted record, so these are indexed in memory."""
+    with closing(Storage(Scratch(), read_only=False, create=True)) as scratch:
+        counted(Writer(scratch, "deleted", pipeline).write(copies))
+        with scratch.searching("deleted", pipeline.names) as (tables, view):
+            return [edit.id for edit in by_filter(tables, view, passing, purge=True)]

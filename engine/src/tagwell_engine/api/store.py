@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Self
 
+from tagwell.contracts.errors import InputError
 from tagwell.contracts.pages import checked_count
 from tagwell.contracts.reports import Compacted
 from tagwell.contracts.text import checked_name
@@ -110,10 +111,15 @@ class Store:
         """
         return Memory(self, checked_name(name, "namespace"))
 
-    def namespaces(self) -> dict[str, int]:
-        """Each namespace, with its number of records."""
+    def namespaces(self, prefix: str = "") -> dict[str, int]:
+        """Each namespace, with its number of records.
+
+        Args:
+            prefix: Only those whose names start so.
+        """
         with self._storage.surveying() as session:
-            return {namespace.name: namespace.records for namespace in all_namespaces(session)}
+            found = all_namespaces(session, _checked_prefix(prefix))
+        return {namespace.name: namespace.records for namespace in found}
 
     def state(self, scope: str) -> State:
         """Your own bookkeeping for the whole store.
@@ -123,13 +129,21 @@ class Store:
         """
         return State(self._storage, None, scope, owner=self)
 
-    def erase(self, namespace: str) -> int:
-        """Remove a namespace for good, with its history and state. Returns how many records it had.
+    def erase(self, namespace: str | None = None, *, prefix: str | None = None) -> int:
+        """Remove a namespace for good, with its history, state and access tokens.
+
+        Returns how many records it had.
 
         Args:
-            namespace: Its name. Erasing one that does not exist changes nothing.
+            namespace: Its name. Erasing one that does not exist is no error.
+            prefix: In place of a name: every namespace whose name starts so. End it with your
+                separator, or `user-4` takes `user-42` too.
         """
-        return self._storage.erase(checked_name(namespace, "namespace"))
+        if namespace is not None and prefix is None:
+            return self._storage.erase(checked_name(namespace, "namespace"), as_prefix=False)
+        if prefix is not None and namespace is None:
+            return self._storage.erase(checked_name(prefix, "prefix"), as_prefix=True)
+        raise InputError("give either a namespace or a prefix to erase")
 
     def compact(self) -> Compacted:
         """Give the space of deleted data back to the disk. Writers wait meanwhile."""
@@ -204,6 +218,10 @@ def default_store() -> Path:
     import platformdirs
 
     return platformdirs.user_data_path("tagwell", appauthor=False) / "memory.db"
+
+
+def _checked_prefix(prefix: str) -> str:
+    return prefix if prefix == "" else checked_name(prefix, "prefix")
 
 
 def _close(worker: Worker, storage: Storage) -> None:

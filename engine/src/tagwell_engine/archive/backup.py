@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from tagwell.contracts.errors import InputError
-from tagwell.contracts.paths import expanded
+from tagwell.contracts.paths import checked_path, expanded
 from tagwell_engine.archive.replacing import replacing
-from tagwell_engine.store.databases.database import Session, connect, is_server
+from tagwell_engine.store.databases.connecting import connect, is_server
+from tagwell_engine.store.databases.database import Session
 from tagwell_engine.store.formats import create_store
 from tagwell_engine.store.storage import Storage
 
@@ -19,7 +20,7 @@ BATCH_BYTES = 8_000_000
 
 def back_up(storage: Storage, target: str | os.PathLike[str]) -> Path:
     """The copy keeps the source's `identity`, so it takes a new origin at its first write."""
-    if is_server(os.fspath(target)):
+    if is_server(checked_path(target, "a backup")):
         raise InputError("a backup is a file; to fill a PostgreSQL database, export and import")
     path = expanded(target)
     with replacing(path, storage.label) as partial, storage.surveying() as source:

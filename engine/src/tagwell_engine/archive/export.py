@@ -55,7 +55,7 @@ def _write(storage: Storage, namespace: str | None, file: IO[bytes]) -> Exported
                 put(to_line(row))
                 report.versions += 1
             for marker in tables.purges.all():
-                put(purge_line(*marker))
+                put(purge_line(marker))
                 report.versions += 1
     put({FOOTER: True, "versions": report.versions})
     return report

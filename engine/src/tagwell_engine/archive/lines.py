@@ -8,11 +8,12 @@ from typing import Any
 
 from tagwell.contracts.drafts import Draft, packed_json
 from tagwell.contracts.errors import InputError
-from tagwell.contracts.rows import DELETED, WRITTEN, Row, pack_list, purge_marker
+from tagwell.contracts.rows import DELETED, UNKNOWN_BIRTH, WRITTEN, Row, pack_list
 from tagwell.contracts.text import checked_name
-from tagwell.contracts.times import as_utc, from_micros, iso, to_micros
+from tagwell.contracts.times import as_utc, from_micros, iso, offset_of, to_micros
+from tagwell_engine.store.records.purges import Marker, id_hash
 
-FORMAT = 2
+FORMAT = 3
 HEADER, NAMESPACE, FOOTER = "tagwell_archive", "namespace", "end_of_archive"
 ORIGIN = re.compile(r"[0-9a-f]{16}")
 LAST_YEAR = to_micros(datetime(9999, 1, 1, tzinfo=UTC))
@@ -35,21 +36,26 @@ def to_line(row: Row) -> dict[str, Any]:
     }
 
 
-def purge_line(id_hash: str, purged_at: int) -> dict[str, Any]:
-    return {"id_hash": id_hash, "purged_at": iso(from_micros(purged_at))}
+def purge_line(marker: Marker) -> dict[str, Any]:
+    birth = {} if marker.born_at == UNKNOWN_BIRTH else {"born_at": iso(from_micros(marker.born_at))}
+    return {"id_hash": marker.id_hash, **birth, "purged_at": iso(from_micros(marker.purged_at))}
 
 
-def from_purge_line(line: Mapping[str, Any]) -> tuple[str, int]:
-    if not (isinstance(line["id_hash"], str) and "purged_at" in line):
+def from_purge_line(line: Mapping[str, Any]) -> Marker:
+    """Format 1 has the id itself, and only format 3 has `born_at`."""
+    if "purged_at" not in line:
         raise InputError("a purge needs an id_hash and a purged_at")
-    return checked_name(line["id_hash"], "id_hash"), _clock(line, "purged_at")
+    if "id" in line:
+        hashed = id_hash(checked_name(line["id"], "id"))
+    else:
+        hashed = checked_name(line.get("id_hash", ""), "id_hash")
+    born_at = _micros(line, "born_at") if "id_hash" in line and "born_at" in line else UNKNOWN_BIRTH
+    return Marker(hashed, born_at, _clock(line, "purged_at"))
 
 
 def from_line(line: Mapping[str, Any]) -> Row:
     try:
         record_id = checked_name(line["id"], "id")
-        if "purged_at" in line:
-            return purge_marker(record_id, _clock(line, "purged_at"))
         changed_at, origin, sequence = _clock(line, "changed_at"), line["origin"], line["sequence"]
         if not (isinstance(origin, str) and ORIGIN.fullmatch(origin)):
             raise InputError("origin must be 16 hexadecimal digits")
@@ -60,6 +66,7 @@ def from_line(line: Mapping[str, Any]) -> Row:
             born_at=min(_micros(line, "born_at"), changed_at),
             thread=None if line["thread"] is None else checked_name(line["thread"], "thread"),
             written_at=_micros(line, "written_at"),
+            utc_offset=offset_of(datetime.fromisoformat(line["written_at"])),
         )
         if row.action == DELETED:
             return row

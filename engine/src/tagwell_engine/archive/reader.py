@@ -20,6 +20,7 @@ from tagwell_engine.archive.lines import (
     from_purge_line,
     require_binary,
 )
+from tagwell_engine.store.records.purges import Marker
 
 SAFE_TO_REPEAT = "what was read whole is stored, and importing a whole copy adds the rest"
 
@@ -31,7 +32,7 @@ class ArchiveReader:
         self._name = name
         self._line_number = 0
         self._checksums: checksums.Checksums | None = None
-        self.purges: dict[str, dict[str, int]] = {}
+        self.purges: dict[str, list[Marker]] = {}
         """By namespace, the purge markers read so far."""
         text, header = self._read() or (b"", {})
         if type(header.get(HEADER)) is not int or not isinstance(header.get("namespaces"), list):
@@ -64,8 +65,8 @@ class ArchiveReader:
                 if namespace is None:
                     raise InputError("a version comes before its namespace")
                 count += 1
-                if "id_hash" in line:
-                    self.purges.setdefault(namespace, {}).update([from_purge_line(line)])
+                if "id_hash" in line or "purged_at" in line:
+                    self.purges.setdefault(namespace, []).append(from_purge_line(line))
                     continue
                 row = from_line(line)
             except InputError as error:

@@ -77,7 +77,7 @@ def _parts(versions: Iterable[Row]) -> Iterator[list[Row]]:
             yield part
             part, size = [], 0
         part.append(row)
-        size += len(row.content) + len(row.properties) + len(row.data or "")
+        size += row.size
     yield part
 
 

@@ -6,14 +6,16 @@ from itertools import chain
 from typing import NamedTuple
 
 from tagwell.contracts.derivations import NO_TAGS, Outcome
-from tagwell.contracts.rows import PURGED, Row, live_version
+from tagwell.contracts.rows import PURGED, WRITTEN, Row, live_version
 from tagwell.contracts.times import now, to_micros
+from tagwell_engine.store.entries import drop_entries_of
 from tagwell_engine.store.indexes.derivations import Derivation, Failure
 from tagwell_engine.store.indexes.indexer import Indexer
 from tagwell_engine.store.indexes.registry import Tagger
 from tagwell_engine.store.records.current import LAST, Live
-from tagwell_engine.store.records.purges import id_hash
-from tagwell_engine.store.records.supersessions import Edge
+from tagwell_engine.store.records.purges import Marker
+from tagwell_engine.store.records.succession import Edge, last_written
+from tagwell_engine.store.records.supersessions import Amended, Purged
 from tagwell_engine.store.tables import Tables
 
 FIRST_RETRY_MICROS = 2_000_000
@@ -122,24 +124,25 @@ class Changes(TagChanges):
         self._new_records: list[Live] = []
         self._archived: list[Row] = []
         self._amended: list[Row] = []
-        self._restored: list[Row] = []
-        self._markers: list[Row] = []
+        self._removed: list[Row] = []
+        self._dropped_lineages: set[tuple[str, int]] = set()
+        self._markers: list[Marker] = []
         self._edges: set[Edge] = set()
-        self._unsettled: set[str] = set()
-        self._purged_at: dict[str, int] = {}
+        self._relinked: set[str] = set()
+        """The ids whose revision may change a `superseded_by`, if anything is linked to them."""
+        self._first_written: set[str] = set()
+        self._purged: dict[str, Purged] = {}
         self._gone: set[str] = set()
-        """The purged ids that have not been added again."""
-
-    @property
-    def purges(self) -> bool:
+        """The purged ids that have no version left."""
+        self.purges = False
         """Whether anything stored has been purged."""
-        return bool(self._purged_at)
 
     def add(self, rows: Sequence[Row], tags: Mapping[Tagger, Sequence[bytes]]) -> None:
         """What `revise` does for first versions that supersede nothing, with each tagger's tags."""
         self.load([])  # The older docs of the last block, which is written again.
         lives = [self._placed(None, row) for row in rows]
         self._new_records += lives
+        self._tables.namespace.versions += len(rows)
         self._indexer.add_records(lives)
         by_doc: list[dict[int, Derivation]] = [{} for _ in lives]
         for (number, plugin, _), packed in tags.items():
@@ -156,12 +159,17 @@ class Changes(TagChanges):
         """Store a record's new versions, with what the taggers made of its new state."""
         old, before, after = revision
         row = live_version(after)
+        self._tables.namespace.versions += _count_versions(after) - _count_versions(before)
         if before or not row or len(after) > 1:
             self._revise_history(revision)
+        else:
+            self._first_written.add(row.id)
         for version in (*after, old.row) if old else after:
             if version.supersedes:
                 self._edges.update((key, version.id) for key in version.superseded_ids())
-                self._unsettled.update(version.superseded_ids())
+        is_edit = old and row and after[:-1] == before and old.row.supersedes == row.supersedes
+        if not is_edit:
+            self._relinked.add(after[-1].id)
         new = self._placed(old, row) if row else None
         if old == new:
             return
@@ -173,10 +181,10 @@ class Changes(TagChanges):
             self._new_records.append(new)
             self.derive(new, outcomes)
 
-    def save_records(self, superseded: Iterable[str], refused: Collection[Edge]) -> dict[str, Row]:
+    def save_records(self, named: Collection[str], refused: Collection[Edge]) -> dict[str, Row]:
         """Save everything. Returns the rows whose `superseded_by` or `supersedes` changed.
 
-        `superseded` are the revised ids that some record supersedes, and `refused` the new
+        `named` are the revised ids that some record supersedes, and `refused` the new
         supersessions that may not close a cycle.
         """
         tables = self._tables
@@ -184,23 +192,15 @@ class Changes(TagChanges):
             next(answer, None)
         tables.namespace.records += len(self._new_records) - len(self._old_records)
         tables.records.replace(self._old_records, self._new_records)
-        tables.history.erase(self._markers)
-        tables.history.remove(self._restored)
+        tables.history.remove(self._removed)
+        tables.history.drop_bases(self._dropped_lineages)
         tables.history.amend(self._amended)
         tables.history.add(self._archived)
-        tables.purges.add({id_hash(marker.id): marker.changed_at for marker in self._markers})
-        tables.supersessions.add(self._edges)
-        changed: dict[str, Row] = {}
-        if self.purges:
-            # No version may name an id that is gone, however late a peer's clock dated it.
-            purged_at = self._purged_at | dict.fromkeys(self._gone, LAST[0])
-            changed |= self._replace(tables.supersessions.forget(purged_at))
-        if unsettled := self._unsettled.union(superseded):
-            changed |= self._replace(tables.supersessions.settle(unsettled, refused))
+        tables.namespace.purges += len(tables.purges.add(self._markers))
+        changed = self._save_supersessions(named, refused)
         if self._gone:
             tables.supersessions.erase(self._gone)
-            sql = "DELETE FROM tw_state WHERE ns = ? AND name IN (?*)"
-            tables.session.execute(sql, tables.namespace.ns, list(self._gone))
+            drop_entries_of(tables.session, tables.namespace, self._gone)
         self.save(purge=self.purges)
         if self.purges:
             tables.session.note_erasure()
@@ -210,7 +210,21 @@ class Changes(TagChanges):
             tables.session.note_growth()
         return changed
 
-    def _replace(self, pairs: list[tuple[Live, Live]]) -> dict[str, Row]:
+    def _save_supersessions(
+        self, named: Collection[str], refused: Collection[Edge]
+    ) -> dict[str, Row]:
+        supersessions = self._tables.supersessions
+        supersessions.add(self._edges)
+        changed = self._replace(supersessions.forget(self._purged)) if self._purged else {}
+        unsettled = self._relinked & {*named, *(new for _, new in self._edges)}
+        unsettled.update(*(each.superseded for each in self._purged.values()))
+        if not unsettled:
+            return changed
+        only_new = not named and unsettled <= self._first_written and self._edges == refused
+        amended = supersessions.extend(refused) if only_new else None
+        return changed | self._replace(amended or supersessions.settle(unsettled, refused))
+
+    def _replace(self, pairs: list[Amended]) -> dict[str, Row]:
         self._tables.records.replace([old for old, _ in pairs], [new for _, new in pairs])
         for old, new in pairs:
             self._indexer.replace_record(old, new)
@@ -232,22 +246,38 @@ class Changes(TagChanges):
     def _revise_history(self, revision: Revision) -> None:
         live, before, after = revision
         stored = {row.key: row for row in (before[:-1] if live else before)}
-        if current := live_version(after):
-            self._restored += [current] if current.key in stored else []
-        for row in after[:-1] if current else after:
+        for row in after[:-1] if live_version(after) else after:
+            old = stored.pop(row.key, None)
             if row.action == PURGED:
-                self._note_purge(row, revision)
-            elif row.key not in stored:
+                self._markers += [] if old else [Marker.of(row)]
+            elif not old:
                 self._archived.append(row)
-            elif row != stored[row.key]:
+            elif row != old:
                 self._amended.append(row)
+        self._removed += [row for row in stored.values() if row.action != PURGED]
+        kept = {row.born_at for row in after if row.action == WRITTEN}
+        self._dropped_lineages |= {
+            (row.id, row.born_at)
+            for row in before
+            if row.action == WRITTEN and row.born_at not in kept
+        }
+        self._note_purge(revision)
 
-    def _note_purge(self, marker: Row, revision: Revision) -> None:
-        self._markers.append(marker)
-        if any(r.action != PURGED and r.born_at <= marker.changed_at for r in revision.before):
-            self._purged_at[marker.id] = marker.changed_at
-            if len(revision.after) == 1:
-                self._gone.add(marker.id)
+    def _note_purge(self, revision: Revision) -> None:
+        _, before, after = revision
+        markers = [row for row in after if row.action == PURGED]
+        erased = [r for r in before if r.action != PURGED and any(m.purges(r) for m in markers)]
+        if not erased:
+            return
+        self.purges = True
+        key, purged_at = erased[0].id, markers[-1].changed_at
+        if len(markers) == len(after):
+            self._gone.add(key)
+            # No version may name an id that is gone, however late a peer's clock dated it.
+            purged_at = LAST[0]
+        elif any(row.born_at <= purged_at for row in after if row.action != PURGED):
+            return  # Another record had this id at the time, and may be the one that is named.
+        self._purged[key] = Purged(purged_at, last_written(erased).superseded_ids())
 
     def _drop_outdated_tags(self, old: Live, row: Row | None) -> None:
         """No tag outlives what it was made from, even if its plugin is not here to run again."""
@@ -256,3 +286,7 @@ class Changes(TagChanges):
             if not (row and row.reads_like(old.row, taggers[derivation.tagger].version)):
                 self.drop(old, derivation.plugin)
         self._old_failures += self._failures.pop(old.doc, {}).values()
+
+
+def _count_versions(rows: Iterable[Row]) -> int:
+    return sum(row.action != PURGED for row in rows)

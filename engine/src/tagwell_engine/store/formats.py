@@ -8,7 +8,7 @@ from tagwell_engine.store import indexes
 from tagwell_engine.store.databases.database import Database, Session
 from tagwell_engine.store.meta import read_meta, write_meta
 
-FORMAT = 3
+FORMAT = 4
 # The one table that is the same in every format.
 META = "CREATE TABLE tw_meta (\n    name {text} PRIMARY KEY,\n    value {text} NOT NULL\n)"
 SCHEMA = Path(__file__).with_name("schema.sql")

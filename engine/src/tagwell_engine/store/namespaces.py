@@ -1,11 +1,14 @@
 """A namespace's row: its counters, read at the start of a transaction and saved at its end."""
 
 from dataclasses import dataclass, field
+from itertools import starmap, takewhile
 from random import SystemRandom
 
 from tagwell_engine.store.databases.database import Session
 
 NOT_YET_STORED = -1
+# The `ns` of state that belongs to no namespace.
+WHOLE_STORE = 0
 
 
 def new_epoch() -> int:
@@ -26,6 +29,10 @@ class Namespace:
     """Counts the index's changes, so that a reader loads only what is new to it."""
     epoch: int = field(default_factory=new_epoch)
     """Changes when the index is rebuilt, so that a reader starts again."""
+    # By these three counts, `check` notices rows that have been lost.
+    versions: int = 0
+    purges: int = 0
+    state_entries: int = 0
 
 
 def find_namespace(session: Session, name: str) -> Namespace:
@@ -33,8 +40,11 @@ def find_namespace(session: Session, name: str) -> Namespace:
     return Namespace(*rows[0]) if rows else Namespace(NOT_YET_STORED, name, epoch=0)
 
 
-def all_namespaces(session: Session) -> list[Namespace]:
-    return [Namespace(*row) for row in session.rows("SELECT * FROM tw_namespaces ORDER BY name")]
+def all_namespaces(session: Session, prefix: str = "") -> list[Namespace]:
+    """In order of name."""
+    # Both databases sort by code point, so the names that start alike come together.
+    rows = session.stream("SELECT * FROM tw_namespaces WHERE name >= ? ORDER BY name", prefix)
+    return list(takewhile(lambda each: each.name.startswith(prefix), starmap(Namespace, rows)))
 
 
 def ensure_namespace(session: Session, name: str) -> Namespace:

@@ -13,7 +13,10 @@ CREATE TABLE tw_namespaces (
     next_block BIGINT NOT NULL,
     tail_size BIGINT NOT NULL,
     stamp BIGINT NOT NULL,
-    epoch BIGINT NOT NULL
+    epoch BIGINT NOT NULL,
+    versions BIGINT NOT NULL,
+    purges BIGINT NOT NULL,
+    state_entries BIGINT NOT NULL
 );
 
 -- Each live record's current version. To save space, origin, sequence and born_at are NULL where
@@ -38,6 +41,7 @@ CREATE TABLE tw_records (
     data {text},
     supersedes {text},
     expires_at BIGINT,
+    utc_offset INTEGER NOT NULL,
     superseded_by {text},
     checksum INTEGER NOT NULL,
     CONSTRAINT tw_record_key PRIMARY KEY (ns, doc)
@@ -65,11 +69,13 @@ CREATE TABLE tw_history (
     written_at BIGINT NOT NULL,
     supersedes {text},
     expires_at BIGINT,
+    utc_offset INTEGER NOT NULL,
     base BIGINT,
     body {blob} NOT NULL,
     checksum INTEGER NOT NULL,
     CONSTRAINT tw_history_key PRIMARY KEY (ns, id, changed_at, origin, sequence)
 );
+CREATE INDEX tw_history_deletions ON tw_history (ns, changed_at, sequence) WHERE action = 1;
 
 CREATE TABLE tw_bases (
     ns BIGINT NOT NULL,
@@ -81,13 +87,15 @@ CREATE TABLE tw_bases (
     CONSTRAINT tw_base_key PRIMARY KEY (ns, id, born_at, base)
 );
 
--- All that is left of a purged record, so that no merge brings it back.
+-- All that is left of a purged record, so that no import brings it back. `born_at` tells it from
+-- other records with its id, and is -1 in a marker from before format 4.
 CREATE TABLE tw_purges (
     ns BIGINT NOT NULL,
     id_hash {text} NOT NULL,
+    born_at BIGINT NOT NULL,
     purged_at BIGINT NOT NULL,
     checksum INTEGER NOT NULL,
-    CONSTRAINT tw_purge_key PRIMARY KEY (ns, id_hash)
+    CONSTRAINT tw_purge_key PRIMARY KEY (ns, id_hash, born_at)
 );
 CREATE INDEX tw_purges_by_time ON tw_purges (ns, purged_at);
 
@@ -148,10 +156,18 @@ CREATE TABLE tw_failures (
 );
 CREATE INDEX tw_failures_by_tagger ON tw_failures (ns, tagger, retry_at);
 
+-- Background tagging that has begun. A row that stays may be of a record that ended its process.
+CREATE TABLE tw_attempts (
+    ns BIGINT NOT NULL,
+    doc BIGINT NOT NULL,
+    plugin BIGINT NOT NULL,
+    CONSTRAINT tw_attempt_key PRIMARY KEY (ns, doc, plugin)
+) {clustered};
+
 -- How many records carry each tagger's tags.
 CREATE TABLE tw_tallies (
     ns BIGINT NOT NULL,
     tagger BIGINT NOT NULL,
     records BIGINT NOT NULL,
     CONSTRAINT tw_tally_key PRIMARY KEY (ns, tagger)
-);
+) {clustered};

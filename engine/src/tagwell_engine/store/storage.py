@@ -9,8 +9,9 @@ from tagwell.contracts.graph import CueNaming, node_number
 from tagwell.contracts.plugin import PluginVersion
 from tagwell.contracts.reports import Compacted, Migrated
 from tagwell_engine.store.cache import Cache
-from tagwell_engine.store.databases.database import SCRUB_DUE, Location, Session, connect
-from tagwell_engine.store.erasure import erase_namespace
+from tagwell_engine.store.databases.connecting import Location, connect
+from tagwell_engine.store.databases.database import SCRUB_DUE, Database, Session
+from tagwell_engine.store.erasure import erase_namespace, revoke_tokens
 from tagwell_engine.store.formats import FORMAT, create_store, identify, is_current
 from tagwell_engine.store.indexes.registry import Registry, Tagger
 from tagwell_engine.store.indexes.terms.view import IndexView
@@ -24,11 +25,14 @@ from tagwell_engine.store.namespaces import (
 from tagwell_engine.store.records.origins import renew_origin
 from tagwell_engine.store.tables import Tables
 
+# No namespace has the empty name, so this lock waits for no namespace's writer.
+STORE_STATE_LOCK = ""
+
 
 class Storage:
     def __init__(
         self,
-        location: Location,
+        location: Location | Database,
         *,
         read_only: bool,
         create: bool,
@@ -39,8 +43,10 @@ class Storage:
         create = create and not read_only
         self.read_only = read_only
         self.cache = Cache(cache_bytes)
-        self._database = connect(
-            location, read_only=read_only, create=create, lock_timeout=lock_timeout
+        self._database = (
+            location
+            if isinstance(location, Database)
+            else connect(location, read_only=read_only, create=create, lock_timeout=lock_timeout)
         )
         self.label = self._database.label
         self.cues = CueNaming("none yet", node_number)
@@ -80,9 +86,17 @@ class Storage:
         self._database.compact()
         return Compacted(before, self._database.size())
 
-    def erase(self, name: str) -> int:
-        with self.administering(name) as session:
-            records = erase_namespace(session, name)
+    def erase(self, name: str, *, as_prefix: bool) -> int:
+        """Tokens go first, so that none of them writes to a namespace that has just been erased."""
+        with self.administering(STORE_STATE_LOCK) as session:
+            revoke_tokens(
+                session, lambda each: each.startswith(name) if as_prefix else each == name
+            )
+            names = [each.name for each in all_namespaces(session, name)] if as_prefix else [name]
+        records = 0
+        for each in names:
+            with self.administering(each) as session:
+                records += erase_namespace(session, each)
         self.cache.clear()
         self.scrub()
         return records

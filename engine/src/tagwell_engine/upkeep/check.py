@@ -5,10 +5,14 @@ from contextlib import contextmanager
 
 from tagwell.contracts.errors import DamagedStoreError, StoreError
 from tagwell.contracts.reports import Checked
-from tagwell_engine.store.damage import find_damaged_rows, has_sound_counters
+from tagwell_engine.store.damage import (
+    find_damaged_rows,
+    find_lost_rows,
+    find_lost_store_rows,
+    has_sound_counters,
+)
 from tagwell_engine.store.indexes.verify import find_problems, rebuild
-from tagwell_engine.store.namespaces import all_namespaces
-from tagwell_engine.store.state import WHOLE_STORE
+from tagwell_engine.store.namespaces import WHOLE_STORE, all_namespaces
 from tagwell_engine.store.storage import Storage
 
 
@@ -33,6 +37,7 @@ def _inspect(storage: Storage, namespace: str | None) -> Checked:
         return report
     with _noting(problems, "the database: "), storage.surveying() as session:
         problems += find_damaged_rows(session, WHOLE_STORE)
+        problems += find_lost_store_rows(session)
     with _noting(problems, "the list of namespaces: "):
         names = _names(storage, namespace)
     for name in names:
@@ -42,6 +47,7 @@ def _inspect(storage: Storage, namespace: str | None) -> Checked:
             problems += [
                 place + each for each in find_damaged_rows(tables.session, tables.namespace.ns)
             ]
+            problems += [place + each for each in find_lost_rows(tables)]
             found = find_problems(tables) if has_sound_counters(tables) else ["damaged counters"]
             problems += [place + each for each in found]
     return report
@@ -59,6 +65,7 @@ def _repair(storage: Storage, namespace: str | None) -> None:
     for name in _names(storage, namespace):
         with storage.writing(name, create=False) as tables:
             if has_sound_counters(tables):
+                tables.supersessions.add(tables.supersessions.missing())
                 rebuild(tables)
 
 

@@ -1,7 +1,7 @@
 """From the arguments of `Memory`'s writing methods to edits."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 from tagwell.contracts.drafts import (
@@ -14,11 +14,12 @@ from tagwell.contracts.drafts import (
     packed_json,
 )
 from tagwell.contracts.errors import InputError
+from tagwell.contracts.pages import checked_count
 from tagwell.contracts.records import Record
 from tagwell.contracts.rows import pack_list
-from tagwell.contracts.tags import Interval
+from tagwell.contracts.tags import Interval, When
 from tagwell.contracts.text import checked_name, checked_texts
-from tagwell.contracts.times import to_micros
+from tagwell.contracts.times import aware, offset_of, to_micros
 from tagwell.pipeline.query_parser import QueryParser
 from tagwell.pipeline.when import read_moment
 from tagwell_engine.writing.edits import Put, Update
@@ -48,7 +49,7 @@ def draft_of(record: NewRecord, parser: QueryParser) -> Draft:
         raise InputError(f"expected text or a mapping, not {type(record).__name__}")
     for name in "written_at", "expires_at":
         if isinstance(when := record.get(name), (str, date, Interval)):
-            record = {**record, name: read_moment(when, parser, name)}
+            record = {**record, name: _moment(when, parser, name)}
     return Draft.of(record)
 
 
@@ -63,14 +64,31 @@ def update_of(
     converters: dict[str, Any] = {
         "content": checked_content,
         "thread": lambda thread: checked_name(thread, "thread"),
-        "written_at": lambda when: to_micros(read_moment(when, parser, "written_at")),
-        "expires_at": lambda when: to_micros(read_moment(when, parser, "expires_at")),
+        "written_at": lambda when: _moment(when, parser, "written_at"),
+        "expires_at": lambda when: to_micros(_moment(when, parser, "expires_at")),
         "data": lambda data: packed_json(data, "data"),
         "supersedes": lambda ids: pack_list(checked_ids(ids, "supersedes")) if ids else None,
     }
     fields = {k: None if value is None else converters[k](value) for k, value in given.items()}
+    if written_at := fields.get("written_at"):
+        fields |= {"written_at": to_micros(written_at), "utc_offset": offset_of(written_at)}
     labels = checked_texts(unset or (), "unset")
     checked = checked_properties(properties or ())
     if isinstance(properties, Mapping):  # A label with no values is removed.
         labels += list(properties)
     return Update(checked_name(record_id, "id"), fields, checked, labels)
+
+
+def checked_flag(value: bool, what: str) -> bool:
+    """Text such as "false" is true to Python, so it must not pass for an answer."""
+    if value not in (True, False, None):
+        raise InputError(f"{what} must be True or False, not {value!r:.80}")
+    return bool(value)
+
+
+def checked_version(number: int | None) -> int | None:
+    return None if number is None else checked_count(number, "if_version", 0)
+
+
+def _moment(when: When, parser: QueryParser, what: str) -> datetime:
+    return aware(when) if isinstance(when, datetime) else read_moment(when, parser, what)

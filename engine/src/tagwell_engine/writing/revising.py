@@ -1,14 +1,14 @@
 """Applying edits to the versions that a transaction finds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from tagwell.contracts.errors import NotFoundError
-from tagwell.contracts.rows import Row, live_version, purge_marker
+from tagwell.contracts.rows import UNKNOWN_BIRTH, Row, live_version
 from tagwell_engine.store.changes import Revision
-from tagwell_engine.store.records.current import Live
-from tagwell_engine.store.records.purges import id_hash
-from tagwell_engine.store.records.supersessions import Edge
+from tagwell_engine.store.records import purges
+from tagwell_engine.store.records.current import FIRST, Live
+from tagwell_engine.store.records.succession import Edge
 from tagwell_engine.store.tables import Tables
 from tagwell_engine.writing.edits import Clock, Edit, Merge
 
@@ -29,13 +29,14 @@ def revise(
 ) -> tuple[list[Revision], list[Written]]:
     """Apply the edits to the versions that are stored."""
     lives, before = stored
-    if edits[0].needs_history:
-        _forget_purged(tables, [edit for edit in edits if isinstance(edit, Merge)])
+    if merges := [edit for edit in edits if isinstance(edit, Merge)]:
+        _forget_purged(tables, merges)
     after: dict[str, Sequence[Row]] = {}
     written: list[Written] = []
     for edit in edits:
         key = edit.id
         old = after.get(key) or before.get(key, ())
+        edit.check_version(old)
         new = edit.apply(old, clock)
         row = live_version(new)
         if new is old:
@@ -53,28 +54,49 @@ def revise(
 
 def stored_versions(tables: Tables, edits: Sequence[Edit], clock: Clock) -> Stored:
     ids = list({edit.id: None for edit in edits})
-    merging = edits[0].needs_history
-    # A new version only has to come after its purge, so earlier markers matter only to a merge.
-    markers = tables.purges.of(map(id_hash, ids)) if merging else tables.purges.since(clock.now)
-    deletions = () if merging else tables.history.deletions(ids)
+    whole = edits[0].needs_history
+    # A new version only has to come after its purge, so it need not know of earlier markers.
+    markers = tables.purges.of(ids) if whole else tables.purges.since(clock.now)
+    deletions = () if whole else tables.history.deletions(ids)
     lives = tables.records.by_id(ids)
-    versions = tables.history.heads(ids) if merging else {}
+    versions = tables.history.heads(ids) if whole else {}
     versions |= {row.id: [row] for row in deletions if row.id not in lives}
     for key, live in lives.items():
         versions.setdefault(key, []).append(live.row)
-    if purged_at := dict(markers):
-        for key in ids:
-            if (time := purged_at.get(id_hash(key))) is not None:
-                versions[key] = [purge_marker(key, time), *versions.get(key, ())]
+    for key, rows in purges.by_id(markers, ids).items():
+        versions[key] = [*rows, *versions.get(key, ())]
     return Stored(lives, versions)
 
 
 def _forget_purged(tables: Tables, merges: Sequence[Merge]) -> None:
     """A peer that has not heard of a purge still names the purged id in `supersedes`."""
-    if ids := {id_hash(key): key for merge in merges for key in merge.superseded_ids()}:
-        purged_at = {ids[hashed]: time for hashed, time in tables.purges.of(ids)}
-        for merge in merges:
-            merge.forget(purged_at)
+    incoming = [row for merge in merges for row in merge.incoming]
+    named = {key for row in incoming for key in row.superseded_ids()}
+    if not (markers := purges.by_id(tables.purges.of(named), named) if named else {}):
+        return
+    purged_at = {key: rows[-1].changed_at for key, rows in markers.items()}
+    stored = [live.row for live in tables.records.by_id(markers).values()]
+    for row in (*incoming, *stored):
+        if row.born_at <= purged_at.get(row.id, FIRST[0]) and not any(
+            marker.purges(row) for marker in markers[row.id]
+        ):
+            del purged_at[row.id]  # An unrelated record has the id, and is the one meant.
+
+    def forgetting(row: Row) -> Row:
+        ids = row.superseded_ids()
+        return row.superseding([k for k in ids if row.changed_at > purged_at.get(k, FIRST[0])])
+
+    for merge in merges:
+        merge.incoming = list(map(forgetting, merge.incoming))
+
+
+def of_doubtful_purges(tables: Tables, markers: Mapping[str, list[Row]], origin: str) -> list[str]:
+    """The ids under which this store made a record that a marker with no birth would erase."""
+    old = {row.id: row for rows in markers.values() for row in rows if row.born_at == UNKNOWN_BIRTH}
+    rows = [row for heads in tables.history.heads(old).values() for row in heads]
+    rows += [live.row for live in tables.records.by_id(old).values()]
+    firsts = [row for row in rows if row.born_at == row.changed_at and row.origin == origin]
+    return sorted({row.id for row in firsts if old[row.id].purges(row)})
 
 
 def new_supersessions(revisions: Sequence[Revision]) -> set[Edge]:

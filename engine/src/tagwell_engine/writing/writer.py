@@ -2,26 +2,28 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import cast
 
 from tagwell.contracts.derivations import Outcome
 from tagwell.contracts.errors import TagwellWarning
 from tagwell.contracts.reports import Imported
-from tagwell.contracts.rows import STATE, Row, live_version, purge_marker
+from tagwell.contracts.rows import Row, live_version
 from tagwell.pipeline.executors import Executor
 from tagwell.pipeline.pipeline import Job, Pipeline
 from tagwell_engine.store.changes import Changes, Revision
 from tagwell_engine.store.indexes.registry import Tagger
+from tagwell_engine.store.records import purges
 from tagwell_engine.store.records.current import Live, read_lives
-from tagwell_engine.store.records.purges import id_hash
+from tagwell_engine.store.records.purges import Marker
 from tagwell_engine.store.storage import Storage
 from tagwell_engine.writing.batches import Batch, Tagged, in_batches, in_transactions, tags_by_id
 from tagwell_engine.writing.edits import Clock, Edit, Merge, Put
 from tagwell_engine.writing.revising import (
     Written,
     new_supersessions,
+    of_doubtful_purges,
     require_superseded,
     revise,
     stored_versions,
@@ -46,7 +48,7 @@ class Writer:
         storage: Storage,
         namespace: str,
         pipeline: Pipeline,
-        on_commit: Callable[[str, bool], None],
+        on_commit: Callable[[str, bool], None] = lambda namespace, failed: None,
     ) -> None:
         """`on_commit` is told the namespace, and whether a plugin failed."""
         storage.require_writable()
@@ -64,7 +66,18 @@ class Writer:
         With `strict`, a record may supersede only records that exist.
         """
         refusals: list[Exception] = []
-        plans = map(self._plan, in_batches(edits, refusals))
+        yield from self._write(in_batches(edits, refusals), executor, strict)
+        if refusals:
+            raise refusals[0]
+
+    def write_together(self, edits: list[Edit]) -> Iterator[Written]:
+        """In one transaction, however large."""
+        return self._write([edits], None, strict=False)
+
+    def _write(
+        self, batches: Iterable[list[Edit]], executor: Executor | None, strict: bool
+    ) -> Iterator[Written]:
+        plans = map(self._plan, batches)
         for batch in in_transactions(plans, executor or Executor(self._pipeline)):
             retagged: Tagged = {}
             while True:
@@ -75,22 +88,30 @@ class Writer:
                     again = self._job(untagged.changes)
                     retagged |= tags_by_id(self._taggers, again, self._pipeline.run(again))
             yield from written
-        if refusals:
-            raise refusals[0]
 
-    def merge_purges(self, markers: Mapping[str, int]) -> Iterator[Written]:
-        """Take in a peer's purge markers, given as times by the hash of the id."""
+    def merge_purges(self, markers: Sequence[Marker]) -> Iterator[Written]:
+        """Take in a peer's purge markers. The ids that they hash are found by reading every id."""
         with self._storage.reading(self._namespace) as tables:
-            stored = tables.purges.stored_ids_among(markers)
-        merged = self.write(Merge(key, [purge_marker(key, at)]) for key, at in stored.items())
-        # A record that outlives its marker was added again, and is counted with its versions.
-        yield from ((effect, row) for effect, row in merged if effect == "deleted")
+            stored = purges.by_id(markers, tables.purges.stored_ids())
+        matched = {Marker.of(row) for rows in stored.values() for row in rows}
         with self._storage.writing(self._namespace) as tables:
-            held = dict(tables.purges.of(markers))
-            tables.purges.add(markers)
-        for key in markers.keys() - map(id_hash, stored):
-            is_new = key not in held or held[key] < markers[key]
-            yield "deleted" if is_new else "unchanged", None
+            new = tables.purges.add([marker for marker in markers if marker not in matched])
+            tables.namespace.purges += len(new)
+            spared = of_doubtful_purges(tables, stored, self._storage.origin)
+        if spared:
+            warnings.warn(
+                f"the archive has purges for {len(spared):,} ids that this store made records for, "
+                f"such as {', '.join(map(repr, spared[:5]))}; it is too old to say whether it "
+                "means those records, so they were kept",
+                TagwellWarning,
+                stacklevel=2,
+            )
+        merges = [Merge(key, rows) for key, rows in stored.items() if key not in spared]
+        # A record that outlives a marker is another one, and is counted with its versions.
+        yield from (each for each in self.write(merges) if each[1] is None)
+        added = {marker.id_hash for marker in new}
+        for hashed in {marker.id_hash for marker in markers if marker not in matched}:
+            yield "deleted" if hashed in added else "unchanged", None
 
     def _plan(self, edits: list[Edit]) -> tuple[Batch, Job]:
         """The job that tags the edits' expected states, and the docs that they may change."""
@@ -129,7 +150,7 @@ class Writer:
             asked = tables.supersessions.named_among([edit.id for edit in edits])
             clock = Clock(self._storage.origin, tables.namespace.last_sequence)
             stored, superseded = stored_versions(tables, edits, clock), list(asked)
-            if batch.only_adds and not (stored.versions or superseded):
+            if batch.only_adds and not (stored.versions or superseded or edits[0].if_version):
                 written = self._add(changes, batch, clock)
             else:
                 revisions, written = revise(tables, edits, stored, clock)
@@ -181,7 +202,7 @@ class Writer:
             return []
         old = revision.live.row if revision.live else None
         read, made = tagged.get(new.id) or (new, [])
-        if not old and len(made) == len(self._taggers) and read[STATE] == new[STATE]:
+        if not old and len(made) == len(self._taggers) and read.state == new.state:
             return made
         needed = [t for t in self._taggers if not (old and old.reads_like(new, t.version))]
         outcomes = [pair for pair in made if pair[0] in needed]

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 from tagwell.contracts.drafts import Properties
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.filters import Filters
-from tagwell.contracts.pages import checked_count
+from tagwell.contracts.pages import Page, checked_count
 from tagwell.contracts.records import Record, Version
 from tagwell.contracts.reports import Imported
 from tagwell.contracts.tags import DerivedTag, When
@@ -16,12 +16,22 @@ from tagwell.pipeline.executors import Executor, executor_for
 from tagwell.pipeline.when import read_when
 from tagwell_engine.api import deleting
 from tagwell_engine.api.operations.base import Operations
-from tagwell_engine.lookups import record_at, tags_of, versions_of
+from tagwell_engine.api.versions import deleted_page, history_page
+from tagwell_engine.lookups import record_at, tags_of
 from tagwell_engine.search.around import records_around
 from tagwell_engine.search.filters import RecordFilter
+from tagwell_engine.store.records import purges
 from tagwell_engine.store.records.current import missing
-from tagwell_engine.writing.arguments import NewRecord, draft_of, puts, update_of
-from tagwell_engine.writing.edits import Edit, Put
+from tagwell_engine.writing.arguments import (
+    NewRecord,
+    checked_flag,
+    checked_version,
+    draft_of,
+    puts,
+    update_of,
+)
+from tagwell_engine.writing.edits import Edit, Put, PutOnce
+from tagwell_engine.writing.renaming import renaming
 from tagwell_engine.writing.writer import counted
 
 
@@ -37,6 +47,7 @@ class RecordOperations(Operations):
         data: Any = None,
         supersedes: Iterable[str] = (),
         expires_at: When | None = None,
+        if_version: int | None = None,
     ) -> Record:
         """Store and tag a record.
 
@@ -45,15 +56,40 @@ class RecordOperations(Operations):
             id: Its id; by default, a new one. One that exists gets a new version.
             properties: Your own labels, as label:value strings or a mapping.
             thread: The conversation or document that it is part of.
-            written_at: When the text was written; by default, now.
+            written_at: When the text was written; by default, now. Its UTC offset is kept.
             data: Any JSON value to keep with it, which is neither tagged nor searched.
             supersedes: The ids of the records that it replaces.
             expires_at: When it stops being true.
+            if_version: Raise `ConflictError` unless this is the id's last version, or 0 for none.
         """
         fields = {"content": content, "id": id, "properties": properties, "thread": thread}
         more = {"written_at": written_at, "expires_at": expires_at, "supersedes": supersedes}
         draft = draft_of({**fields, **more, "data": data}, self._pipeline.parser)
-        return self._records([Put(draft)])[0]
+        return self._records([Put(draft, checked_version(if_version))])[0]
+
+    def add_messages(
+        self, messages: Iterable[Any], *, thread: str, properties: Properties = ()
+    ) -> list[Record]:
+        """Store what people and the assistant said in a chat, and return the turns that were new.
+
+        Send the whole history, its last part or only the newest turns: none is stored twice, and
+        none that was deleted comes back. System prompts, tool calls and reasoning are left out.
+
+        Args:
+            messages: As OpenAI, Anthropic, LangChain or the Vercel AI SDK hold them.
+            thread: The conversation.
+            properties: Labels for each new turn, besides its `speaker`.
+        """
+        from tagwell_engine.api.messages import drafts_of, new_drafts
+
+        turns = drafts_of(
+            messages, checked_name(thread, "thread"), properties, self._pipeline.parser
+        )
+        with self._storage.reading(self.namespace) as tables:
+            edits = [PutOnce(draft) for draft in new_drafts(tables, thread, turns)]
+        with self._writer() as writer:
+            written = writer.write(edits)
+            return [row.to_record() for effect, row in written if row and effect == "added"]
 
     def add_many(
         self, records: Iterable[NewRecord], *, jobs: int | None = 1, dask: str | None = None
@@ -94,6 +130,7 @@ class RecordOperations(Operations):
         data: Any = ...,
         supersedes: Iterable[str] | None = None,
         expires_at: When | EllipsisType | None = ...,
+        if_version: int | None = None,
     ) -> Record:
         """Make a new version of a record, in which only what you name differs.
 
@@ -107,6 +144,7 @@ class RecordOperations(Operations):
             data: A JSON value, in place of the old. None removes it.
             supersedes: The ids of the records that it replaces, in place of the old list.
             expires_at: When it stops being true. None removes the time.
+            if_version: Raise `ConflictError` unless the record is at this version.
         """
         fields = {"content": content, "thread": thread, "written_at": written_at}
         given: dict[str, Any] = {k: value for k, value in fields.items() if value is not None}
@@ -114,7 +152,24 @@ class RecordOperations(Operations):
         given |= {k: value for k, value in removable.items() if value is not ...}
         if supersedes is not None:
             given["supersedes"] = supersedes
-        return self._records([update_of(id, given, properties, unset, self._pipeline.parser)])[0]
+        edit = update_of(id, given, properties, unset, self._pipeline.parser)
+        edit.if_version = checked_version(if_version)
+        return self._records([edit])[0]
+
+    def rename(self, id: str, new_id: str) -> Record:
+        """Give a record another id. Its history goes with it, and so does `supersedes` in others.
+
+        Args:
+            id: The record's id.
+            new_id: An id that no live record has.
+        """
+        if checked_name(new_id, "new_id") == id:
+            return self.get(id)
+        with self._storage.reading(self.namespace) as tables:
+            edits = renaming(tables, id, new_id)
+        with self._writer() as writer:
+            counted(writer.write_together(edits))
+        return self.get(new_id)
 
     def delete(
         self,
@@ -122,17 +177,22 @@ class RecordOperations(Operations):
         *,
         purge: bool = False,
         dry_run: bool = False,
+        if_version: int | None = None,
         **filters: Unpack[Filters],
     ) -> int:
         """Delete records by id, or all that pass some filters, and say how many.
 
         Args:
             id: A record's id, which must exist, or a list of ids, of which any may be missing.
-            purge: Erase their history too, for good.
+            purge: Erase their history too, for good. Filters then reach deleted records as well.
             dry_run: Only count them.
+            if_version: Raise `ConflictError` unless this is the last version of the one id.
             filters: Which records to delete, past ones included; see `Filters`.
         """
-        filters.setdefault("include_past", True)
+        purge, dry_run = checked_flag(purge, "purge"), checked_flag(dry_run, "dry_run")
+        if checked_version(if_version) is not None and not isinstance(id, str):
+            raise InputError("if_version goes with one record's id")
+        checked_flag(filters.setdefault("include_past", True), "include_past")
         passing = RecordFilter.of(filters, self._pipeline.parser, deleting=True)
         narrowed = passing != self._filter({"include_past": passing.include_past})
         if (id is not None) == narrowed:
@@ -140,19 +200,18 @@ class RecordOperations(Operations):
                 "give either a record's id or a condition to delete by, such as a thread"
             )
         if id is not None:
-            edits = deleting.by_id(id, purge=purge)
+            edits = deleting.by_id(id, if_version, purge=purge)
         else:
-            whole_thread = self._filter({"thread": passing.thread, "include_past": True})
             with self._searching() as (tables, view):
                 edits = deleting.by_filter(tables, view, passing, purge=purge)
-                if purge and passing.thread and passing == whole_thread:
-                    edits += deleting.deleted_earlier(tables, passing.thread)
+                if purge and passing.include_past:
+                    edits += deleting.deleted_earlier(tables, passing, self._pipeline, edits)
         if dry_run:
             with self._storage.reading(self.namespace) as tables:
                 deleted = deleting.count(tables, edits, purge=purge)
         else:
             with self._writer() as writer:
-                deleted = counted(writer.write(edits)).deleted
+                deleted = sum(effect != "unchanged" for effect, _ in writer.write(edits))
             if purge and not deleted:  # Finishes a purge that was killed after its commit.
                 self._storage.scrub()
         if isinstance(id, str) and not deleted:
@@ -176,18 +235,60 @@ class RecordOperations(Operations):
         Args:
             ids: Any number of ids.
         """
-        checked = [checked_name(each, "id") for each in checked_texts(ids, "ids")]
+        checked = _checked_ids(ids)
         with self._storage.reading(self.namespace) as tables:
             return tables.records.existing(checked)
 
-    def history(self, id: str) -> list[Version]:
-        """Every version of a record, oldest first, deletions included.
+    def get_many(self, ids: Iterable[str]) -> dict[str, Record]:
+        """The records that these ids have, by id. An id that has none is left out.
+
+        Args:
+            ids: Any number of ids.
+        """
+        checked = _checked_ids(ids)
+        with self._storage.reading(self.namespace) as tables:
+            lives = tables.records.by_id(checked)
+        return {key: lives[key].row.to_record() for key in checked if key in lives}
+
+    def purged(self, ids: Iterable[str]) -> set[str]:
+        """Which of these ids were purged and have not been used since. An import skips them.
+
+        Args:
+            ids: Any number of ids.
+        """
+        checked = _checked_ids(ids)
+        with self._storage.reading(self.namespace) as tables:
+            if not tables.namespace.purges:
+                return set()
+            marked = set(purges.by_id(tables.purges.of(checked), checked))
+            return marked - tables.records.existing(marked) - tables.history.having_versions(marked)
+
+    def history(
+        self, id: str, *, limit: int | None = None, cursor: str | None = None, reverse: bool = False
+    ) -> Page[Version]:
+        """A record's versions, oldest first, deletions included.
 
         Args:
             id: The record's id.
+            limit: The most to give; by default, all. With a limit, a page also ends at 16 MiB.
+            cursor: The `next_cursor` of the page before.
+            reverse: Newest first.
+        """
+        limit = None if limit is None else checked_count(limit)
+        with self._storage.reading(self.namespace) as tables:
+            return history_page(tables, checked_name(id, "id"), limit, cursor, reverse=reverse)
+
+    def deleted(self, limit: int = 50, *, cursor: str | None = None) -> Page[Version]:
+        """The records that are deleted but not purged, latest deletion first.
+
+        Each is its last written version, with the time of its deletion as `changed_at`.
+
+        Args:
+            limit: The most to give. A page also ends at 16 MiB.
+            cursor: The `next_cursor` of the page before.
         """
         with self._storage.reading(self.namespace) as tables:
-            return versions_of(tables, id)
+            return deleted_page(tables, checked_count(limit), cursor)
 
     def around(
         self, id: str, count: int = 2, *, include_past: bool = False
@@ -215,3 +316,7 @@ class RecordOperations(Operations):
     def _records(self, edits: Iterable[Edit], executor: Executor | None = None) -> list[Record]:
         with self._writer() as writer:
             return [row.to_record() for _, row in writer.write(edits, executor, strict=True) if row]
+
+
+def _checked_ids(ids: Iterable[str]) -> list[str]:
+    return [checked_name(each, "id") for each in checked_texts(ids, "ids")]

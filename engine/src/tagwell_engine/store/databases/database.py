@@ -1,6 +1,5 @@
 """What the store needs of a database. One body of SQL serves both dialects."""
 
-import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,20 +7,8 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, ClassVar
 
-from tagwell.contracts.errors import InputError, StoreError
-
-Location = str | os.PathLike[str]
-
 URL_SCHEME = re.compile(r"\s*([A-Za-z][\w+.-]+)://")
-CONNECTION_STRING = re.compile(
-    r"(?=\s*\w+\s*=)(?:.*\s)?"
-    r"(?:host|hostaddr|port|dbname|user|password|passfile|service|options|sslmode)\s*=",
-    re.DOTALL,
-)
-# Such as user=42/memory.db.
-PATH_IN_A_FOLDER = re.compile(r"[^\s/]+/\S*\.(?:db|sqlite3?)")
 SCRUB_DUE = "scrub_due"
-LONGEST_LOCK_TIMEOUT = 86_400
 
 
 class Session(ABC):
@@ -123,36 +110,12 @@ class Database(ABC):
     def close(self) -> None: ...
 
 
-def is_server(text: str) -> bool:
-    """Whether it is a URL or one of libpq's connection strings, and not a file's path."""
-    if URL_SCHEME.match(text):
-        return True
-    if not CONNECTION_STRING.match(text) or PATH_IN_A_FOLDER.fullmatch(text):
-        return False
-    return not os.path.isfile(text)  # noqa: PTH113
+def connect(*args: Any, **options: Any) -> Database:
+    from tagwell_engine.store.databases import connecting
+
+    return connecting.connect(*args, **options)
 
 
-def connect(
-    location: Location, *, read_only: bool, create: bool, lock_timeout: float | None = None
-) -> Database:
-    """`lock_timeout` bounds each wait for another writer. None takes the database's default."""
-    if lock_timeout is not None and not (
-        isinstance(lock_timeout, int | float) and 0 <= lock_timeout <= LONGEST_LOCK_TIMEOUT
-    ):
-        raise InputError(f"lock_timeout must be from 0 to {LONGEST_LOCK_TIMEOUT:,} seconds")
-    text = os.fspath(location)
-    scheme = URL_SCHEME.match(text)
-    if (scheme and scheme[1] not in ("postgresql", "postgres")) or not text.strip():
-        given = f"a {scheme[1]}:// URL" if scheme else "empty"
-        raise StoreError(f"a store is a file's path or a postgresql:// URL, not {given}")
-    if is_server(text):
-        try:
-            from tagwell_engine.store.databases.postgres import Postgres
-        except ImportError:
-            raise StoreError(
-                "psycopg is not installed; install Tagwell's 'postgres' extra"
-            ) from None
-        return Postgres(text.strip(), lock_timeout)
-    from tagwell_engine.store.databases.sqlite import Sqlite
-
-    return Sqlite(text, lock_timeout, read_only=read_only, create=create)
+def lazily(rows: Iterable[Any]) -> Iterator[Any]:
+    """The rows of a queued query, which is not sent until the first is needed."""
+    yield from rows

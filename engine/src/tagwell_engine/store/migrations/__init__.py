@@ -1,4 +1,4 @@
-"""Bringing an older store up to date. A new format is one more entry in `STEPS`."""
+"""Bringing an older store up to date. Each step writes through today's schema and classes."""
 
 from collections.abc import Callable
 
@@ -6,23 +6,36 @@ from tagwell.contracts.errors import StoreError
 from tagwell.contracts.reports import Migrated, TableCount
 from tagwell_engine.store.databases.database import Session
 from tagwell_engine.store.meta import write_meta
-from tagwell_engine.store.migrations import format_3
+from tagwell_engine.store.migrations import from_2, from_3
+from tagwell_engine.store.namespaces import WHOLE_STORE, all_namespaces, save_namespace
 
 # Is told how many more records are done.
 Advance = Callable[[int], None]
 
-# Each step converts the format before it. Format 2 added only index tables, which are rebuilt.
-STEPS: dict[int, Callable[[Session, Advance], None]] = {3: format_3.migrate}
+# By the format that it converts.
+STEPS = {1: from_2.migrate, 2: from_2.migrate, 3: from_3.migrate}
 
 # The rows in each group of tables must number the same before and after.
 CONSERVED = (["tw_namespaces"], ["tw_records"], ["tw_history", "tw_purges"], ["tw_plugins"])
 
 
 def migrate(session: Session, start: int, end: int, advance: Advance) -> None:
-    for number in range(start + 1, end + 1):
-        if number in STEPS:
-            STEPS[number](session, advance)
-    write_meta(session, format=end)
+    if start < end:
+        STEPS[start](session, advance)
+        _store_counts(session)
+        write_meta(session, format=end)
+
+
+def _store_counts(session: Session) -> None:
+    def count(table: str, ns: int) -> int:
+        return int(session.value(f"SELECT count(*) FROM {table} WHERE ns = ?", ns))
+
+    write_meta(session, state_entries=count("tw_state", WHOLE_STORE))
+    for namespace in all_namespaces(session):
+        namespace.versions = count("tw_records", namespace.ns) + count("tw_history", namespace.ns)
+        namespace.purges = count("tw_purges", namespace.ns)
+        namespace.state_entries = count("tw_state", namespace.ns)
+        save_namespace(session, namespace)
 
 
 def count_rows(session: Session) -> dict[str, int]:

@@ -72,6 +72,11 @@ class Records:
         sql = "SELECT id, version FROM tw_records WHERE ns = ? AND doc IN (?*)"
         return self._session.rows(sql, self._ns, list(docs))
 
+    def ids_in_thread(self, thread: str) -> list[str]:
+        """In the order of arrival."""
+        sql = "SELECT doc, id FROM tw_records WHERE ns = ? AND thread = ?"
+        return [key for _, key in sorted(self._session.execute(sql, self._ns, thread))]
+
     def properties(self, docs: Iterable[int]) -> list[str]:
         """The packed properties of each of `docs`, in no order."""
         sql = "SELECT properties FROM tw_records WHERE ns = ? AND doc IN (?*)"
@@ -147,21 +152,23 @@ class Records:
 
     def _stored(self, live: Live) -> tuple[Any, ...]:
         doc, thread_number, row = live
-        changed_at, origin, sequence, key, _, version, born_at, first_origin, first = row[:9]
         values = (
             self._ns,
             doc,
             thread_number,
             len(row.content) + len(row.data or ""),
-            changed_at,
-            None if origin == first_origin else bytes.fromhex(origin),
-            None if sequence == first else sequence,
-            key,
-            version,
-            None if born_at == changed_at else born_at,
-            bytes.fromhex(first_origin),
+            row.changed_at,
+            None if row.origin == row.first_origin else bytes.fromhex(row.origin),
+            None if row.sequence == row.first_sequence else row.sequence,
+            row.id,
+            row.version,
+            None if row.born_at == row.changed_at else row.born_at,
+            bytes.fromhex(row.first_origin),
+            row.first_sequence,
+            *row.state,
+            row.superseded_by,
         )
-        return with_checksum(values + row[8:])
+        return with_checksum(values)
 
     def _select(self, condition: str, *values: Any) -> list[Live]:
         sql = f"{_SELECT} WHERE ns = ? AND {condition}"

@@ -13,15 +13,21 @@ from typing import Any
 import msgspec
 import zstandard
 
-from tagwell.contracts.rows import WRITTEN, Row
+from tagwell.contracts.errors import StoreError
+from tagwell.contracts.rows import DELETED, WRITTEN, Row
 from tagwell_engine.store.databases.database import Session
 from tagwell_engine.store.records.checksums import with_checksum
 
 SHORTEST_COMPRESSED = 512
 # The fields that have a column to themselves, in the table's order.
-_HEAD = (*Row._fields[:9], "thread", "written_at", "supersedes", "expires_at")
+_HEAD = tuple(
+    name for name in Row._fields if name not in ("content", "properties", "data", "superseded_by")
+)
 _HEADS = f"SELECT {', '.join(_HEAD)} FROM tw_history"
-_WHOLE = f"SELECT {', '.join(_HEAD)}, base, body FROM tw_history"
+# A large body is left out and read alone, or a page of rows could take gigabytes.
+_WHOLE = (
+    f"SELECT {', '.join(_HEAD)}, base, CASE WHEN length(body) < 65536 THEN body END FROM tw_history"
+)
 _KEY = "ns = ? AND changed_at = ? AND origin = ? AND sequence = ? AND id = ?"
 _LINEAGE = "ns = ? AND id = ? AND born_at = ?"
 _NEWEST_FIRST = "ORDER BY id DESC, changed_at DESC, origin DESC, sequence DESC"
@@ -76,19 +82,40 @@ class History:
         rows = self._session.execute(
             f"{_HEADS} WHERE ns = ? AND id IN (?*) AND action <> ?", self._ns, list(ids), WRITTEN
         )
-        return (row for each in [rows] for row in sorted(map(_head, each)))
+        return _in_order(rows)
 
-    def deleted_in_thread(self, thread: str) -> list[str]:
-        """The ids whose last deletion took them out of this thread."""
-        sql = "SELECT DISTINCT id FROM tw_history WHERE ns = ? AND thread = ? AND action <> ?"
-        ids = self._session.column(sql, self._ns, thread, WRITTEN)
-        last = {row.id: row for row in self.deletions(ids)}
-        return [row.id for row in last.values() if row.thread == thread]
+    def deleted(self, before: tuple[int, int] | None, limit: int) -> list[Row]:
+        """The deletions that nothing has followed, latest first. `before` is (time, sequence)."""
+        time, sequence = before or (2**62, 0)
+        rows = self._session.execute(
+            f"{_HEADS} h WHERE ns = ? AND action = {DELETED} AND version > 1 "
+            "AND changed_at <= ? AND (changed_at < ? OR sequence < ?) "
+            "AND NOT EXISTS (SELECT 1 FROM tw_records r WHERE r.ns = h.ns AND r.id = h.id) "
+            "AND NOT EXISTS (SELECT 1 FROM tw_history later "
+            "WHERE later.ns = h.ns AND later.id = h.id AND later.version > h.version) "
+            "ORDER BY changed_at DESC, sequence DESC LIMIT ?",
+            *(self._ns, time, time, sequence, limit),
+        )
+        return list(map(_head, rows))
 
-    def newest_first(self, record_id: str) -> Iterator[Row]:
-        """A record's versions, read a few at a time."""
-        sql = f"{_WHOLE} WHERE ns = ? AND id = ? {_NEWEST_FIRST}"
-        return map(self._whole, self._session.stream(sql, self._ns, record_id))
+    def ever_deleted(self) -> list[str]:
+        """The ids that have been deleted, whether or not they have been written since."""
+        sql = f"SELECT DISTINCT id FROM tw_history WHERE ns = ? AND action = {DELETED}"
+        return self._session.column(sql, self._ns)
+
+    def newest_first(self, record_id: str, below: int = 2**62) -> Iterator[Row]:
+        """A record's versions with numbers below the one given, read a few at a time."""
+        sql = f"{_WHOLE} WHERE ns = ? AND id = ? AND version < ? {_NEWEST_FIRST}"
+        return map(self._whole, self._session.stream(sql, self._ns, record_id, below))
+
+    def oldest_first(self, record_id: str, above: int) -> Iterator[Row]:
+        order = "ORDER BY id, changed_at, origin, sequence"
+        sql = f"{_WHOLE} WHERE ns = ? AND id = ? AND version > ? {order}"
+        return map(self._whole, self._session.stream(sql, self._ns, record_id, above))
+
+    def count(self, record_id: str) -> int:
+        sql = "SELECT count(*) FROM tw_history WHERE ns = ? AND id = ?"
+        return int(self._session.value(sql, self._ns, record_id))
 
     def having_versions(self, ids: Iterable[str]) -> set[str]:
         sql = "SELECT DISTINCT id FROM tw_history WHERE ns = ? AND id IN (?*)"
@@ -106,7 +133,7 @@ class History:
         return next(map(self._whole, self._session.rows(sql, self._ns, record_id, time)), None)
 
     def with_body(self, head: Row) -> Row:
-        (stored,) = self._session.rows(f"{_WHOLE} WHERE {_KEY}", self._ns, *head[:4])
+        (stored,) = self._session.rows(f"{_WHOLE} WHERE {_KEY}", self._ns, *head.key, head.id)
         row = self._whole(stored)
         return head._replace(content=row.content, properties=row.properties, data=row.data)
 
@@ -117,22 +144,19 @@ class History:
     def amend(self, heads: Sequence[Row]) -> None:
         """Replace all but the bodies of stored versions."""
         sql = f"SELECT base, body FROM tw_history WHERE {_KEY}"
-        asked = [self._session.execute(sql, self._ns, *head[:4]) for head in heads]
+        asked = [self._session.execute(sql, self._ns, *head.key, head.id) for head in heads]
         rows = [self._stored(head, *body) for head, (body,) in zip(heads, asked, strict=True)]
         self.remove(heads)
         self._session.insert("tw_history", rows)
 
     def remove(self, rows: Sequence[Row]) -> None:
-        keys = [(self._ns, *row[:4]) for row in rows]
+        keys = [(self._ns, *row.key, row.id) for row in rows]
         self._session.execute_many(f"DELETE FROM tw_history WHERE {_KEY}", keys)
 
-    def erase(self, markers: Sequence[Row]) -> None:
-        """Drop every version that was born before its record's purge."""
-        for table in "tw_history", "tw_bases":
-            self._session.execute_many(
-                f"DELETE FROM {table} WHERE ns = ? AND id = ? AND born_at <= ?",
-                [(self._ns, marker.id, marker.changed_at) for marker in markers],
-            )
+    def drop_bases(self, lineages: Iterable[tuple[str, int]]) -> None:
+        """Each of `lineages` is the id and `born_at` of a record whose versions are gone."""
+        keys = [(self._ns, *lineage) for lineage in lineages]
+        self._session.execute_many(f"DELETE FROM tw_bases WHERE {_LINEAGE}", keys)
 
     def _stored(self, row: Row, base: int | None, body: bytes) -> tuple[Any, ...]:
         return with_checksum((self._ns, *(getattr(row, name) for name in _HEAD), base, body))
@@ -164,15 +188,27 @@ class History:
     def _whole(self, stored: Sequence[Any]) -> Row:
         *columns, number, body = stored
         head = _head(columns)
+        if body is None:
+            sql = f"SELECT body FROM tw_history WHERE {_KEY}"
+            body = self._session.value(sql, self._ns, *head.key, head.id)
         if number is not None:
             lineage = head.id, head.born_at
             if not self._base or (self._base.lineage, self._base.number) != (lineage, number):
                 sql = f"SELECT body FROM tw_bases WHERE {_LINEAGE} AND base = ?"
                 compressed = self._session.value(sql, self._ns, *lineage, number)
+                if compressed is None:
+                    raise StoreError(
+                        f"the history of {head.id!r} is damaged: part of it is missing; "
+                        "restore a backup"
+                    )
                 self._base = _Base(lineage, number, compressed)
             body = self._base.decompress(body)
         content, properties, data = msgspec.msgpack.decode(body)
         return head._replace(content=content, properties=properties, data=data)
+
+
+def _in_order(rows: Iterable[Any]) -> Iterator[Row]:
+    yield from sorted(map(_head, rows))
 
 
 def _head(columns: Sequence[Any]) -> Row:

@@ -1,17 +1,26 @@
-"""Which records replace which. `superseded_by` is worked out from live records' `supersedes`."""
+"""Which records replace which: the table of edges, and keeping `superseded_by` up to date."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from tagwell.contracts.errors import InputError
-from tagwell.contracts.rows import WRITTEN, Row
+from tagwell.contracts import limits
+from tagwell.contracts.rows import Row, unpack_list
 from tagwell_engine.store.databases.database import Session
+from tagwell_engine.store.records import succession
 from tagwell_engine.store.records.current import Live, Records, first_column
 from tagwell_engine.store.records.history import History
+from tagwell_engine.store.records.succession import Edge, Histories
 
-# An old record's id, and the id of the new one that supersedes it.
-Edge = tuple[str, str]
+# A live record, as it is and as it must become.
+Amended = tuple[Live, Live]
+
+
+class Purged(NamedTuple):
+    """What other records must forget and inherit of one that has been purged."""
+
+    at: int
+    """Versions that were made up to this time may not name it."""
+    superseded: list[str]
 
 
 class Supersessions:
@@ -26,81 +35,120 @@ class Supersessions:
         sql = "SELECT old_id FROM tw_supersessions WHERE ns = ? AND old_id IN (?*)"
         return first_column(self._session.execute(sql, self._ns, list(ids)))
 
+    def naming(self, ids: Iterable[str]) -> set[str]:
+        """The records of which any version supersedes one of `ids`."""
+        return {new for _, new in self._edges("old_id", ids)}
+
     def add(self, edges: set[Edge]) -> None:
-        known = self._edges("new_id", {new for _, new in edges}) if edges else set()
+        known = set(self._edges("new_id", {new for _, new in edges})) if edges else set()
         self._session.insert("tw_supersessions", [(self._ns, *edge) for edge in edges - known])
 
-    def settle(self, ids: Iterable[str], refused: Collection[Edge]) -> list[tuple[Live, Live]]:
-        """The old and new state of each record whose `superseded_by` must change.
+    def extend(self, edges: Collection[Edge]) -> list[Amended] | None:
+        """The usual case, which reads no chain: new records supersede current ones, one each."""
+        successors = dict(edges)
+        if len(successors) < len(edges) or not successors.keys().isdisjoint(successors.values()):
+            return None
+        lives = self._records.by_id(successors)
+        if len(lives) < len(successors) or any(live.row.superseded_by for live in lives.values()):
+            return None
+        return _amended(lives, successors)
 
-        A cycle through an edge in `refused` is an error. Merges can still make one, and then the
-        record that was changed last stays current.
-        """
-        lives, successors = self._with_successors(set(ids))
-        while cycle := _find_cycle(successors):
-            edges = [(old, new) for new, old in pairwise(cycle)]
-            if not set(refused).isdisjoint(edges):
-                chain = " supersedes ".join(map(repr, cycle))
-                raise InputError(f"supersedes would make a cycle: {chain}")
-            old, new = max(edges, key=lambda edge: lives[edge[0]].row)
-            successors[old].remove(new)
-        changes = []
-        for key, live in lives.items():
-            latest = max(successors[key], key=lambda new: lives[new].row, default=None)
-            if latest != live.row.superseded_by:
-                changes.append((live, live._replace(row=live.row._replace(superseded_by=latest))))
-        return changes
+    def settle(self, ids: Iterable[str], refused: Collection[Edge] = ()) -> list[Amended]:
+        """Work out `superseded_by` for all that is linked to `ids`. `refused` may make no cycle."""
+        lives, histories = self._load(self._linked(ids))
+        if refused:
+            succession.refuse_cycles(histories, refused)
+        return _amended(lives, succession.successors(histories))
 
     def successor_before(self, record_id: str, time: int) -> str | None:
         """What `superseded_by` was just before a time."""
-        ids = [new for _, new in self._edges("old_id", [record_id])]
-        lives, heads = self._records.by_id(ids), self._history.heads(ids)
-        then: list[Row] = []
-        for key in ids:
-            versions = heads.get(key, []) + ([lives[key].row] if key in lives else [])
-            then += [row for row in versions if row.changed_at < time][-1:]
-        naming = [r for r in then if r.action == WRITTEN and record_id in r.superseded_ids()]
-        return max(naming).id if naming else None
+        _, histories = self._load(self._linked([record_id]))
+        then = {key: [r for r in rows if r.changed_at < time] for key, rows in histories.items()}
+        return succession.successors({k: rows for k, rows in then.items() if rows}).get(record_id)
 
-    def forget(self, purged_at: Mapping[str, int]) -> list[tuple[Live, Live]]:
-        """Take purged ids out of other records' versions. Returns the live ones, old and new."""
-        naming = {new for _, new in self._edges("old_id", purged_at)}
-        heads = [row for rows in self._history.heads(naming).values() for row in rows]
-        self._history.amend([new for row in heads if (new := row.forgetting(purged_at)) != row])
-        lives = self._records.by_id(naming).values()
-        return [(live, live._replace(row=live.row.forgetting(purged_at))) for live in lives]
+    def forget(self, purged: Mapping[str, Purged]) -> list[Amended]:
+        """Take purged ids out of other records' versions, without making a past record current."""
+        lives, histories = self._load(self.naming(purged))
+        inherited = {key: each.superseded for key, each in purged.items()}
+        rivals = _rivals(histories, inherited)
+
+        def forgetting(row: Row) -> Row:
+            named = row.superseded_ids()
+            gone = [key for key in named if key in purged and row.changed_at <= purged[key].at]
+            if not gone:
+                return row
+            kept = [key for key in named if key not in gone]
+            heirs = [*succession.reached(gone, inherited), *rivals.get(row.id, ())]
+            kept += [key for key in heirs if key not in purged and key != row.id]
+            return row.superseding(list(dict.fromkeys(kept))[: limits.SUPERSEDED_PER_RECORD])
+
+        changed = {
+            row: new
+            for rows in histories.values()
+            for row in rows
+            if (new := forgetting(row)) != row
+        }
+        self.add({(old, row.id) for row in changed.values() for old in row.superseded_ids()})
+        current = [live for live in lives.values() if live.row in changed]
+        amended = [(live, live._replace(row=changed.pop(live.row))) for live in current]
+        self._history.amend(list(changed.values()))
+        return amended
 
     def erase(self, ids: Collection[str]) -> None:
         for column in "old_id", "new_id":
             sql = f"DELETE FROM tw_supersessions WHERE ns = ? AND {column} IN (?*)"
             self._session.execute(sql, self._ns, list(ids))
 
-    def _with_successors(self, ids: set[str]) -> tuple[dict[str, Live], dict[str, list[str]]]:
-        """The live records of `ids` and all that supersede them, directly or not."""
-        lives: dict[str, Live] = {}
-        edges: set[Edge] = set()
-        seen: set[str] = set()
-        while ids:
-            seen |= ids
-            lives.update(self._records.by_id(ids))
-            edges |= (found := self._edges("old_id", ids))
-            ids = {new for _, new in found} - seen
-        named = {key: set(live.row.superseded_ids()) for key, live in lives.items()}
-        successors: dict[str, list[str]] = {key: [] for key in sorted(lives)}
-        for old, new in sorted(edges):
-            if old in lives and old in named.get(new, ()):
-                successors[old].append(new)
-        return lives, successors
+    def missing(self) -> set[Edge]:
+        """The edges that some version has and the table lacks."""
+        wanted = {
+            (old, key)
+            for table in ("tw_records", "tw_history")
+            for key, named in self._session.stream(
+                f"SELECT id, supersedes FROM {table} WHERE ns = ? AND supersedes IS NOT NULL",
+                self._ns,
+            )
+            for old in unpack_list(named)
+        }
+        return wanted.difference(self._edges("new_id", {new for _, new in wanted}))
 
-    def _edges(self, column: str, ids: Iterable[str]) -> set[Edge]:
+    def _linked(self, ids: Iterable[str]) -> set[str]:
+        """`ids`, and every id that edges lead to from them, in either direction."""
+        seen, fresh = set[str](), set(ids)
+        while fresh:
+            seen |= fresh
+            asked = self._edges("old_id", fresh), self._edges("new_id", fresh)
+            fresh = {key for edges in asked for edge in edges for key in edge} - seen
+        return seen
+
+    def _load(self, ids: Collection[str]) -> tuple[dict[str, Live], Histories]:
+        lives, histories = self._records.by_id(ids), self._history.heads(ids)
+        for key, live in lives.items():
+            histories.setdefault(key, []).append(live.row)
+        return lives, histories
+
+    def _edges(self, column: str, ids: Iterable[str]) -> Iterable[Edge]:
         sql = f"SELECT old_id, new_id FROM tw_supersessions WHERE ns = ? AND {column} IN (?*)"
-        return set(self._session.execute(sql, self._ns, list(ids)))
+        return self._session.execute(sql, self._ns, list(ids))
 
 
-def _find_cycle(successors: dict[str, list[str]]) -> list[str]:
-    """Ids of which each supersedes the next, the last being the first again; or none."""
-    try:
-        TopologicalSorter(successors).prepare()
-    except CycleError as error:
-        return list(error.args[1])
-    return []
+def _amended(lives: Mapping[str, Live], successors: Mapping[str, str]) -> list[Amended]:
+    return [
+        (live, live._replace(row=live.row._replace(superseded_by=successors.get(key))))
+        for key, live in lives.items()
+        if successors.get(key) != live.row.superseded_by
+    ]
+
+
+def _rivals(histories: Histories, purged: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    """Where several records supersede a purged one, the last to do so and the ids of the others."""
+    heirs: dict[str, list[str]] = {}
+    for _, new, named in sorted(succession.claims(histories)):
+        for old in succession.reached([named], purged):
+            if old in purged:
+                heirs.setdefault(old, []).append(new)
+    rivals: dict[str, list[str]] = {}
+    for *earlier, last in heirs.values():
+        free = [key for key in earlier if last not in histories[key][-1].superseded_ids()]
+        rivals.setdefault(last, []).extend(free)
+    return rivals

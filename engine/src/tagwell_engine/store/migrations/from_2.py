@@ -1,8 +1,5 @@
-"""Format 3 rewrites every table: it adds facts that change and checksums, compresses history,
-hashes the ids of purged records, and packs derivations into blocks.
-
-It writes through today's schema and table classes. A later format that changes those must first
-give this step a copy of them.
+"""From formats 1 and 2, which differ only in their indexes. Every table is rewritten: these had no
+checksums, kept history and derivations uncompressed, and kept the ids of purged records.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -12,16 +9,16 @@ from typing import Any
 import msgspec
 
 from tagwell.contracts.derivations import StoredInterval, StoredLink, Tags
-from tagwell.contracts.rows import PURGED, Row
+from tagwell.contracts.rows import PURGED, UNKNOWN_BIRTH, Row
 from tagwell_engine.store.databases.database import Session
 from tagwell_engine.store.formats import SCHEMA
 from tagwell_engine.store.indexes.derivations import Derivation, Derivations
 from tagwell_engine.store.records.current import BATCH_CHARACTERS, BATCH_RECORDS, Live, Records
 from tagwell_engine.store.records.history import History
-from tagwell_engine.store.records.purges import Purges, id_hash
+from tagwell_engine.store.records.purges import Marker, Purges, id_hash
 
-COPIED = ("namespaces", "plugins", "failures", "tallies")
-CONVERTED = ("makers", "records", "history", "derivations")
+COPIED = ("plugins", "failures", "tallies")
+CONVERTED = ("namespaces", "makers", "records", "history", "derivations")
 OLD_INDEXES = ("records_by_id", "records_by_time", "records_by_thread", "failures_by_maker")
 # The fields of a Row, up to the last that format 2 had.
 OLD_ROW = ", ".join(Row._fields[: Row._fields.index("written_at") + 1])
@@ -43,6 +40,7 @@ def migrate(session: Session, advance: Callable[[int], None]) -> None:
     session.run_script(SCHEMA)
     for table in COPIED:
         session.execute(f"INSERT INTO tw_{table} SELECT * FROM tw_old_{table}")
+    session.execute("INSERT INTO tw_namespaces SELECT *, 0, 0, 0 FROM tw_old_namespaces")
     session.execute("INSERT INTO tw_taggers SELECT *, version FROM tw_old_makers")
     for ns in session.column("SELECT ns FROM tw_namespaces"):
         _convert_records(session, ns, advance)
@@ -81,7 +79,10 @@ def _convert_history(session: Session, ns: int) -> None:
     for batch in _batches(session.stream(sql, ns)):
         rows = [Row(*row) for row in batch]
         History(session, ns).add(row for row in rows if row.action != PURGED)
-        Purges(session, ns).add({id_hash(r.id): r.changed_at for r in rows if r.action == PURGED})
+        purges = [row for row in rows if row.action == PURGED]
+        Purges(session, ns).add(
+            [Marker(id_hash(r.id), UNKNOWN_BIRTH, r.changed_at) for r in purges]
+        )
 
 
 def _batches(rows: Iterable[Any]) -> Iterator[list[Any]]:
