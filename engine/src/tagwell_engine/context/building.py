@@ -1,151 +1,163 @@
-"""Choosing what goes into a context: search's hits, best first, and the turns around them."""
+"""A context: standing statements and evidence, sharing one budget."""
 
-from collections.abc import Callable, Iterator
-from numbers import Integral
-
-import numpy as np
-from msgspec import Struct
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from tagwell.contracts.context import Context
-from tagwell.contracts.errors import InputError
-from tagwell.contracts.hits import Hit
-from tagwell.contracts.pages import checked_count
-from tagwell.contracts.text import checked_name
-from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.query_parser import Query
+from tagwell_engine.context.evidence import Evidence, gather
+from tagwell_engine.context.layout import Line
 from tagwell_engine.context.packing import Packer
-from tagwell_engine.context.relevance import is_off_topic
-from tagwell_engine.context.tokens import estimate_tokens
-from tagwell_engine.search.candidates import Candidates
-from tagwell_engine.search.engine import rank
-from tagwell_engine.search.filters import RecordFilter
-from tagwell_engine.search.hits import hit_maker
-from tagwell_engine.store.indexes.terms.postings import Ints, Mask
-from tagwell_engine.store.indexes.terms.terms import property_term
-from tagwell_engine.store.indexes.terms.view import IndexView
-from tagwell_engine.store.records.current import Live
-from tagwell_engine.store.tables import Tables
+from tagwell_engine.context.ranked import Ranked
+from tagwell_engine.context.request import Request
+from tagwell_engine.context.sentences import best_sentences
+from tagwell_engine.context.source import Source
+from tagwell_engine.context.standing import Statement, in_order, spans_of, standing_docs
 
 # Asking for a hit for every this many tokens fills the budget, unless many are repeats.
 TOKENS_PER_HIT = 20
-MIN_HITS = 30
-MAX_HITS = 5000
-# A hit that scores under this share of the best is padding, not evidence.
-MIN_SCORE_SHARE = 0.05
-# Where there are several hits, a long one may take this share of the budget, or MIN_SHARE tokens.
-LONG_RECORDS = 4
-MIN_SHARE = 120
-# Until there are this many records, a hit brings the turn on each side. After that, a neighbour
-# gets in by its own score.
-RECORDS_WITH_NEIGHBOURS = 4
-HITS_PER_READ = 40
-TOP_HITS = 10
-LENGTH_PENALTY = 0.25
-# In characters. A shorter record saves little, and a longer one is cut anyway.
-LENGTHS_COMPARED = 60, 1000
-
-
-class ContextRequest(Struct, frozen=True):
-    query: Query
-    filters: RecordFilter
-    max_tokens: int
-    exclude_thread: str | None
-    count_tokens: Callable[[str], int] | None
-    keep: Callable[[Hit], bool] | None
-    exclude_ids: tuple[str, ...]
-    standing: bool
-
-    def __post_init__(self) -> None:
-        checked_count(self.max_tokens, "max_tokens")
-        if self.exclude_thread is not None:
-            checked_name(self.exclude_thread, "exclude_thread")
-        for name, given in ("count_tokens", self.count_tokens), ("keep", self.keep):
-            if not (given is None or callable(given)):
-                raise InputError(f"{name} must be a function, not {given!r}")
-
-    def count(self, text: str) -> int:
-        tokens = (self.count_tokens or estimate_tokens)(text)
-        if not isinstance(tokens, Integral):
-            kind = type(tokens).__name__
-            raise InputError(f"count_tokens must return a whole number, not {kind}")
-        return int(tokens)
+MIN_HITS, MAX_HITS = 30, 5000
+HITS_PER_READ = 20
+# Standing statements take the first share of the budget before any evidence, and up to the second
+# once the strong evidence is in.
+STANDING_FIRST, STANDING_MOST = 0.25, 0.5
+# In tokens. A larger budget does not make more statements matter.
+MAX_STANDING = 600
+STRONG = 0.5
+# In tokens: the least that a long record may take, and an assistant's long reply.
+MIN_SHARE, MIN_REPLY_SHARE = 100, 60
+# Of any but the best hit, a sentence is shown only if it scores this share of the record's best.
+MIN_SENTENCE = 0.3
+SHARPNESS = 3
 
 
 def build_context(
-    tables: Tables, view: IndexView, pipeline: Pipeline, request: ContextRequest
+    sources: Sequence[Source], query: Query, request: Request, *, standing: bool
 ) -> Context:
-    budget, depth = request.max_tokens, max(request.max_tokens // TOKENS_PER_HIT, MIN_HITS)
-    packer = Packer(budget, request.count, pipeline.dates, view.namespace.name)
-    allowed = _allowed(tables, view, request)
+    """The first of `sources` is the user's own."""
+    depth = max(request.max_tokens // TOKENS_PER_HIT, MIN_HITS)
     while True:
-        candidates = rank(tables, view, pipeline, request.query, allowed, min(depth, MAX_HITS))
-        if is_off_topic(candidates):
-            break
-        docs = _packing_order(candidates)
-        _pack(candidates, docs, request.keep, packer)
+        ranked = [Ranked(source, query, min(depth, MAX_HITS)) for source in sources]
+        packer = _packed(ranked, request, standing=standing)
         # Only where many hits were repeats can the budget outlast them.
-        if packer.is_full or not packer.repeats or len(docs) < depth or depth >= MAX_HITS:
-            break
+        has_more = depth < MAX_HITS and any(len(each.docs) >= depth for each in ranked)
+        if packer.is_full or packer.repeats < depth // 3 or not has_more:
+            return packer.finish()
         depth *= 5
-    return packer.finish()
 
 
-def build_brief(
-    tables: Tables, view: IndexView, pipeline: Pipeline, request: ContextRequest
-) -> Context:
-    packer = Packer(request.max_tokens, request.count, pipeline.dates, view.namespace.name)
-    allowed = _allowed(tables, view, request) & ~view.holders(property_term("standing:false"))
-    candidates = rank(tables, view, pipeline, request.query, allowed, 1)
-    standing = view.holders(property_term("standing:true"))
-    for mask, most in (allowed & standing, MAX_HITS), (allowed, RECORDS_WITH_NEIGHBOURS):
-        docs = view.columns.in_time_order(np.flatnonzero(mask))[::-1][:most]
-        for live, hit, (before, _) in _read(candidates, docs):
-            packer.add(live, hit, before, MIN_SHARE, bool(standing[live.doc]))
-    return packer.finish()
+def _packed(ranked: list[Ranked], request: Request, *, standing: bool) -> Packer:
+    best = max(float(each.scores.max(initial=0)) for each in ranked) or 1
+    evidence = [found for each in ranked for found in gather(each, best)]
+    evidence.sort(key=lambda each: -each.worth)
+    statements = _statements(ranked[0], best, request) if standing else []
+    if request.keep:
+        evidence = _kept(ranked, evidence, request)
+    packer, own = Packer(request), ranked[0].source
+    filler = _Filler(packer, evidence)
+    budget = min(request.max_tokens, MAX_STANDING / STANDING_MOST)
+    spent = add_statements(packer, own, statements, int(budget * STANDING_FIRST), at_least_one=True)
+    filler.add(each for each in evidence if each.worth >= STRONG)
+    add_statements(packer, own, statements, int(budget * STANDING_MOST) - spent)
+    filler.add(each for each in evidence if each.worth < STRONG)
+    return packer
 
 
-def _allowed(tables: Tables, view: IndexView, request: ContextRequest) -> Mask:
-    allowed = request.filters.allowed(tables, view)
-    if request.exclude_thread and (thread := tables.records.thread_number(request.exclude_thread)):
-        allowed = allowed & (view.columns.thread != thread)
-    if request.exclude_ids:
-        allowed = allowed.copy()
-        allowed[[live.doc for live in tables.records.by_id(request.exclude_ids).values()]] = False
-    return allowed
+def _statements(ranked: Ranked, best: float, request: Request) -> list[Statement]:
+    if not len(docs := standing_docs(ranked.source)):
+        return []
+    most = max(min(request.max_tokens, MAX_STANDING) // TOKENS_PER_HIT, 1)
+    statements = in_order(ranked.source, docs, ranked.relevance(docs) / best, most)
+    if request.keep:
+        kept = ranked.kept([each.doc for each in statements], request.keep)
+        return [each for each in statements if each.doc in kept]
+    return statements
 
 
-def _packing_order(candidates: Candidates) -> Ints:
-    """The best hits by score. Among the rest, a short one is the better use of the budget."""
-    scores = candidates.scores
-    docs = candidates.docs[: np.count_nonzero(scores >= MIN_SCORE_SHARE * scores.max(initial=0))]
-    lengths = candidates.view.columns.length[docs].clip(*LENGTHS_COMPARED)
-    value = scores[: len(docs)] / lengths**LENGTH_PENALTY
-    value[:TOP_HITS] = np.inf
-    return docs[np.argsort(-value, kind="stable")]
+def _kept(ranked: list[Ranked], evidence: list[Evidence], request: Request) -> list[Evidence]:
+    assert request.keep
+    kept = {}
+    for each in ranked:
+        docs = [e.doc for e in evidence if e.ranked is each and e.brought_by is None]
+        kept[each] = each.kept(docs, request.keep)
+    return [
+        e for e in evidence if (e.doc if e.brought_by is None else e.brought_by) in kept[e.ranked]
+    ]
 
 
-def _pack(
-    candidates: Candidates, docs: Ints, keep: Callable[[Hit], bool] | None, packer: Packer
-) -> None:
-    share = max(packer.max_tokens // min(len(docs) or 1, LONG_RECORDS), MIN_SHARE)
-    for live, hit, (before, after) in _read(candidates, docs):
-        if packer.is_full:
-            return
-        if keep and not keep(hit):
+def add_statements(
+    packer: Packer,
+    source: Source,
+    statements: list[Statement],
+    limit: int,
+    *,
+    at_least_one: bool = False,
+) -> int:
+    """Add those that fit in `limit` tokens, and give the tokens that they took."""
+    room, skipped = packer.room, 0
+    for each in statements:
+        if packer.shown(source, each.doc, standing=True) or packer.shown(source, each.doc):
             continue
-        packer.add(live, hit, before, share)
-        if hit.matched and live.doc in packer and len(packer) <= RECORDS_WITH_NEIGHBOURS:
-            around = [doc for doc in (before, after) if doc >= 0 and candidates.passing[doc]]
-            for neighbour, its_hit, (previous, _) in _read(candidates, np.array(around, np.int64)):
-                packer.add(neighbour, its_hit, previous, share)
+        lines = [
+            packer.line(source, doc, spans_of(source, doc), standing=True, later=doc != each.doc)
+            for doc in (each.doc, *each.withdrawals)
+        ]
+        left = (
+            packer.max_tokens // 2 if at_least_one and not packer else limit - (room - packer.room)
+        )
+        if not packer.add(lines, left) and (skipped := skipped + 1) >= 2:
+            break
+    return room - packer.room
 
 
-def _read(candidates: Candidates, docs: Ints) -> Iterator[tuple[Live, Hit, list[int]]]:
-    """Each record with its hit, and the docs before and after it in its thread, or -1."""
-    scores = dict(zip(candidates.docs.tolist(), candidates.scores.tolist(), strict=True))
-    for start in range(0, len(docs), HITS_PER_READ):
-        part = docs[start : start + HITS_PER_READ]
-        make_hit = hit_maker(candidates, part)
-        found = candidates.tables.records.by_doc(part.tolist())
-        for doc, *around in np.array([part, *candidates.view.threads.neighbours(part)]).T.tolist():
-            yield found[doc], make_hit(found[doc], scores.get(doc, 0)), around
+class _Filler:
+    """Adds evidence, giving each long record a share of the budget that follows its worth."""
+
+    def __init__(self, packer: Packer, evidence: list[Evidence]) -> None:
+        self._packer = packer
+        self._total = sum(each.worth**SHARPNESS for each in evidence)
+
+    def add(self, evidence: Iterable[Evidence]) -> None:
+        packer, remaining = self._packer, iter(evidence)
+        while batch := list(islice(remaining, HITS_PER_READ)):
+            for source in {each.ranked.source for each in batch}:
+                own = (each for each in batch if each.ranked.source is source)
+                source.fetch(doc for each in own for doc in (each.doc, *each.first, *each.then))
+            for each in batch:
+                if packer.is_full:
+                    return
+                self._add(each)
+
+    def _add(self, evidence: Evidence) -> None:
+        packer = self._packer
+        share = int(packer.max_tokens * evidence.worth**SHARPNESS / self._total)
+        for doc in (*evidence.first, evidence.doc, *evidence.then):
+            is_main = doc == evidence.doc
+            if not self._show(evidence, doc, share if is_main else 0):
+                return
+
+    def _show(self, evidence: Evidence, doc: int, share: int) -> bool:
+        packer, ranked = self._packer, evidence.ranked
+        source = ranked.source
+        if packer.shown(source, doc):
+            return True
+        content = source.record(doc).row.content
+        if statement := packer.shown(source, doc, standing=True):
+            found = {number for _, number in ranked.words.found_in(content)}
+            if found <= {number for _, number in ranked.words.found_in(statement.words)}:
+                return True
+        least = MIN_REPLY_SHARE if source.is_assistant[doc] else MIN_SHARE
+        share = max(share, least)
+        room = packer.room - packer.overhead(source, doc)
+        # After the first record, none is cut just to fill a gap.
+        if room >= MIN_REPLY_SHARE or not packer:
+            share = min(share, room)
+        elif len(content) > room * 8:
+            packer.misfits += 1
+            return False
+        min_score = 0 if evidence.worth >= 1 and doc == evidence.doc else MIN_SENTENCE
+        sentences = best_sentences(content, ranked.words, ranked.nearest_passage(doc), min_score)
+        if line := packer.cut(source, doc, sentences, share):
+            return packer.add([line])
+        packer.misfits += 1
+        return False

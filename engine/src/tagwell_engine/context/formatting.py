@@ -1,5 +1,8 @@
 """The lines of a context.
 
+    # The user's standing statements
+    [2 May 2026] > I'm allergic to shellfish.
+
     # 8 June 2026, thread support-17
     [Dana; org:Acme] > We signed last Friday (5 June 2026).
       | A second line of the same record.
@@ -24,20 +27,33 @@ INVISIBLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U00
 BRACKETS = str.maketrans("[]<>;", "()(),")
 LONGEST_LABEL = 60
 MAX_LABELS = 4
-# A note's importer adds many of these, which say nothing about the passage shown.
-HIDDEN_LABELS = ("link", "alias", "aliases")
+# These say nothing about the passage shown, and a note's importer adds many of the first three.
+HIDDEN_LABELS = ("link", "alias", "aliases", "standing")
+STANDING_HEADING = "# The user's standing statements"
 
 
-def heading(day: date, thread: str | None) -> str:
-    return f"# {spelled(day)}" + (f", thread {_label(thread)}" if thread else "")
+def heading(day: date, thread: str | None, namespace: str | None) -> str:
+    shared = f"[{_label(namespace)}] " if namespace else ""
+    return f"# {shared}{spelled(day)}" + (f", thread {_label(thread)}" if thread else "")
 
 
 def entry(record: Record, text: str, dates: Iterable[ResolvedDate]) -> str:
     """One record's lines. `text` is its content, or a passage of it."""
+    return _entry(_labels(record, text), text, dates)
+
+
+def standing_entry(
+    record: Record, text: str, dates: Iterable[ResolvedDate], day: date, *, later: bool
+) -> str:
+    """`later` marks a withdrawal, which follows its statement."""
+    labels = [label for label in _labels(record, text) if fold(label) != "user"]
+    return _entry([f"later, {spelled(day)}" if later else spelled(day), *labels], text, dates)
+
+
+def _entry(labels: list[str], text: str, dates: Iterable[ResolvedDate]) -> str:
     lines = (INVISIBLE.sub(" ", line).rstrip() for line in _with_dates(text, dates).splitlines())
     quoted = "> " + "\n  | ".join(filter(None, lines))
-    labels = "; ".join(map(_label, _labels(record, text)))
-    return f"[{labels}] {quoted}" if labels else quoted
+    return f"[{'; '.join(map(_label, labels))}] {quoted}" if labels else quoted
 
 
 def _labels(record: Record, text: str) -> list[str]:

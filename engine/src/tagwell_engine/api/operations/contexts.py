@@ -1,8 +1,9 @@
 """Evidence for a prompt, and records that a new one would repeat."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from tagwell.contracts.context import Context
 from tagwell.contracts.filters import Filters
@@ -11,6 +12,10 @@ from tagwell.contracts.pages import Page, checked_count
 from tagwell.contracts.text import checked_texts
 from tagwell.contracts.times import now
 from tagwell_engine.api.operations.finding import FindingOperations
+
+if TYPE_CHECKING:
+    from tagwell_engine.context.request import Request
+    from tagwell_engine.context.source import Source
 
 
 class ContextOperations(FindingOperations):
@@ -38,15 +43,14 @@ class ContextOperations(FindingOperations):
             keep: Is given each hit, and returns false to leave it out.
             filters: Which records to consider; see `Filters`.
         """
-        from tagwell_engine.context.building import ContextRequest, build_context
+        from tagwell_engine.context.building import build_context
+        from tagwell_engine.context.request import Request
 
         parsed, passing = self._pipeline.parser.query(query, now()), self._filter(filters)
-        ids = tuple(checked_texts(exclude_ids, "exclude_ids"))
-        request = ContextRequest(
-            parsed, passing, max_tokens, exclude_thread, count_tokens, keep, ids, standing
-        )
-        with self._searching() as (tables, view):
-            return build_context(tables, view, self._pipeline, request)
+        ids = checked_texts(exclude_ids, "exclude_ids")
+        request = Request(passing, max_tokens, exclude_thread, ids, count_tokens, keep)
+        with self._sources(request) as sources:
+            return build_context(sources, parsed, request, standing=standing)
 
     def brief(
         self,
@@ -66,15 +70,13 @@ class ContextOperations(FindingOperations):
             count_tokens: Counts a text's tokens; by default, an estimate that errs high.
             filters: Which records to consider; see `Filters`.
         """
-        from tagwell_engine.context.building import ContextRequest, build_brief
+        from tagwell_engine.context.brief import build_brief
+        from tagwell_engine.context.request import Request
 
-        parsed, passing = self._pipeline.parser.query("", now()), self._filter(filters)
-        ids = tuple(checked_texts(exclude_ids, "exclude_ids"))
-        request = ContextRequest(
-            parsed, passing, max_tokens, exclude_thread, count_tokens, None, ids, True
-        )
-        with self._searching() as (tables, view):
-            return build_brief(tables, view, self._pipeline, request)
+        ids = checked_texts(exclude_ids, "exclude_ids")
+        request = Request(self._filter(filters), max_tokens, exclude_thread, ids, count_tokens)
+        with self._sources(request) as sources:
+            return build_brief(sources, request)
 
     def similar(self, text: str, *, limit: int = 5, **filters: Unpack[Filters]) -> Page[Hit]:
         """The records that a new one with this text would repeat or contradict, likeliest first.
@@ -88,3 +90,10 @@ class ContextOperations(FindingOperations):
 
         search = partial(self.search, exact=True, **filters)
         return similar_hits(text, checked_count(limit), self._pipeline.parser, search)
+
+    @contextmanager
+    def _sources(self, request: "Request") -> Iterator[list["Source"]]:
+        from tagwell_engine.context.source import Source
+
+        with self._searching() as (tables, view):
+            yield [Source(tables, view, self._pipeline, request, shared=False)]
