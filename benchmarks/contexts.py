@@ -22,7 +22,7 @@ from recall import Ranked, fts5
 import tagwell
 from tagwell_engine.context.tokens import estimate_tokens
 
-FTS5_HITS = 200
+FTS5_HITS = 100
 MEASURES = ["shown, %", "misled, %", "tokens", "tokens, no answer", "CPU, ms"]
 BRIEF_MEASURES = ["statements held, %", "lines that are none, %", "standing lines that are none, %"]
 

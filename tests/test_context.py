@@ -36,11 +36,11 @@ def say(memory, thread, written_at, *turns):
 
 def test_evidence_is_grouped_by_thread_in_time_order_with_neighbours(memory):
     say(memory, "b", MONDAY, "Ann/Did the kayak arrive?", "Ben/Yes, last Friday.")
-    say(memory, "a", "2026-05-02", "Ben/I ordered a kayak.", "Ann/Lovely.")
+    say(memory, "a", "2026-05-02", "Ben/I ordered a kayak.", "Ann/A red one?")
     say(memory, "c", "2026-05-20", "Ann/The boiler leaks.")
     context = memory.context("kayak")
     assert context.text == (
-        "# 2 May 2026, thread a\n[Ben] > I ordered a kayak.\n[Ann] > Lovely.\n\n"
+        "# 2 May 2026, thread a\n[Ben] > I ordered a kayak.\n[Ann] > A red one?\n\n"
         "# 8 June 2026, thread b\n[Ann] > Did the kayak arrive?\n"
         "[Ben] > Yes, last Friday (5 June 2026)."
     )

@@ -1,12 +1,11 @@
 """A context: standing statements and evidence, sharing one budget."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from tagwell.contracts.context import Context
 from tagwell.pipeline.query_parser import Query
 from tagwell_engine.context.evidence import Evidence, gather
-from tagwell_engine.context.layout import Line
 from tagwell_engine.context.packing import Packer
 from tagwell_engine.context.ranked import Ranked
 from tagwell_engine.context.request import Request

@@ -45,7 +45,9 @@ class Ranked:
         """Scores of any `docs`, also of those that are not among the best."""
         scores = dict(zip(self.docs.tolist(), self.scores.tolist(), strict=True))
         own = self._found.scorer.scores_of(docs).tolist()
-        return np.array([scores.get(doc, other) for doc, other in zip(docs.tolist(), own)])
+        return np.array(
+            [scores.get(doc, other) for doc, other in zip(docs.tolist(), own, strict=True)]
+        )
 
     def nearest_passage(self, doc: int) -> int | None:
         """Where the record's passage that is nearest in meaning starts."""
