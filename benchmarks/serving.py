@@ -1,76 +1,22 @@
-"""`tagwell serve`: what HTTP adds to a search, the explorer's pages, and many clients at once."""
+"""`tagwell serve`: what HTTP adds to a search, and how long the explorer's pages take."""
 
 import argparse
 import json
-import random
-import subprocess
-import sys
 import tempfile
-import time
-from collections import Counter
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
-from functools import partial
-from http.client import HTTPConnection
+from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from corpus import HALF, Corpus
 from locomo import read_locomo
 from measuring import DATABASES, Latency, command, latency, locations, print_table, timed
+from servers import Client, new_token, serving
 
 import tagwell
-from tagwell_server.tokens import Tokens
 
 API = "/v1/namespaces/default"
 QUESTIONS = 200
 PAGE_LOADS = 10
-SHARE_OF_WRITES = 0.3
-
-
-class Client:
-    """One kept-alive connection. `http.client` adds less time of its own than other clients."""
-
-    def __init__(self, address: str, token: str) -> None:
-        self._connection = HTTPConnection(address, timeout=120)
-        self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-
-    def send(self, path: str, body: Any = None) -> tuple[int, bytes]:
-        method, content = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
-        self._connection.request(method, path, content, self._headers)
-        reply = self._connection.getresponse()
-        return reply.status, reply.read()
-
-    def fetch(self, path: str, body: Any = None) -> bytes:
-        status, content = self.send(path, body)
-        if status != 200:
-            raise SystemExit(f"{path} gave {status}: {content[:500]!r}")
-        return content
-
-    def close(self) -> None:
-        self._connection.close()
-
-
-class Load(NamedTuple):
-    statuses: Counter[int]
-    acknowledged: dict[str, str]
-    """The content of each record whose write was answered with 201."""
-    seconds: list[float]
-
-
-@contextmanager
-def serving(store: str, workers: int) -> Iterator[str]:
-    """A server's address."""
-    options = ["--store", store, "--port", "0", "--workers", str(workers), "--json"]
-    line = [sys.executable, "-m", "tagwell", "serve", *options]
-    with subprocess.Popen(line, stdout=subprocess.PIPE) as server:
-        try:
-            assert server.stdout is not None
-            yield json.loads(server.stdout.readline())["url"].removeprefix("http://")
-        finally:
-            server.terminate()
 
 
 def measure_search(memory: tagwell.Memory, client: Client, corpus: Corpus) -> dict[str, object]:
@@ -112,56 +58,14 @@ def measure_pages(client: Client, corpus: Corpus, count: int) -> dict[str, objec
     }
 
 
-def read_and_write(address: str, token: str, corpus: Corpus, until: float, number: int) -> Load:
-    load, chance = Load(Counter(), {}, []), random.Random(number)
-    records = corpus.records(10**6, f"client{number}-")
-    with closing(Client(address, token)) as client:
-        while (start := time.monotonic()) < until:
-            if chance.random() < SHARE_OF_WRITES:
-                record = next(records)
-                status, _ = client.send(f"{API}/records", record)
-                if status == 201:
-                    load.acknowledged[record["id"]] = record["content"]
-            else:
-                status, _ = client.send(f"{API}/search", {"query": chance.choice(corpus.questions)})
-            load.statuses[status] += 1
-            load.seconds.append(time.monotonic() - start)
-    return load
-
-
-def is_stored(memory: tagwell.Memory, key: str, content: str) -> bool:
-    try:
-        return memory.get(key).content == content
-    except tagwell.NotFoundError:
-        return False
-
-
-def measure(store: str, corpus: Corpus, options: argparse.Namespace) -> dict[str, object]:
-    with tagwell.open(store, background=False) as memory:
-        _, token = Tokens(memory.store).create("benchmark", "default", read_only=False)
-        with serving(store, 1) as address, closing(Client(address, token)) as client:
-            figures = measure_search(memory, client, corpus)
-            figures |= measure_pages(client, corpus, options.records)
-        with (
-            serving(store, options.workers) as address,
-            ThreadPoolExecutor(options.clients) as pool,
-        ):
-            with closing(Client(address, token)) as client:
-                client.fetch("/healthz")
-            run = partial(
-                read_and_write, address, token, corpus, time.monotonic() + options.seconds
-            )
-            loads = list(pool.map(run, range(options.clients)))
-        written = [record for load in loads for record in load.acknowledged.items()]
-        lost = sum(not is_stored(memory, *record) for record in written)
-    statuses = sum((load.statuses for load in loads), Counter[int]())
-    return figures | {
-        "Load: requests a second": statuses.total() / options.seconds,
-        "Load: p95, ms": Latency.of([each for load in loads for each in load.seconds]).p95,
-        "Load: replies that were not 2xx": statuses.total() - statuses[200] - statuses[201],
-        "Load: writes acknowledged": len(written),
-        "Load: writes lost": lost,
-    }
+def measure(store: str, corpus: Corpus, records: int) -> dict[str, object]:
+    token = new_token(store, "benchmark")
+    with (
+        tagwell.open(store, background=False) as memory,
+        serving(store) as server,
+        closing(Client(server.address, token)) as client,
+    ):
+        return measure_search(memory, client, corpus) | measure_pages(client, corpus, records)
 
 
 def main() -> None:
@@ -169,9 +73,6 @@ def main() -> None:
     parser.add_argument("locomo", type=Path)
     parser.add_argument("--records", type=int, default=200_000)
     parser.add_argument("--database", choices=DATABASES, nargs="+", default=DATABASES)
-    parser.add_argument("--clients", type=int, default=64)
-    parser.add_argument("--seconds", type=float, default=60)
-    parser.add_argument("--workers", type=int, default=2, help="server processes, under load")
     options = parser.parse_args()
     corpus, results = Corpus(read_locomo(options.locomo)), {}
     with tempfile.TemporaryDirectory() as folder:
@@ -180,10 +81,10 @@ def main() -> None:
             with locations(database, Path(folder)) as new_store:
                 store = new_store()
                 command("import", file, "--store", store, "--profile", "agent")
-                results[database] = measure(store, corpus, options)
+                results[database] = measure(store, corpus, options.records)
     names = next(iter(results.values()))
     print_table(
-        f"Serving {options.records:,} records; {options.clients} clients for {options.seconds} s",
+        f"Serving {options.records:,} records",
         ["", *results],
         [[name, *(figures[name] for figures in results.values())] for name in names],
     )
