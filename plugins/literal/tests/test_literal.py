@@ -19,7 +19,7 @@ seeded = settings(derandomize=True, deadline=None, database=None, max_examples=3
 
 def terms(content, plugin=Literal()):  # noqa: B008
     tags = plugin.extract(tagwell.Record(content=content))
-    return [tag.term for tag in tags for _ in range(tag.count)]
+    return [tag.term for tag in tags if tag.kind == "term" for _ in range(tag.count)]
 
 
 def query(text):
@@ -72,6 +72,50 @@ def test_what_is_tagged(content, expected):
 @pytest.mark.parametrize("written", ["S3", "AI", "PROJ-2021", "US", "IT", "C++", "U.S.", "Éd"])
 def test_a_lower_case_query_asks_for_what_capitals_made(written):
     assert query(written.lower()) == dict.fromkeys(terms(written), 1) != {}
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("Mail <Dana.Lee+x@Example.co.uk>.", "email dana.lee+x@example.co.uk"),
+        ("hi\\no'neil@example.com", "email o'neil@example.com"),
+        ("git@example.com:a/b.git logo@2x.png react@18.2.0 @dana", ""),
+        ("See https://example.com/a_(b)?q=1.", "url https://example.com/a_(b)?q=1"),
+        (
+            "[a](http://example.com/a), **www.example.org**",
+            "url http://example.com/a url www.example.org",
+        ),
+        ("https://u:p@example.com/555-010-4477", "url https://u:p@example.com/555-010-4477"),
+        ("+1 (555) 010-4477 or (555) 010-4477", "phone +15550104477 phone 5550104477"),
+        ("+44 (0)20 7946 0958, 020 7946 0958", "phone +442079460958 phone 02079460958"),
+        ("(555-010-4477), (+49) 30 901820", "phone 5550104477 phone +4930901820"),
+        ("06 12 34 56 78; 07700 900123", "phone 0612345678 phone 07700900123"),
+        ("Call me on 5550104477, fax: 010-4477", "phone 5550104477 phone 0104477"),
+        ("5550104477, order 555-010-4477, 4111 1111 1111 1111, 192.168.100.200", ""),
+        ("call on 2027-03-01 10:00, +1234567.89, 1 200 000 000, 978-3-16-148410-0", ""),
+    ],
+)
+def test_contacts_are_fields(content, expected):
+    tags = Literal().extract(tagwell.Record(content=content))
+    assert " ".join(f"{t.label} {t.value}" for t in tags if t.kind == "field") == expected
+
+
+def test_a_field_has_its_span():
+    content = "Zoë: Dana@example.com, (+1 555 010 4477), https://example.com."
+    fields = [
+        tag for tag in Literal().extract(tagwell.Record(content=content)) if tag.kind == "field"
+    ]
+    spans = {content[field.start : field.end] for field in fields}
+    assert spans == {"Dana@example.com", "+1 555 010 4477", "https://example.com"}
+
+
+def test_an_arabic_word_is_found_behind_its_article(tmp_path):
+    forms = ["كتاب", "الكتاب", "والكتاب", "بالكتاب", "للكتاب", "الكِتَاب،"]
+    with tagwell.open(tmp_path / "memory.db") as memory:
+        memory.add_many([*forms, "الله", "المدرسة"])
+        for form in forms:
+            assert sorted(hit.record.content for hit in memory.search(form)) == sorted(forms)
+        assert memory.search("له") == []
 
 
 def test_function_words_count_only_among_keywords():
@@ -134,6 +178,7 @@ def test_long_text_is_counted_like_short_text():
     "unit",
     [
         *("7", "1.", "1,", "1,000", "1 ", "+1", "1.1a", "a.", "a@", "a-", "_", "'s"),
+        *("www.", "http://a(", "@a.", "(1", "1-", "ال"),
         *("\\", "C:\\\\", "%a", "\u0e48\u0e38", "\u0f73", "合"),
     ],
 )

@@ -7,8 +7,9 @@ from datetime import datetime
 from itertools import filterfalse
 from typing import NamedTuple
 
-from tagwell import Plugin, Record, Term, hookimpl
-from tagwell_literal import prefixes, unspaced
+from tagwell import Field, Plugin, Record, Term, hookimpl
+from tagwell_literal import arabic, prefixes, unspaced
+from tagwell_literal.contacts import contact_fields
 from tagwell_literal.features import turn_features
 from tagwell_literal.spelling import simplify, unescape
 from tagwell_literal.tokens import FUNCTION_WORDS, TERM_LENGTH, spaced_terms
@@ -25,13 +26,13 @@ _CHUNK = re.compile(r"\S+")
 
 
 class Literal(Plugin):
-    """Numbers, codes, short words and unspaced scripts, as written but for case and accents."""
+    """Numbers, codes, short words and unspaced scripts; e-mail addresses, phones and URLs."""
 
-    kinds = (Term,)
-    output_version = "0.2.0"
+    kinds = (Term, Field)
+    output_version = "0.3.0"
 
     @hookimpl
-    def extract(self, record: Record) -> list[Term]:
+    def extract(self, record: Record) -> list[Term | Field]:
         text = unescape(record.content) if "\\" in record.content else record.content
         terms: list[Term] = []
         has_number = False
@@ -46,8 +47,8 @@ class Literal(Plugin):
         if has_number:
             terms += map(Term, _respelled_numbers(text))
         if _is_shouted(text):
-            return [term for term in terms if term.term not in FUNCTION_WORDS]
-        return terms
+            terms = [term for term in terms if term.term not in FUNCTION_WORDS]
+        return [*terms, *contact_fields(record.content, has_number=has_number)]
 
     @hookimpl
     def rank_features(self, record: Record) -> dict[str, float]:
@@ -116,6 +117,7 @@ def _content_terms(chunk: str) -> Iterator[str]:
         yield from prefixes.in_content(term)
     if not chunk.isascii():
         yield from unspaced.content_terms(chunk)
+        yield from arabic.without_article(chunk)
 
 
 def _query_terms(chunk: str) -> Iterator[Term]:
@@ -124,6 +126,7 @@ def _query_terms(chunk: str) -> Iterator[Term]:
         yield from _with_other_spellings(term)
     if not chunk.isascii():
         yield from unspaced.query_terms(chunk)
+        yield from map(Term, arabic.without_article(chunk))
 
 
 def _with_other_spellings(term: str) -> list[Term]:
