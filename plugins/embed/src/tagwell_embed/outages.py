@@ -11,8 +11,8 @@ import tagwell
 RETRY_SECONDS = 60
 
 
-class TextRefusedError(tagwell.PluginError):
-    """The model works, but not on this text."""
+class PassingError(tagwell.PluginError):
+    """The model works, but not for this request."""
 
 
 class Outage:
@@ -29,7 +29,7 @@ class Outage:
             raise tagwell.UnavailableError(self._problem)
         try:
             yield
-        except TextRefusedError:
+        except PassingError:
             raise
         except Exception as error:
             reason = " ".join(str(error).split())[:300] or type(error).__name__

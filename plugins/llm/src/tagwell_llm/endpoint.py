@@ -1,52 +1,29 @@
-"""One chat request, within bounds on time, size and concurrency."""
+"""Requests to an OpenAI-compatible server, within bounds on time, size and concurrency."""
 
 import math
 import threading
 import time
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from email.utils import mktime_tz, parsedate_tz
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import pydantic
 
 import tagwell
 from tagwell_llm import errors
-from tagwell_llm.connection import URL_VARIABLE, Connection, connect
-from tagwell_llm.errors import AccountError, DeclinedError, TransientError
+from tagwell_llm.connection import Connection, connect
+from tagwell_llm.errors import AccountError, PausedError, TransientError
 
-MAX_REPLY_BYTES = 1024 * 1024
+if TYPE_CHECKING:
+    import openai
+
+MIB = 2**20
 DEFAULT_PAUSE = 1.0
 LONGEST_PAUSE = 3600.0
 ACCOUNT_PAUSE = 60.0
-NOT_A_COMPLETION = f"the endpoint's reply is not a chat completion: check {URL_VARIABLE}"
 
-
-class Answer(NamedTuple):
-    text: str
-    is_cut_short: bool
-    """Whether the model was stopped by the limit on tokens."""
-
-
-class _Message(pydantic.BaseModel):
-    content: str | None = None
-    refusal: str | None = None
-
-
-class _Choice(pydantic.BaseModel):
-    message: _Message = _Message()
-    finish_reason: str | None = None
-
-
-class _Usage(pydantic.BaseModel):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-
-
-class _Completion(pydantic.BaseModel):
-    choices: list[_Choice] = []
-    usage: _Usage | None = None
-    error: Any = None
+# Picks one of the client's APIs, such as `client.embeddings`.
+Api = Callable[["openai.OpenAI"], Any]
 
 
 def pause_asked(headers: Mapping[str, str]) -> float | None:
@@ -60,10 +37,15 @@ def pause_asked(headers: Mapping[str, str]) -> float | None:
 
 
 class Endpoint:
-    """The server that the environment names. All of a plugin's threads share one."""
+    """The server that the environment names. All of a plugin's threads share one.
+
+    Args:
+        concurrency: The most requests open at once.
+        timeout: Seconds for one request, and the longest wait for a rate limit to end.
+        key: Replaces the environment's key.
+    """
 
     def __init__(self, concurrency: int, timeout: float, key: pydantic.SecretStr | None) -> None:
-        self.usage: Counter[str] = Counter()
         self._timeout = timeout
         self._key = key
         self._slots = threading.Semaphore(concurrency)
@@ -73,48 +55,49 @@ class Endpoint:
         self._account_problem = ""
         self._account_problem_until = -math.inf
 
-    def complete(self, request: dict[str, Any]) -> Answer:
-        """Send one chat completion request, and return the model's answer."""
-        with self._lock:
-            connection = self._connection = self._connection or connect(self._key)
+    def post(self, api: Api, request: dict[str, Any], most_mib: int, *, wait: bool = True) -> bytes:
+        """Send one request, and return the reply's body. Without `wait`, a rate limit fails it."""
+        connection = self._connect()
         with self._slots:
-            self._wait_out_pause()
-            body = self._post(connection, request)
-        try:
-            completion = _Completion.model_validate_json(body)
-        except pydantic.ValidationError:
-            raise TransientError(NOT_A_COMPLETION) from None
-        with self._lock:
-            self.usage.update({name: count or 0 for name, count in completion.usage or ()})
-        if completion.error:  # Some gateways send an error with the status 200.
-            reason = errors.detail(body.decode(errors="replace"), connection)
-            raise TransientError(f"the endpoint reported an error: {reason}")
-        if not completion.choices:
-            raise TransientError(NOT_A_COMPLETION)
-        return _answer_of(completion.choices[0], connection)
+            self._wait_out_pause(self._timeout if wait else 0)
+            return self._post(connection, api, request, most_mib)
 
-    def _wait_out_pause(self) -> None:
+    def detail(self, said: str | bytes) -> str:
+        """The start of what the server said, without the key."""
+        text = said if isinstance(said, str) else said.decode(errors="replace")
+        return errors.detail(text, self._connect())
+
+    def _connect(self) -> Connection:
+        with self._lock:
+            self._connection = self._connection or connect(self._key)
+            return self._connection
+
+    def _wait_out_pause(self, longest: float) -> None:
         if time.monotonic() < self._account_problem_until:
             raise AccountError(self._account_problem)
         pause = self._paused_until - time.monotonic()
-        if pause > self._timeout:
-            raise tagwell.PluginError(f"the endpoint is rate-limited for another {pause:.0f} s")
+        if pause > longest:
+            raise PausedError(f"the endpoint is rate-limited for another {pause:.0f} s")
         time.sleep(max(pause, 0))
 
-    def _post(self, connection: Connection, request: dict[str, Any]) -> bytes:
+    def _post(
+        self, connection: Connection, api: Api, request: dict[str, Any], most_mib: int
+    ) -> bytes:
         import openai
 
         # The client's own timeout is for each read, so a reply that trickles would never meet it.
         deadline = time.monotonic() + self._timeout
-        body = b""
+        body = bytearray()
         try:
-            with connection.client.chat.completions.with_streaming_response.create(
+            with api(connection.client).with_streaming_response.create(
                 **request, timeout=self._timeout
             ) as response:
                 for chunk in response.iter_bytes():
                     body += chunk
-                    if len(body) > MAX_REPLY_BYTES:
-                        raise tagwell.PluginError("the endpoint's reply is larger than 1 MiB")
+                    if len(body) > most_mib * MIB:
+                        raise tagwell.PluginError(
+                            f"the endpoint's reply is larger than {most_mib} MiB"
+                        )
                     if time.monotonic() > deadline:
                         raise TimeoutError
         except openai.APIStatusError as error:
@@ -129,7 +112,7 @@ class Endpoint:
                     f"the endpoint gave no full reply in {self._timeout:g} s"
                 ) from None
             raise errors.from_transport(error, connection) from None
-        return body
+        return bytes(body)
 
     def _hold_back(self, failure: Exception, status: int, headers: Mapping[str, str]) -> None:
         """Keep every thread from sending requests that would fail in the same way."""
@@ -141,13 +124,3 @@ class Endpoint:
             elif status == 429 or (status == 503 and pause is not None):
                 until = now + (DEFAULT_PAUSE if pause is None else pause)
                 self._paused_until = max(self._paused_until, until)
-
-
-def _answer_of(choice: _Choice, connection: Connection) -> Answer:
-    if choice.message.refusal:
-        raise DeclinedError(
-            f"the model refused: {errors.detail(choice.message.refusal, connection)}"
-        )
-    if choice.finish_reason == "content_filter":
-        raise DeclinedError("the endpoint's content filter withheld the reply")
-    return Answer(choice.message.content or "", choice.finish_reason == "length")

@@ -26,6 +26,18 @@ class TransientError(tagwell.PluginError):
     """A failure that another attempt may not meet."""
 
 
+class BusyError(TransientError):
+    """A rate limit."""
+
+
+class ServerError(TransientError):
+    """The server failed on the request, which may be the request's fault."""
+
+
+class PausedError(tagwell.PluginError):
+    """A rate limit that lasts longer than the caller would wait."""
+
+
 class AccountError(tagwell.PluginError):
     """A failure that every request will meet until someone mends the key or the bill."""
 
@@ -51,7 +63,7 @@ def from_status(status: int, body: str, connection: Connection) -> tagwell.Plugi
     if connection.has_proxy and status in (403, 407, 502, 503, 504):
         explained += " (the request went through the environment's proxy)"
     if status in (408, 409, 429) or status >= 500:
-        return TransientError(explained)
+        return {429: BusyError, 500: ServerError}.get(status, TransientError)(explained)
     if status == 404:
         advice = f"check the `model` setting, and whether {URL_VARIABLE} should end in /v1"
         return tagwell.PluginError(f"{explained} ({advice})")
@@ -59,7 +71,7 @@ def from_status(status: int, body: str, connection: Connection) -> tagwell.Plugi
         return DeclinedError(f"the endpoint's content filter blocked the text; {explained}")
     if "response_format" in body or "json_schema" in body:
         explained += " (set `structured: false` if it takes no JSON schema)"
-    return (BadRequestError if status in (400, 422) else tagwell.PluginError)(explained)
+    return (BadRequestError if status in (400, 413, 422) else tagwell.PluginError)(explained)
 
 
 def from_transport(error: BaseException, connection: Connection) -> TransientError:

@@ -9,7 +9,8 @@ import pydantic
 
 import tagwell
 from tagwell_llm import prompts
-from tagwell_llm.endpoint import Answer, Endpoint
+from tagwell_llm.chat import Answer, Chat
+from tagwell_llm.endpoint import Endpoint
 from tagwell_llm.errors import BadRequestError, DeclinedError, TransientError
 from tagwell_llm.options import DEFAULT_OPTIONS, Options
 
@@ -45,7 +46,7 @@ class Llm(tagwell.Plugin):
     def __init__(self, settings: Settings | None = None) -> None:
         super().__init__(settings)
         chosen = self.settings
-        self._endpoint = Endpoint(chosen.concurrency, chosen.timeout, chosen.api_key)
+        self._chat = Chat(Endpoint(chosen.concurrency, chosen.timeout, chosen.api_key))
         self._options = Options(chosen.options)
         # The store retries every failure, but the model would decline the same text again.
         self._declined: dict[bytes, str] = {}
@@ -53,7 +54,7 @@ class Llm(tagwell.Plugin):
     @property
     def usage(self) -> Mapping[str, int]:
         """The `prompt_tokens` and `completion_tokens` that the endpoint has reported so far."""
-        return self._endpoint.usage.copy()
+        return self._chat.usage.copy()
 
     def fingerprint(self) -> str:
         return hashlib.sha256(repr(prompts.PROMPTS).encode()).hexdigest()
@@ -117,7 +118,7 @@ class Llm(tagwell.Plugin):
         while True:
             options = self._options.current
             try:
-                answer = self._endpoint.complete(request | {"extra_body": options})
+                answer = self._chat.complete(request | {"extra_body": options})
             except BadRequestError as error:
                 if not self._options.after_rejection(options, str(error)):
                     raise
