@@ -1,6 +1,6 @@
 """Run mutmut on the targets of mutation.toml, and fail on any survivor that it does not list.
 
-python scripts/mutate.py [TARGET...] [--only 'tagwell_links.clauses.*']
+python scripts/mutate.py [TARGET...] [--only 'tagwell_links.clauses.*'...]
 """
 
 import argparse
@@ -78,16 +78,21 @@ def code(node: cst.CSTNode) -> str:
 
 
 def lay_out(target: dict[str, Any], folder: Path) -> None:
-    """Copy what the tests need, with the project's code under `src`, where mutmut expects it."""
-    copied = ["tests", target["project"]]
-    for source, name in [(f"{target['project']}/src", "src"), *zip(copied, copied, strict=True)]:
-        shutil.copytree(ROOT / source, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    """Copy what the tests need, with the projects' code under `src`, where mutmut expects it."""
+    copied, caches = ["tests", *target["projects"]], shutil.ignore_patterns("__pycache__")
+    places = [(f"{project}/src", "src") for project in target["projects"]]
+    if "core" in target["projects"]:
+        places.append(("profiles", "src/tagwell/profiles"))  # As a build of the core does.
+    for source, name in [*places, *zip(copied, copied, strict=True)]:
+        shutil.copytree(ROOT / source, folder / name, ignore=caches, dirs_exist_ok=True)
     shutil.copy(ROOT / "conftest.py", folder)
     sources = []
     for pattern in target["sources"]:
         matches = sorted((folder / "src").glob(pattern))
         if not matches:
-            sys.exit(f"{TARGETS.name}: nothing in {target['project']}/src matches {pattern}")
+            sys.exit(
+                f"{TARGETS.name}: nothing in the src of {target['projects']} matches {pattern}"
+            )
         sources += matches
     for path in sources:
         module = cst.parse_module(path.read_bytes())
@@ -105,14 +110,14 @@ def lay_out(target: dict[str, Any], folder: Path) -> None:
     (folder / "pyproject.toml").write_text("\n".join([project, "[tool.mutmut]", *lines]), "utf-8")
 
 
-def verdicts(folder: Path, pattern: str) -> Iterator[tuple[str, str, Path]]:
+def verdicts(folder: Path, patterns: list[str]) -> Iterator[tuple[str, str, Path]]:
     """Yield each mutant's name, status and source file."""
     from mutmut.stats import status_by_exit_code
 
     for meta in sorted((folder / "mutants/src").rglob("*.py.meta")):
         source = meta.relative_to(folder / "mutants").with_suffix("")
         for name, status in json.loads(meta.read_bytes())["exit_code_by_key"].items():
-            if fnmatch(name, pattern):
+            if any(fnmatch(name, pattern) for pattern in patterns):
                 yield name, status_by_exit_code[status], source
 
 
@@ -130,12 +135,12 @@ def describe(name: str, source: Path, folder: Path) -> Mutant:
     return Mutant(function, f"{before} -> {after}")
 
 
-def passes(name: str, target: dict[str, Any], only: str) -> bool:
+def passes(name: str, target: dict[str, Any], only: list[str]) -> bool:
     with tempfile.TemporaryDirectory(prefix="tagwell-mutants-") as temporary:
         folder = Path(temporary)
         lay_out(target, folder)
         print(f"{name}: running mutmut", flush=True)
-        command = [sys.executable, "-m", "mutmut", "run", "--max-children", "1", only]
+        command = [sys.executable, "-m", "mutmut", "run", "--max-children", "1", *only]
         # pytest starts once for each mutant, and finding its plugins can outlast the tests.
         environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
         run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
@@ -143,7 +148,7 @@ def passes(name: str, target: dict[str, Any], only: str) -> bool:
         if run.returncode or not results:
             sys.exit(f"{name}: mutmut failed\n{run.stdout[-4000:]}{run.stderr[-4000:]}")
         survivors = [
-            (describe(mutant, source, folder), status)
+            (describe(mutant, source, folder), status, mutant)
             for mutant, status, source in results
             if status not in CAUGHT
         ]
@@ -154,9 +159,9 @@ def passes(name: str, target: dict[str, Any], only: str) -> bool:
         for change in entry["changes"]
     }
     unlisted = [each for each in survivors if each[0] not in listed or each[1] != "survived"]
-    outdated = listed - {mutant for mutant, _ in survivors} if only == "*" else set()
-    for mutant, status in unlisted:
-        print(f"{status}: {mutant.function}\n    {mutant.change}")
+    outdated = listed - {mutant for mutant, _, _ in survivors} if only == ["*"] else set()
+    for mutant, status, full_name in unlisted:
+        print(f"{status}: {mutant.function} ({full_name})\n    {mutant.change}")
     for mutant in sorted(outdated):
         print(f"listed, but no longer a survivor: {mutant.function}\n    {mutant.change}")
     timeouts = sum(status == "timeout" for _, status, _ in results)
@@ -172,7 +177,7 @@ def main() -> None:
     targets = tomllib.loads(TARGETS.read_text("utf-8"))
     parser = argparse.ArgumentParser(description="Run mutation tests.")
     parser.add_argument("names", nargs="*", metavar="TARGET", help=f"{', '.join(targets)}, or all")
-    parser.add_argument("--only", default="*", help="a pattern of mutants' names")
+    parser.add_argument("--only", nargs="+", default=["*"], help="patterns of mutants' names")
     arguments = parser.parse_args()
     for name in set(arguments.names) - set(targets):
         parser.error(f"no target named {name!r}; there are {', '.join(targets)}")

@@ -5,6 +5,8 @@ are kept, so after "3 March 2027" has been read, "9 June 1984" costs three look-
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import compress
 from typing import Any, NamedTuple
 
 from tagwell_chrono import rules
@@ -13,6 +15,7 @@ from tagwell_chrono.tokens import Shape, Token
 # In tokens. It bounds the work that can start at any one token, so the time is linear.
 _LONGEST_MENTION = 64
 _MOST_STATES = 10_000
+_END = "<end>"
 
 
 class Take(NamedTuple):
@@ -60,7 +63,10 @@ class _State:
     def __init__(self, threads: tuple[_Thread, ...], length: int) -> None:
         self.threads = threads
         self.length = length
-        complete = (trail for thread in threads for _, trail in _advance(*thread, None, length))
+        self.takes = [_next_kinds(todo) for todo, _ in threads]
+        """For each thread, the kinds of token that it could take next."""
+        ending = compress(threads, (_END in kinds for kinds in self.takes))
+        complete = (trail for thread in ending for _, trail in _advance(*thread, None, length))
         self.readings = [Reading(trail, length) for trail in dict.fromkeys(complete)]
         self.next: dict[Shape, _State | None] = {}
 
@@ -90,7 +96,8 @@ class Automaton:
         return found
 
     def _learn(self, state: _State, shape: Shape) -> _State | None:
-        moved = (new for old in state.threads for new in _advance(*old, shape, state.length))
+        able = compress(state.threads, map(shape.intersection, state.takes))
+        moved = (new for old in able for new in _advance(*old, shape, state.length))
         threads, after = tuple(dict.fromkeys(moved)), None
         if threads and state.length < _LONGEST_MENTION:
             key = (threads, state.length + 1)
@@ -103,6 +110,22 @@ class Automaton:
     def _forget(self) -> None:
         self._states: dict[tuple[tuple[_Thread, ...], int], _State] = {}
         self._start = _State((((self._grammar, None), ()),), 0)
+
+
+def _next_kinds(todo: _Todo) -> frozenset[str]:
+    """The kinds of token that can come next, with `_END` if none need come."""
+    firsts = []
+    while todo:
+        rule, todo = todo
+        firsts.append(rule.first)
+        if not rule.optional:
+            return _union(*firsts)
+    return _union(*firsts, frozenset([_END]))
+
+
+@cache
+def _union(*kinds: frozenset[str]) -> frozenset[str]:
+    return frozenset().union(*kinds)
 
 
 def _advance(todo: _Todo, trail: _Trail, shape: Shape | None, offset: int) -> Iterator[_Thread]:
@@ -123,7 +146,9 @@ def _advance(todo: _Todo, trail: _Trail, shape: Shape | None, offset: int) -> It
                 rest = (item, rest)
             stack.append((rest, trail))
         elif isinstance(rule, rules.Choice):
-            stack += [((item, rest), trail) for item in reversed(rule.items)]
+            for item in reversed(rule.items):
+                if item.optional or (kinds and not kinds.isdisjoint(item.first)):
+                    stack.append(((item, rest), trail))
         elif isinstance(rule, rules.Terminal) and kinds:
             takes = (Take(field, offset, min(kinds), n) for n, field in enumerate(rule.fields))
             yield rest, (*trail, *takes)

@@ -41,33 +41,10 @@ _BEFORE_A_UNIT = (
     rb" (?:last|next|this|past|previous|current|coming|upcoming|in)(?: +[a-z]+){0,3} +\Z"
 )
 _AFTER_A_UNIT = rb" +(?:from +now|to +date|before +last|after +next) "
-_BEFORE_THE_MONTH_MAY = frozenset(
-    [
-        "in",
-        "of",
-        "since",
-        "until",
-        "till",
-        "til",
-        "by",
-        "from",
-        "to",
-        "and",
-        "or",
-        "last",
-        "next",
-        "this",
-        "early",
-        "mid",
-        "late",
-        "during",
-        "through",
-        "between",
-        "before",
-        "after",
-        "on",
-    ]
-)
+_BEFORE_THE_MONTH_MAY = {
+    *("in", "on", "of", "since", "until", "till", "til", "by", "from", "to", "and", "or", "last"),
+    *("next", "this", "early", "mid", "late", "during", "through", "between", "before", "after"),
+}
 # Compiled on first use: a query often has no digit, and an import reads no relative dates.
 _compiled = cache(re.compile)
 
