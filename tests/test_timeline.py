@@ -110,3 +110,27 @@ def test_a_bare_number_in_a_property_is_a_year_only_if_its_label_says_so(memory)
     years, numbers = ["year", "date", "due", "start_date", "founded"], ["port", "invoice", "room"]
     memory.add_many({"id": x, "content": "x", "properties": [f"{x}:2022"]} for x in years + numbers)
     assert ids(memory.timeline(about="2022")) == years
+
+
+@pytest.mark.parametrize("by", ["written", "mentioned"])
+@pytest.mark.parametrize("where", [[], ["k:v"]])
+def test_other_namespaces_are_paged_in_one_order(memory, by, where):
+    expected = []
+    for day in range(1, 8):
+        # Each namespace counts for itself, so records of one day tie in all but their namespace.
+        for name in ["default", "handbook", "team", "unread"][day % 2 :: 1 + day % 3]:
+            record = {"id": f"r{day}", "written_at": f"2027-03-0{day}", "properties": ["k:v"]}
+            memory.store.namespace(name).add(f"Due on {day} March 2027", **record)
+            expected += [(f"r{day}", name)] * (name != "unread")
+    options = {"by": by, "where": where, "also_read": ["team", "handbook", "default", "absent"]}
+    whole = [(entry.record.id, entry.namespace) for entry in memory.timeline(**options)]
+    assert sorted(whole) == expected
+    assert [key for key, _ in whole] == [key for key, _ in expected]
+    for reverse in False, True:
+        listed, cursor = [], None
+        while cursor or not listed:
+            page = memory.timeline(**options, limit=2, cursor=cursor, reverse=reverse)
+            listed += [(each.record.id, each.to_json()["namespace"]) for each in page]
+            cursor = page.next_cursor
+        assert listed == (whole[::-1] if reverse else whole)
+    assert "namespace" not in memory.timeline()[0].to_json()

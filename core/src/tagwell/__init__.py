@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from tagwell.contracts import limits
 from tagwell.contracts.context import Context, Excerpt, ResolvedDate
+from tagwell.contracts.counts import FieldSummary, PropertyCount
 from tagwell.contracts.drafts import Draft
 from tagwell.contracts.errors import (
+    ConflictError,
     InputError,
     NoStoreError,
     NotFoundError,
@@ -20,7 +22,7 @@ from tagwell.contracts.errors import (
 from tagwell.contracts.extras import install_advice
 from tagwell.contracts.filters import Filters
 from tagwell.contracts.graph import AssociativeTag, CueCount, Cut, Reached, Step, TagNode, Walk
-from tagwell.contracts.hits import Contribution, Hit, PropertyCount, Snippet
+from tagwell.contracts.hits import Contribution, Hit, Snippet
 from tagwell.contracts.importing import (
     Folder,
     Importer,
@@ -86,6 +88,7 @@ __all__ = [
     "Bucket",
     "Checked",
     "Compacted",
+    "ConflictError",
     "Context",
     "Contribution",
     "CueCount",
@@ -97,6 +100,7 @@ __all__ = [
     "Extracted",
     "Failed",
     "Field",
+    "FieldSummary",
     "Filters",
     "Folder",
     "Graph",

@@ -1,16 +1,15 @@
-"""Reading one record: as it was, its history, and its tags."""
+"""Reading one record: as it was, and its tags."""
 
 from collections.abc import Sequence
 from datetime import datetime
 
 from tagwell.contracts.derivations import Tags
 from tagwell.contracts.errors import NotFoundError
-from tagwell.contracts.records import Record, Version
+from tagwell.contracts.records import Record
 from tagwell.contracts.rows import WRITTEN
 from tagwell.contracts.tags import DerivedTag
 from tagwell.contracts.text import checked_name
 from tagwell.contracts.times import iso, to_micros
-from tagwell_engine.store.records.current import missing
 from tagwell_engine.store.tables import Tables
 
 
@@ -27,21 +26,13 @@ def record_at(tables: Tables, record_id: str, moment: datetime) -> Record:
     return row._replace(superseded_by=successor).to_record()
 
 
-def versions_of(tables: Tables, record_id: str) -> list[Version]:
-    rows = [live.row for live in tables.records.by_id([checked_name(record_id, "id")]).values()]
-    rows += tables.history.newest_first(record_id)
-    if not rows:
-        raise missing(record_id)
-    return [row.to_version() for row in reversed(rows)]
-
-
 def tags_of(tables: Tables, record_id: str, plugin_names: Sequence[str]) -> list[DerivedTag]:
     """In the order of the plugins."""
     plugins = tables.registry.numbers(plugin_names)
     derivations = tables.derivations.of([tables.records.get(record_id).doc], plugins)
-    return [
-        DerivedTag(tag, version.name, version.version)
-        for derivation in sorted(derivations, key=lambda each: plugins.index(each.plugin))
-        for version in [tables.registry.taggers[derivation.tagger].version]
-        for tag in Tags.unpack(derivation.tags).of_content()
-    ]
+    tags: list[DerivedTag] = []
+    for derivation in sorted(derivations, key=lambda each: plugins.index(each.plugin)):
+        made_by = tables.registry.taggers[derivation.tagger].version
+        made = Tags.unpack(derivation.tags).of_content()
+        tags += [DerivedTag(tag, made_by.name, made_by.version) for tag in made]
+    return tags

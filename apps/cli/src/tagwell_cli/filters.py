@@ -8,7 +8,13 @@ import tagwell
 from tagwell_cli.options import json_value
 from tagwell_cli.parameters import Option
 
-METAVARS = {"where": "LABEL:VALUE", "about": "WHEN", "written": "WHEN", "without": "WORD"}
+METAVARS = {
+    "where": "LABEL:VALUE",
+    "about": "WHEN",
+    "written": "WHEN",
+    "without": "WORD",
+    "timezone": "ZONE",
+}
 
 _DECLARED = {name: get_args(hint) for name, hint in tagwell.Filters.__annotations__.items()}
 _JSON = [name for name, (kind, _) in _DECLARED.items() if kind == Mapping[str, Any] | None]
@@ -49,3 +55,7 @@ class Conditions(Filters):
     """The filters of `delete`, which always reaches past records."""
 
     __signature__ = _signature(name for name in _DECLARED if name != "include_past")
+
+    def __bool__(self) -> bool:
+        """A time zone alone is no condition."""
+        return bool(self.keys() - {"timezone"})

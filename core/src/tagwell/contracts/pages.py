@@ -27,6 +27,7 @@ class Page(list[Item]):
         next_cursor: str | None = None,
         about: Interval | None = None,
         written: Interval | None = None,
+        records: int | None = None,
     ) -> None:
         super().__init__(items)
         self.total = total
@@ -36,6 +37,8 @@ class Page(list[Item]):
         self.about = about
         self.written = written
         """The intervals that `about` and `written` were taken for."""
+        self.records = records
+        """On a page of counts or bars, how many distinct records were counted."""
 
 
 def checked_count(number: int, what: str = "limit", least: int = 1) -> int:

@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import Any, Literal
 
 from tagwell.contracts.records import Record
+from tagwell.contracts.serializable import Serializable
 from tagwell.contracts.tags import Interval
-from tagwell.contracts.times import iso
 
 Order = Literal["mentioned", "written"]
 
@@ -16,18 +16,25 @@ class TimelineEntry:
     record: Record
     mention: Interval | None = None
     """The interval that it is listed at, if `about` was given or the order is by mention."""
+    namespace: str | None = None
+    """Where the record is, if `also_read` was given."""
 
     def to_json(self) -> dict[str, Any]:
-        return {**self.record.to_json(), "mention": self.mention and self.mention.to_json()}
+        place = {} if self.namespace is None else {"namespace": self.namespace}
+        return {
+            **self.record.to_json(),
+            "mention": self.mention and self.mention.to_json(),
+            **place,
+        }
 
 
 @dataclass(frozen=True, slots=True)
-class Bucket:
+class Bucket(Serializable):
     """One bar of a histogram."""
 
     start: datetime
     end: datetime
     records: int
-
-    def to_json(self) -> dict[str, Any]:
-        return {"start": iso(self.start), "end": iso(self.end), "records": self.records}
+    """How many the timeline lists from `start` to `end`."""
+    wider: int = 0
+    """How many of those mention only a time longer than the unit, such as the whole year."""

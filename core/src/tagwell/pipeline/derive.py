@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, tzinfo
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -55,8 +56,9 @@ class Deriver:
                 tags.features = _percentages(features)
         except Exception as error:
             return describe(error)
+        zone = record.written_at.tzinfo if self._plugin.version.reads_written_at else UTC
         for text in record.properties if self._reads_properties else ():
-            if found := self._property_tags(text):
+            if found := self._property_tags(text, zone):
                 tags = tags or Tags()
                 for term in found.terms:
                     tags.property_terms[term] = tags.property_terms.get(term, 0) + 1
@@ -65,13 +67,13 @@ class Deriver:
                     tags.title_terms |= found.title_terms
         return tags.pack() if tags else NO_TAGS
 
-    def _read_property(self, text: str) -> Tags | None:
+    def _read_property(self, text: str, zone: tzinfo) -> Tags | None:
         label, _, value = text.partition(":")
         try:
-            tags = self._read(value)
+            tags = self._read(value, zone)
             # Only its label says whether a bare number is a time: year:2022 is, port:2022 is not.
             if tags.intervals and value.isdecimal():
-                tags.intervals = self._read(f"{label.replace('_', ' ')} {value}").intervals
+                tags.intervals = self._read(f"{label.replace('_', ' ')} {value}", zone).intervals
         except Exception:
             # Plugins are written for content, so failing on a bare value does not fail the record.
             return None
@@ -81,8 +83,8 @@ class Deriver:
         tags.intervals = [replace(each, text=text) for each in tags.intervals if not each.relative]
         return tags if tags.terms or tags.intervals else None
 
-    def _read(self, text: str) -> Tags:
-        return tidy(self._plugin.extract(Record(content=text, written_at=EPOCH)))
+    def _read(self, text: str, zone: tzinfo) -> Tags:
+        return tidy(self._plugin.extract(Record(content=text, written_at=EPOCH.astimezone(zone))))
 
 
 def _percentages(features: Mapping[str, float]) -> dict[str, int]:

@@ -13,7 +13,6 @@ from tagwell.contracts.ranking import Ranking
 from tagwell.contracts.records import Record
 from tagwell.contracts.rows import Row, row_of
 from tagwell.contracts.tags import Tag
-from tagwell.contracts.times import from_micros
 from tagwell.pipeline.derive import Deriver
 from tagwell.pipeline.host import LoadedPlugin, load_plugins
 from tagwell.pipeline.profile import Profile, without_retired
@@ -129,6 +128,6 @@ def _as_plugins_see(row: Row) -> Record:
         content=row.content,
         properties=row.property_list(),
         thread=row.thread,
-        written_at=from_micros(row.written_at),
+        written_at=row.written_moment(),
         version=row.version,
     )

@@ -4,7 +4,7 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, tzinfo
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -49,6 +49,8 @@ class Query(msgspec.Struct):
     dates: list[Interval] = []
     prefixes: list[Prefix] = []
     phrases: list[str] = []
+    zone: tzinfo | None = None
+    """In which its dates were read."""
 
 
 class QueryParser:
@@ -64,7 +66,7 @@ class QueryParser:
     def query(self, text: str, now: datetime, *, terms_only: bool = False) -> Query:
         """`terms_only` spares the plugins that make no terms, such as chrono."""
         text = readable(text, "the query")
-        query = Query(text, words_of(text))
+        query = Query(text, words_of(text), zone=now.tzinfo)
         quoted = (each.strip() for each in _PHRASE.findall(text) if len(each) <= MAX_PHRASE_LENGTH)
         query.phrases = list(dict.fromkeys(filter(words_of, quoted)))[:MAX_PHRASES]
         if "*" in text:

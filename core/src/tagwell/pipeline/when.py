@@ -2,26 +2,32 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta, tzinfo
 
 from tagwell.contracts import limits
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.tags import Interval, When
-from tagwell.contracts.times import EARLIEST, LATEST, MICROSECOND, as_utc, iso, now
+from tagwell.contracts.times import EARLIEST, LATEST, MICROSECOND, as_utc, aware, iso, now
+from tagwell.contracts.zones import zone_of
 from tagwell.pipeline.query_parser import QueryParser, readable
 
 YEAR_OR_MONTH = re.compile(r"(\d{4})(?:-(\d\d))?", re.ASCII)
-STAMP = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+)", re.ASCII)
 WEEK = re.compile(r"\d{4}-?W\d\d")
 CLOCK = re.compile(r"[T ]\d\d(:?\d\d)?(:?\d\d)?([.,]\d+)?(?=$|[Z+-])")
 
 
-def read_when(when: When, parser: QueryParser, what: str = "a time") -> Interval:
-    """The whole of the time that `when` names. `what` is the argument's name, for errors."""
+def read_when(
+    when: When, parser: QueryParser, what: str = "a time", zone: tzinfo | None = None
+) -> Interval:
+    """The whole of the time that `when` names, in `zone` or else the machine's.
+
+    `what` is the argument's name, for errors.
+    """
+    zone = zone_of(zone)
     if isinstance(when, Interval):
         return when
     if isinstance(when, datetime):
-        start = as_utc(when)
+        start = as_utc(aware(when))
         return Interval(min(start, LATEST - MICROSECOND), _after(start, MICROSECOND), iso(start))
     if isinstance(when, date):
         when = when.isoformat()
@@ -30,32 +36,35 @@ def read_when(when: When, parser: QueryParser, what: str = "a time") -> Interval
         raise InputError(f"{what} is longer than the limit of {limits.WHEN_LENGTH} characters")
     first, dots, last = (part.strip() for part in text.partition(".."))
     if not dots or not (first or last):
-        return _read_one(text, parser)
-    start = _read_one(first, parser).start if first else EARLIEST
-    end = _read_one(last, parser).end if last else LATEST
+        return _read_one(text, parser, zone)
+    start = _read_one(first, parser, zone).start if first else EARLIEST
+    end = _read_one(last, parser, zone).end if last else LATEST
     if start >= end:
         raise InputError(f"the time {text!r} ends before it starts")
     return Interval(start, end, text)
 
 
 def read_moment(when: When, parser: QueryParser, what: str = "a time") -> datetime:
-    """The start of the time that `when` names."""
+    """The start of the time that `when` names, in the zone that it names or else the machine's."""
     if isinstance(when, datetime):
-        return as_utc(when)
-    if isinstance(when, str) and STAMP.fullmatch(when):
+        return aware(when)
+    if isinstance(when, str) and _names_its_zone(when):
         with suppress(ValueError):
-            return as_utc(datetime.fromisoformat(when))
+            return aware(datetime.fromisoformat(when.strip()))
     if isinstance(when, str) and when.strip().startswith(".."):
         raise InputError(f"the time {when[:80]!r} has no start, so it names no moment")
-    return read_when(when, parser, what).start
+    start = read_when(when, parser, what).start
+    with suppress(OverflowError):
+        return start.astimezone(zone_of())
+    return start
 
 
-def _read_one(text: str, parser: QueryParser) -> Interval:
-    written_out = _read_iso(text)
+def _read_one(text: str, parser: QueryParser, zone: tzinfo) -> Interval:
+    written_out = _read_iso(text, zone)
     if written_out and _names_its_zone(text):
         return written_out
     # A plugin comes first where no zone is named, because it knows the profile's.
-    if interval := next(parser.times(text, now()), written_out):
+    if interval := next(parser.times(text, now().astimezone(zone)), written_out):
         return interval
     raise InputError(
         f"cannot read {text!r} as a time; write it like 2027-03, 2027-03-01T14:00, "
@@ -68,14 +77,18 @@ def _names_its_zone(text: str) -> bool:
     return bool(clock and text[clock.end() :])
 
 
-def _read_iso(text: str) -> Interval | None:
+def _read_iso(text: str, zone: tzinfo) -> Interval | None:
     try:
         if match := YEAR_OR_MONTH.fullmatch(text):
-            start = datetime(int(match[1]), int(match[2] or 1), 1, tzinfo=UTC)
+            start = datetime(int(match[1]), int(match[2] or 1), 1, tzinfo=zone)
             end = _after(start, timedelta(days=31 if match[2] else 366))
             return Interval(start, end if end == LATEST else end.replace(day=1), text)
-        start = as_utc(datetime.fromisoformat(text))
-        return Interval(start, _after(start, _last_unit(text)), text)
+        start = datetime.fromisoformat(text)
+        start = start.replace(tzinfo=start.tzinfo or zone)
+        # Days go by the calendar, and hours by the clock, which may change in between.
+        return Interval(
+            start, _after(as_utc(start) if CLOCK.search(text) else start, _last_unit(text)), text
+        )
     except ValueError:
         return None
 
@@ -91,4 +104,8 @@ def _last_unit(text: str) -> timedelta:
 
 
 def _after(start: datetime, length: timedelta) -> datetime:
-    return start + min(length, LATEST - start)
+    try:
+        as_utc(end := start + length)
+    except (OverflowError, InputError):
+        return LATEST
+    return end

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import Any, Self
 
@@ -13,7 +14,8 @@ from tagwell.contracts.errors import NoStoreError, ProfileError
 from tagwell.contracts.rows import WRITTEN, Row
 from tagwell.contracts.serializable import Serializable
 from tagwell.contracts.tags import DerivedTag, When
-from tagwell.contracts.times import now, to_micros
+from tagwell.contracts.times import now, offset_of, to_micros
+from tagwell.contracts.zones import zone_of
 from tagwell.pipeline.discovery import Installed
 from tagwell.pipeline.host import Loader
 from tagwell.pipeline.pipeline import Job, Pipeline
@@ -21,7 +23,7 @@ from tagwell.pipeline.profile import DEFAULT, ProfileSource, load_profile
 from tagwell.pipeline.remembered import recall, recall_pipeline
 from tagwell.pipeline.when import read_moment
 from tagwell_engine.api.store import default_store
-from tagwell_engine.store.databases.database import connect
+from tagwell_engine.store.databases.connecting import connect
 from tagwell_engine.store.formats import identify
 from tagwell_engine.writing.arguments import NewRecord, draft_of
 
@@ -125,13 +127,13 @@ class Profile:
             written_at: The time of those that have none; by default, now.
         """
         pipeline = self._pipeline
-        moment = now() if written_at is None else read_moment(written_at, pipeline.parser)
+        moment = (
+            now().astimezone(zone_of())
+            if written_at is None
+            else read_moment(written_at, pipeline.parser)
+        )
         drafts = list(map(self.check, [records] if isinstance(records, str) else records))
-        rows = [
-            Row(0, "", 0, draft.id or "", WRITTEN, 1, content=draft.content, written_at=micros)
-            for draft in drafts
-            for micros in [to_micros(draft.written_at or moment)]
-        ]
+        rows = [_row(draft, draft.written_at or moment) for draft in drafts]
         outcomes = pipeline.run(Job(rows, dict.fromkeys(pipeline.names, range(len(rows)))))
         results = [Extracted(draft.id) for draft in drafts]
         for plugin in pipeline.plugins:
@@ -158,3 +160,18 @@ class Profile:
         except ProfileError as error:
             return str(error).removeprefix("plugins: ")
         return None
+
+
+def _row(draft: Draft, written_at: datetime) -> Row:
+    """A version that was never stored, with only what plugins read."""
+    return Row(
+        changed_at=0,
+        origin="",
+        sequence=0,
+        id=draft.id or "",
+        action=WRITTEN,
+        version=1,
+        content=draft.content,
+        written_at=to_micros(written_at),
+        utc_offset=offset_of(written_at),
+    )

@@ -1,34 +1,58 @@
-"""Counting records by property."""
+"""Counting records by property and by field."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
-import numpy as np
-
-from tagwell.contracts.hits import PropertyCount
+from tagwell.contracts.counts import FieldSummary, PropertyCount
 from tagwell.contracts.rows import unpack_list
 from tagwell.contracts.text import fold
-from tagwell_engine.store.indexes.terms.postings import Mask
+from tagwell_engine.store.indexes.fields.keys import name_key
+from tagwell_engine.store.indexes.fields.reading import DOCS_PER_READ, Fields, field_of
 from tagwell_engine.store.tables import Tables
 
-DOCS_PER_READ = 20_000
 
-
-def count_properties(
-    tables: Tables, chosen: Mask, label: str | None, latest: int | None
-) -> list[PropertyCount]:
+def count_properties(tables: Tables, docs: list[int], label: str | None) -> list[PropertyCount]:
     """Commonest first. Like filters, counts ignore case; each shows its commonest spelling."""
-    docs = np.flatnonzero(chosen)[-latest if latest else 0 :]
     prefix = "" if label is None else f"{fold(label).strip().removesuffix(':')}:"
     records: Counter[str] = Counter()
     spellings: dict[str, Counter[str]] = {}
     for start in range(0, len(docs), DOCS_PER_READ):
-        lists = tables.records.properties(docs[start : start + DOCS_PER_READ].tolist())
+        lists = tables.records.properties(docs[start : start + DOCS_PER_READ])
         for packed, count in Counter(lists).items():
             for key, text in {fold(text): text for text in unpack_list(packed)}.items():
                 if key.startswith(prefix):
                     records[key] += count
                     spellings.setdefault(key, Counter())[text] += count
     return [PropertyCount(_by_count(spellings[key])[0], records[key]) for key in _by_count(records)]
+
+
+def count_values(fields: Fields, docs: list[int], label: str) -> list[PropertyCount]:
+    """The same for a field's values. Those that are equally common are in order of value."""
+    by_value: defaultdict[tuple[str, str], dict[int, str]] = defaultdict(dict)
+    for row in fields.of(docs, name_key(label)):
+        by_value[row.sort_key, row.unit][row.doc] = row.shown
+    counts = []
+    for key in sorted(by_value, key=lambda key: (-len(by_value[key]), key)):
+        field = field_of(_by_count(Counter(by_value[key].values()))[0])
+        text = f"{field.label}:{field.to_json()['value']} {field.unit}".rstrip()
+        counts.append(PropertyCount(text, len(by_value[key]), field.value, field.unit))
+    return counts
+
+
+def summarize_fields(fields: Fields, docs: list[int]) -> list[FieldSummary]:
+    """One for each label, unit and type of value, commonest first."""
+    holders: defaultdict[tuple[str, str, str], set[int]] = defaultdict(set)
+    ranges: dict[tuple[str, str, str], tuple[tuple[str, str], tuple[str, str]]] = {}
+    for row in fields.of(docs):
+        group, value = (row.label, row.unit, row.sort_key[0]), (row.sort_key, row.shown)
+        holders[group].add(row.doc)
+        least, most = ranges.get(group, (value, value))
+        ranges[group] = min(least, value), max(most, value)
+    summaries = []
+    for group in sorted(holders, key=lambda group: (-len(holders[group]), group)):
+        first, last = (field_of(shown) for _, shown in ranges[group])
+        low, high = (None if isinstance(each.value, str) else each.value for each in (first, last))
+        summaries.append(FieldSummary(first.label, first.unit, len(holders[group]), low, high))
+    return summaries
 
 
 def _by_count(counter: Counter[str]) -> list[str]:

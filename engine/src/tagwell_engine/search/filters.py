@@ -1,53 +1,90 @@
 """Which records a request allows. Filters apply before any limit."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, tzinfo
+from itertools import chain
+from typing import Any, TypeVar
 
-import msgspec
 import numpy as np
 
 from tagwell.contracts import limits
 from tagwell.contracts.drafts import Properties, checked_properties
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.filters import Filters
+from tagwell.contracts.pages import Page
 from tagwell.contracts.tags import Interval
 from tagwell.contracts.text import checked_name
-from tagwell.contracts.times import now, to_micros
+from tagwell.contracts.times import EARLIEST, LATEST, now, to_micros
+from tagwell.contracts.zones import zone_of
 from tagwell.pipeline.query_parser import QueryParser, readable
 from tagwell.pipeline.when import read_when
 from tagwell_engine.search.conditions import All, Condition, Holds, Not, read_filter
 from tagwell_engine.search.words import words_in
+from tagwell_engine.store.indexes.intervals import Intervals, Window
 from tagwell_engine.store.indexes.terms.postings import Ints, Mask
 from tagwell_engine.store.indexes.terms.terms import property_term
 from tagwell_engine.store.indexes.terms.view import IndexView
 from tagwell_engine.store.tables import Tables
 
+Item = TypeVar("Item")
 
-class RecordFilter(msgspec.Struct, frozen=True):
-    """`Filters`, checked and ready to apply."""
+ALL_TIME = Interval(EARLIEST, LATEST)
+
+
+@dataclass(frozen=True)
+class RecordFilter:
+    """`Filters`, checked and ready to apply. Two are equal if they narrow alike."""
 
     conditions: tuple[Condition, ...] = ()
-    """`where`, `filter` and `without`."""
+    """Every filter that has no attribute of its own. Only a search index can apply these."""
     about: Interval | None = None
     written: Interval | None = None
     thread: str | None = None
     include_past: bool = False
+    zone: tzinfo = field(default=UTC, compare=False)
 
     @classmethod
     def of(cls, given: Filters, parser: QueryParser, *, deleting: bool = False) -> "RecordFilter":
-        for name in given.keys() - Filters.__optional_keys__:
-            raise TypeError(f"got an unexpected keyword argument {name!r}")
-        about, written, thread = given.get("about"), given.get("written"), given.get("thread")
-        conditions = _where(given.get("where") or ())
-        if (filter_ := given.get("filter")) is not None and filter_ != {}:
-            conditions.append(read_filter(filter_))
-        conditions += _without(given.get("without") or (), parser, deleting=deleting)
-        return cls(
-            conditions=tuple(conditions),
-            about=None if about is None else read_when(about, parser, "about"),
-            written=None if written is None else read_when(written, parser, "written"),
-            thread=None if thread is None else checked_name(thread, "thread"),
-            include_past=bool(given.get("include_past")),
-        )
+        zone = zone_of(given.get("timezone"))
+        conditions: list[Condition] = []
+        own: dict[str, Any] = {}
+        value: Any
+        for name, value in given.items():
+            match name:
+                case _ if name in Filters.__annotations__ and value is None:
+                    pass
+                case "where":
+                    conditions += _where(value or ())
+                case "filter":
+                    conditions += [] if value == {} else [read_filter(value)]
+                case "without":
+                    conditions += _without(value or (), parser, deleting=deleting)
+                case "about" | "written":
+                    own[name] = read_when(value, parser, name, zone)
+                case "thread":
+                    own[name] = checked_name(value, name)
+                case "include_past":
+                    own[name] = bool(value)
+                case "timezone":
+                    pass
+                case _:
+                    raise TypeError(f"got an unexpected keyword argument {name!r}")
+        return cls(tuple(conditions), zone=zone, **own)
+
+    @property
+    def now(self) -> datetime:
+        """The present in the lookup's zone, from which plugins read a query's dates."""
+        return now().astimezone(self.zone)
+
+    @property
+    def window(self) -> Window:
+        """What `about` asks for."""
+        return Window.of(*bounds(self.about or ALL_TIME), self.zone)
+
+    def page(self, items: Iterable[Item], **facts: Any) -> Page[Item]:
+        """A page that says how the times were read."""
+        return Page(items, about=self.about, written=self.written, **facts)
 
     @property
     def current_at(self) -> int | None:
@@ -58,11 +95,13 @@ class RecordFilter(msgspec.Struct, frozen=True):
         """By doc, the live records that pass."""
         allowed = view.columns.current(None if self.include_past else view.now)
         for condition in self.conditions:
-            allowed &= condition.mask(view)
+            allowed &= condition.mask(tables, view)
         if self.written:
             allowed &= written_in(view, self.written)
         if self.about:
-            allowed &= mentioning(tables, view, self.about)
+            mentioning = np.zeros(len(view.columns), bool)
+            mentioning[mentions_in(tables, view, self.window)[:, 0]] = True
+            allowed &= mentioning
         if self.thread is not None:
             number = tables.records.thread_number(self.thread)
             allowed &= view.columns.thread == (number or -1)
@@ -109,13 +148,23 @@ def written_in(view: IndexView, interval: Interval) -> Mask:
     return (view.columns.written_at >= start) & (view.columns.written_at < end)
 
 
-def mentions_of(tables: Tables, view: IndexView, interval: Interval) -> Ints:
-    """A row of (doc, start, end) for each mention that overlaps the interval."""
-    mentions = tables.intervals.overlapping(*bounds(interval), view.plugins)
-    return np.array(mentions, np.int64).reshape(-1, 3)
+def mentions_of(
+    tables: Tables, view: IndexView, interval: Interval, zone: tzinfo | None = None
+) -> Ints:
+    """The mentions that overlap a date of a query, which was read in `zone`."""
+    start, end = bounds(interval)
+    mentions = mentions_in(tables, view, Window.of(start, end, zone_of(zone)))
+    overlapping: Ints = mentions[(mentions[:, 1] < end) & (mentions[:, 2] > start)]
+    return overlapping
 
 
-def mentioning(tables: Tables, view: IndexView, interval: Interval) -> Mask:
-    mask = np.zeros(len(view.columns), bool)
-    mask[mentions_of(tables, view, interval)[:, 0]] = True
-    return mask
+def mentions_in(tables: Tables, view: IndexView, window: Window) -> Ints:
+    mentions = mentions_near(tables, view, window)
+    held: Ints = mentions[window.holds(mentions[:, 1], mentions[:, 2])]
+    return held
+
+
+def mentions_near(tables: Tables, view: IndexView, window: Window) -> Ints:
+    """A row of (doc, start, end) for each mention that the window, or a part of it, may hold."""
+    found = Intervals(tables).overlapping(*window.outer, view.plugins)
+    return np.fromiter(chain.from_iterable(found), np.int64).reshape(-1, 3)

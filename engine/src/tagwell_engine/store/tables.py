@@ -7,7 +7,6 @@ from tagwell.contracts.graph import CueNaming
 from tagwell_engine.store.databases.database import Session
 from tagwell_engine.store.indexes.derivations import Derivations
 from tagwell_engine.store.indexes.graph.reading import GraphReader
-from tagwell_engine.store.indexes.intervals import Intervals
 from tagwell_engine.store.indexes.registry import Registry, ask_taggers
 from tagwell_engine.store.namespaces import Namespace
 from tagwell_engine.store.records.current import Records
@@ -26,7 +25,6 @@ class Tables:
         self.purges = Purges(session, namespace.ns)
         self.supersessions = Supersessions(session, namespace.ns)
         self.derivations = Derivations(session, namespace.ns)
-        self.intervals = Intervals(session, namespace.ns)
         self.graph = GraphReader(session, namespace.ns)
         self._registry: Registry | None = None
         self._taggers: Iterable[Any] | None = None

@@ -1,28 +1,25 @@
-"""Pages of the timeline. A cursor is a position in time, so writes between pages shift nothing."""
+"""Listing one namespace's records in time order."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from tagwell.contracts.derivations import Tags
-from tagwell.contracts.pages import Page, from_cursor, to_cursor
 from tagwell.contracts.tags import Interval
 from tagwell.contracts.timeline import TimelineEntry
-from tagwell.contracts.times import EARLIEST, LATEST
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.query_parser import Query
 from tagwell_engine.search.engine import matching
 from tagwell_engine.search.filters import RecordFilter, bounds
-from tagwell_engine.store.indexes.intervals import Mention, length_class
+from tagwell_engine.store.indexes.intervals import Intervals, Mention, Window, length_class
 from tagwell_engine.store.indexes.terms.postings import Mask
 from tagwell_engine.store.indexes.terms.view import IndexView
 from tagwell_engine.store.records.current import FIRST, LAST, Live, Position
 from tagwell_engine.store.tables import Tables
 
-ALL_TIME = Interval(EARLIEST, LATEST)
 # With no more records than this left by the filters, sorting their mentions beats scanning all.
 FEW_RECORDS = 2000
 MENTIONS_PER_READ = 32
@@ -37,11 +34,14 @@ class Selection:
 
     @property
     def needs_view(self) -> bool:
-        """False if SQL alone can list it, without loading the search index."""
+        """False only if SQL applies every filter that is given, with no search index."""
         filters = self.filters
-        if self.by_mention:
-            return bool(self.query or filters.conditions or filters.written or filters.thread)
-        return bool(self.query or filters.conditions or filters.about)
+        in_sql = (
+            RecordFilter(about=filters.about)
+            if self.by_mention
+            else RecordFilter(written=filters.written, thread=filters.thread)
+        )
+        return self.query is not None or replace(filters, include_past=False) != in_sql
 
     def mask(self, tables: Tables, view: IndexView) -> Mask:
         """By doc, what passes. A listing by mention applies `about` itself, to the mentions."""
@@ -50,9 +50,17 @@ class Selection:
         return matching(tables, view, self.pipeline, self.query, allowed) if self.query else allowed
 
 
-def vagueness(length: int, window: tuple[int, int]) -> int:
+def vagueness(length: int, window: Window) -> int:
     """0 for a mention no longer than the window, and then higher for a month than for a week."""
-    return length_class(length) if length > window[1] - window[0] else 0
+    return length_class(length) if length > window.end - window.start else 0
+
+
+class Listed(NamedTuple):
+    """The start of one namespace's timeline, from some position on."""
+
+    entries: list[tuple[int, Mention | Position, TimelineEntry]]
+    """Each with its vagueness and its position."""
+    has_more: bool
 
 
 class Listing:
@@ -64,27 +72,31 @@ class Listing:
         self._plugins = plugins
         self._selection = selection
         self._mask = selection.mask(tables, view) if view else None
-        self._window = bounds(selection.filters.about or ALL_TIME)
+        self._window = selection.filters.window
+        self._intervals = Intervals(tables)
 
-    def page(self, limit: int, cursor: str | None, *, reverse: bool) -> Page[TimelineEntry]:
-        filters = self._selection.filters
+    def read(self, limit: int, after: tuple[Any, ...] | None, *, reverse: bool) -> Listed:
+        """Up to `limit` entries that come after a position."""
         positions: list[Mention] | list[Position]
         if self._selection.by_mention:
-            after = Mention(*from_cursor(cursor, (int, int, str, int, int))) if cursor else None
-            positions = list(islice(self._first_mentions(after, reverse), limit + 1))
+            mentions = self._first_mentions(Mention(*after) if after else None, reverse)
+            positions = list(islice(mentions, limit + 1))
             found = self._tables.records.by_doc(mention.doc for mention in positions[:limit])
             records = [found[mention.doc] for mention in positions[:limit]]
         else:
-            start = from_cursor(cursor, (int, str, int, int)) if cursor else None
-            records = self._by_time_written(start, limit + 1, reverse)
+            records = self._by_time_written(after, limit + 1, reverse)
             positions, records = [live.position for live in records], records[:limit]
-        mentions = self._words(records) if self._selection.by_mention or filters.about else {}
-        return Page(
-            (TimelineEntry(live.row.to_record(), mentions.get(live.doc)) for live in records),
-            next_cursor=to_cursor(positions[limit - 1]) if len(positions) > limit else None,
-            about=filters.about,
-            written=filters.written,
-        )
+        dated = self._selection.by_mention or self._selection.filters.about
+        words = self._words(records) if dated else {}
+        entries = [
+            (
+                self._vagueness(position) if isinstance(position, Mention) else 0,
+                position,
+                TimelineEntry(live.row.to_record(), words.get(live.doc)),
+            )
+            for position, live in zip(positions, records, strict=False)
+        ]
+        return Listed(entries, len(positions) > len(records))
 
     def _by_time_written(self, after: Position | None, limit: int, reverse: bool) -> list[Live]:
         filters, low, high = self._selection.filters, FIRST, LAST
@@ -128,8 +140,8 @@ class Listing:
                     yield mention
 
     def _all_mentions(self, after: Mention | None, reverse: bool) -> Iterator[Mention]:
-        intervals, (start, end) = self._tables.intervals, self._window
-        used, own = intervals.classes(), length_class(end - start)
+        intervals, window = self._intervals, self._window
+        used, own = intervals.classes(), length_class(window.end - window.start)
         levels = {0: [size for size in used if size <= own]}
         levels |= {size: [size] for size in used if size >= own}
         current_at = self._selection.filters.current_at if self._mask is None else None
@@ -138,30 +150,36 @@ class Listing:
             if level >= resumed:
                 last = after if level == resumed else None
                 found = intervals.in_order(
-                    start, end, self._plugins, classes, last, reverse=reverse, current_at=current_at
+                    *window.outer,
+                    self._plugins,
+                    classes,
+                    last,
+                    reverse=reverse,
+                    current_at=current_at,
                 )
-                yield from (mention for mention in found if self._vagueness(mention) == level)
+                yield from (
+                    mention
+                    for mention in found
+                    if self._vagueness(mention) == level
+                    and window.holds(mention.starts, mention.ends)
+                )
 
     def _vagueness(self, mention: Mention) -> int:
         return vagueness(mention.ends - mention.starts, self._window)
 
     def _firsts_of(self, docs: list[int]) -> dict[int, Mention]:
-        start, end = self._window
-        mentions = sorted(
-            sorted(self._tables.intervals.of(docs, self._plugins)), key=self._vagueness
-        )
-        return {m.doc: m for m in reversed(mentions) if m.starts < end and m.ends > start}
+        mentions = sorted(sorted(self._intervals.of(docs, self._plugins)), key=self._vagueness)
+        return {m.doc: m for m in reversed(mentions) if self._window.holds(m.starts, m.ends)}
 
     def _words(self, records: list[Live]) -> dict[int, Interval]:
         """By doc, the mention that a record is listed at, with its words."""
-        start, end = self._window
         spans = []
         for derivation in self._tables.derivations.of((r.doc for r in records), self._plugins):
             tags = Tags.unpack(derivation.tags)
             spans += [
                 (span, derivation.doc)
                 for span in tags.intervals + tags.property_intervals
-                if span.start < end and span.end > start
+                if self._window.holds(span.start, span.end)
             ]
         spans.sort(
             key=lambda s: (vagueness(s[0].end - s[0].start, self._window), s[0].start, s[0].end)

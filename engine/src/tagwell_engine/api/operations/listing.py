@@ -1,17 +1,24 @@
-"""Listing and counting records by time and property."""
+"""Listing and counting records by time, property and field."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Unpack
 
+import numpy as np
+
+from tagwell.contracts.counts import FieldSummary, PropertyCount
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.filters import Filters
-from tagwell.contracts.hits import PropertyCount
 from tagwell.contracts.pages import Page, checked_count
+from tagwell.contracts.text import checked_name, checked_texts
 from tagwell.contracts.timeline import Bucket, Order, TimelineEntry
-from tagwell.contracts.times import now
 from tagwell.pipeline.query_parser import readable
 from tagwell_engine.api.operations.base import Operations
-from tagwell_engine.search.counts import count_properties
-from tagwell_engine.timeline.listing import Listing, Selection
+from tagwell_engine.search.counts import count_properties, count_values, summarize_fields
+from tagwell_engine.store.indexes.fields.reading import Fields
+from tagwell_engine.store.tables import Tables
+from tagwell_engine.timeline.listing import Listed, Listing, Selection
+from tagwell_engine.timeline.paging import Position, timeline_page
 
 
 class ListingOperations(Operations):
@@ -23,6 +30,7 @@ class ListingOperations(Operations):
         reverse: bool = False,
         limit: int = 50,
         cursor: str | None = None,
+        also_read: Iterable[str] = (),
         **filters: Unpack[Filters],
     ) -> Page[TimelineEntry]:
         """Records in time order.
@@ -33,16 +41,27 @@ class ListingOperations(Operations):
             reverse: Latest first.
             limit: The most to give.
             cursor: The last page's `next_cursor`, for the page after it.
+            also_read: Other namespaces to list too. Each entry then names its `namespace`.
             filters: Which records to list; see `Filters`.
         """
         selection, limit = self._selection(filters, query, by), checked_count(limit)
-        if selection.needs_view:
-            with self._searching() as (tables, view):
-                listing = Listing(tables, view, view.plugins, selection)
-                return listing.page(limit, cursor, reverse=reverse)
-        with self._worker.giving_way(), self._storage.reading(self.namespace) as tables:
-            plugins = tables.registry.numbers(self._pipeline.names)
-            return Listing(tables, None, plugins, selection).page(limit, cursor, reverse=reverse)
+        others = [checked_name(name, "namespace") for name in checked_texts(also_read, "also_read")]
+        names = self._pipeline.names
+
+        def read(namespace: str, after: Position | None) -> Listed:
+            if selection.needs_view:
+                with self._storage.searching(namespace, names) as (tables, view):
+                    listing = Listing(tables, view, view.plugins, selection)
+                    return listing.read(limit, after, reverse=reverse)
+            with self._storage.reading(namespace) as tables:
+                listing = Listing(tables, None, tables.registry.numbers(names), selection)
+                return listing.read(limit, after, reverse=reverse)
+
+        namespaces = sorted({self.namespace, *others})
+        with self._worker.giving_way():
+            return timeline_page(
+                read, namespaces, selection, limit, cursor, reverse=reverse, named=bool(others)
+            )
 
     def histogram(
         self,
@@ -54,8 +73,10 @@ class ListingOperations(Operations):
     ) -> Page[Bucket]:
         """The timeline's records, counted by a unit of time.
 
+        By time mentioned, a record counts in every unit that it mentions.
+
         Args:
-            unit: hour, day, week, month or year, in UTC.
+            unit: hour, day, week, month or year.
             query: Only records that match this.
             by: The time to count by; by default, mentioned if `about` is given, else written.
             filters: Which records to count; see `Filters`.
@@ -64,35 +85,64 @@ class ListingOperations(Operations):
 
         selection = self._selection(filters, query, by)
         with self._searching() as (tables, view):
-            buckets = histogram(tables, view, selection, unit)
-        about, written = selection.filters.about, selection.filters.written
-        return Page(buckets, total=len(buckets), about=about, written=written)
+            return histogram(tables, view, selection, unit)
 
     def counts(
         self,
         query: str | None = None,
         *,
         label: str | None = None,
+        field: str | None = None,
         limit: int = 20,
         latest: int | None = None,
         **filters: Unpack[Filters],
     ) -> Page[PropertyCount]:
-        """The commonest properties, each with its number of records.
+        """The commonest properties, or values of a field, each with its number of records.
 
         Args:
             query: Count only records that match this.
             label: Count only this label's values.
+            field: Count this derived field's values, such as `email`, in place of properties.
             limit: The most to give.
             latest: Count only this many records, the last to be added, which bounds the time.
             filters: Which records to count; see `Filters`.
         """
-        latest = None if latest is None else checked_count(latest, "latest")
+        if label is not None and field is not None:
+            raise InputError("give either a property's label or a field, not both")
         selection, limit = self._selection(filters, query, "written"), checked_count(limit)
-        label = None if label is None else readable(label, "the label")
+        with self._counting(selection, latest) as (tables, fields, docs):
+            if field is None:
+                counts = count_properties(
+                    tables, docs, None if label is None else readable(label, "the label")
+                )
+            else:
+                counts = count_values(fields, docs, readable(field, "the field"))
+        return selection.filters.page(counts[:limit], total=len(counts), records=len(docs))
+
+    def fields(
+        self, query: str | None = None, *, latest: int | None = None, **filters: Unpack[Filters]
+    ) -> Page[FieldSummary]:
+        """The fields that plugins have derived: each label and unit, its records and its range.
+
+        Args:
+            query: Count only records that match this.
+            latest: Count only this many records, the last to be added, which bounds the time.
+            filters: Which records to count; see `Filters`.
+        """
+        selection = self._selection(filters, query, "written")
+        with self._counting(selection, latest) as (_, fields, docs):
+            summaries = summarize_fields(fields, docs)
+        return selection.filters.page(summaries, total=len(summaries), records=len(docs))
+
+    @contextmanager
+    def _counting(
+        self, selection: Selection, latest: int | None
+    ) -> Iterator[tuple[Tables, Fields, list[int]]]:
+        """A snapshot, and the docs to count in it."""
+        first = 0 if latest is None else -checked_count(latest, "latest")
         with self._searching() as (tables, view):
-            counts = count_properties(tables, selection.mask(tables, view), label, latest)
-        about, written = selection.filters.about, selection.filters.written
-        return Page(counts[:limit], total=len(counts), about=about, written=written)
+            docs = np.flatnonzero(selection.mask(tables, view))[first:].tolist()
+            yield tables, Fields(tables, view.plugins), docs
 
     def _selection(self, filters: Filters, query: str | None, by: Order | None) -> Selection:
         if by not in (None, "mentioned", "written"):
@@ -100,7 +150,7 @@ class ListingOperations(Operations):
         passing = self._filter(filters)
         return Selection(
             filters=passing,
-            query=None if query is None else self._pipeline.parser.query(query, now()),
+            query=None if query is None else self._pipeline.parser.query(query, passing.now),
             by_mention=by == "mentioned" if by else passing.about is not None,
             pipeline=self._pipeline,
         )

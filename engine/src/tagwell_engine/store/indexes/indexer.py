@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import compress
 
 from tagwell.contracts.derivations import NO_TAGS, Tags
+from tagwell_engine.store.indexes.fields.writing import FieldWriter
 from tagwell_engine.store.indexes.graph.upkeep import LinkWriter
 from tagwell_engine.store.indexes.intervals import IntervalWriter
 from tagwell_engine.store.indexes.terms.base import IndexWriter
@@ -13,7 +14,13 @@ from tagwell_engine.store.records.current import Live
 from tagwell_engine.store.tables import Tables
 
 # One for each kind of tag.
-WRITERS: tuple[type[IndexWriter], ...] = (TermWriter, IntervalWriter, LinkWriter, VectorWriter)
+WRITERS: tuple[type[IndexWriter], ...] = (
+    TermWriter,
+    IntervalWriter,
+    LinkWriter,
+    VectorWriter,
+    FieldWriter,
+)
 
 
 class Indexer:

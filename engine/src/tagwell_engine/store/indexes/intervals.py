@@ -6,15 +6,20 @@ overlap query is one short range scan for each class in use.
 
 import heapq
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from datetime import timedelta, tzinfo
+from typing import Any, NamedTuple
 
 from tagwell.contracts.derivations import Tags
-from tagwell_engine.store.databases.database import Session
-from tagwell_engine.store.indexes.terms.base import IndexWriter
+from tagwell.contracts.times import EARLIEST, LATEST, MICROSECOND, from_micros, to_micros
+from tagwell_engine.store.indexes.fields.rows import RowWriter, Values
 from tagwell_engine.store.records.current import Live
+from tagwell_engine.store.tables import Tables
 
-if TYPE_CHECKING:
-    from tagwell_engine.store.tables import Tables
+HOUR = timedelta(hours=1) // MICROSECOND
+DAY = 24 * HOUR
+FIRST_MOMENT, LAST_MOMENT = to_micros(EARLIEST), to_micros(LATEST)
+# Midnight in a zone lies this far before midnight in UTC, or less. Only Kiritimati's is earlier.
+FARTHEST_EAST = 13 * HOUR
 
 ORDER = ("starts", "ends", "first_origin", "first_sequence", "doc")
 COLUMNS = ", ".join(ORDER)
@@ -42,10 +47,66 @@ def length_class(length: int) -> int:
     return (length.bit_length() + 1) // 2
 
 
+def is_days(starts: Any, ends: Any) -> Any:
+    """Whether a mention runs from one midnight to another, in some zone. Takes arrays too."""
+    length = ends - starts
+    clock_change = (length + HOUR) % DAY
+    on_the_hour = (starts % (HOUR // 4) == 0) & (length % HOUR == 0)
+    return on_the_hour & (length >= DAY - HOUR) & (clock_change <= 2 * HOUR)
+
+
+def wall_clock(moment: int, zone: tzinfo) -> int:
+    """What clocks in `zone` show at a moment, as if it were a time in UTC."""
+    safe = min(max(moment, FIRST_MOMENT + DAY), LAST_MOMENT - DAY)
+    offset = from_micros(safe).astimezone(zone).utcoffset() or timedelta()
+    return min(max(moment + offset // MICROSECOND, FIRST_MOMENT), LAST_MOMENT)
+
+
+class Window(NamedTuple):
+    """A time that is asked about, and which mentions lie in it.
+
+    Whole days are compared by their dates, so that "3 March", written in London, is not also
+    2 March in New York. For such mentions the window has a second pair of bounds.
+    """
+
+    start: int
+    end: int
+    days_start: int
+    days_end: int
+
+    @classmethod
+    def of(cls, start: int, end: int, zone: tzinfo) -> "Window":
+        edges = {
+            edge: wall_clock(edge, zone) for edge in {start, end} - {FIRST_MOMENT, LAST_MOMENT}
+        }
+        # Where the clocks go forward at midnight, the day starts at one.
+        if any(
+            clock % DAY and (wall_clock(edge - 1, zone) + 1) % DAY for edge, clock in edges.items()
+        ):
+            return cls(start, end, start, end)
+        first, last = (edges[edge] // DAY * DAY if edge in edges else edge for edge in (start, end))
+        # A midnight could be that of two dates, in zones a day apart: take the one that is meant.
+        offset = first - start if start in edges else last - end
+        east = min(max(FARTHEST_EAST, offset), offset + DAY - 1)
+        return cls(start, end, first + DAY - east - 1, last - east)
+
+    @property
+    def outer(self) -> tuple[int, int]:
+        """Every mention that it holds overlaps this."""
+        return min(self.start, self.days_start), max(self.end, self.days_end)
+
+    def holds(self, starts: Any, ends: Any) -> Any:
+        """Takes one mention's times, or arrays of them."""
+        days = is_days(starts, ends)
+        start = self.start + days * (self.days_start - self.start)
+        end = self.end + days * (self.days_end - self.end)
+        return (starts < end) & (ends > start)
+
+
 class Intervals:
-    def __init__(self, session: Session, ns: int) -> None:
-        self._session = session
-        self._ns = ns
+    def __init__(self, tables: Tables) -> None:
+        self._session = tables.session
+        self._ns = tables.namespace.ns
 
     def overlapping(self, start: int, end: int, plugins: list[int]) -> list[tuple[int, int, int]]:
         """(doc, starts, ends) of every mention that overlaps the window, in no order."""
@@ -110,50 +171,29 @@ class Intervals:
         )
 
 
-class IntervalWriter(IndexWriter):
+class IntervalWriter(RowWriter):
+    NAME = "interval"
     TABLES = ("tw_intervals",)
     FIELDS = ("intervals", "property_intervals")
 
-    def __init__(self, tables: "Tables") -> None:
+    def __init__(self, tables: Tables) -> None:
         super().__init__(tables)
-        self._ns = tables.namespace.ns
-        self._removed: list[tuple[int, int, int]] = []
-        self._added: list[tuple[object, ...]] = []
         self._reordered: list[tuple[str, int, int, int]] = []
-        self._checksum = 0
+
+    def rows(self, live: Live, tags: Tags) -> Iterable[Values]:
+        spans = {(each.start, each.end) for each in tags.intervals + tags.property_intervals}
+        return [
+            (length_class(end - start), start, end, *live.position[1:3]) for start, end in spans
+        ]
 
     def replace_record(self, old: Live | None, new: Live | None) -> None:
         """A merge can change which version of a record was its first."""
         if old and new and old.position[1:] != new.position[1:]:
-            self._reordered.append((*new.position[1:3], self._ns, new.doc))
-
-    def replace_tags(self, live: Live, plugin: int, old: Tags | None, new: Tags | None) -> None:
-        if old and (old.intervals or old.property_intervals):
-            self._removed.append((self._ns, live.doc, plugin))
-        if new and (new.intervals or new.property_intervals):
-            key, first = (self._ns, live.doc, plugin), live.position[1:3]
-            for start, end in {(e.start, e.end) for e in new.intervals + new.property_intervals}:
-                self._added.append((*key, length_class(end - start), start, end, *first))
+            self._reordered.append((*new.position[1:3], self.tables.namespace.ns, new.doc))
 
     def save(self, *, purge: bool) -> None:
-        session = self.tables.session
-        sql = "DELETE FROM tw_intervals WHERE ns = ? AND doc = ? AND plugin = ?"
-        session.execute_many(sql, self._removed)
-        session.insert("tw_intervals", self._added)
-        session.execute_many(
+        super().save(purge=purge)
+        self.tables.session.execute_many(
             "UPDATE tw_intervals SET first_origin = ?, first_sequence = ? WHERE ns = ? AND doc = ?",
             self._reordered,
         )
-
-    def tally(self) -> None:
-        self._checksum += _checksum(self._added)
-        self._added = []
-
-    def problems(self) -> Iterator[str]:
-        rows = self.tables.session.stream("SELECT * FROM tw_intervals WHERE ns = ?", self._ns)
-        if _checksum(rows) != self._checksum:
-            yield "the interval index does not match the records' tags"
-
-
-def _checksum(rows: Iterable[tuple[object, ...]]) -> int:
-    return sum(hash(repr(row)) for row in rows)
