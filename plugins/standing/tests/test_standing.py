@@ -108,6 +108,8 @@ def test_a_plain_statement_ranks_above_a_habit():
         ("Yes.", set()),
         ("It is not fixed.", {"anaphora"}),
         ("ok 4417", set()),
+        ("I live in Leeds", {"disclosure"}),
+        ("Can I paint it?", {"anaphora"}),
         ("ok 好的，星期二", set()),
         ("no wait, 4417", {"correction"}),
         ("*4417", {"correction"}),

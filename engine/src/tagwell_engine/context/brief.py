@@ -5,12 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from tagwell.contracts.context import Context
-from tagwell_engine.context.building import add_statements
 from tagwell_engine.context.packing import Packer
 from tagwell_engine.context.request import Request
-from tagwell_engine.context.sentences import QueryWords, best_sentences
+from tagwell_engine.context.sentences import opening_sentences
 from tagwell_engine.context.source import Source
-from tagwell_engine.context.standing import confidences, in_order, standing_docs
+from tagwell_engine.context.standing import add_statements, confidences, in_order, standing_docs
 from tagwell_engine.store.indexes.terms.terms import AS_TEXT, TermRange
 
 # Standing statements take this share of the budget before the latest thread gets any.
@@ -23,7 +22,6 @@ THREADS = 3
 TURN_SHARE = 70
 # A thread's last exchange is looked for among this many of its last turns.
 LAST_TURNS = 6
-NO_WORDS = QueryWords([], lambda _: ())
 
 
 def build_brief(sources: Sequence[Source], request: Request) -> Context:
@@ -74,7 +72,9 @@ def _add_records(packer: Packer, source: Source, docs: list[int]) -> None:
     for doc in docs:
         if packer.shown(source, doc, standing=True) or packer.shown(source, doc):
             continue
-        sentences = best_sentences(source.record(doc).row.content, NO_WORDS, None, 0)
-        line = packer.cut(source, doc, sentences, TURN_SHARE)
+        sentences = opening_sentences(source.record(doc).row.content)
+        line = packer.whole(source, doc, TURN_SHARE) or packer.cut(
+            source, doc, sentences, TURN_SHARE
+        )
         if not (line and packer.add([line])):
             return

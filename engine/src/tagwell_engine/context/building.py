@@ -11,7 +11,7 @@ from tagwell_engine.context.ranked import Ranked
 from tagwell_engine.context.request import Request
 from tagwell_engine.context.sentences import best_sentences
 from tagwell_engine.context.source import Source
-from tagwell_engine.context.standing import Statement, in_order, spans_of, standing_docs
+from tagwell_engine.context.standing import Statement, add_statements, in_order, standing_docs
 
 # Asking for a hit for every this many tokens fills the budget, unless many are repeats.
 TOKENS_PER_HIT = 20
@@ -55,7 +55,7 @@ def _packed(ranked: list[Ranked], request: Request, *, standing: bool) -> Packer
     packer, own = Packer(request), ranked[0].source
     filler = _Filler(packer, evidence)
     budget = min(request.max_tokens, MAX_STANDING / STANDING_MOST)
-    spent = add_statements(packer, own, statements, int(budget * STANDING_FIRST), at_least_one=True)
+    spent = add_statements(packer, own, statements, int(budget * STANDING_FIRST))
     filler.add(each for each in evidence if each.worth >= STRONG)
     add_statements(packer, own, statements, int(budget * STANDING_MOST) - spent)
     filler.add(each for each in evidence if each.worth < STRONG)
@@ -82,31 +82,6 @@ def _kept(ranked: list[Ranked], evidence: list[Evidence], request: Request) -> l
     return [
         e for e in evidence if (e.doc if e.brought_by is None else e.brought_by) in kept[e.ranked]
     ]
-
-
-def add_statements(
-    packer: Packer,
-    source: Source,
-    statements: list[Statement],
-    limit: int,
-    *,
-    at_least_one: bool = False,
-) -> int:
-    """Add those that fit in `limit` tokens, and give the tokens that they took."""
-    room, skipped = packer.room, 0
-    for each in statements:
-        if packer.shown(source, each.doc, standing=True) or packer.shown(source, each.doc):
-            continue
-        lines = [
-            packer.line(source, doc, spans_of(source, doc), standing=True, later=doc != each.doc)
-            for doc in (each.doc, *each.withdrawals)
-        ]
-        left = (
-            packer.max_tokens // 2 if at_least_one and not packer else limit - (room - packer.room)
-        )
-        if not packer.add(lines, left) and (skipped := skipped + 1) >= 2:
-            break
-    return room - packer.room
 
 
 class _Filler:
@@ -147,7 +122,7 @@ class _Filler:
                 return True
         least = MIN_REPLY_SHARE if source.is_assistant[doc] else MIN_SHARE
         share = max(share, least)
-        room = packer.room - packer.overhead(source, doc)
+        room = packer.room_for(source, doc)
         # After the first record, none is cut just to fill a gap.
         if room >= MIN_REPLY_SHARE or not packer:
             share = min(share, room)
@@ -156,7 +131,7 @@ class _Filler:
             return False
         min_score = 0 if evidence.worth >= 1 and doc == evidence.doc else MIN_SENTENCE
         sentences = best_sentences(content, ranked.words, ranked.nearest_passage(doc), min_score)
-        if line := packer.cut(source, doc, sentences, share):
+        if line := packer.whole(source, doc, share) or packer.cut(source, doc, sentences, share):
             return packer.add([line])
         packer.misfits += 1
         return False

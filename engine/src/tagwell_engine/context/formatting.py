@@ -42,12 +42,9 @@ def entry(record: Record, text: str, dates: Iterable[ResolvedDate]) -> str:
     return _entry(_labels(record, text), text, dates)
 
 
-def standing_entry(
-    record: Record, text: str, dates: Iterable[ResolvedDate], day: date, *, later: bool
-) -> str:
-    """`later` marks a withdrawal, which follows its statement."""
+def standing_entry(record: Record, text: str, dates: Iterable[ResolvedDate], day: date) -> str:
     labels = [label for label in _labels(record, text) if fold(label) != "user"]
-    return _entry([f"later, {spelled(day)}" if later else spelled(day), *labels], text, dates)
+    return _entry([spelled(day), *labels], text, dates)
 
 
 def _entry(labels: list[str], text: str, dates: Iterable[ResolvedDate]) -> str:

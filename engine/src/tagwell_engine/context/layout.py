@@ -6,7 +6,6 @@ import numpy as np
 from msgspec import Struct
 
 from tagwell.contracts.context import Excerpt
-from tagwell_engine.context.sentences import Span
 from tagwell_engine.context.source import Source
 from tagwell_engine.store.records.current import Live
 
@@ -16,9 +15,8 @@ class Line(Struct, eq=False):
 
     source: Source
     live: Live
-    spans: list[Span]
     words: str
-    """The content's `spans`."""
+    """What is shown of its content."""
     title: str
     """The heading that it stands under."""
     text: str
@@ -30,7 +28,8 @@ class Line(Struct, eq=False):
         """Stand for another record with the same words too, at the place of the later one."""
         self.times += 1
         if other.live.position > self.live.position:
-            self.source, self.live, self.title = other.source, other.live, other.title
+            self.source, self.live = other.source, other.live
+            self.title, self.text = other.title, other.text
 
 
 def laid_out(lines: list[Line]) -> tuple[str, list[Excerpt]]:

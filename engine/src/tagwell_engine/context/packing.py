@@ -4,22 +4,17 @@ from collections.abc import Iterable, Sequence
 
 from tagwell.contracts.context import Context
 from tagwell.contracts.text import fold
+from tagwell_engine.context.fitting import MAX_CHARACTERS_PER_TOKEN, that_fit
 from tagwell_engine.context.formatting import STANDING_HEADING, entry, heading, standing_entry
 from tagwell_engine.context.layout import Line, laid_out
 from tagwell_engine.context.request import Request
-from tagwell_engine.context.sentences import Span, around, joined
+from tagwell_engine.context.sentences import Sentence, Span, joined
 from tagwell_engine.context.source import Source
 
-# Prose has fewer than this, so a longer text cannot fit and is not counted.
-MAX_CHARACTERS_PER_TOKEN = 8
-# In characters. No sentence is cut shorter.
-SHORTEST_PART = 40
 # In a thread, a shorter text such as "Yes, I did." means something else each time it is said.
 SHORTEST_REPEAT = 20
 # Packing ends once this many records have not fitted.
 MAX_MISFITS = 8
-# Choosing a record's sentences ends once this many have not fitted.
-MAX_SKIPPED = 3
 
 
 class Packer:
@@ -45,95 +40,51 @@ class Packer:
     def shown(self, source: Source, doc: int, *, standing: bool = False) -> Line | None:
         return self._shown.get((source.name, doc, standing))
 
-    def line(
-        self,
-        source: Source,
-        doc: int,
-        spans: Sequence[Span],
-        *,
-        standing: bool = False,
-        later: bool = False,
-    ) -> Line:
-        live, dates = source.record(doc), source.pipeline.dates
-        record = live.row.to_record()
-        words, day = joined(record.content, spans), dates.local(record.written_at).date()
-        resolved = dates.resolve(source.mentions(doc))
-        if standing:
-            title, text = (
-                STANDING_HEADING,
-                standing_entry(record, words, resolved, day, later=later),
-            )
-        else:
-            title = heading(day, record.thread, source.name if source.shared else None)
-            text = entry(record, words, resolved)
-        return Line(
-            source, live, list(spans), words, title, text, self._count(f"{text}\n"), standing
+    def line(self, source: Source, doc: int, spans: list[Span], *, standing: bool = False) -> Line:
+        live = source.record(doc)
+        record, day = live.row.to_record(), source.day(doc)
+        words, dates = joined(record.content, spans), source.resolved_dates(doc)
+        title = STANDING_HEADING if standing else self._heading(source, doc)
+        text = (
+            standing_entry(record, words, dates, day) if standing else entry(record, words, dates)
         )
+        return Line(source, live, words, title, text, self._count(f"{text}\n"), standing)
 
     def cut(
         self,
         source: Source,
         doc: int,
-        sentences: Iterable[tuple[Span, int]],
+        sentences: Iterable[Sentence],
         share: int,
         *,
         standing: bool = False,
     ) -> Line | None:
-        """A line of at most `share` tokens: the record, or else the best of its `sentences`."""
-        content = source.record(doc).row.content
-        if len(content) <= share * MAX_CHARACTERS_PER_TOKEN // 2:
-            whole = self.line(source, doc, [(0, len(content))], standing=standing)
-            if whole.tokens <= share:
-                return whole
-        spans = self._that_fit(content, sentences, share - self._count("[assistant] > ……\n"))
-        while spans:
+        """A line of at most `share` tokens, from the best of a record's `sentences`."""
+        content, ranked = source.record(doc).row.content, list(sentences)
+        room = share - self._count("[user] > …\n")
+        while spans := that_fit(content, ranked, room, self._count):
             line = self.line(source, doc, spans, standing=standing)
             if line.tokens <= share:
                 return line
-            if len(spans) > 1:
-                spans.pop()
-            else:
-                spans = self._that_fit(
-                    content,
-                    [(spans[0], sum(spans[0]) // 2)],
-                    self._count(content[slice(*spans[0])]) - (line.tokens - share) - 1,
-                )
+            # Labels and dates took more than was left for them.
+            room -= line.tokens - share
         return None
 
-    def _that_fit(
-        self, content: str, sentences: Iterable[tuple[Span, int]], room: int
-    ) -> list[Span]:
-        spans: list[Span] = []
-        skipped = 0
-        for span, match in sentences:
-            if not spans:
-                # Part of the best sentence tells more than the whole of a worse one.
-                width = room * MAX_CHARACTERS_PER_TOKEN
-                while width >= SHORTEST_PART:
-                    part = around(content, span, match, width)
-                    if (tokens := self._count(content[slice(*part)])) <= room:
-                        break
-                    width = int((part[1] - part[0]) * min(room / tokens, 0.9))
-                else:
-                    return []
-                if part != span:
-                    return [part]
-            elif span[1] - span[0] > room * MAX_CHARACTERS_PER_TOKEN:
-                tokens = room + 1
-            else:
-                tokens = self._count(f" {content[slice(*span)].rstrip()}")
-            if tokens <= room:
-                spans.append(span)
-                room -= tokens
-            elif (skipped := skipped + 1) >= MAX_SKIPPED:
-                break
-        return spans
+    def whole(self, source: Source, doc: int, share: int) -> Line | None:
+        """A line with all of a record, if that takes at most `share` tokens."""
+        length = len(source.record(doc).row.content)
+        if length > share * MAX_CHARACTERS_PER_TOKEN:
+            return None
+        line = self.line(source, doc, [(0, length)])
+        return line if line.tokens <= share else None
 
-    def overhead(self, source: Source, doc: int) -> int:
-        """What a record's heading would cost."""
-        row = source.record(doc).row
-        day = source.pipeline.dates.local(row.to_record().written_at).date()
-        return self._cost_of(heading(day, row.thread, source.name if source.shared else None))
+    def room_for(self, source: Source, doc: int) -> int:
+        """The tokens that would be left for a record, after its heading."""
+        return self.room - self._cost_of(self._heading(source, doc))
+
+    def _heading(self, source: Source, doc: int) -> str:
+        thread = source.record(doc).row.thread
+        return heading(source.day(doc), thread, source.name if source.shared else None)
 
     def _cost_of(self, title: str) -> int:
         # A blank line comes before a heading, and may come before any record.
@@ -161,7 +112,7 @@ class Packer:
 
     def _repeats(self, line: Line) -> bool:
         wording = _wording(line)
-        is_telling = not line.live.row.thread or len(wording[1]) >= SHORTEST_REPEAT
+        is_telling = line.standing or not line.live.row.thread or len(wording[1]) >= SHORTEST_REPEAT
         return wording in self._by_wording and is_telling
 
     def finish(self) -> Context:
@@ -178,4 +129,6 @@ class Packer:
 
 
 def _wording(line: Line) -> tuple[bool, str]:
-    return line.standing, " ".join(fold(line.text).split()).rstrip(".!")
+    return line.standing, " ".join(fold(line.words if line.standing else line.text).split()).rstrip(
+        ".!"
+    )

@@ -7,8 +7,8 @@ import numpy as np
 from tagwell.contracts.hits import Hit
 from tagwell.pipeline.query_parser import Query, says
 from tagwell_engine.context.relevance import is_off_topic
-from tagwell_engine.context.sentences import QueryWords
 from tagwell_engine.context.source import Source
+from tagwell_engine.context.words import QueryWords
 from tagwell_engine.search.clauses import frequencies
 from tagwell_engine.search.engine import rank
 from tagwell_engine.search.hits import hit_maker

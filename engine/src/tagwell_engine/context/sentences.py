@@ -2,23 +2,30 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from tagwell_engine.store.indexes.terms.terms import Lookup, TermRange
+from tagwell_engine.context.words import QueryWords
 
 Span = tuple[int, int]
+
+
+class Sentence(NamedTuple):
+    """Or a list item, with any heading or lead-in that comes straight before it."""
+
+    span: Span
+    match: int
+    """Where its first word of the query is, or else its start."""
+
 
 # A line break, or the end of a sentence. The stop of "1." or "Dr." ends none.
 BREAK = re.compile(
     r"\n\s*|[。！？]\s*|[.!?](?<![\n ]\d\.)(?<!\A\d\.)(?<!\n\d\d\.)(?<!\b[A-Za-z]\.)"
     r"(?<!\b(?:Mr|Ms|Dr|St|vs)\.)(?<!\bMrs\.)[\"')*]* \s*"
 )
+LEAD_IN = re.compile(r"#{1,6} |```\w|.*:\**\s*$|(?:[-*•] |\d+[.)] )?\*\*[^*]*\*\*\s*$")
+WORD = re.compile(r"\w")
 LIST_ITEM = re.compile(r"(?:[-*•]|\d+[.)]) ")
-# A word is looked for by this many of its first letters, and then checked by its terms.
-STEM = 3
-MAX_OCCURRENCES = 200
-LONGEST_WORD = 100
 # In characters. Of a longer record, only this much on each side of the densest matches is read.
 REACH = 10_000
 # The share of a sentence's score that the next one inherits, since an answer tends to follow the
@@ -30,60 +37,10 @@ OPENING = 0.4
 REPEATED = 0.5
 
 
-class QueryWords:
-    """Finds a query's words in a text, in any of their forms."""
-
-    def __init__(
-        self,
-        words: Sequence[tuple[Sequence[Lookup], float]],
-        terms_of: Callable[[str], tuple[str, ...]],
-    ) -> None:
-        self.weights = [weight for _, weight in words]
-        self._terms_of = terms_of
-        self._forms = {
-            TermRange.of(form).low: (number, form)
-            for number, (forms, _) in reversed(list(enumerate(words)))
-            for form in forms
-        }
-
-    def found_in(self, text: str) -> list[tuple[int, int]]:
-        """(offset, the word's number) for each occurrence."""
-        # Replacing the one letter whose lower case is longer keeps every offset.
-        lower = text.replace("İ", "I").lower()
-        found, stems = set(), set()
-        for spelling, (number, form) in self._forms.items():
-            if isinstance(form, str) and spelling.isalpha() and spelling.isascii():
-                stems.add(spelling[:STEM])
-            else:
-                found |= {(offset, number) for offset in _offsets(lower, spelling)}
-        for stem in stems:
-            for offset in _offsets(lower, stem):
-                word = text[offset : offset + LONGEST_WORD].split(maxsplit=1)[0]
-                found |= {(offset, number) for number in self._numbers(word)}
-        if not found:  # An irregular form, such as "bought", starts unlike its term.
-            words = re.finditer(r"\S+", text[:REACH])
-            found = {(word.start(), n) for word in words for n in self._numbers(word[0])}
-        return sorted(found)
-
-    def _numbers(self, word: str) -> list[int]:
-        terms = self._terms_of(word.rstrip(".,:;!?*)"))
-        return [self._forms[term][0] for term in terms if term in self._forms]
-
-
-def _offsets(text: str, start: str) -> Iterator[int]:
-    """Where a word starts so. Scripts without spaces have no such boundary."""
-    offset = -1
-    for _ in range(MAX_OCCURRENCES):
-        if (offset := text.find(start, offset + 1)) < 0:
-            return
-        if not (offset and text[offset - 1].isalnum() and text[offset - 1].isascii()):
-            yield offset
-
-
 def best_sentences(
     text: str, words: QueryWords, nearest: int | None, min_share: float
-) -> Iterator[tuple[Span, int]]:
-    """Each sentence with the offset of its first match, best first.
+) -> Iterator[Sentence]:
+    """Best first.
 
     `nearest` is where the passage nearest in meaning starts. Sentences that score under
     `min_share` of the best are left out.
@@ -111,7 +68,11 @@ def best_sentences(
     for place in sorted(range(len(spans)), key=lambda place: -scores[place]):
         if scores[place] < min_share * max(own):
             return
-        yield spans[place], min(held[place].values()) if place in held else starts[place]
+        yield Sentence(spans[place], min(held.get(place, {}).values(), default=starts[place]))
+
+
+def opening_sentences(text: str) -> Iterator[Sentence]:
+    yield from (Sentence(span, span[0]) for span in _sentences(text, 0, min(len(text), REACH)))
 
 
 def _stretch(
@@ -128,48 +89,43 @@ def _stretch(
 
 
 def _sentences(text: str, start: int, end: int) -> list[Span]:
-    starts = [start, *(each.end() for each in BREAK.finditer(text, start, end))]
+    starts = [start]
+    for each in BREAK.finditer(text, start, end):
+        # A heading or a lead-in says nothing alone, so it stays with what follows it.
+        line = text[max(text.rfind("\n", starts[-1], each.start()) + 1, starts[-1]) : each.end()]
+        if not LEAD_IN.match(line):
+            starts.append(each.end())
     return [(a, b) for a, b in zip(starts, [*starts[1:], end], strict=True) if a < b]
 
 
 def _spread(text: str, spans: list[Span], own: list[float]) -> list[float]:
     scores = list(own)
     lead_in = 0.0
-    for place, (start, _) in islice(enumerate(spans), 1, None):
-        before = text[slice(*spans[place - 1])].rstrip()
-        if before.endswith((":", ":**")) or before.startswith("#"):
+    for place in range(1, len(spans)):
+        start = spans[place][0]
+        is_item = bool(LIST_ITEM.match(text, start))
+        if "\n" in text[slice(*spans[place - 1])].rstrip():
             lead_in = max(scores[place - 1], lead_in * FORWARD)
-        elif text[start - 1] == "\n" and not LIST_ITEM.match(text, start):
+        if text[start - 1] == "\n" and not is_item:
             lead_in = 0
-        listed = INTO_LIST * lead_in if lead_in and LIST_ITEM.match(text, start) else 0
+        inherited = FORWARD * scores[place - 1]
         scores[place] = max(
-            own[place] + FORWARD * own[place - 1], FORWARD * scores[place - 1], listed
+            own[place] + FORWARD * own[place - 1], inherited, INTO_LIST * lead_in * is_item
         )
     for place in range(len(spans) - 1, 0, -1):
         scores[place - 1] = max(scores[place - 1], BACKWARD * scores[place])
     return scores
 
 
-def around(text: str, span: Span, match: int, width: int) -> Span:
-    """At most `width` characters of an over-long sentence, in whole words, with `match` in them."""
-    start = max(min(match - width // 3, span[1] - width), span[0])
-    end = min(start + width, span[1])
-    if start > span[0] and (space := text.find(" ", start - 1, match)) >= 0:
-        start = space + 1
-    if end < span[1] and (space := text.rfind(" ", max(match, end - width // 3), end + 1)) > start:
-        end = space
-    return start, end
-
-
 def joined(text: str, spans: Sequence[Span]) -> str:
     """The spans in order, with "…" wherever words are left out."""
-    parts, last = [], 0
+    shown, last = "", 0
     for start, end in sorted(spans):
-        if text[last:start].strip() if start - last < LONGEST_WORD else True:
-            parts.append("… " if last else "…")
-        elif last:
-            parts.append(text[last:start])
-        parts.append(text[max(start, last) : end])
-        last = max(end, last)
-    is_cut = len(text) - last >= LONGEST_WORD or any(map(str.isalnum, text[last:]))
-    return "".join(parts).strip() + ("…" if is_cut else "")
+        if not WORD.search(text, last, start):
+            shown += text[last:end]
+        elif text[start - 1] == "\n" and shown:
+            shown = f"{shown.rstrip()} …\n{text[start:end]}"
+        else:
+            shown = f"{shown.rstrip()} … {text[start:end]}"
+        last = end
+    return shown.strip() + (" …" if WORD.search(text, last) else "")

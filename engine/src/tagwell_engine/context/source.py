@@ -1,11 +1,13 @@
 """One namespace as a context reads it: who spoke, what each turn does, and the records."""
 
 from collections.abc import Iterable
+from datetime import date
 from functools import cached_property
 
 import numpy as np
 
-from tagwell.contracts.derivations import StoredField, StoredInterval, Tags
+from tagwell.contracts.context import ResolvedDate
+from tagwell.contracts.derivations import StoredField, Tags
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell_engine.context.request import Request
 from tagwell_engine.store.indexes.terms.postings import Floats, Ints, Mask
@@ -25,6 +27,7 @@ class Source:
         """True for a namespace of `also_read`."""
         self.allowed = self._allowed(request)
         self._records: dict[int, Live] = {}
+        self._days: dict[int, date] = {}
         self._tags: dict[int, list[Tags]] = {}
 
     @cached_property
@@ -62,11 +65,18 @@ class Source:
     def fields(self, doc: int, label: str) -> list[StoredField]:
         return [each for tags in self._tags_of(doc) for each in tags.fields if each.label == label]
 
-    def mentions(self, doc: int) -> list[StoredInterval]:
-        """The times that a record names, under a profile that can resolve relative ones."""
+    def day(self, doc: int) -> date:
+        """The day on which a record was written, where it was written."""
+        if doc not in self._days:
+            written_at = self.record(doc).row.to_record().written_at
+            self._days[doc] = self.pipeline.dates.local(written_at).date()
+        return self._days[doc]
+
+    def resolved_dates(self, doc: int) -> list[ResolvedDate]:
         if not (self.pipeline.dates.is_needed and self._is_dated[doc]):
             return []
-        return [each for tags in self._tags_of(doc) for each in tags.intervals]
+        mentions = (each for tags in self._tags_of(doc) for each in tags.intervals)
+        return self.pipeline.dates.resolve(mentions)
 
     @cached_property
     def _is_dated(self) -> Mask:

@@ -7,7 +7,7 @@ _WORDS = """i im ive me my we weve us our always never ever anymore again hencef
     intolerant hate dealbreaker"""
 # The first word of an instruction.
 _OPENINGS = """stop quit knock cut enough forget ignore drop scrap keep use please pls don dont do
-    you u and also ok ugh actually in whenever every"""
+    you u and also ok ugh actually in whenever every avoid skip reply respond answer speak all"""
 _ANYWHERE, _FIRST = (frozenset(each.encode().split()) for each in (_WORDS, _OPENINGS))
 # Phrases whose words are too common to tell alone.
 _PHRASES = (

@@ -5,12 +5,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tagwell_standing.cues import cue_phrases, has_cue
-from tagwell_standing.rules import RULES, Rule
+from tagwell_standing.rules import RULES, Rule, without_degree
 from tagwell_standing.spelling import any_of, plain
 from tagwell_standing.voice import MAX_LENGTH, own_length, without_quotations
 
 # In characters. Of a longer sentence, the clauses before the statement are left out.
 LONG_SENTENCE = 160
+# A statement that runs on for more characters is likely a transcript, and gets this confidence.
+RAMBLING, UNSURE = 300, 0.3
 
 _SENTENCE = re.compile(r"[^\s.!?](?:[^.!?\n]++|[.!?]++(?!\s|\Z))*+[.!?]*+")
 _CLAUSE_START = re.compile(
@@ -30,6 +32,7 @@ _UNASSERTED = re.compile(
 )
 # What follows one of these is unreal to the end of the sentence.
 _SUPPOSING = re.compile(r" (?:if (?:i|we) (?:were|was|had|\w+ed)|what if|hypothetically) |^ say i ")
+_ADDRESSING = re.compile(" (?:i|me|my|we|you|your|please|also|ok|when|if|for) ")
 _THIS_ONCE = re.compile(
     r" (?:today|tonight|right now|this (?:time|once|week|weekend|one)|for now|at the moment) "
 )
@@ -70,7 +73,9 @@ def _statement(sentence: re.Match[str]) -> Statement | None:
     for place, clause in enumerate(clauses):
         if _SUPPOSING.search(clause):
             break
-        if rule := _rule_for(clause):
+        if (rule := _rule_for(without_degree(clause))) and not _has_subject(
+            clauses, place, text[: starts[place]]
+        ):
             matched[place] = rule
     if not matched:
         return None
@@ -81,7 +86,15 @@ def _statement(sentence: re.Match[str]) -> Statement | None:
     is_whole = ends[last] <= LONG_SENTENCE or " it " in clauses[first]
     rule = max(matched.values(), key=lambda each: (each.kind == "withdrawal", each.confidence))
     start = sentence.start() + (0 if is_whole else starts[first])
-    return Statement(rule.kind, rule.confidence, start, sentence.start() + ends[last])
+    end = sentence.start() + ends[last]
+    confidence = rule.confidence if end - start <= RAMBLING else min(rule.confidence, UNSURE)
+    return Statement(rule.kind, confidence, start, end)
+
+
+def _has_subject(clauses: list[str], place: int, before: str) -> bool:
+    """In "Works of art, however old, always carry…", what looks like an imperative is none."""
+    is_adverb = clauses[place].startswith((" always ", " never "))
+    return is_adverb and before.count(",") > 1 and not _ADDRESSING.search("".join(clauses[:place]))
 
 
 def _rule_for(clause: str) -> Rule | None:

@@ -56,6 +56,13 @@ _CONTRAST = re.compile(
     )
     + " "
 )
+# The speaker as the subject or the owner in a clause that neither asks nor asks for something.
+_ABOUT_ONESELF = re.compile(
+    r"(?<! do)(?<! did)(?<! can)(?<! could)(?<! should)(?<! would)(?<! will)(?<! am)(?<! if)"
+    r" (?:(?:i|we) (?!need |want |would |will |can |should |think "
+    r"|am (?:trying|wondering|looking) )"
+    r"|(?:my|our) (?:\S+ ){1,3}(?:is|are|has|was|\w+ed) )|^ (?:my|our|got|had|just) "
+)
 _POINTING_BACK = re.compile(r"^ (?:\S+ ){0,5}?(?:it|she|he|they|them|shes|hes|s?he's|same) ")
 _OTHER_LETTER = re.compile(r"[^\W\0-\x7f]")
 _CORRECTED_WORD = re.compile(r"\*\w[^*]{0,30}|[^*]{0,30}\w\*")
@@ -70,6 +77,7 @@ def turn_features(content: str) -> dict[str, float]:
     features = {
         "correction": bool(_CORRECTION.search(opening) or _CORRECTED_WORD.fullmatch(content)),
         "change": 0.6 * bool(_CHANGED.search(opening)) + 0.4 * bool(_CONTRAST.search(opening)),
+        "disclosure": bool(_ABOUT_ONESELF.search(opening)),
         "anaphora": bool(_POINTING_BACK.match(opening)),
     }
     return {name: float(value) for name, value in features.items() if value}

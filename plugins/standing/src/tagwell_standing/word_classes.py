@@ -2,8 +2,8 @@
 
 CLASSES = {
     "I": "i we",
-    "adverb": r"""\w+ly just much also still do kinda kind_of sort_of very quite so too even
-        both all rather super pretty a_bit somewhat way far""",
+    "degree": r"""(?!fly_|apply_|rely_|reply_)\w+ly just much also still do(?!_not) kinda kind_of
+        sort_of very quite so too even both super pretty a_bit somewhat way far""",
     "few": r"(?:(?!(?:my|for|to|with|about|if|that|who|and)_)\S+_){0,3}?",
     "attitude": """like love prefer hate dislike enjoy adore detest despise loathe avoid favou?r
         value prioriti[sz]e dread fear distrust boycott oppose refuse insist abstain swear_by
@@ -13,12 +13,12 @@ CLASSES = {
         the_(?:first|second|third|last|plan|suggestions?|options?|approach) option all_of both""",
     "habitually": """always never only usually normally generally typically mostly mainly rarely
         seldom exclusively strictly primarily hardly_ever tend_to try_not_to no_longer""",
-    "past": r"""\w+[^e\W]ed was were had did got knew thought said saw went made took meant heard
-        told came found felt left bought""",
+    "past": r"""\w+[^e\W]ed agreed was were had did got knew thought said saw went made took meant
+        heard told came found felt left bought""",
     # These tell of the moment even in the simple present: "I don't know", "I only need one".
     "momentary": r"""know think understand see get want need have remember recall mind care feel
-        believe mean suppose guess follow agree expect seem even really quite wish hope ask say
-        recogni[sz]e find wonder forget plan intend am are will would can just actually \w+ing""",
+        believe mean suppose guess agree expect seem wish hope ask say
+        recogni[sz]e find wonder forget plan intend am are will would can \w+ing""",
     "bear": """eat drink have consume handle afford digest cope do deal take touch use watch
         drive swim walk wear climb manage lift sit be_around be_near sleep_(?:in|on|with)""",
     "condition": r"""allergic intolerant \w+phobic vegan vegetarian veggie pesc[ae]tarian
@@ -51,6 +51,14 @@ CLASSES = {
     "serve": """give suggest recommend send show tell offer use call mention include add put book
         schedule ask write bring commit push apologi[sz]e""",
     "no_verb": r"mind been seen (?!bring)\w+ing a an the on in at to with so too has is again",
+    "abstain": "limit avoid stay_off stay_away cut_(?:out|down|back) be_careful_with watch_my",
+    # These tell a fact that may change, which is evidence for a question and no standing statement.
+    "biography": "live work rent own use drive study teach run report bank manage earn pay start",
+    "function": r"""do does not should could may might must shall and or to in of is the a i we it
+        but so already then now recently currently finally keep try look hear read put set cut let
+        hit quit appreciate apologi[sz]e assume notice reali[sz]e bet doubt imagine promise thank
+        require add click call create enter type open send sent wrote ran gave met spent built
+        chose forgot lost paid sold won began brought kept became drove ate broke""",
     "feeling": r"""un(?:comfortable|pleasant|appealing|bearable|settling|engaging) off_putting
         boring bored tedious stressful overwhelming distracting annoying exhausting draining gross
         disgusting awful dreadful scary terrifying useless pointless impossible struggles? chore
