@@ -188,10 +188,10 @@ def test_standing_statements_leave_room_for_evidence(memory):
 def test_a_brief_has_standing_statements_and_where_the_latest_threads_left_off(memory):
     small_talk(memory)
     chat(memory, "02-01", "Always answer in French.", "D'accord.")
-    chat(memory, "03-01", "Plan a trip.", "Where to?", "Oslo, in May.", "Book soon.", "Thanks!")
+    chat(memory, "03-01", "Plan a trip.", "Where to?", "Oslo, by rail.", "Book soon.", "Thanks!")
     brief = memory.brief()
     assert standing(brief) == ["Always answer in French."]
-    assert brief.text.endswith("[user] > Oslo, in May.\n[assistant] > Book soon.")
+    assert brief.text.endswith("[user] > Oslo, by rail.\n[assistant] > Book soon.")
     assert "owls" not in brief.text
     assert "Oslo" not in memory.brief(exclude_thread="chat 03-01").text
     assert memory.brief(thread="chat 01-01").ids == ["01-01/0", "01-01/1"]

@@ -1,6 +1,7 @@
 """The commands that find records: by words, by time and by property."""
 
 from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
 
 from tagwell import Bucket, Context, Memory, Order
 from tagwell_cli import terminal, views
@@ -21,6 +22,9 @@ Query = Annotated[
 ]
 MaxTokens = Annotated[
     int, Option(metavar="N", min=1, help="Keep the text within about this many tokens.")
+]
+AlsoRead = Annotated[
+    list[str] | None, Option(metavar="NAME", help="Read this namespace too. Repeat it for more.")
 ]
 ExcludeThread = Annotated[
     str | None, Option(metavar="NAME", help="Leave out this thread, such as the one in the prompt.")
@@ -131,23 +135,33 @@ def timeline(
         Literal["hour", "day", "week", "month", "year"] | None,
         Option(
             metavar="UNIT",
-            help="Count the records by hour, day, week, month or year (UTC) instead.",
+            help="Count the records by hour, day, week, month or year instead.",
         ),
     ] = None,
     limit: Limit = 50,
     cursor: Cursor = None,
+    also_read: AlsoRead = None,
 ) -> None:
     """List records by the time they mention or were written."""
     if histogram and cursor:
         raise UsageError("a histogram has only one page, so it takes no --cursor")
+    if histogram and also_read:
+        raise UsageError("a histogram counts one namespace, so it takes no --also-read")
     with reading(common) as memory:
         if histogram:
             buckets = memory.histogram(histogram, **filters, query=query, by=by)
-            _show_histogram(buckets[::-1] if reverse else buckets, histogram, common.json)
+            bars = buckets[::-1] if reverse else buckets
+            _show_histogram(bars, histogram, filters.get("timezone"), common.json)
             views.note_page(buckets, NOTHING)
             return
         entries = memory.timeline(
-            **filters, query=query, by=by, reverse=reverse, limit=limit, cursor=cursor
+            **filters,
+            query=query,
+            by=by,
+            reverse=reverse,
+            limit=limit,
+            cursor=cursor,
+            also_read=also_read or (),
         )
         terminal.show_each(entries, views.entry, common.json)
         views.note_page(entries, NOTHING)
@@ -162,25 +176,61 @@ def counts(
     label: Annotated[
         str | None, Option("--label", metavar="LABEL", help="Count only this label's values.")
     ] = None,
+    field: Annotated[
+        str | None,
+        Option(
+            "--field", metavar="LABEL", help="Count this field's values instead, such as email."
+        ),
+    ] = None,
     limit: Limit = 20,
 ) -> None:
     """Count records by property, commonest first."""
     with reading(common) as memory:
-        page = memory.counts(query, label=label, **filters, limit=limit)
+        page = memory.counts(query, label=label, field=field, **filters, limit=limit)
         terminal.show_table(
             page,
             {"records": lambda each: each.records, "property": lambda each: each.property},
             common.json,
         )
-        views.note_page(page, "no record that matches has such a property")
+        kind = "property" if field is None else "field"
+        views.note_page(page, f"no record that matches has such a {kind}")
 
 
-def _show_histogram(buckets: list[Bucket], unit: str, as_json: bool) -> None:
+def fields(
+    common: Common,
+    filters: Filters,
+    query: Annotated[
+        str | None, Argument(metavar="QUERY", help="Count only records that match this.")
+    ] = None,
+) -> None:
+    """List the fields that plugins have derived, with their units and ranges."""
+    with reading(common) as memory:
+        page = memory.fields(query, **filters)
+        terminal.show_table(
+            page,
+            {
+                "field": lambda each: each.label,
+                "unit": lambda each: each.unit,
+                "records": lambda each: each.records,
+                "min": lambda each: _bound(each.to_json()["min"]),
+                "max": lambda each: _bound(each.to_json()["max"]),
+            },
+            common.json,
+        )
+        views.note_page(page, "no record that matches has a field")
+
+
+def _bound(value: object) -> str:
+    return "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def _show_histogram(buckets: list[Bucket], unit: str, zone: str | None, as_json: bool) -> None:
+    local = ZoneInfo(zone) if zone else None
     tallest = max((bucket.records for bucket in buckets), default=1)
     terminal.show_table(
         buckets,
         {
-            unit: lambda each: each.start.isoformat()[: LABEL_LENGTHS[unit]],
+            unit: lambda each: each.start.astimezone(local).isoformat()[: LABEL_LENGTHS[unit]],
             "records": lambda each: each.records,
             "": lambda each: "#" * max(1, each.records * BAR_WIDTH // tallest),
         },

@@ -70,8 +70,11 @@ def _endings(source: Source) -> list[list[int]]:
 def _add_records(packer: Packer, source: Source, docs: list[int]) -> None:
     source.fetch(docs)
     for doc in docs:
-        if packer.shown(source, doc, standing=True) or packer.shown(source, doc):
+        if packer.shown(source, doc):
             continue
+        # An exchange that only made a statement has been told.
+        if packer.shown(source, doc, standing=True):
+            return
         sentences = opening_sentences(source.record(doc).row.content)
         line = packer.whole(source, doc, TURN_SHARE) or packer.cut(
             source, doc, sentences, TURN_SHARE

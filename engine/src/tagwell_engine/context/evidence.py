@@ -27,6 +27,7 @@ TOP_HITS, LENGTH_PENALTY = 10, 0.25
 # In characters. A shorter record saves little, and a longer one is cut anyway.
 LENGTHS_COMPARED = 60, 1000
 REPLY = 1.0
+SUBJECT = 0.6
 
 
 class Evidence(Struct):
@@ -104,7 +105,7 @@ def _follow(ranked: Ranked, found: dict[int, Evidence], hits: dict[int, float]) 
         if not len(later):
             continue
         same_words = ranked.coverage(later, of=doc)
-        link = np.maximum(same_words, 0.6 * shared_subject(source, stated, later)).clip(max=1)
+        link = 1 - (1 - same_words) * (1 - SUBJECT) ** shared_subject(source, stated, later)
         likelihood = link * (0.5 + 0.5 * source.feature("change", later))
         for place in np.argsort(-likelihood, kind="stable")[:MAX_UPDATES].tolist():
             update, worth = int(later[place]), each.worth * float(likelihood[place])

@@ -68,7 +68,7 @@ class Source:
     def day(self, doc: int) -> date:
         """The day on which a record was written, where it was written."""
         if doc not in self._days:
-            written_at = self.record(doc).row.to_record().written_at
+            written_at = self.record(doc).row.written_moment()
             self._days[doc] = self.pipeline.dates.local(written_at).date()
         return self._days[doc]
 
@@ -76,7 +76,7 @@ class Source:
         if not (self.pipeline.dates.is_needed and self._is_dated[doc]):
             return []
         mentions = (each for tags in self._tags_of(doc) for each in tags.intervals)
-        return self.pipeline.dates.resolve(mentions)
+        return self.pipeline.dates.resolve(mentions, self.record(doc).row.written_moment())
 
     @cached_property
     def _is_dated(self) -> Mask:

@@ -10,7 +10,6 @@ from tagwell.contracts.filters import Filters
 from tagwell.contracts.hits import Hit
 from tagwell.contracts.pages import Page, checked_count
 from tagwell.contracts.text import checked_texts
-from tagwell.contracts.times import now
 from tagwell_engine.api.operations.finding import FindingOperations
 
 if TYPE_CHECKING:
@@ -46,7 +45,8 @@ class ContextOperations(FindingOperations):
         from tagwell_engine.context.building import build_context
         from tagwell_engine.context.request import Request
 
-        parsed, passing = self._pipeline.parser.query(query, now()), self._filter(filters)
+        passing = self._filter(filters)
+        parsed = self._pipeline.parser.query(query, passing.now)
         ids = checked_texts(exclude_ids, "exclude_ids")
         request = Request(passing, max_tokens, exclude_thread, ids, count_tokens, keep)
         with self._sources(request) as sources:
