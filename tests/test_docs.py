@@ -10,8 +10,8 @@ import pytest
 from support.stores import write_profile
 
 import tagwell
-from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.profile import load_profile
+from tagwell_engine.pipeline.pipeline import Pipeline
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("plugins/*/README.md")])
@@ -55,6 +55,7 @@ def test_the_first_pages_show_real_output(page):
             capture_output=True,
             text=True,
         )
+        assert done.returncode == 0, f"{command}: {done.stderr}"
         assert done.stdout.strip() == shown.strip()
 
 

@@ -14,7 +14,7 @@ from support.postgres import free_port
 from support.stores import counts, quiet, wait_until, write_profile
 
 import tagwell
-from tagwell.pipeline import executors
+from tagwell_engine.pipeline import executors
 from tagwell_engine.writing import batches
 
 # Tags each record with the process that read it. The first to read "fatal" is killed.

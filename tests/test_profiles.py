@@ -6,8 +6,8 @@ import pytest
 from support.stores import all_rows, counts, quiet, words_plugin, write_profile
 
 import tagwell
-from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.profile import load_profile, shipped_names
+from tagwell_engine.pipeline.pipeline import Pipeline
 
 LAUGHS = "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
     f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 10)}]\n" for n in range(1, 12)

@@ -5,7 +5,9 @@ import inspect
 import re
 import subprocess
 import sys
+import tomllib
 import typing
+from pathlib import Path
 
 import pytest
 
@@ -49,7 +51,11 @@ def test_every_type_that_is_given_out_can_be_imported():
 
 
 def test_the_version_is_the_distributions():
-    assert re.fullmatch(r"\d+\.\d+\.\d+\S*", tagwell.__version__)
+    root = Path(__file__).parent.parent
+    # The engine uses the core's internals, so the two are released together.
+    for folder in "core", "engine", ".":
+        project = tomllib.loads((root / folder / "pyproject.toml").read_text("utf-8"))["project"]
+        assert tagwell.__version__ == project["version"], folder
 
 
 @pytest.mark.parametrize(

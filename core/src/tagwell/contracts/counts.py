@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 from tagwell.contracts.serializable import Serializable
 from tagwell.contracts.tags import FieldValue
@@ -12,17 +11,14 @@ from tagwell.contracts.tags import FieldValue
 class PropertyCount(Serializable):
     """How many records have a property, or one value of a field."""
 
+    _OPTIONAL = ("value", "unit")
+
     property: str
     """`label:value`."""
     records: int
     value: FieldValue | None = None
     """The value as a filter takes it, if a field's values were counted."""
     unit: str | None = None
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            key: value for key, value in Serializable.to_json(self).items() if value is not None
-        }
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,8 +9,9 @@ from numbers import Integral, Real
 from typing import Any, ClassVar
 
 from tagwell.contracts import limits
+from tagwell.contracts.serializable import Serializable
 from tagwell.contracts.text import storable
-from tagwell.contracts.times import as_utc, iso
+from tagwell.contracts.times import as_utc
 
 MAX_COUNT = 2**31 - 1
 
@@ -22,7 +23,7 @@ def _check_text(value: object, what: str) -> None:
 
 
 @dataclass(frozen=True, slots=True)
-class Term:
+class Term(Serializable):
     """A word or code to find a record by. Repeats add up. `weight` counts in queries only."""
 
     kind: ClassVar[str] = "term"
@@ -38,11 +39,12 @@ class Term:
             raise ValueError(f"a Term's weight must be above zero, not {self.weight!r}")
 
     def to_json(self) -> dict[str, Any]:
+        """Without its weight, which no record's term has."""
         return {"kind": self.kind, "term": self.term, "count": self.count}
 
 
 @dataclass(frozen=True, slots=True)
-class Interval:
+class Interval(Serializable):
     """A half-open stretch of time, and the words that named it.
 
     `ambiguous` marks one of several readings of those words; `relative` marks an interval that
@@ -66,19 +68,9 @@ class Interval:
         if self.start >= self.end:
             raise ValueError(f"an Interval must end after it starts: {self.start} to {self.end}")
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "kind": self.kind,
-            "start": iso(self.start),
-            "end": iso(self.end),
-            "text": self.text,
-            "ambiguous": self.ambiguous,
-            "relative": self.relative,
-        }
-
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class Link(Serializable):
     """An edge of the graph: the record says `tag` of `cue`."""
 
     kind: ClassVar[str] = "link"
@@ -89,12 +81,9 @@ class Link:
         _check_text(self.cue, "a Link's cue")
         _check_text(self.tag, "a Link's tag")
 
-    def to_json(self) -> dict[str, Any]:
-        return {"kind": self.kind, "cue": self.cue, "tag": self.tag}
-
 
 @dataclass(frozen=True, slots=True)
-class Vector:
+class Vector(Serializable):
     """An embedding of a record's content, or of the passage from `start` to `end`.
 
     Only its direction counts, and it is compared only with vectors of the same `model`.
@@ -138,7 +127,7 @@ def field_value(given: Any) -> FieldValue:
 
 
 @dataclass(frozen=True, slots=True)
-class Field:
+class Field(Serializable):
     """A typed value that a record states, which `$fields` filters by and `counts` counts.
 
     Args:
@@ -173,11 +162,6 @@ class Field:
         if not (isinstance(self.start, int) and isinstance(end, int) and 0 <= self.start <= end):
             raise ValueError(f"a Field's span cannot run from {self.start!r} to {self.end!r}")
 
-    def to_json(self) -> dict[str, Any]:
-        value = iso(self.value) if isinstance(self.value, datetime) else self.value
-        span = {"start": self.start, "end": self.end}
-        return {"kind": self.kind, "label": self.label, "value": value, "unit": self.unit, **span}
-
 
 Tag = Term | Interval | Link | Vector | Field
 
@@ -186,8 +170,10 @@ When = str | date | datetime | Interval
 
 
 @dataclass(frozen=True, slots=True)
-class DerivedTag:
+class DerivedTag(Serializable):
     """A tag with the plugin version that made it. The tag's own fields read through."""
+
+    _FLATTENED = ("derived",)
 
     derived: Tag
     plugin: str
@@ -200,10 +186,3 @@ class DerivedTag:
     def value(self) -> Any:
         """A field's value. Any other kind of tag is its own value."""
         return self.derived.value if isinstance(self.derived, Field) else self.derived
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            **self.derived.to_json(),
-            "plugin": self.plugin,
-            "plugin_version": self.plugin_version,
-        }

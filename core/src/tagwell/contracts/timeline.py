@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
 from tagwell.contracts.records import Record
 from tagwell.contracts.serializable import Serializable
@@ -12,20 +12,14 @@ Order = Literal["mentioned", "written"]
 
 
 @dataclass(frozen=True, slots=True)
-class TimelineEntry:
+class TimelineEntry(Serializable):
+    _OPTIONAL = ("namespace",)
+
     record: Record
     mention: Interval | None = None
     """The interval that it is listed at, if `about` was given or the order is by mention."""
     namespace: str | None = None
     """Where the record is, if `also_read` was given."""
-
-    def to_json(self) -> dict[str, Any]:
-        place = {} if self.namespace is None else {"namespace": self.namespace}
-        return {
-            **self.record.to_json(),
-            "mention": self.mention and self.mention.to_json(),
-            **place,
-        }
 
 
 @dataclass(frozen=True, slots=True)

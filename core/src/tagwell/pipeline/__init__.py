@@ -1,1 +1,1 @@
-"""From a profile to loaded plugins, and from records and queries to their tags."""
+"""The plugin host: profiles, and finding, checking and calling the plugins that they name."""

@@ -18,26 +18,23 @@ from tagwell.contracts.times import now, offset_of, to_micros
 from tagwell.contracts.zones import zone_of
 from tagwell.pipeline.discovery import Installed
 from tagwell.pipeline.host import Loader
-from tagwell.pipeline.pipeline import Job, Pipeline
 from tagwell.pipeline.profile import DEFAULT, ProfileSource, load_profile
-from tagwell.pipeline.remembered import recall, recall_pipeline
-from tagwell.pipeline.when import read_moment
 from tagwell_engine.api.store import default_store
+from tagwell_engine.pipeline.pipeline import Job, Pipeline
+from tagwell_engine.pipeline.remembered import recall, recall_pipeline
+from tagwell_engine.pipeline.when import read_moment
 from tagwell_engine.store.databases.connecting import connect
 from tagwell_engine.store.formats import identify
 from tagwell_engine.writing.arguments import NewRecord, draft_of
 
 
 @dataclass(frozen=True)
-class Extracted:
+class Extracted(Serializable):
     """The tags that one record would get, and the failure of each plugin that gave none."""
 
     id: str | None
     tags: list[DerivedTag] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
-
-    def to_json(self) -> dict[str, Any]:
-        return {"id": self.id, "tags": [tag.to_json() for tag in self.tags], "errors": self.errors}
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ from tagwell.contracts.tags import Interval
 from tagwell.contracts.text import checked_name
 from tagwell.contracts.times import EARLIEST, LATEST, now, to_micros
 from tagwell.contracts.zones import zone_of
-from tagwell.pipeline.query_parser import QueryParser, readable
-from tagwell.pipeline.when import read_when
+from tagwell_engine.pipeline.query_parser import QueryParser, readable
+from tagwell_engine.pipeline.when import read_when
 from tagwell_engine.search.conditions import All, Condition, Holds, Not, read_filter
 from tagwell_engine.search.words import words_in
 from tagwell_engine.store.indexes.intervals import Intervals, Window

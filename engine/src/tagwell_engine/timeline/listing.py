@@ -10,8 +10,8 @@ import numpy as np
 from tagwell.contracts.derivations import Tags
 from tagwell.contracts.tags import Interval
 from tagwell.contracts.timeline import TimelineEntry
-from tagwell.pipeline.pipeline import Pipeline
-from tagwell.pipeline.query_parser import Query
+from tagwell_engine.pipeline.pipeline import Pipeline
+from tagwell_engine.pipeline.query_parser import Query
 from tagwell_engine.search.engine import matching
 from tagwell_engine.search.filters import RecordFilter, bounds
 from tagwell_engine.store.indexes.intervals import Intervals, Mention, Window, length_class

@@ -12,8 +12,8 @@ from tagwell.contracts.filters import Filters
 from tagwell.contracts.pages import Page, checked_count
 from tagwell.contracts.text import checked_name, checked_texts
 from tagwell.contracts.timeline import Bucket, Order, TimelineEntry
-from tagwell.pipeline.query_parser import readable
 from tagwell_engine.api.operations.base import Operations
+from tagwell_engine.pipeline.query_parser import readable
 from tagwell_engine.search.counts import count_properties, count_values, summarize_fields
 from tagwell_engine.store.indexes.fields.reading import Fields
 from tagwell_engine.store.tables import Tables
