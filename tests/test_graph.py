@@ -286,6 +286,8 @@ def test_a_speaker_is_a_cue_of_what_they_speak_of(memory):
     assert ids(graph.walk("ben carter", depth=1).reached) == ["dog"]
     memory.update("dog", properties=["speaker:Ann"])
     assert (graph.contents("Ben Carter", "puppy"), graph.tags("Ann").total) == ([], 7)
+    memory.update("dog", properties=["speaker:User"])
+    assert summary(graph.tags("user")) == [("speaker", 1)]
     assert memory.check().problems == []
 
 

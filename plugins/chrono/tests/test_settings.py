@@ -122,7 +122,7 @@ def test_a_records_dates_follow_its_offset_unless_a_zone_is_set(
         (None, timezone(timedelta(hours=9)), "2026-11-30T15"),
         (None, ZoneInfo("America/New_York"), "2026-12-01T05"),
         ("Asia/Tokyo", ZoneInfo("America/New_York"), "2026-12-01T05"),
-        ("Asia/Tokyo", ZoneInfo("Etc/UTC"), "2026-11-30T15"),
+        ("Asia/Tokyo", ZoneInfo("UTC"), "2026-12-01T00"),
         ("Asia/Tokyo", timezone(timedelta(hours=-4)), "2026-11-30T15"),
     ],
 )

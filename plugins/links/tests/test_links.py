@@ -64,9 +64,9 @@ def test_a_word_has_at_most_forty_characters():
 FILLER = "It was so. "
 
 
-def test_a_record_of_800_characters_is_read_whole():
-    assert links("```\nThe roof sagged.\n```".ljust(800)) == "roof: sag"
-    assert links("```\nThe roof sagged.\n```".ljust(801)) == ""
+def test_a_record_of_600_characters_is_read_whole():
+    assert links("```\nThe roof sagged.\n```".ljust(600)) == "roof: sag"
+    assert links("```\nThe roof sagged.\n```".ljust(601)) == ""
 
 
 def test_a_long_record_gives_its_opening_and_the_sentences_with_new_names():
@@ -85,14 +85,14 @@ def test_prose_is_read_on_both_sides_of_code():
     assert links(content) == "roof: sag; boiler: fail"
 
 
-@pytest.mark.parametrize(("length", "read"), [(831, 80), (832, 81), (4000, 90), (40_000, 101)])
+@pytest.mark.parametrize(("length", "read"), [(663, 60), (664, 61), (4000, 66), (40_000, 101)])
 def test_what_is_read_grows_slowly_with_the_length(monkeypatch, length, read):
     monkeypatch.setattr(budget, "MOST_READ", 1001)
     [(_, text)] = budget.excerpts([([], ("It was so!" * 4000)[:length])])
     assert text.count("so!") == read
 
 
-@pytest.mark.parametrize(("length", "kept"), [(999, 24), (1000, 25), (4000, 28), (10**7, 1000)])
+@pytest.mark.parametrize(("length", "kept"), [(1999, 20), (2000, 21), (4000, 22), (10**7, 1000)])
 def test_the_links_kept_grow_slowly_with_the_length(length, kept):
     found = [(f"cue {n}", "t") for n in range(1001)]
     assert budget.best(found, length) == found[:kept]

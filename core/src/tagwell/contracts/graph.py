@@ -17,8 +17,10 @@ SEARCH_TAG = "(search)"
 # The values of these properties are cues, and the label is their associative tag.
 CUE_LABELS = frozenset({"link", "tag", "tags", "title", "alias", "aliases"})
 SPEAKER = "speaker"
-# A speaker is linked to this many of the first things that a record speaks of.
+# A person is linked to this many of the first things that a record speaks of.
 TOPICS_PER_SPEAKER = 6
+# These speak in half of all turns, so that what they speak of tells nothing about them.
+ROLES = ("user", "assistant")
 
 
 def property_links(
@@ -36,10 +38,16 @@ def property_links(
         if label in CUE_LABELS:
             named.append((cue, label))
         elif label == SPEAKER and derived:
-            topics = dict.fromkeys(text.lower() for link in derived for text in link)
-            others = [topic for topic in topics if topic not in (cue.lower(), *cue.lower().split())]
-            spoken += [(cue, tag) for tag in (SPEAKER, *others[:TOPICS_PER_SPEAKER])]
+            spoken += [(cue, tag) for tag in (SPEAKER, *_topics(cue.lower(), derived))]
     return list(dict.fromkeys(spoken + named))
+
+
+def _topics(speaker: str, derived: Sequence[tuple[str, str]]) -> list[str]:
+    if speaker in ROLES:
+        return []
+    names = (speaker, *speaker.split())
+    topics = dict.fromkeys(text.lower() for link in derived for text in link)
+    return [topic for topic in topics if topic not in names][:TOPICS_PER_SPEAKER]
 
 
 def is_name(cue: str) -> bool:

@@ -5,7 +5,7 @@ are kept, so after "3 March 2027" has been read, "9 June 1984" costs three look-
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -15,7 +15,10 @@ from tagwell_chrono.tokens import Shape, Token
 # In tokens. It bounds the work that can start at any one token, so the time is linear.
 _LONGEST_MENTION = 64
 _MOST_STATES = 10_000
+_CACHE_SIZE = 50_000
 _END = "<end>"
+_NO_TOKEN: Shape = frozenset()
+_SPACINGS = frozenset([rules.GLUED.kind, rules.SPACED.kind])
 
 
 class Take(NamedTuple):
@@ -27,10 +30,19 @@ class Take(NamedTuple):
     item: int
 
 
-# The rules still to match, as a linked list, and what was met on the way here.
-_Todo = tuple[rules.Rule, "_Todo"] | None
-_Trail = tuple[rules.Rule | Take, ...]
+class _Taken(NamedTuple):
+    """A token was matched, and its value as a `kind` fills `fields`."""
+
+    fields: tuple[str, ...] = ()
+    kind: str = ""
+
+
+# The rules still to match, and what was met on the way here.
+_Todo = tuple[rules.Rule, ...]
+_Trail = tuple[rules.Rule | _Taken, ...]
 _Thread = tuple[_Todo, _Trail]
+# One way past some rules. It has None to do if it got past them all without taking the token.
+_Way = tuple[_Todo | None, _Trail]
 
 
 class Reading:
@@ -41,10 +53,14 @@ class Reading:
         self.is_range = rules.RANGE_TO in trail
         self.conditions: list[Callable[[Any], bool]] = []
         self.recipes: list[tuple[dict[str, Any], list[Take]]] = [({}, [])]
+        offset = 0
         for entry in trail:
             constants, takes = self.recipes[-1]
-            if isinstance(entry, Take):
-                takes.append(entry)
+            if isinstance(entry, _Taken):
+                takes += (
+                    Take(field, offset, entry.kind, n) for n, field in enumerate(entry.fields)
+                )
+                offset += 1
             elif isinstance(entry, rules.Constants):
                 constants.update(entry.fields)
             elif isinstance(entry, rules.Condition):
@@ -66,7 +82,7 @@ class _State:
         self.takes = [_next_kinds(todo) for todo, _ in threads]
         """For each thread, the kinds of token that it could take next."""
         ending = compress(threads, (_END in kinds for kinds in self.takes))
-        complete = (trail for thread in ending for _, trail in _advance(*thread, None, length))
+        complete = (trail + more for todo, trail in ending for _, more in _ways(todo, _NO_TOKEN))
         self.readings = [Reading(trail, length) for trail in dict.fromkeys(complete)]
         self.next: dict[Shape, _State | None] = {}
 
@@ -97,7 +113,12 @@ class Automaton:
 
     def _learn(self, state: _State, shape: Shape) -> _State | None:
         able = compress(state.threads, map(shape.intersection, state.takes))
-        moved = (new for old in able for new in _advance(*old, shape, state.length))
+        moved = (
+            (rest, trail + more)
+            for todo, trail in able
+            for rest, more in _ways(todo, shape)
+            if rest is not None
+        )
         threads, after = tuple(dict.fromkeys(moved)), None
         if threads and state.length < _LONGEST_MENTION:
             key = (threads, state.length + 1)
@@ -109,53 +130,43 @@ class Automaton:
 
     def _forget(self) -> None:
         self._states: dict[tuple[tuple[_Thread, ...], int], _State] = {}
-        self._start = _State((((self._grammar, None), ()),), 0)
+        self._start = _State((((self._grammar,), ()),), 0)
 
 
+@lru_cache(_CACHE_SIZE)
 def _next_kinds(todo: _Todo) -> frozenset[str]:
     """The kinds of token that can come next, with `_END` if none need come."""
-    firsts = []
-    while todo:
-        rule, todo = todo
-        firsts.append(rule.first)
-        if not rule.optional:
-            return _union(*firsts)
-    return _union(*firsts, frozenset([_END]))
+    if not todo:
+        return frozenset([_END])
+    return todo[0].first | _next_kinds(todo[1:]) if todo[0].optional else todo[0].first
 
 
-@cache
-def _union(*kinds: frozenset[str]) -> frozenset[str]:
-    return frozenset().union(*kinds)
-
-
-def _advance(todo: _Todo, trail: _Trail, shape: Shape | None, offset: int) -> Iterator[_Thread]:
-    """Yield each way to take one token of `shape` or, given no shape, to finish here."""
-    stack = [(todo, trail)]
-    while stack:
-        todo, trail = stack.pop()
-        if todo is None:
-            if shape is None:
-                yield None, trail
-            continue
-        rule, rest = todo
-        kinds = rule.first & shape if shape else None
-        if not kinds and not rule.optional:
-            continue
-        if isinstance(rule, rules.Series):
-            for item in reversed(rule.items):
-                rest = (item, rest)
-            stack.append((rest, trail))
-        elif isinstance(rule, rules.Choice):
-            for item in reversed(rule.items):
-                if item.optional or (kinds and not kinds.isdisjoint(item.first)):
-                    stack.append(((item, rest), trail))
-        elif isinstance(rule, rules.Terminal) and kinds:
-            takes = (Take(field, offset, min(kinds), n) for n, field in enumerate(rule.fields))
-            yield rest, (*trail, *takes)
-        elif isinstance(rule, rules.Repeat):
-            stack += [(rest, trail), ((rule.items[0], todo), trail)]
-        elif isinstance(rule, rules.Spacing):
-            if shape and rule.kind in shape:
-                stack.append((rest, trail))
+def _ways(todo: _Todo, shape: Shape) -> Iterator[_Way]:
+    """Each way to take one token of `shape` or none, in the grammar's order of preference."""
+    if not todo:
+        yield None, ()
+        return
+    first, later = todo[0], todo[1:]
+    # Many shapes are alike to one rule, so this lets them share its result.
+    for rest, trail in _ways_past(first, shape & first.first | shape & _SPACINGS):
+        if rest is None:
+            yield from ((after, trail + more) for after, more in _ways(later, shape))
         else:
-            stack.append((rest, (*trail, rule)))
+            yield rest + later, trail
+
+
+@lru_cache(_CACHE_SIZE)
+def _ways_past(rule: rules.Rule, shape: Shape) -> tuple[_Way, ...]:
+    if not rule.optional and shape.isdisjoint(rule.first):
+        return ()
+    if isinstance(rule, rules.Series):
+        return tuple(_ways(rule.items, shape))
+    if isinstance(rule, rules.Choice):
+        return tuple(way for item in rule.items for way in _ways((item,), shape))
+    if isinstance(rule, rules.Terminal):
+        return (((), (_Taken(rule.fields, min(shape & rule.first)) if rule.fields else _Taken(),)),)
+    if isinstance(rule, rules.Repeat):
+        return (*_ways((*rule.items, rule), shape), (None, ()))
+    if isinstance(rule, rules.Spacing):
+        return ((None, ()),) if rule.kind in shape else ()
+    return ((None, (rule,)),)

@@ -121,7 +121,8 @@ PAST_WORDS = _words(
 )
 NOT_PAST = _words(
     "need red bed wed feed speed excited thrilled stoked scheduled booked planned expected "
-    "supposed closed invited"
+    "supposed closed invited worried stressed concerned interested tired scared based detailed "
+    "advanced limited related focused"
 )
 FUTURE_WORDS = _words("will ll shall gonna planning hope hoping let soon upcoming")
 PLAN_WORDS = _words(
@@ -149,7 +150,9 @@ ARRANGING = _words(
 )
 PRESENT_BE = _words("am is are m re s im")
 PRESENT_HAVE = _words("have has ve")
-BEFORE_A_PARTICIPLE = _words("be being get gets getting am is are m re the a an my our your")
+BEFORE_A_PARTICIPLE = _words(
+    "be being get gets getting am is are m re the a an my our your days weeks"
+)
 ADVERBS = _words("not t also just now still finally all already actually probably")
 # They stand between a date and its preposition: "for mid-March".
 VAGUE_LEADS = _words("the early mid late - now")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timezone, tzinfo
+from datetime import UTC, datetime, tzinfo
 from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal
@@ -100,10 +100,12 @@ class Chrono(tagwell.Plugin):
         return self._parser.read_whole(text, self._asked_in(now), now)
 
     def _asked_in(self, now: datetime) -> tzinfo:
-        """A zone that the lookup names comes before the setting, and that before a bare offset."""
-        # A server's zone is UTC when nobody has chosen one.
-        is_named = not isinstance(now.tzinfo, timezone | None) and now.tzname() != "UTC"
-        return (None if is_named else self._zone) or now.tzinfo or UTC
+        """A zone that the lookup names comes before the setting, and that before the machine's."""
+        if self._zone is None:
+            return now.tzinfo or UTC
+        from zoneinfo import ZoneInfo
+
+        return now.tzinfo if isinstance(now.tzinfo, ZoneInfo) else self._zone
 
     @cached_property
     def _zone(self) -> tzinfo | None:

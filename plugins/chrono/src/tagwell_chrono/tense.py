@@ -8,6 +8,8 @@ from tagwell_chrono.site import Site
 from tagwell_chrono.vocabulary import MONTHS
 
 _SENTENCE_ENDS = frozenset(".!?;")
+# What follows a heading such as "3 March:" does not share its tense.
+_CLAUSE_ENDS = _SENTENCE_ENDS | frozenset(":()|")
 # How many words may stand between "is" and its date: "is now set for".
 _REACH_OF_IS = 3
 
@@ -22,10 +24,8 @@ class Tense(IntEnum):
 
 def of(site: Site) -> Tense:
     """That of the nearest telling word before the mention, or else after it."""
-    before, after = (
-        list(takewhile(lambda word: word not in _SENTENCE_ENDS, words))
-        for words in (site.preceding, site.following)
-    )
+    before = list(takewhile(lambda word: word not in _SENTENCE_ENDS, site.preceding))
+    after = list(takewhile(lambda word: word not in _CLAUSE_ENDS, site.following))
     lead = next((word for word in before if word not in cues.VAGUE_LEADS), "")
     recurs = not cues.YEARLY_EVENTS.isdisjoint(before + after)
     for at, word in enumerate(before):
@@ -35,6 +35,8 @@ def of(site: Site) -> Tense:
     for previous, word in zip(["", *after], after, strict=False):
         if word in cues.FUTURE_WORDS:
             return Tense.FUTURE
+        if word in ("am", "m", "re", "are") and lead in ("from", "starting"):
+            return Tense.PLANNED
         if _is_past(word, previous) and lead not in cues.PLAN_LEADS:
             return Tense.PAST
     return Tense.PLANNED if lead in ("until", "till", "til") else Tense.UNKNOWN
@@ -42,7 +44,7 @@ def of(site: Site) -> Tense:
 
 def _before_the_date(word: str, previous: str, lead: str, distance: int) -> Tense | None:
     """What `word` says of a date `distance` words on, whose own preposition is `lead`."""
-    if word in cues.MOVING_A_PLAN and lead in ("to", "until", "till", "til", "for"):
+    if word in cues.MOVING_A_PLAN and lead in ("to", "until", "till", "til", "for", "through"):
         return Tense.PLANNED
     if word in cues.FUTURE_WORDS or word in cues.PLAN_WORDS or word in cues.ARRANGING:
         if previous in ("was", "were", "had", "originally"):
@@ -55,13 +57,15 @@ def _before_the_date(word: str, previous: str, lead: str, distance: int) -> Tens
         # "Booked on Friday" may be the day of the booking.
         is_the_plans = lead in cues.PLAN_LEADS or previous in cues.PRESENT_BE
         return Tense.PLANNED if is_the_plans and previous not in ("was", "were") else Tense.UNKNOWN
-    is_timetabled = word in cues.TIMETABLED and previous in ("i", "we", "you", "they")
+    is_timetabled = word in cues.TIMETABLED and previous in ("", "i", "we", "you", "they")
     if is_timetabled or (
         word in cues.TIMETABLED_WITH_S and previous not in cues.DETERMINERS - {"this", "that"}
     ):
-        return Tense.FUTURE if lead not in ("of", "since") else None
+        return Tense.FUTURE if lead not in ("of", "since", ":") else None
     if word == "got" and previous in cues.PRESENT_HAVE:
         return Tense.PLANNED
+    if word == "since":
+        return Tense.PAST if lead == word else None
     if _is_past(word, previous):
         # "I paid the rent for November" does not put November in the past.
         return Tense.PAST if lead not in cues.PLAN_LEADS or word in ("was", "were") else None
@@ -73,7 +77,7 @@ def _before_the_date(word: str, previous: str, lead: str, distance: int) -> Tens
 
 def _is_past(word: str, previous: str) -> bool:
     """Not the participles of "will be released", "getting married" or "the updated plan"."""
-    return is_past_verb(word) and (word == "since" or previous not in cues.BEFORE_A_PARTICIPLE)
+    return is_past_verb(word) and previous not in cues.BEFORE_A_PARTICIPLE
 
 
 def is_past_verb(word: str) -> bool:

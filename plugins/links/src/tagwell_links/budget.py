@@ -17,9 +17,9 @@ from tagwell_links.roles import FULL_STOP
 Turn = tuple[list[Phrase], str]
 
 # A record of this many characters is read whole. Of the rest of a longer one, a share is read.
-READ_WHOLE, READ_ONE_IN, MOST_READ = 800, 32, 50_000
+READ_WHOLE, READ_ONE_IN, MOST_READ = 600, 64, 50_000
 # Any record may have this many links, and a long one another for each so many characters.
-LINKS, CHARACTERS_PER_LINK, MOST_LINKS = 24, 1000, 1000
+LINKS, CHARACTERS_PER_LINK, MOST_LINKS = 20, 2000, 1000
 
 SENTENCE = re.compile(
     r"""\S [^.!?\n]{0,400}

@@ -18,7 +18,8 @@ _RATE = re.compile(
     r"(?:/| per | an (?=hour))(?:s|sec|second|min|minute|h|hr|hour|[dm]?l|kg|gallon)\b",
     re.IGNORECASE,
 )
-_BEFORE_A_PART = re.compile(",? and |,? |")
+_BEFORE_A_PART = re.compile(r",? and |,? |(?:(?<=ft)|(?<=lb)|(?<=hr))\. |")
+_MINUTES_AND_SECONDS = re.compile(r"m ?[0-9.]{1,6}s\b")
 _INCH_MARKS, _FOOT_MARKS = words("\" ” ″ ''"), words("' ’ ′")
 _OPEN_QUOTE = re.compile(r"""(?:(?<![\w.,!?])["“][^"”\n]*|')\Z""")
 _DIMENSIONS = words("x × by wide long tall high deep thick away")
@@ -39,6 +40,8 @@ def read(text: str, number: Number) -> Quantity | None:
     match = _UNIT.match(text, number.end)
     if match is None or (unit := UNITS.get(match["unit"].lower())) is None:
         return None
+    if _MINUTES_AND_SECONDS.match(text, number.end):
+        unit = UNITS["min"]
     single = Quantity(number, unit, number.start, match.end())
     whole = _with_parts(text, single)
     if whole is single and (unit := _meant(text, single, match)):
@@ -66,7 +69,9 @@ def _part(text: str, position: int, larger: Unit) -> Quantity | None:
         spelling, end = match["unit"].lower(), match.end()
         unit = UNITS.get("min" if spelling == "m" and larger.label == "duration" else spelling)
     elif not gap[0] or (gap[0] == " " and after(text, number.end)[0] in _MAY_FOLLOW_A_PART):
-        unit, end = NEXT_SMALLER.get(larger), number.end
+        # "1m80" is a height, and "50 m2" an area.
+        is_power = larger == UNITS["m"] and len(number.written) != 2
+        unit, end = None if is_power else NEXT_SMALLER.get(larger), number.end
     else:
         return None
     if unit is None or unit.label != larger.label or unit.factor >= larger.factor:

@@ -16,6 +16,7 @@ from tagwell_quantities.currencies import (
 )
 from tagwell_quantities.numerals import SPACE, WORD_END, Number, any_of
 from tagwell_quantities.quantity import Quantity, Unit, after, before, words
+from tagwell_quantities.vocabulary import SHORT_SCALES
 
 _LONGEST_PREFIX = len("dollars  ")
 _CODE = f"(?:{any_of(COMMON_CODES)}|(?-i:{any_of(OTHER_CODES)}))"
@@ -36,15 +37,8 @@ _AFTER = re.compile(
          )""",
     re.VERBOSE | re.IGNORECASE,
 )
-_SHORT_SCALES = (
-    dict.fromkeys(["k", "grand"], 10**3)
-    | dict.fromkeys(["m", "mm", "mn", "mil", "mln", "mio"], 10**6)
-    | dict.fromkeys(["b", "bn", "bln"], 10**9)
-    | dict.fromkeys(["t", "tn", "trn"], 10**12)
-    | {"cr": 10**7}
-)
 _SHORT_SCALE = re.compile(
-    rf"(?:{SPACE}(?![bt]\b))?({any_of(_SHORT_SCALES)})\b(?![-'’][a-z])", re.IGNORECASE | re.ASCII
+    rf"(?:{SPACE}(?![bt]\b))?({any_of(SHORT_SCALES)})\b(?![-'’][a-z])", re.IGNORECASE | re.ASCII
 )
 _BEFORE_CENTS = re.compile(" (and )?", re.IGNORECASE)
 _THOUSANDS_WITH_A_POINT = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
@@ -81,14 +75,17 @@ def read(text: str, number: Number, earliest: int) -> Quantity | None:
 def abbreviated(text: str, number: Number) -> Number:
     """Take in a "k" or an "m", which only in an amount of money is sure to be a scale."""
     if short := _SHORT_SCALE.match(text, number.end):
-        return number._replace(
-            scale=number.scale * _SHORT_SCALES[short[1].lower()], end=short.end()
-        )
+        return number._replace(scale=number.scale * SHORT_SCALES[short[1].lower()], end=short.end())
     return number
 
 
+def prefix_of(text: str, start: int, earliest: int = 0) -> re.Match[str] | None:
+    """What may be the currency of the number at `start`."""
+    return _BEFORE.search(text, max(start - _LONGEST_PREFIX, earliest), start)
+
+
 def _with_prefix(text: str, number: Number, earliest: int) -> Quantity | None:
-    prefix = _BEFORE.search(text, max(number.start - _LONGEST_PREFIX, earliest), number.start)
+    prefix = prefix_of(text, number.start, earliest)
     if prefix is None or number.written[0].isalpha():
         return None
     start, currency = prefix.start(), _currency(prefix)
@@ -121,7 +118,7 @@ def _with_suffix(text: str, number: Number) -> Quantity | None:
     if hundredth := suffix["hundredth"]:
         unit = Unit("money", HUNDREDTHS.get(hundredth.lower(), "GBP"), Fraction(1, 100))
         return Quantity(number, unit, number.start, suffix.end())
-    scale = number.scale * _SHORT_SCALES.get((suffix["scale"] or "").lower(), 1)
+    scale = number.scale * SHORT_SCALES.get((suffix["scale"] or "").lower(), 1)
     number = numerals.scaled(text, number._replace(scale=scale, end=suffix.end()))
     return Quantity(number, Unit("money", _currency(suffix)), number.start, number.end)
 

@@ -46,7 +46,7 @@ _WORDS = re.compile(
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 AND_A_HALF = re.compile(r"[ -]and[ -]a[ -]half\b", re.IGNORECASE)
-_SCALE = re.compile(rf"(?:{SPACE}|-)?({any_of(SCALES)})s?\b", re.IGNORECASE | re.ASCII)
+_SCALE = re.compile(rf"(?:{SPACE}|-| - )?({any_of(SCALES)})s?\b", re.IGNORECASE | re.ASCII)
 _SIGN = re.compile(r"(?<![^\s(:=~])(?:[-−]|minus )\Z", re.IGNORECASE)
 _WORD = re.compile("[a-z]+")
 

@@ -9,21 +9,23 @@ from tagwell_quantities.currencies import COMMON_CODES, DOLLAR, HUNDREDTHS, NAME
 from tagwell_quantities.numerals import Number
 from tagwell_quantities.quantity import Quantity, words
 from tagwell_quantities.units import UNITS
-from tagwell_quantities.vocabulary import CARDINALS, SCALES
+from tagwell_quantities.vocabulary import CARDINALS, SCALES, SHORT_SCALES
 
 _RANGE = re.compile(r" ?[-–—] ?| (?:to|or) | (?P<and>and) ", re.IGNORECASE)
 _LARGEST_EXACT = 2**53
 _PLAIN_NUMBER = re.compile(
-    r"""(?<![^\n ]) (?<![^\n ][ ]) [0-9]+ [.)][ ]
-      | [A-Za-z]+ (?: [.!?] | [ ] (?P<next> [a-z]+ ) )""",
+    r"""(?: [0-9]++ | [A-Za-z]++ )
+        (?: [:!?)*\]\n] | [.,][ ] | (?: [ ] | (?=st|nd|rd|th) ) (?P<next> [A-Za-z]++ ) \b )""",
     re.VERBOSE,
 )
+_CODES = {scale + code for scale in ("", "k", "m", "b") for code in (*COMMON_CODES, *OTHER_CODES)}
 _MAY_FOLLOW_A_NUMBER = {
     form
-    for table in (CARDINALS, SCALES, UNITS, NAMES, HUNDREDTHS, COMMON_CODES, OTHER_CODES)
-    for word in (spelling.lower().split()[0] for spelling in table)
+    for table in (CARDINALS, SCALES, SHORT_SCALES, UNITS, NAMES, HUNDREDTHS, _CODES)
+    for word in (re.split("[^a-z]", spelling.lower())[0] for spelling in table)
     for form in (word, f"{word}s")
-} | words("a an and extra full grand half more of or point quarter quarters to u whole")
+    if word
+} | words("a an and extra full half more of or point quarter quarters to whole")
 
 
 def scan(text: str, starts: list[int], dollar: str) -> Iterator[Field]:
@@ -42,9 +44,10 @@ def scan(text: str, starts: list[int], dollar: str) -> Iterator[Field]:
 
 
 def _counts_nothing(text: str, start: int) -> bool:
-    """A quick test for the commonest numbers: those of a list's items, and "two dogs"."""
+    """A quick test for the commonest numbers, such as a list's, a time's, and "two dogs"."""
     plain = _PLAIN_NUMBER.match(text, start)
-    return plain is not None and (plain["next"] or "").lower() not in _MAY_FOLLOW_A_NUMBER
+    is_plain = plain is not None and (plain["next"] or "").lower() not in _MAY_FOLLOW_A_NUMBER
+    return is_plain and not money.prefix_of(text, start)
 
 
 def _quantities(text: str, number: Number, earliest: int) -> list[Quantity]:

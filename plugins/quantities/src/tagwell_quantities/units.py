@@ -102,4 +102,7 @@ UNITS = {
     "kelvin": _CELSIUS._replace(offset=Fraction("-273.15")),
 }
 # What a bare number counts after each of these, as in "5 foot 11", "11 stone 4" and "1h30".
-NEXT_SMALLER = {UNITS["ft"]: UNITS["in"], UNITS["stone"]: UNITS["lb"], UNITS["h"]: UNITS["min"]}
+NEXT_SMALLER = {
+    UNITS[larger]: UNITS[smaller]
+    for larger, smaller in {"ft": "in", "m": "cm", "stone": "lb", "h": "min", "min": "s"}.items()
+}

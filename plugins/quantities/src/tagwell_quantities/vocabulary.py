@@ -18,6 +18,14 @@ SCALES = {
     "billion": 10**9,
     "trillion": 10**12,
 }
+# These are scales only in an amount of money.
+SHORT_SCALES = (
+    dict.fromkeys(["k", "grand"], 10**3)
+    | dict.fromkeys(["m", "mm", "mn", "mil", "mln", "mio"], 10**6)
+    | dict.fromkeys(["b", "bn", "bln"], 10**9)
+    | dict.fromkeys(["t", "tn", "trn"], 10**12)
+    | {"cr": 10**7}
+)
 # What "a" means one of. "A second" is more often an ordinal, and "a pound" or "a foot" a thing.
 AFTER_AN_ARTICLE = (
     *SCALES,
