@@ -25,6 +25,7 @@ def tags(plugin, text):
         ("Europe/London", "March 2027", "2027-03/2027-03-31T23"),
         ("Europe/London", "1 July 2027 09:00 UTC", "2027-07-01T09:00"),
         ("America/New_York", "2027-07-01T09:00", "2027-07-01T13:00"),
+        ("Europe/London", "1 July 2040", "2040-06-30T23/2040-07-01T23"),
         # That day began at 01:00.
         ("America/Sao_Paulo", "4 November 2018", "2018-11-04T03/2018-11-05T02"),
     ],

@@ -137,10 +137,12 @@ def abbreviation_offset(word: str) -> int | None:
 def zone_named(name: str) -> tzinfo | None:
     if name.upper() in ("UTC", "GMT"):
         return UTC
-    # dateutil would also take a file's path, "localtime" or the machine's own abbreviation.
+    # zoneinfo would also take "localtime", or an abbreviation such as "EST".
     if not re.fullmatch(r"[A-Z][A-Za-z]+(?:/[A-Za-z][\w+-]{0,30}){1,2}", name, re.ASCII):
         return None
-    from dateutil import tz
+    from zoneinfo import ZoneInfo
 
-    zone = tz.gettz(name)
-    return zone if isinstance(zone, tz.tzfile) else None
+    try:
+        return ZoneInfo(name)
+    except (LookupError, OSError, ValueError):
+        return None

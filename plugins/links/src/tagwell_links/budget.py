@@ -71,11 +71,13 @@ def best(links: list[tuple[str, str]], length: int) -> list[tuple[str, str]]:
 
     Every cue's first link goes before any cue's second, and a name's before a noun's.
     """
+    most = min(LINKS + length // CHARACTERS_PER_LINK, MOST_LINKS)
+    if not links[most:]:
+        return links
     met: Counter[str] = Counter()
     ranks = {}
     for cue, tag in links:
         ranks[cue, tag] = met[cue], cue == cue.lower()
         met[cue] += 1
-    most = min(LINKS + length // CHARACTERS_PER_LINK, MOST_LINKS)
     kept = set(sorted(links, key=ranks.__getitem__)[:most])
     return [link for link in links if link in kept]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import tagwell
 from tagwell_links import budget, lexicon, phrases
@@ -16,6 +17,8 @@ LABEL = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 TOPICS_PER_NAME = 3
+# A tag is immutable, and checking its texts takes as long as finding it.
+new_link = lru_cache(lexicon.CACHE_SIZE)(tagwell.Link)
 
 
 def turns(content: str) -> Iterator[tuple[list[Phrase], str]]:
@@ -28,6 +31,7 @@ def turns(content: str) -> Iterator[tuple[list[Phrase], str]]:
         yield [] if label.lower() in known.headings else speaker, next(parts)
 
 
+@lru_cache(lexicon.CACHE_SIZE)
 def links(phrase: Phrase, tag: str) -> dict[tuple[str, str], tuple[str, str]]:
     """Each (cue, tag), under a key that is the same in any case."""
     return {(cue.lower(), tag): (cue, tag) for cue in phrase.cues if tag not in ("", cue.lower())}
@@ -74,4 +78,4 @@ class Links(tagwell.Plugin):
                 if clause.names or clause.topics:
                     for phrase, tag in statements(clause):
                         found.update(links(phrase, tag))
-        return [tagwell.Link(*link) for link in budget.best([*found.values()], len(record.content))]
+        return [new_link(*link) for link in budget.best([*found.values()], len(record.content))]

@@ -9,6 +9,7 @@ from tagwell_quantities.units import NEXT_SMALLER, UNITS
 
 _UNIT = re.compile(
     rf"""\+? (?P<gap> {SPACE} | - | [ ](?:more|extra|full|whole)[ ] )? (?P<unit> {any_of(UNITS)} )
+         (?! (?<=m3) [0-9] )
          (?: (?<=[%％]) (?![A-Za-z0-9]) | {WORD_END} (?! [²³^&] | ['’](?:[td]|ll)\b )
            | (?= x[0-9] ) )""",
     re.VERBOSE | re.IGNORECASE,

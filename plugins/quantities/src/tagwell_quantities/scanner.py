@@ -15,7 +15,8 @@ _RANGE = re.compile(r" ?[-–—] ?| (?:to|or) | (?P<and>and) ", re.IGNORECASE)
 _LARGEST_EXACT = 2**53
 _PLAIN_NUMBER = re.compile(
     r"""(?: [0-9]++ | [A-Za-z]++ )
-        (?: [:!?)*\]\n] | [.,][ ] | (?: [ ] | (?=st|nd|rd|th) ) (?P<next> [A-Za-z]++ ) \b )""",
+        (?: [:!?)*\]\n] | [.,][ ] | [0-9\s.,;|-]{40}
+          | (?: [ ] | (?=st|nd|rd|th) ) (?P<next> [A-Za-z]++ ) \b )""",
     re.VERBOSE,
 )
 _CODES = {scale + code for scale in ("", "k", "m", "b") for code in (*COMMON_CODES, *OTHER_CODES)}
