@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
@@ -91,17 +91,13 @@ class CueCount(Serializable):
 
 
 @dataclass(frozen=True, slots=True)
-class TagNode:
+class TagNode(Serializable):
     """An associative tag across all its cues."""
 
     id: str
     tag: str
     records: int
     cues: Page[CueCount]
-
-    def to_json(self) -> dict[str, Any]:
-        cues = [cue.to_json() for cue in self.cues]
-        return {"id": self.id, "tag": self.tag, "records": self.records, "cues": cues}
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,12 +110,9 @@ class Step(Serializable):
 
 
 @dataclass(frozen=True, slots=True)
-class Reached:
+class Reached(Serializable):
     record: Record
     path: list[Step]
-
-    def to_json(self) -> dict[str, Any]:
-        return {**self.record.to_json(), "path": [step.to_json() for step in self.path]}
 
 
 @dataclass(slots=True)

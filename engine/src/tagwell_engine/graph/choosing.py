@@ -4,8 +4,8 @@ from itertools import pairwise
 
 from tagwell.contracts.graph import AssociativeTag, tag_number
 from tagwell.contracts.times import now
-from tagwell.pipeline.cues import cue_words
-from tagwell.pipeline.query_parser import QueryParser
+from tagwell_engine.pipeline.cues import cue_words
+from tagwell_engine.pipeline.query_parser import QueryParser
 from tagwell_engine.store.indexes.graph.reading import Pair
 
 LONGEST_CUE_WORDS = 3

@@ -24,10 +24,10 @@ from tagwell.contracts.records import Record
 from tagwell.contracts.tags import DerivedTag, Link
 from tagwell.contracts.text import checked_name
 from tagwell.contracts.times import now, to_micros
-from tagwell.pipeline.pipeline import Pipeline
-from tagwell.pipeline.query_parser import readable
 from tagwell_engine.graph.choosing import Question, as_tag
 from tagwell_engine.graph.walk import DEFAULT_BOUNDS, Bounds, Walker
+from tagwell_engine.pipeline.pipeline import Pipeline
+from tagwell_engine.pipeline.query_parser import readable
 from tagwell_engine.store.indexes.graph.reading import MAX_INT, START, GraphReader, Pair
 from tagwell_engine.store.records.current import missing
 from tagwell_engine.store.storage import Storage
