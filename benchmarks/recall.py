@@ -1,165 +1,129 @@
-"""What an agent is given on LoCoMo: the top ten, the best sessions, and a context.
+"""How much of each question's evidence search finds, on every kind of data, beside FTS5.
 
-python benchmarks/recall.py LOCOMO_PATH [--keep FOLDER] [--rerank]
+python benchmarks/recall.py --locomo PATH --beam PATH --prefeval PATH --chats FILE... [--semantic]
 """
 
 import argparse
+import math
 import sqlite3
 import tempfile
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import yaml
-from locomo import CATEGORIES, Conversation, read_locomo
+import numpy as np
+from chats import Chat, add_set_options, read_sets
+from documents import docstrings, mixed
 from measuring import print_table
 from peers import query_words
 
 import tagwell
 
-BUDGETS = (500, 2000, 4000)
-SESSION_CUTS = (1, 5, 10)
-# Enough hits to rank ten sessions.
-SESSION_HITS = 200
-NEIGHBOURS, NEIGHBOUR_WEIGHT = 2, 0.3
+TOP = 10
+# Sets of notes and documents are scored by nDCG@10, and the others by recall@10.
+RANKED_KINDS = ("docstrings", "notes")
 
-Ranked = Callable[[str, int], list[str]]
+Finder = Callable[[str], list[str]]
 
 
-class Table:
-    """Each row's recall for each question, gathered a conversation at a time."""
-
-    def __init__(self) -> None:
-        self._rows: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-
-    def add(self, row: str, column: str, evidence: Iterable[str], found: Iterable[str]) -> None:
-        wanted = set(evidence)
-        self._rows[row][column].append(100 * len(wanted.intersection(found)) / len(wanted))
-
-    def add_turns(self, row: str, of: Conversation, find: Callable[[str], list[str]]) -> None:
-        for text, evidence, category in of.questions:
-            found = find(text)
-            self.add(row, "all", evidence, found)
-            self.add(row, category, evidence, found)
-
-    def add_top_ten(self, row: str, of: Conversation, ranked: Ranked) -> None:
-        self.add_turns(row, of, lambda text: ranked(text, 10))
-
-    def add_sessions(self, row: str, of: Conversation, ranked: Ranked) -> None:
-        """A session ranks where its best hit does."""
-        session = {record["id"]: record["thread"] for record in of.records}
-        for text, evidence, _ in of.questions:
-            found = list(dict.fromkeys(session[key] for key in ranked(text, SESSION_HITS)))
-            for cut in SESSION_CUTS:
-                self.add(row, f"top {cut}", (session[key] for key in evidence), found[:cut])
-
-    def show(self, title: str, columns: list[str]) -> None:
-        rows = (
-            [row, *(fmean(cells[column]) if cells[column] else "" for column in columns)]
-            for row, cells in self._rows.items()
-        )
-        print_table(title, ["", *columns], rows)
+def all_sets(options: argparse.Namespace) -> dict[str, list[Chat]]:
+    """The sets that were named, the docstrings, and a namespace with one chat of each kind."""
+    sets = read_sets(options)
+    documents = docstrings()
+    parts = [chats[0] for chats in sets.values()]
+    parts.append(Chat(documents.name, documents.records[:160], documents.questions))
+    return sets | {"docstrings": [documents], "mixed": [mixed(parts)]}
 
 
-def fts5(rows: Iterable[tuple[str, str, str]]) -> Ranked:
-    """Over (id, text, text that counts at a lower weight)."""
-    connection = sqlite3.connect(":memory:")
-    connection.execute("CREATE VIRTUAL TABLE t USING fts5(id UNINDEXED, a, b, tokenize = 'porter')")
-    connection.executemany("INSERT INTO t VALUES (?, ?, ?)", rows)
-
-    def ranked(question: str, limit: int) -> list[str]:
-        query = " OR ".join(f'"{word}"' for word in query_words(question)) or '""'
-        sql = "SELECT id FROM t WHERE t MATCH ? ORDER BY bm25(t, 0, 1, ?) LIMIT ?"
-        return [key for (key,) in connection.execute(sql, [query, NEIGHBOUR_WEIGHT, limit])]
-
-    return ranked
-
-
-def sessions_of(conversation: Conversation) -> list[list[dict[str, Any]]]:
-    sessions = defaultdict(list)
-    for record in conversation.records:
-        sessions[record["thread"]].append(record)
-    return list(sessions.values())
-
-
-def with_neighbours(conversation: Conversation) -> Iterator[tuple[str, str, str]]:
-    for turns in sessions_of(conversation):
-        texts = [turn["content"] for turn in turns]
-        for at, turn in enumerate(turns):
-            around = texts[max(at - NEIGHBOURS, 0) : at] + texts[at + 1 : at + 1 + NEIGHBOURS]
-            yield turn["id"], turn["content"], " ".join(around)
+def quality(kind: str, evidence: frozenset[str], found: Sequence[str]) -> float:
+    """From 0 to 100."""
+    ranks = [rank for rank, key in enumerate(found[:TOP]) if key in evidence]
+    if kind not in RANKED_KINDS:
+        return 100 * len(ranks) / len(evidence)
+    ideal = sum(1 / math.log2(rank + 2) for rank in range(min(len(evidence), TOP)))
+    return 100 * sum(1 / math.log2(rank + 2) for rank in ranks) / ideal
 
 
 @contextmanager
-def opened(path: Path, profile: Any) -> Iterator[tagwell.Memory]:
-    """The store under a profile that needs no tags beyond those it has."""
-    with tagwell.open(path, profile=profile, adopt=False, background=False) as memory:
+def stored(chat: Chat, profile: str, folder: Path) -> Iterator[tagwell.Memory]:
+    with tagwell.open(
+        folder / f"{chat.name}-{profile}.db", profile=profile, background=False
+    ) as memory:
+        memory.ingest(chat.records)
+        if any(plugin.failed for plugin in memory.status().plugins):
+            raise SystemExit(f"some records of {chat.name} could not be tagged")
         yield memory
 
 
-def searching(memory: tagwell.Memory) -> Ranked:
-    return lambda text, limit: [hit.record.id for hit in memory.search(text, limit=limit)]
+def fts5(records: Sequence[dict[str, Any]]) -> Finder:
+    connection = sqlite3.connect(":memory:")
+    connection.execute("CREATE VIRTUAL TABLE t USING fts5(id UNINDEXED, text, tokenize = 'porter')")
+    connection.executemany("INSERT INTO t VALUES (:id, :content)", records)
+
+    def find(question: str) -> list[str]:
+        query = " OR ".join(f'"{word}"' for word in query_words(question)) or '""'
+        sql = "SELECT id FROM t WHERE t MATCH ? ORDER BY rank LIMIT ?"
+        return [key for (key,) in connection.execute(sql, [query, TOP])]
+
+    return find
 
 
-def packing(memory: tagwell.Memory, budget: int) -> Callable[[str], list[str]]:
-    return lambda text: memory.context(text, max_tokens=budget).ids
+def by_cosine(memory: tagwell.Memory, chat: Chat) -> Finder:
+    """The store's embedder alone: a record ranks where its nearest passage does."""
+    embedder = tagwell.Profile({"plugins": ["embed"]})
+    passages = [
+        (record["id"], tag.values)
+        for record in chat.records
+        for tag in memory.tags(record["id"])
+        if tag.kind == "vector"
+    ]
+    vectors = np.array([values for _, values in passages])
+
+    def find(question: str) -> list[str]:
+        order = np.argsort(-vectors @ embedder.extract([question])[0].tags[0].values)
+        return list(dict.fromkeys(passages[at][0] for at in order))
+
+    return find
 
 
-def build(path: Path, records: list[dict[str, Any]]) -> Path:
-    with tagwell.open(path, profile="semantic", background=False) as memory:
-        memory.ingest(records)
-        if any(plugin.failed for plugin in memory.status().plugins):
-            raise SystemExit(f"some records of {path} could not be tagged; see `tagwell status`")
-    return path
+def searching(memory: tagwell.Memory) -> Finder:
+    return lambda text: [hit.record.id for hit in memory.search(text, limit=TOP)]
 
 
-def measure(conversations: list[Conversation], folder: Path, rerank: bool) -> None:
-    turns, alone, sessions, contexts = Table(), Table(), Table(), Table()
-    reranking = yaml.safe_load((files("tagwell") / "profiles" / "semantic.yaml").read_text())
-    reranking["plugins"].append("rerank")
-    for each in conversations:
-        bare = [{"id": record["id"], "content": record["content"]} for record in each.records]
-        full_store = build(folder / f"{each.name}.db", each.records)
-        bare_store = build(folder / f"{each.name}-alone.db", bare)
-        turns.add_top_ten("FTS5 with neighbouring turns", each, fts5(with_neighbours(each)))
-        alone.add_top_ten("FTS5", each, fts5((r["id"], r["content"], "") for r in bare))
-        whole = [(s[0]["id"], " ".join(r["content"] for r in s), "") for s in sessions_of(each)]
-        sessions.add_sessions("FTS5, a session to a row", each, fts5(whole))
-        for profile in ("agent", "semantic"):
-            name = f"Tagwell, `{profile}`"
-            with opened(full_store, profile) as memory:
-                turns.add_top_ten(name, each, searching(memory))
-                sessions.add_sessions(name, each, searching(memory))
-                for budget in BUDGETS if profile == "agent" else [2000]:
-                    contexts.add_turns(f"`{profile}`, {budget:,}", each, packing(memory, budget))
-            with opened(bare_store, profile) as memory:
-                alone.add_top_ten(name, each, searching(memory))
-        if rerank:
-            with opened(full_store, reranking) as memory:
-                turns.add_top_ten("… with `rerank`", each, searching(memory))
-    columns = ["all", *CATEGORIES.values()]
-    turns.show("Evidence recall@10, %", columns)
-    alone.show("The same, with content alone: no thread, speaker or time", columns)
-    sessions.show(
-        "Evidence sessions among the best sessions, %", [f"top {n}" for n in SESSION_CUTS]
-    )
-    contexts.show("Evidence inside a context of so many tokens, %", columns)
+def finders(chat: Chat, folder: Path, profiles: Sequence[str]) -> Iterator[tuple[str, Finder]]:
+    yield "FTS5", fts5(chat.records)
+    for profile in profiles:
+        with stored(chat, profile, folder) as memory:
+            yield f"`{profile}`", searching(memory)
+            if profile == "semantic":
+                yield "Its embedder alone", by_cosine(memory, chat)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("locomo", type=Path, help="locomo10.json, or a folder of conversations")
-    parser.add_argument("--keep", type=Path, help="keep the stores here, to embed only once")
-    parser.add_argument("--rerank", action="store_true", help="add the slow row for `rerank`")
+    add_set_options(parser)
+    parser.add_argument("--keep", type=Path, help="keep the stores here, to tag them only once")
+    parser.add_argument("--semantic", action="store_true", help="add the slow rows that embed")
     options = parser.parse_args()
+    profiles = ["default", "agent", *["semantic"] * options.semantic]
+    sets, results = all_sets(options), dict[str, dict[str, list[float]]]()
     with tempfile.TemporaryDirectory() as temporary:
-        folder = options.keep or Path(temporary)
-        folder.mkdir(parents=True, exist_ok=True)
-        measure(read_locomo(options.locomo), folder, options.rerank)
+        for kind, chat in ((kind, chat) for kind, chats in sets.items() for chat in chats):
+            for name, find in finders(chat, options.keep or Path(temporary), profiles):
+                results.setdefault(name, {}).setdefault(kind, []).extend(
+                    quality(kind, question.evidence, find(question.text))
+                    for question in chat.questions
+                    if question.evidence
+                )
+    rows = (
+        [kind, len(results["FTS5"][kind]), *(fmean(by[kind]) for by in results.values())]
+        for kind in sets
+    )
+    print_table(
+        "Recall@10, or nDCG@10 for notes and docstrings, %", ["", "questions", *results], rows
+    )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-# Words, dates and codes, ranked to suit notes and documents as well as conversations.
+# Words, dates, codes and quantities.
 plugins:
   - wordnet
   - chrono

@@ -18,7 +18,7 @@ from tagwell_engine.store.indexes.terms import merging
 def test_a_search_in_progress_holds_up_no_other_and_keeps_its_snapshot(memory, monkeypatch):
     memory.add_many({"id": f"old{n}", "content": "apple", "thread": "t"} for n in range(3))
     before = [(hit.record, hit.score) for hit in memory.search("apple")]
-    started, resume, scorer = threading.Event(), threading.Event(), engine.Scorer
+    started, resume, scorer = threading.Event(), threading.Event(), engine.scorers_for
 
     def pause_once(*arguments):
         if not started.is_set():
@@ -26,7 +26,7 @@ def test_a_search_in_progress_holds_up_no_other_and_keeps_its_snapshot(memory, m
             assert resume.wait(60)
         return scorer(*arguments)
 
-    monkeypatch.setattr(engine, "Scorer", pause_once)
+    monkeypatch.setattr(engine, "scorers_for", pause_once)
     with ThreadPoolExecutor(1) as pool:
         paused = pool.submit(memory.search, "apple")
         assert started.wait(60)

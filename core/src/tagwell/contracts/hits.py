@@ -8,6 +8,37 @@ from tagwell.contracts.context import ResolvedDate
 from tagwell.contracts.records import Record
 from tagwell.contracts.serializable import Serializable
 
+REASONS = {
+    "terms": "Has the word",
+    "prefix": "Has a word that starts so",
+    "typo": "Has a near spelling",
+    "rare": "Has a rare word",
+    "topic": "Has a word on the same topic",
+    "title": "Its title has the word",
+    "mentioned": "Mentions the date",
+    "written": "Was written then",
+    "neighbours": "A neighbour has the word",
+    "coverage": "Lacks some of the words",
+    "nearby": "Its neighbours lack some too",
+    "indirect": "Lacks the word itself",
+    "property": "Has the named property",
+    "near_date": "Is near the date",
+    "time_answer": "Speaks of a time",
+    "name_answer": "Holds a name",
+    "role": "Is by the speaker asked for",
+    "assistant": "Is the assistant's",
+    "first_person": "The user speaks of themself",
+    "opening": "Comes early in its thread",
+    "asking": "Asks rather than tells",
+    "replying": "Answers a question",
+    "feature": "Has the rank feature",
+    "meaning": "Nearness in meaning",
+    "rerank": "The reranker's judgement",
+    "recency": "Its place in time among equal answers",
+    "phrase": "Has the phrase",
+    "exact_title": "Has exactly this title",
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Snippet:
@@ -30,6 +61,11 @@ class Contribution(Serializable):
     plugin: str | None = None
     plugin_version: str | None = None
 
+    @property
+    def reason(self) -> str:
+        """The signal in plain words."""
+        return REASONS.get(self.signal, self.signal)
+
 
 class _LazyFields:
     """A field's slot may stay empty until it is read, which is when `__getattr__` runs."""
@@ -50,7 +86,7 @@ class Hit(_LazyFields):
     record: Record
     score: float
     matched: bool
-    """False when only its thread's context brought it."""
+    """False when only its neighbours, its topic or a faint likeness in meaning brought it."""
     snippet: Snippet
     explanation: list[Contribution] = field(default_factory=list)
     before: list[Record] = field(default_factory=list)
@@ -59,6 +95,8 @@ class Hit(_LazyFields):
     """What its relative dates meant, under a profile that resolves them."""
     cosine: float | None = None
     """How near it is to the query in meaning, under a profile that makes vectors."""
+    namespace: str | None = None
+    """Where the record is, if the search read several namespaces."""
 
     def to_json(self) -> dict[str, Any]:
         lists = {name: getattr(self, name) for name in ("explanation", "before", "after", "dates")}
@@ -68,12 +106,18 @@ class Hit(_LazyFields):
             "matched": self.matched,
             "snippet": self.snippet.to_json(),
             **{key: [item.to_json() for item in items] for key, items in lists.items() if items},
+            **({} if self.namespace is None else {"namespace": self.namespace}),
             **({} if self.cosine is None else {"cosine": self.cosine}),
         }
 
 
 def lazy_hit(
-    record: Record, score: float, matched: bool, cosine: float | None, **makers: Callable[[], Any]
+    record: Record,
+    score: float,
+    matched: bool,
+    cosine: float | None,
+    namespace: str | None,
+    **makers: Callable[[], Any],
 ) -> Hit:
     """A hit whose other fields are made when they are read: by `makers`, or as empty lists."""
     hit, assign = object.__new__(Hit), object.__setattr__
@@ -81,11 +125,6 @@ def lazy_hit(
     assign(hit, "score", score)
     assign(hit, "matched", matched)
     assign(hit, "cosine", cosine)
+    assign(hit, "namespace", namespace)
     assign(hit, "_makers", makers)
     return hit
-
-
-@dataclass(frozen=True, slots=True)
-class PropertyCount(Serializable):
-    property: str
-    records: int

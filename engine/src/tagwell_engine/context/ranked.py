@@ -18,9 +18,8 @@ from tagwell_engine.store.indexes.terms.postings import Floats, Ints
 class Ranked:
     def __init__(self, source: Source, query: Query, depth: int) -> None:
         self.source, pipeline = source, source.pipeline
-        self._found = found = rank(
-            source.tables, source.view, pipeline, query, source.allowed, depth
-        )
+        [found] = rank([(source.tables, source.view)], pipeline, query, [source.allowed], depth)
+        self._found = found
         count = 0 if is_off_topic(found) else len(found.docs)
         self.docs, self.scores = found.docs[:count], found.scores[:count]
         """Best first."""
@@ -44,7 +43,7 @@ class Ranked:
     def relevance(self, docs: Ints) -> Floats:
         """Scores of any `docs`, also of those that are not among the best."""
         scores = dict(zip(self.docs.tolist(), self.scores.tolist(), strict=True))
-        own = self._found.scorer.scores_of(docs).tolist()
+        own = self._found.scores_of(docs).tolist()
         return np.array(
             [scores.get(doc, other) for doc, other in zip(docs.tolist(), own, strict=True)]
         )

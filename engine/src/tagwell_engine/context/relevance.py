@@ -19,7 +19,7 @@ def is_off_topic(candidates: Candidates) -> bool:
     scorer, terms_of = candidates.scorer, candidates.pipeline.parser.terms_of
     if not candidates.matches.any():
         return True
-    is_near = any(each.cosine >= min_cosine(candidates) for each in candidates.nearest.values())
+    is_near = any(each.cosine >= min_cosine(scorer.corpus) for each in candidates.nearest.values())
     if is_near or candidates.view.records < MIN_RECORDS or not scorer.clauses:
         return False
     words = [word for word in set(cue_words(candidates.query.text)) if terms_of(word)]

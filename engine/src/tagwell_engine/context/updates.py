@@ -3,7 +3,7 @@
 import numpy as np
 
 from tagwell_engine.context.source import Source
-from tagwell_engine.search.clauses import idf
+from tagwell_engine.search.corpus import idf
 from tagwell_engine.store.indexes.terms.postings import Floats, Ints, distinct, docs_of
 
 # In characters. What a record is about is said this early.

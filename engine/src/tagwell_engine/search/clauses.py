@@ -1,6 +1,5 @@
 """A clause is one thing that a query asks for, with its posting list and its weight."""
 
-import math
 from collections.abc import Sequence
 
 import msgspec
@@ -17,11 +16,9 @@ MIN_WEIGHT = 1e-6
 
 class PostingList(msgspec.Struct, frozen=True):
     docs: Ints
-    """Sorted, distinct and never empty."""
+    """Sorted and distinct. A clause's are never empty."""
     tf: Floats
     """Term frequencies. A related form or a vague date counts as a fraction."""
-    lengths: Ints
-    """The length of each doc."""
     df: float
     """Document frequency, with a fraction for each doc whose `tf` is below 1."""
     thread_df: float
@@ -33,11 +30,11 @@ class PostingList(msgspec.Struct, frozen=True):
         held = np.zeros(len(view.threads), bool)
         held[threads.astype(np.intp)] = True  # An index of any other type is twice as slow.
         thread_df = np.count_nonzero(held) + (present[threads == 0].sum() - 1 if held[0] else 0)
-        return cls(docs, tf, view.columns.length.take(docs), float(present.sum()), float(thread_df))
+        return cls(docs, tf, float(present.sum()), float(thread_df))
 
     @property
     def nbytes(self) -> int:
-        return 16 * len(self.docs) + 500
+        return 12 * len(self.docs) + 500
 
 
 class Clause(msgspec.Struct, frozen=True):
@@ -49,10 +46,6 @@ class Clause(msgspec.Struct, frozen=True):
     bm25: bool = False
     """Whether `tf` is normalised by length and saturates. If not, it is at most 1."""
     interval: Interval | None = None
-
-
-def idf(df: float, total: float) -> float:
-    return math.log1p((max(total - df, 0) + 0.5) / (df + 0.5))
 
 
 def frequencies(clauses: Sequence[Clause], docs: Ints) -> Floats:

@@ -1,33 +1,29 @@
-"""One search, inside one snapshot."""
+"""One search of one or more namespaces, inside one transaction."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import msgspec
 import numpy as np
 
-from tagwell.contracts.hits import Hit
+from tagwell.contracts.hits import Contribution, Hit
 from tagwell.contracts.pages import Page
 from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.query_parser import Query
 from tagwell_engine.search import recency
 from tagwell_engine.search.around import records_around
-from tagwell_engine.search.candidates import Candidates
+from tagwell_engine.search.candidates import Candidates, merged
+from tagwell_engine.search.corpus import Corpus, Snapshot
 from tagwell_engine.search.cursors import cursor_after, shown_before
 from tagwell_engine.search.explain import explanations
 from tagwell_engine.search.filters import RecordFilter
-from tagwell_engine.search.hits import hit_maker
-from tagwell_engine.search.meaning import add_meaning
+from tagwell_engine.search.hits import hits_at
+from tagwell_engine.search.meaning import meanings
 from tagwell_engine.search.phrases import Precedence, precedences, put_first
-from tagwell_engine.search.reranking import rerank
-from tagwell_engine.search.scoring import Scorer
-from tagwell_engine.store.indexes.terms.postings import NO_INTS, Mask
+from tagwell_engine.search.reranking import RERANKED, rerank
+from tagwell_engine.search.scoring import Scorer, scorers_for
+from tagwell_engine.store.indexes.terms.postings import Ints, Mask
 from tagwell_engine.store.indexes.terms.view import IndexView
 from tagwell_engine.store.tables import Tables
-
-# Each adds candidates or changes their scores, in this order.
-RESCORERS: tuple[Callable[[Candidates], None], ...] = (add_meaning, rerank, recency.prefer_later)
-# Whatever the limit, this many by keywords and as many by meaning are scored on both.
-MODEL_CANDIDATES = 50
 
 
 class Request(msgspec.Struct, frozen=True):
@@ -40,70 +36,95 @@ class Request(msgspec.Struct, frozen=True):
     around: int = 0
 
 
-def search(tables: Tables, view: IndexView, pipeline: Pipeline, request: Request) -> Page[Hit]:
-    filters = request.filters
-    shown = shown_before(request.cursor, len(view.columns)) if request.cursor else NO_INTS
-    allowed, depth = filters.allowed(tables, view), len(shown) + request.limit + 1
-    candidates = rank(tables, view, pipeline, request.query, allowed, depth, exact=request.exact)
-    unseen = np.isin(candidates.docs, shown, invert=True) if len(shown) else slice(None)
-    remaining = candidates.docs[unseen]
-    docs, scores = remaining[: request.limit], candidates.scores[unseen][: request.limit]
-    explained = explanations(tables, candidates.scorer, docs) if request.explain else {}
-    make_hit = hit_maker(candidates, docs)
-    if not request.around:
-        tables.session.end_with_next_read()
-    found, hits = tables.records.by_doc(docs.tolist()), []
-    for doc, score in zip(docs.tolist(), scores.tolist(), strict=True):
-        hits.append(hit := make_hit(found[doc], score))
-        if request.explain:
-            hit.explanation.extend(explained[doc] + candidates.contributions.get(doc, []))
+def search(snapshots: Sequence[Snapshot], pipeline: Pipeline, request: Request) -> Page[Hit]:
+    filters, query = request.filters, request.query
+    shown = shown_before(request.cursor, [len(view.columns) for _, view in snapshots])
+    allowed = [filters.allowed(*snapshot) for snapshot in snapshots]
+    depth = sum(map(len, shown)) + request.limit + 1
+    ranked = rank(snapshots, pipeline, query, allowed, depth, exact=request.exact)
+    if not query.text.strip() and filters != RecordFilter(include_past=filters.include_past):
+        for candidates in ranked:
+            _list_latest(candidates, depth)
+    seen = [set(docs.tolist()) for docs in shown]
+    remaining = [(s, at) for s, at in merged(ranked, depth) if ranked[s].docs[at] not in seen[s]]
+    places = remaining[: request.limit]
+    docs = [each.docs[[at for s, at in places if s == own]] for own, each in enumerate(ranked)]
+    found = hits_at(ranked, places, last_read=not (request.around or request.explain))
+    explained = list(map(_explained, ranked, docs)) if request.explain else []
+    for (source, _), (live, hit) in zip(places, found, strict=True):
+        if explained:
+            hit.explanation.extend(explained[source][live.doc])
         if request.around:
             hit.before[:], hit.after[:] = records_around(
-                tables, found[doc], request.around, include_past=filters.include_past
+                ranked[source].tables, live, request.around, include_past=filters.include_past
             )
+    has_more = len(remaining) > len(places)
     return Page(
-        hits,
-        total=int(np.count_nonzero(candidates.matches)),
-        next_cursor=cursor_after(np.append(shown, docs)) if len(remaining) > len(docs) else None,
+        [hit for _, hit in found],
+        total=sum(int(np.count_nonzero(each.matches)) for each in ranked),
+        next_cursor=cursor_after(list(map(np.append, shown, docs))) if has_more else None,
         about=filters.about,
         written=filters.written,
     )
 
 
 def rank(
-    tables: Tables,
-    view: IndexView,
+    snapshots: Sequence[Snapshot],
     pipeline: Pipeline,
     query: Query,
-    allowed: Mask,
+    allowed: Sequence[Mask],
     depth: int,
     *,
     exact: bool = False,
-) -> Candidates:
-    """At least the best `depth` of the `allowed` records, if that many score."""
-    scorer, first, matches = _match(tables, view, pipeline, query, allowed, depth)
-    uses_model = pipeline.parser.vector_plugins or pipeline.rerankers
-    depth = max(depth, MODEL_CANDIDATES if uses_model else recency.WINDOW)
-    candidates = Candidates(tables, pipeline, query, scorer, allowed, matches, depth, exact=exact)
-    for rescore in RESCORERS:
-        rescore(candidates)
-    put_first(candidates, first)
-    return candidates
+) -> list[Candidates]:
+    """For each namespace, at least the best `depth` of its `allowed` records, if that many score.
+
+    The scores of all the namespaces can be compared.
+    """
+    corpus = Corpus(snapshots, pipeline.ranking)
+    scorers = scorers_for(corpus, pipeline.parser, query)
+    vectors = list(meanings(scorers, pipeline.parser, query))
+    ranked, first = [], []
+    for scorer, passing in zip(scorers, allowed, strict=True):
+        own_first, matches = _match(scorer, pipeline, query, passing, depth)
+        candidates = Candidates(pipeline, query, scorer, vectors, passing, matches, exact=exact)
+        candidates.find(max(depth, RERANKED if pipeline.rerankers else recency.WINDOW))
+        ranked.append(candidates)
+        first.append(own_first)
+    rerank(ranked)
+    for candidates in ranked:
+        recency.prefer_later(candidates)
+    put_first(ranked, first)
+    return ranked
 
 
 def matching(
     tables: Tables, view: IndexView, pipeline: Pipeline, query: Query, allowed: Mask
 ) -> Mask:
-    """By doc, the `allowed` records that match the query without their thread's help."""
-    return _match(tables, view, pipeline, query, allowed, view.records)[2]
+    """By doc, the `allowed` records that hold a word, a phrase or a date of the query."""
+    corpus = Corpus([(tables, view)], pipeline.ranking)
+    [scorer] = scorers_for(corpus, pipeline.parser, query, topics=False)
+    return _match(scorer, pipeline, query, allowed, view.records)[1]
 
 
 def _match(
-    tables: Tables, view: IndexView, pipeline: Pipeline, query: Query, allowed: Mask, depth: int
-) -> tuple[Scorer, list[Precedence], Mask]:
-    scorer = Scorer(tables, view, pipeline.ranking, pipeline.parser, query)
+    scorer: Scorer, pipeline: Pipeline, query: Query, allowed: Mask, depth: int
+) -> tuple[list[Precedence], Mask]:
+    tables, _ = scorer.corpus.snapshots[scorer.source]
     first = list(precedences(tables, scorer, pipeline.parser, query, allowed, depth))
     matches = scorer.matches & allowed
     for precedence in first:
         matches[precedence.docs] = True
-    return scorer, first, matches
+    return first, matches
+
+
+def _list_latest(candidates: Candidates, depth: int) -> None:
+    """With no query, every record that passes the filters matches, with a score of 0."""
+    candidates.matches |= candidates.passing
+    docs = candidates.view.columns.in_time_order(np.flatnonzero(candidates.passing))
+    candidates.include(docs[-depth:])
+
+
+def _explained(candidates: Candidates, docs: Ints) -> dict[int, list[Contribution]]:
+    by_keywords = explanations(candidates.tables, candidates.scorer, docs)
+    return {doc: by_keywords[doc] + more for doc, more in candidates.contributions(docs).items()}

@@ -9,11 +9,10 @@ from tagwell.contracts.derivations import StoredInterval, Tags
 from tagwell.contracts.hits import Contribution
 from tagwell.contracts.plugin import PluginVersion
 from tagwell.contracts.tags import Interval
-from tagwell_engine.search.clauses import frequencies
+from tagwell_engine.search.clauses import Clause, frequencies
 from tagwell_engine.search.filters import bounds
-from tagwell_engine.search.neighbours import ThreadBatch
-from tagwell_engine.search.scoring import Scorer, Step
-from tagwell_engine.store.indexes.terms.postings import Floats, Ints, distinct
+from tagwell_engine.search.scoring import Scorer
+from tagwell_engine.store.indexes.terms.postings import Ints
 from tagwell_engine.store.indexes.terms.terms import TermRange
 from tagwell_engine.store.tables import Tables
 
@@ -23,15 +22,16 @@ Derived = list[tuple[PluginVersion, Tags]]
 class _Part(NamedTuple):
     doc: int
     score: float
-    step: Step
+    signal: str
     source: int
     """The doc whose tag it came through: the hit's own, or a neighbour's."""
+    clause: Clause | None = None
+    tag: str | None = None
 
 
 def explanations(tables: Tables, scorer: Scorer, docs: Ints) -> dict[int, list[Contribution]]:
-    """Scores the hits again, and notes what each step changes."""
-    in_thread = scorer.view.columns.thread[docs] > 0
-    parts = [*_parts_alone(scorer, docs[~in_thread]), *_parts_in_threads(scorer, docs[in_thread])]
+    """Scores the hits again, and notes what each signal adds."""
+    parts = list(_parts(scorer, docs))
     derived = derived_tags(tables, scorer.view.plugins, {part.source for part in parts})
     explained: dict[int, list[Contribution]] = {doc: [] for doc in docs.tolist()}
     for part in parts:
@@ -53,58 +53,27 @@ def overlapping(mentions: Iterable[StoredInterval], date: Interval) -> list[str]
     return [each.text for each in mentions if each.start < end and each.end > start]
 
 
-def _parts_alone(scorer: Scorer, docs: Ints) -> list[_Part]:
-    if not len(docs):
-        return []
-    parts, scores = _own_parts(scorer, docs, scorer.ranking.b), scorer.base_alone(docs)
-    return parts + _changes(scorer.adjust_alone(docs, scores), docs, scores, np.arange(len(docs)))
-
-
-def _parts_in_threads(scorer: Scorer, docs: Ints) -> list[_Part]:
-    if not len(docs):
-        return []
-    parts = _own_parts(scorer, docs, scorer.ranking.thread_b)
-    batch = ThreadBatch(scorer.view, scorer.ranking, distinct(scorer.view.columns.thread[docs]))
-    columns = np.flatnonzero(np.isin(batch.docs, docs))
-    tf = scorer.normalised_tf(batch)
-    blended = batch.with_neighbours(tf)
-    gains = scorer.saturated(blended[:, columns]) - scorer.saturated(tf[:, columns])
-    for row, place in zip(*gains.nonzero(), strict=True):
-        clause, column = scorer.shared[row], columns[place]
-        gain, source = float(gains[row, place]), batch.main_source(tf[row], column)
-        step = Step("neighbours", clause=clause)
-        parts.append(_Part(int(batch.docs[column]), gain * clause.weight, step, source))
-    scores = scorer.base_scores(batch, blended)
-    steps = scorer.adjust_in_threads(batch, tf, scores)
-    return parts + _changes(steps, batch.docs[columns], scores, columns)
-
-
-def _own_parts(scorer: Scorer, docs: Ints, b: float) -> list[_Part]:
-    lengths = scorer.view.columns.length[docs]
-    return [
-        part
-        for clause, tf in zip(scorer.clauses, frequencies(scorer.clauses, docs), strict=True)
-        for scores in [scorer.clause_scores(clause, tf, lengths, b)]
-        for part in _nonzero(docs, scores, Step(clause.signal, clause=clause))
-    ]
-
-
-def _changes(steps: Iterator[Step], docs: Ints, scores: Floats, places: Ints) -> list[_Part]:
-    """Run `steps`, which change `scores` in place. `places` says where `docs` are in those."""
-    parts, before = [], scores[places].astype(float)
-    for step in steps:
-        parts += _nonzero(docs, scores[places] - before, step)
-        before = scores[places].astype(float)
-    return parts
-
-
-def _nonzero(docs: Ints, gains: np.ndarray, step: Step) -> list[_Part]:
-    pairs = zip(docs[gains != 0].tolist(), gains[gains != 0].tolist(), strict=True)
-    return [_Part(doc, gain, step, doc) for doc, gain in pairs]
+def _parts(scorer: Scorer, docs: Ints) -> Iterator[_Part]:
+    hits, norms = docs.tolist(), scorer.length_norms(docs)
+    for clause, tf in zip(scorer.clauses, frequencies(scorer.clauses, docs), strict=True):
+        gains = clause.weight * (scorer.saturated(tf / norms) if clause.bm25 else tf)
+        for at in np.flatnonzero(gains):
+            yield _Part(hits[at], float(gains[at]), clause.signal, hits[at], clause)
+    around = scorer.neighbourhood(docs)
+    gains = scorer.neighbour_gains(around)
+    for row, at in zip(*gains.nonzero(), strict=True):
+        lender = around.main_lender(row, at)
+        yield _Part(hits[at], float(gains[row, at]), "neighbours", lender, scorer.shared[row])
+    scores = scorer.own_scores[docs] + gains.sum(axis=0)
+    for boost in scorer.word_boosts + scorer.priors:
+        changes = scores * (boost.multipliers(around) - 1)
+        scores += changes
+        for at in np.flatnonzero(changes):
+            yield _Part(hits[at], float(changes[at]), boost.signal, hits[at], tag=boost.tag)
 
 
 def _credited(part: _Part, derived: Derived) -> Contribution:
-    (signal, tag, clause), score = part.step, part.score
+    _, score, signal, _, clause, tag = part
     if clause and clause.interval and signal == "written":
         return Contribution(signal, score, clause.interval.text)
     if clause and clause.interval:

@@ -1,69 +1,89 @@
-"""The `meaning` signal: the cosine of the query's vector with each record's, fused by score."""
+"""The `meaning` signal: the cosine of the query's vector with each record's, as a z-score."""
 
 import math
 import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from tagwell.contracts.tags import Vector
 from tagwell.contracts.times import now
-from tagwell_engine.search.candidates import Candidates
+from tagwell.pipeline.host import LoadedPlugin
+from tagwell.pipeline.query_parser import Query, QueryParser
+from tagwell_engine.search.corpus import Corpus
+from tagwell_engine.search.scoring import Doubles, Scorer
 from tagwell_engine.store.indexes.terms.postings import Floats
+from tagwell_engine.store.indexes.terms.view import IndexView
 from tagwell_engine.store.indexes.vectors.index import Space, VectorIndex
+from tagwell_engine.store.tables import Tables
 
-# A word is left out of the embedded query if this share of records hold it, and this many.
+# A name is left out of the embedded query if this share of records hold it, and this many.
 COMMON_SHARE, COMMON_RECORDS = 0.1, 20
 WORD = re.compile(r"(\w+)(?:['’]s\b)?")
 # A smaller sample of cosines is filled up with those of unrelated texts, which are about ±0.1.
 MIN_SAMPLE = 30
 UNRELATED = (0.1, -0.1)
 MIN_DEVIATION = 0.001
+MAX_Z_SCORE = 8
 COSINE_PER_TENFOLD = 0.035
-# A score of 0 means "no match", so a match by meaning has at least this z-score.
-MIN_Z_SCORE = 0.01
+# A record with a vector counts as if it held this share of the query's words, besides its own.
+BASE_SHARE = 0.01
 
 
-def add_meaning(candidates: Candidates) -> None:
-    """Add the nearest records, and to each score a share of the best for its cosine's z-score."""
-    ranking, parser = candidates.scorer.ranking, candidates.pipeline.parser
-    if not (parser.vector_plugins and ranking.meaning):
+class Meaning(NamedTuple):
+    """A query's vector, and what an ordinary cosine with it is."""
+
+    plugin: LoadedPlugin
+    vector: Floats
+    indexes: list[VectorIndex | None]
+    """For each namespace."""
+    mean: float
+    deviation: float
+
+    def multipliers(self, cosines: Doubles, gain: float) -> Doubles:
+        z_scores = np.clip((cosines - self.mean) / self.deviation, -MAX_Z_SCORE, MAX_Z_SCORE)
+        return np.exp(z_scores * math.log1p(gain))
+
+
+def meanings(scorers: Sequence[Scorer], parser: QueryParser, query: Query) -> Iterator[Meaning]:
+    """One for each plugin that gives the query a vector."""
+    corpus = scorers[0].corpus
+    if not (parser.vector_plugins and corpus.ranking.meaning):
         return
-    threshold = min_cosine(candidates)
-    for plugin, vector in parser.vectors(_without_common_words(candidates), now()):
-        if not (index := _index_for(candidates, plugin.name, vector)):
-            continue
-        query = (np.array(vector.values) / np.linalg.norm(vector.values)).astype(np.float32)
-        nearest = index.nearest(query, candidates.passing, candidates.depth, candidates.docs)
-        near = [doc for doc, match in nearest.items() if match.cosine >= threshold]
-        candidates.matches[near] = True
-        docs = np.fromiter(nearest, np.int64)
-        candidates.include(docs[candidates.matches[docs]])
-        candidates.nearest |= nearest
-        mean, deviation = _ordinary(np.einsum("ij,j->i", index.sample, query))
-        cosines = np.array([nearest.get(doc, (-1,))[0] for doc in candidates.docs.tolist()])
-        least = MIN_Z_SCORE * np.isin(candidates.docs, near)
-        gains = ranking.meaning * candidates.best * np.maximum((cosines - mean) / deviation, least)
-        candidates.add("meaning", gains, None, plugin.name, plugin.version.version)
+    for plugin, vector in parser.vectors(_without_common_names(scorers, parser, query), now()):
+        indexes = [_index_for(*snapshot, plugin.name, vector) for snapshot in corpus.snapshots]
+        unit = (np.array(vector.values) / np.linalg.norm(vector.values)).astype(np.float32)
+        sample = [np.einsum("ij,j->i", index.sample, unit) for index in indexes if index]
+        missing = max(MIN_SAMPLE - sum(map(len, sample)), 0)
+        cosines = np.concatenate([*sample, np.resize(UNRELATED, missing)])
+        deviation = max(float(cosines.std()), MIN_DEVIATION)
+        yield Meaning(plugin, unit, indexes, float(cosines.mean()), deviation)
 
 
-def min_cosine(candidates: Candidates) -> float:
+def min_cosine(corpus: Corpus) -> float:
     """The more records there are, the nearer one comes by chance."""
-    tenfolds = math.log10(max(candidates.view.records, 1))
-    return candidates.scorer.ranking.min_cosine + COSINE_PER_TENFOLD * tenfolds
+    return corpus.ranking.min_cosine + COSINE_PER_TENFOLD * math.log10(max(corpus.records, 1))
 
 
-def _without_common_words(candidates: Candidates) -> str:
+def _without_common_names(scorers: Sequence[Scorer], parser: QueryParser, query: Query) -> str:
     """A speaker's name swamps a small model, and the keyword score has weighed it already."""
-    most = max(COMMON_SHARE * candidates.view.records, COMMON_RECORDS)
-    common = {c.forms[0] for c in candidates.scorer.clauses if c.bm25 and c.postings.df > most}
-    text, terms_of = candidates.query.text, candidates.pipeline.parser.terms_of
-    if not common or common >= {term.term for term in candidates.query.terms if term.weight >= 1}:
-        return text
-    return WORD.sub(lambda word: word[0] if common.isdisjoint(terms_of(word[1])) else "", text)
+    df = Counter[object]()
+    for scorer in scorers:
+        df.update({clause.forms[0]: len(clause.postings.docs) for clause in scorer.words})
+    most = max(COMMON_SHARE * scorers[0].corpus.records, COMMON_RECORDS)
+    named = {word for word in query.text.split() if not word.islower()}
+    common = {t for word in named for t in parser.terms_of(word) if df[t] > most}
+    if not common or common >= {term.term for term in query.terms if term.weight >= 1}:
+        return query.text
+    terms_of = parser.terms_of
+    return WORD.sub(
+        lambda word: word[0] if common.isdisjoint(terms_of(word[1])) else "", query.text
+    )
 
 
-def _index_for(candidates: Candidates, plugin: str, vector: Vector) -> VectorIndex | None:
-    tables, view = candidates.tables, candidates.view
+def _index_for(tables: Tables, view: IndexView, plugin: str, vector: Vector) -> VectorIndex | None:
     key = view.ns, view.epoch, "vectors", plugin, vector.model, len(vector.values)
     index: VectorIndex | None = view.cache.get(key)
     if index is None:
@@ -75,9 +95,3 @@ def _index_for(candidates: Candidates, plugin: str, vector: Vector) -> VectorInd
         index = index.refreshed(tables.session, view.namespace)
         view.cache.put(key, index, index.nbytes)
     return index
-
-
-def _ordinary(cosines: Floats) -> tuple[float, float]:
-    """The mean and the standard deviation."""
-    filled = np.append(cosines, np.resize(UNRELATED, max(MIN_SAMPLE - len(cosines), 0)))
-    return float(filled.mean()), max(float(filled.std()), MIN_DEVIATION)

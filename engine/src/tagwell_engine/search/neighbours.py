@@ -1,68 +1,59 @@
-"""What a record gains from its neighbours and from the rest of its thread."""
+"""What a record gains from the records around it in its thread."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from tagwell.contracts.ranking import Ranking
-from tagwell_engine.store.indexes.terms.postings import Floats, Ints, Mask
+from tagwell_engine.search.clauses import Clause, frequencies
+from tagwell_engine.search.corpus import Corpus
+from tagwell_engine.store.indexes.terms.postings import Floats, Ints, distinct
 from tagwell_engine.store.indexes.terms.terms import feature_term
-from tagwell_engine.store.indexes.terms.view import IndexView
 
 QUESTION = feature_term("question")
+# A neighbour of n times this many characters lends 1/n as much, or it would drown a short turn.
+FULL_LENDER = 250
 
 
-def follows_a_question(view: IndexView, docs: Ints, places: Ints) -> Mask:
-    """`places` are the places of `docs` in their threads."""
-    return np.logical_and(places, view.counts(QUESTION).take(view.threads.previous(docs)))
+def lending(ranking: Ranking) -> dict[int, float]:
+    """By a neighbour's offset from a record, the share of its terms that it lends."""
+    before = {-distance: share for distance, share in enumerate(ranking.before or (0,), 1)}
+    return before | dict(enumerate(ranking.after, 1))
 
 
-class ThreadBatch:
-    """Whole threads laid end to end, so that a record's neighbours are a slice away."""
+class Neighbourhood:
+    """The term frequencies of some docs, and of their neighbours. Rows are clauses."""
 
-    def __init__(self, view: IndexView, ranking: Ranking, threads: Ints) -> None:
-        self.docs, self.places = view.threads.members(threads)
-        self._sizes = view.threads.sizes[threads]
-        # Slices of receivers and of their sources, and the share that passes: 0 across threads.
-        self._flows: list[tuple[slice, slice, Floats]] = []
-        before, after = ranking.before or (0.0,), ranking.after
-        for distance in range(1, max(len(before), len(after)) + 1):
-            later, earlier = slice(distance, None), slice(None, -distance)
-            same_thread = (self.places[later] >= distance).astype(np.float32)
-            if distance <= len(before):
-                shares = same_thread * before[distance - 1]
-                if distance == 1 and ranking.question:
-                    replies = follows_a_question(view, self.docs, self.places)[later]
-                    shares += replies * np.float32(ranking.question)
-                self._flows.append((later, earlier, shares))
-            if distance <= len(after):
-                self._flows.append((earlier, later, same_thread * after[distance - 1]))
-        if len(view.columns.ending):
+    def __init__(self, corpus: Corpus, source: int, clauses: Sequence[Clause], docs: Ints) -> None:
+        view, kinds, ranking = corpus.views[source], corpus.kinds[source], corpus.ranking
+        shares = lending(ranking) if view.threads.count else {}
+        self.docs = docs
+        self._lenders = view.threads.around(docs, list(shares))
+        # A missing neighbour is read as the doc itself, and lends nothing.
+        around = np.vstack([docs, np.where(self._lenders < 0, docs, self._lenders)])
+        read = distinct(around.ravel())
+        tf = frequencies(clauses, read)
+        columns = read.searchsorted(around)
+        self.tf: Floats = tf[:, columns[0]]
+        """The docs' own."""
+        self.follows_a_question = np.zeros(len(docs), bool)
+        tf /= corpus.length_norms(source, read)
+        self.normalised: Floats = tf[:, columns[0]]
+        lent = np.repeat(np.array([*shares.values()], np.float32)[:, None], len(docs), axis=1)
+        if shares:
+            asks = view.counts(QUESTION).take(around[1]) > 0
+            self.follows_a_question = asks & (self._lenders[0] >= 0)
+            lent[0] += np.float32(ranking.question) * self.follows_a_question
+            # With an assistant, the turns further off are about other things.
+            has_role = kinds.user.take(docs) | kinds.assistant.take(docs)
+            lent[:, has_role] = 0
+            lent[0, has_role] = ranking.reply
+            lent *= FULL_LENDER / np.maximum(view.columns.length.take(around[1:]), FULL_LENDER)
             # A record that is no longer true brings no neighbour into the results.
-            past = view.columns.past_at.take(self.docs) <= view.now
-            for _, sources, shares in self._flows:
-                shares[past[sources]] = 0
+            lent *= (self._lenders >= 0) & (view.columns.past_at.take(around[1:]) > view.now)
+        self._by_lender: Floats = tf[:, columns[1:]] * lent
+        self.lent: Floats = self._by_lender.sum(axis=1)
 
-    def with_neighbours(self, tf: Floats) -> Floats:
-        """Each record's frequencies, plus its shares of its neighbours'."""
-        blended = tf.copy()
-        for receivers, sources, shares in self._flows:
-            blended[:, receivers] += tf[:, sources] * shares
-        return blended
-
-    def main_source(self, tf: Floats, column: int) -> int:
-        """The neighbour that gives most of one clause to the record in `column`."""
-        given = [
-            (shares[index] * tf[sources][index], int(self.docs[sources][index]))
-            for receivers, sources, shares in self._flows
-            if 0 <= (index := column - (receivers.start or 0)) < len(shares)
-        ]
-        return max(given)[1]
-
-    def best_of_neighbours(self, scores: Floats) -> Floats:
-        """For each record, the best score among those that it gives a share to."""
-        best = np.zeros(len(scores), np.float32)
-        for receivers, sources, shares in self._flows:
-            np.maximum(best[sources], scores[receivers] * (shares > 0), out=best[sources])
-        return best
-
-    def best_of_thread(self, scores: Floats) -> Floats:
-        return np.maximum.reduceat(scores, self._sizes.cumsum() - self._sizes).repeat(self._sizes)
+    def main_lender(self, row: int, column: int) -> int:
+        """The neighbour that lends most of one clause to one doc."""
+        return int(self._lenders[self._by_lender[row, :, column].argmax(), column])

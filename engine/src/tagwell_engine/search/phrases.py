@@ -5,7 +5,7 @@ itself is looked for in their text.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,8 +15,8 @@ from tagwell.contracts.text import fold, words_of
 from tagwell.pipeline.query_parser import Query, QueryParser, without_accents
 from tagwell_engine.search.candidates import Candidates
 from tagwell_engine.search.scoring import Scorer
-from tagwell_engine.search.top_k import best_first
-from tagwell_engine.store.indexes.terms.postings import Ints, Mask
+from tagwell_engine.search.shortlist import best_first
+from tagwell_engine.store.indexes.terms.postings import NO_INTS, Ints, Mask
 from tagwell_engine.store.indexes.terms.terms import title_term
 from tagwell_engine.store.indexes.terms.view import IndexView
 from tagwell_engine.store.tables import Tables
@@ -43,7 +43,7 @@ def precedences(
     for phrase in query.phrases:
         docs = np.flatnonzero(_holding_its_words(view, parser, phrase) & allowed)
         if len(docs) > ENOUGH:
-            order = best_first(view.columns, docs, scorer.scores_of(docs))
+            order = best_first(view.columns, docs, scorer.own_scores[docs])
             docs = docs[order[: MAX_CHECKED // len(query.phrases)]]
         holding = islice(_holding(tables, view, docs, phrase), max(ENOUGH, depth))
         yield Precedence("phrase", phrase, np.fromiter(holding, np.int64))
@@ -54,14 +54,16 @@ def precedences(
         yield Precedence("exact_title", " ".join(query.words), docs)
 
 
-def put_first(candidates: Candidates, found: list[Precedence]) -> None:
-    """Each precedence adds more than any two scores differ by."""
-    if not any(len(each.docs) for each in found):
+def put_first(ranked: Sequence[Candidates], found: Sequence[list[Precedence]]) -> None:
+    """Each precedence adds more than any two scores differ by, in any of the namespaces."""
+    if not any(len(each.docs) for own in found for each in own):
         return
-    candidates.include(np.concatenate([each.docs for each in found]))
-    lead = 2 * max(candidates.best, float(np.ptp(np.append(candidates.scores, 0))))
-    for signal, tag, docs in found:
-        candidates.add(signal, lead * np.isin(candidates.docs, docs), tag)
+    for candidates, own in zip(ranked, found, strict=True):
+        candidates.include(np.concatenate([NO_INTS, *(each.docs for each in own)]))
+    lead = 2 * max(float(each.scores.max(initial=0)) for each in ranked) or 1
+    for candidates, own in zip(ranked, found, strict=True):
+        for signal, tag, docs in own:
+            candidates.add(signal, lead * np.isin(candidates.docs, docs), tag)
 
 
 def phrase_pattern(phrase: str) -> re.Pattern[str]:

@@ -8,8 +8,6 @@ from tagwell_engine.search.clauses import frequencies
 
 # Only the best records trade places, so the signal never changes which these are.
 WINDOW = 10
-# Other signals, such as meaning, that differ by less than this share of a score are level.
-LEVEL = 0.05
 
 
 def prefer_later(candidates: Candidates) -> None:
@@ -33,7 +31,7 @@ def _equal_answers(candidates: Candidates) -> list[list[int]]:
     """Groups of places in the ranking."""
     scorer, docs = candidates.scorer, candidates.docs[:WINDOW]
     keyword = candidates.keyword_scores[:WINDOW].tolist()
-    others = (candidates.scores[:WINDOW] - candidates.keyword_scores[:WINDOW]).tolist()
+    scores = candidates.scores[:WINDOW].tolist()
     words = frequencies(scorer.shared, docs).T.tolist()
     asked = {term.term for term in candidates.query.terms if term.weight >= 1}
     for word in scorer.ranking.present_words:
@@ -46,7 +44,7 @@ def _equal_answers(candidates: Candidates) -> list[list[int]]:
             return False
         # Where the words answer only part of the question, meaning knows better.
         complete = asked <= {term for term, tf in zip(terms, words[first], strict=True) if tf}
-        return complete or abs(others[first] - others[other]) <= LEVEL * high
+        return complete or scores[other] >= scores[first] * (1 - scorer.ranking.recency)
 
     # A record that holds no more than half of the question's weight is no answer by itself.
     weights = [clause.weight for clause in scorer.shared]

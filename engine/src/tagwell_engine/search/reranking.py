@@ -1,27 +1,33 @@
 """Handing the best candidates to the profile's rerankers."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from tagwell.pipeline.query_parser import warn_skipped
-from tagwell_engine.search.candidates import Candidates
-from tagwell_engine.search.hits import hit_maker
+from tagwell_engine.search.candidates import Candidates, merged
+from tagwell_engine.search.hits import hits_at
 
 RERANKED = 30
 
 
-def rerank(candidates: Candidates) -> None:
-    for plugin in candidates.pipeline.rerankers if len(candidates.docs) > 1 else ():
-        docs, old = candidates.docs[:RERANKED], candidates.scores[:RERANKED]
-        found = candidates.tables.records.by_doc(docs.tolist())
-        hits = list(map(hit_maker(candidates, docs), map(found.__getitem__, docs), old.tolist()))
+def rerank(ranked: Sequence[Candidates]) -> None:
+    for plugin in ranked[0].pipeline.rerankers:
+        if len(places := merged(ranked, RERANKED)) < 2:
+            return
+        hits = [hit for _, hit in hits_at(ranked, places)]
         try:
-            new = np.array(plugin.rerank(candidates.query.text, hits))
+            new = np.array(plugin.rerank(ranked[0].query.text, hits))
             if not np.isfinite(new).all():
                 raise ValueError("a score is not a finite number")
         except Exception as error:
             warn_skipped(plugin, "the hits", error)
             continue
+        old = np.array([hit.score for hit in hits])
         # Whatever scale the plugin uses, these hits stay ahead of those that it has not seen.
-        gains = new - old + max(old.min() - new.min(), 0)
-        gains = np.pad(gains, (0, len(candidates.docs) - len(gains)))
-        candidates.add("rerank", gains, None, plugin.name, plugin.version.version)
+        new = new + max(old.min() - new.min(), 0)
+        gains = [np.zeros(len(each.docs)) for each in ranked]
+        for (source, at), gain in zip(places, new - old, strict=True):
+            gains[source][at] = gain
+        for candidates, own in zip(ranked, gains, strict=True):
+            candidates.add("rerank", own, None, plugin.name, plugin.version.version)

@@ -1,176 +1,133 @@
-"""BM25 and the signals on top of it. No step here depends on a filter, a limit or a page."""
+"""BM25, the neighbours' words, and the signals. No score depends on a filter, a limit or a page."""
 
-from collections import deque
-from collections.abc import Iterator
-from math import prod
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwell.contracts.ranking import Ranking
 from tagwell.pipeline.query_parser import Query, QueryParser
-from tagwell_engine.search.clauses import MIN_WEIGHT, Clause, frequencies
+from tagwell_engine.search.clauses import MIN_WEIGHT, Clause
+from tagwell_engine.search.corpus import Corpus
 from tagwell_engine.search.dates import date_clauses
-from tagwell_engine.search.neighbours import ThreadBatch
-from tagwell_engine.search.signals import DIALOGUE_SIGNALS, SIGNALS, Boost, Search
-from tagwell_engine.search.words import word_clauses
-from tagwell_engine.store.indexes.terms.postings import NO_INTS, Floats, Ints, distinct
-from tagwell_engine.store.indexes.terms.view import IndexView
-from tagwell_engine.store.tables import Tables
+from tagwell_engine.search.neighbours import Neighbourhood
+from tagwell_engine.search.signals import PRIORS, WORD_SIGNALS, Boost, Search
+from tagwell_engine.search.weighing import WordClauses, word_clauses
+from tagwell_engine.store.indexes.terms.postings import NO_INTS, Floats, Ints
 
-# In a longer query, only this many of the weightiest words are shared between neighbours.
+# In a longer query, only this many of the weightiest words pass between neighbours.
 MAX_SHARED = 32
-# A record counts as at least this many characters, and this share of the mean length, so that
-# one does not win for saying a word less, or for saying almost nothing.
-MIN_LENGTH, MIN_LENGTH_SHARE = 80, 0.25
-# A word is rare in this many records, or in this share of all, whichever is more.
-RARE_RECORDS, RARE_SHARE = 3, 0.001
-# How far an exact hit on a rare word is put above a neighbour.
-EXACT_LEAD = 1.001
+# Bounds the memory that scoring takes.
+DOCS_PER_BATCH = 8000
+
+Doubles = NDArray[np.float64]
 
 
-class Step(NamedTuple):
-    """Names what has just changed the scores."""
+class Scores(NamedTuple):
+    scores: Doubles
+    priors: Doubles
+    """What the signals that do not depend on the record's words multiplied each by."""
 
-    signal: str
-    tag: str | None = None
-    clause: Clause | None = None
+
+def scorers_for(
+    corpus: Corpus, parser: QueryParser, query: Query, *, topics: bool = True
+) -> list["Scorer"]:
+    """One for each of the corpus's namespaces."""
+    words = word_clauses(corpus, parser, query, topics=topics)
+    return [
+        Scorer(corpus, source, parser, query, words, dates)
+        for source, dates in enumerate(date_clauses(corpus, query))
+    ]
 
 
 class Scorer:
     def __init__(
-        self, tables: Tables, view: IndexView, ranking: Ranking, parser: QueryParser, query: Query
+        self,
+        corpus: Corpus,
+        source: int,
+        parser: QueryParser,
+        query: Query,
+        words: WordClauses,
+        dates: list[Clause],
     ) -> None:
-        self.view = view
-        self.ranking = ranking
-        self._mean_length = max(view.mean_length, MIN_LENGTH)
-        self._min_length = max(int(MIN_LENGTH_SHARE * view.mean_length), MIN_LENGTH)
-        self.clauses, in_properties = word_clauses(view, ranking, parser, query)
-        self.clauses += date_clauses(tables, view, ranking, query.dates)
-        by_weight = sorted(self.clauses, key=lambda clause: (not clause.bm25, -clause.weight))
-        self.shared = [clause for clause in by_weight[:MAX_SHARED] if clause.bm25]
-        """The clauses that a record shares with its neighbours."""
-        self.weights = np.array([clause.weight for clause in self.shared], np.float32)
-        self.unshared = by_weight[len(self.shared) :] if view.threads.count else []
-        if self.unshared:
-            self._unshared_sums = self._sum_of(self.unshared, ranking.thread_b)
-        self._rare = self._rare_rows()
-        search = Search(view, ranking, parser, query, self.clauses, in_properties)
-        self._boosts = [boost for signal in SIGNALS for boost in signal(search)]
-        dialogue = DIALOGUE_SIGNALS if view.threads.count else ()
-        self._thread_boosts = self._boosts + [b for signal in dialogue for b in signal(search)]
-        self._max_lead = EXACT_LEAD ** len(self._rare)
-        self.max_boost = self._max_lead * prod(1 + max(b.weight, 0) for b in self._thread_boosts)
-        """The most by which the score of a record in a thread is multiplied."""
-        self.matches = np.zeros(len(view.columns), bool)
-        """By doc, whether a record matches any clause itself."""
-        for clause in self.clauses:
+        self.corpus, self.source, self.ranking = corpus, source, corpus.ranking
+        self.view, self.kinds = corpus.views[source], corpus.kinds[source]
+        self.clauses = words.clauses[source] + dates
+        self.query_weight = words.weight
+        """Of all the query's words, also those that no record holds."""
+        direct = [clause for clause in self.clauses if clause.signal != "topic"]
+        self.words = [clause for clause in direct if clause.bm25]
+        self.shared = sorted(self.words, key=lambda clause: -clause.weight)[:MAX_SHARED]
+        """The words that pass between neighbours."""
+        self.matches = np.zeros(len(self.view.columns), bool)
+        """By doc, whether a record holds a word or a date of the query."""
+        for clause in direct:
             self.matches[clause.postings.docs] = True
+        self._search = Search(
+            view=self.view,
+            kinds=self.kinds,
+            ranking=self.ranking,
+            parser=parser,
+            query=query,
+            query_weight=words.weight,
+            clauses=self.clauses,
+            shared=self.shared,
+            matches=self.matches,
+            in_properties=words.in_properties,
+        )
 
-    def scores_of(self, docs: Ints) -> Floats:
-        """The scores of any live records."""
-        scores, threads = np.zeros(len(docs), np.float32), self.view.columns.thread[docs]
-        alone = threads == 0
-        if alone.any():
-            scores[alone] = self.score_alone(docs[alone])
-        if not alone.all():
-            batch = ThreadBatch(self.view, self.ranking, distinct(threads[~alone]))
-            by_doc = np.zeros(len(self.view.columns), np.float32)
-            by_doc[batch.docs] = self.score_threads(batch)
-            scores[~alone] = by_doc[docs[~alone]]
+    @cached_property
+    def own_scores(self) -> Floats:
+        """By doc, BM25 with topics and dates, before neighbours and signals."""
+        scores = np.zeros(len(self.view.columns), np.float32)
+        if not self.clauses:
+            return scores
+        ordered = sorted(self.clauses, key=lambda clause: not clause.bm25)
+        sizes = [len(clause.postings.docs) for clause in ordered]
+        docs = np.concatenate([NO_INTS, *(clause.postings.docs for clause in ordered)])
+        tf = np.concatenate([clause.postings.tf for clause in ordered])
+        bm25 = slice(sum(size for size, clause in zip(sizes, ordered, strict=True) if clause.bm25))
+        tf[bm25] = self.saturated(tf[bm25] / self.length_norms(docs[bm25]))
+        tf *= np.array([clause.weight for clause in ordered], np.float32).repeat(sizes)
+        np.add.at(scores, docs, tf)
         return scores
 
-    def score_alone(self, docs: Ints) -> Floats:
-        """The scores of records that have no thread."""
-        scores = self.base_alone(docs)
-        deque(self.adjust_alone(docs, scores), maxlen=0)
-        return scores
+    @cached_property
+    def word_boosts(self) -> list[Boost]:
+        return [boost for signal in WORD_SIGNALS for boost in signal(self._search) if boost.gain]
 
-    def score_threads(self, batch: ThreadBatch) -> Floats:
-        tf = self.normalised_tf(batch)
-        scores = self.base_scores(batch, batch.with_neighbours(tf))
-        deque(self.adjust_in_threads(batch, tf, scores), maxlen=0)
-        return scores
+    @cached_property
+    def priors(self) -> list[Boost]:
+        return [boost for signal in PRIORS for boost in signal(self._search) if boost.gain]
 
-    def normalised_tf(self, batch: ThreadBatch) -> Floats:
-        tf = frequencies(self.shared, batch.docs)
-        tf /= self.length_norm(self.view.columns.length.take(batch.docs), self.ranking.thread_b)
-        return tf
+    def score(self, docs: Ints) -> Scores:
+        """The full scores of any live records."""
+        scores, priors = np.empty(len(docs)), np.ones(len(docs))
+        for start in range(0, len(docs), DOCS_PER_BATCH):
+            batch = slice(start, start + DOCS_PER_BATCH)
+            around = self.neighbourhood(docs[batch])
+            scores[batch] = self.own_scores[around.docs] + self.neighbour_gains(around).sum(axis=0)
+            for boost in self.word_boosts:
+                scores[batch] *= boost.multipliers(around)
+            for boost in self.priors:
+                priors[batch] *= boost.multipliers(around)
+        # Rounding hides the last bits, which can depend on the size of the batch.
+        return Scores((scores * priors).astype(np.float32).astype(np.float64), priors)
 
-    def base_alone(self, docs: Ints) -> Floats:
-        return self._sum_of(self.clauses, self.ranking.b)[docs]
+    def neighbourhood(self, docs: Ints) -> Neighbourhood:
+        return Neighbourhood(self.corpus, self.source, self.shared, docs)
 
-    def base_scores(self, batch: ThreadBatch, tf: Floats) -> Floats:
-        scores: Floats = (self.saturated(tf) * self.weights[:, None]).sum(axis=0)
-        return scores + self._unshared_sums[batch.docs] if self.unshared else scores
+    def neighbour_gains(self, around: Neighbourhood) -> Doubles:
+        """What each shared word adds to each doc through its neighbours."""
+        own = around.normalised
+        return self.by_word(self.saturated(own + around.lent) - self.saturated(own))
+
+    def by_word(self, values: Floats) -> Doubles:
+        """Multiply each shared word's row by its weight."""
+        return values * np.array([clause.weight for clause in self.shared])[:, None]
 
     def saturated(self, tf: Floats) -> Floats:
         return tf / (tf + (self.ranking.k1 or MIN_WEIGHT))
 
-    def own_scores(self, clause: Clause, b: float) -> Floats:
-        """What each record of a clause's posting list scores by it, without its neighbours."""
-        return self.clause_scores(clause, clause.postings.tf, clause.postings.lengths, b)
-
-    def clause_scores(
-        self, clause: Clause, tf: Floats, lengths: NDArray[np.integer], b: float
-    ) -> Floats:
-        """What records of these lengths score by a clause that they hold `tf` times."""
-        if clause.bm25:
-            tf = self.saturated(tf / self.length_norm(lengths, b))
-        return tf * np.float32(clause.weight)
-
-    def adjust_alone(self, docs: Ints, scores: Floats) -> Iterator[Step]:
-        """Change `scores` in place, one step at a time."""
-        return _boost(self._boosts, docs, NO_INTS, scores)
-
-    def adjust_in_threads(self, batch: ThreadBatch, tf: Floats, scores: Floats) -> Iterator[Step]:
-        yield from _boost(self._thread_boosts, batch.docs, batch.places, scores)
-        if pull := self.ranking.thread:
-            # Dividing the best by itself gives exactly 1, so the thread's best stays as it is.
-            positive = np.maximum(scores, np.float32(1e-20))
-            scores *= (batch.best_of_thread(positive) / positive) ** np.float32(pull)
-            yield Step("thread")
-        for row, as_rare in self._rare:
-            rivals = scores * ~tf[as_rare].any(axis=0)
-            to_beat = batch.best_of_neighbours(rivals) * np.float32(EXACT_LEAD)
-            np.maximum(scores, to_beat, out=scores, where=tf[row] > 0)
-            yield Step("exact", clause=self.shared[row])
-
-    def boosted_bounds(self, docs: Ints, bounds: Floats) -> Floats:
-        """Given bounds on the scores of `docs` before boosts, bounds on what each can lead to."""
-        bounds = bounds * np.float32(self._max_lead)
-        if len(docs) and self._thread_boosts:
-            deque(_boost(self._thread_boosts, docs, self.view.threads.places(docs), bounds), 0)
-        return bounds
-
-    def length_norm(self, lengths: NDArray[np.integer], b: float) -> Floats:
-        norm: Floats = np.maximum(lengths, self._min_length, dtype=np.float32)
-        norm *= b / self._mean_length
-        norm += 1 - b
-        return norm
-
-    def _sum_of(self, clauses: list[Clause], b: float) -> Floats:
-        """By doc, what records score by those of `clauses` that they hold themselves."""
-        sums = np.zeros(len(self.view.columns), np.float32)
-        for clause in clauses:
-            np.add.at(sums, clause.postings.docs, self.own_scores(clause, b))
-        return sums
-
-    def _rare_rows(self) -> list[tuple[int, list[int]]]:
-        """The shared words that are rare or half of the query, each with those that are as rare."""
-        rare = max(RARE_RECORDS, RARE_SHARE * self.view.records)
-        half = sum(clause.weight for clause in self.shared) / 2
-        sizes = {
-            row: len(clause.postings.docs)
-            for row, clause in enumerate(self.shared)
-            if len(clause.postings.docs) <= rare or clause.weight >= half
-        }
-        rarest_last = sorted(sizes, key=lambda row: -sizes[row])
-        return [(row, [r for r in sizes if sizes[r] <= sizes[row]]) for row in rarest_last]
-
-
-def _boost(boosts: list[Boost], docs: Ints, places: Ints, scores: Floats) -> Iterator[Step]:
-    for boost in boosts:
-        scores *= 1 + np.multiply(boost.fit(docs, places), boost.weight, dtype=np.float32)
-        yield Step(boost.signal, boost.tag)
+    def length_norms(self, docs: Ints) -> Floats:
+        return self.corpus.length_norms(self.source, docs)

@@ -1,11 +1,13 @@
 """Signals that multiply the score of records that already have one.
 
-A signal is one function from a search to its boosts. List it in `SIGNALS` to rank every record
-by it, or in `DIALOGUE_SIGNALS` for records in threads only.
+A signal is one function from a search to its boosts. List it in `WORD_SIGNALS` if it judges how
+a record holds the query's words. List it in `PRIORS` otherwise, and it also applies to a record
+that is found by meaning alone.
 """
 
+import re
 from collections.abc import Callable, Iterator
-from functools import partial, reduce
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,13 +15,13 @@ from numpy.typing import NDArray
 
 from tagwell.contracts.ranking import Ranking
 from tagwell.pipeline.query_parser import Query, QueryParser, says
-from tagwell_engine.search.clauses import MIN_WEIGHT, Clause
+from tagwell_engine.search.clauses import MIN_WEIGHT, Clause, frequencies
+from tagwell_engine.search.corpus import Kinds
 from tagwell_engine.search.filters import bounds
-from tagwell_engine.search.neighbours import QUESTION, follows_a_question
+from tagwell_engine.search.neighbours import QUESTION, Neighbourhood
 from tagwell_engine.search.words import Word, occurrences_of
-from tagwell_engine.store.indexes.terms.postings import NO_INTS, Ints
+from tagwell_engine.store.indexes.terms.postings import Mask
 from tagwell_engine.store.indexes.terms.terms import (
-    IS_STUB,
     MAX_VALUE_WORDS,
     MENTIONS_A_TIME,
     Lookup,
@@ -33,29 +35,93 @@ MAX_NAMED = 8
 NAMING_WORDS = 100
 OPENING_WORDS = 3
 DAY = 86_400_000_000
-STUBS = Word.of([IS_STUB])
+# What a record loses for lacking the only word of a query, or an id in a longer one.
+LACKS_THE_WORD, LACKS_THE_ID = 0.99, 0.9
+# An id has five characters or more, three of them digits, and few records hold it.
+ID, ID_RECORDS = re.compile(r"(?=(?:\D*+\d){3})[\w-]{5,}"), 3
+
+Fit = Callable[[Neighbourhood], NDArray[Any]]
 
 
 class Search(NamedTuple):
     """What a signal may look at."""
 
     view: IndexView
+    kinds: Kinds
     ranking: Ranking
     parser: QueryParser
     query: Query
+    query_weight: float
     clauses: list[Clause]
+    shared: list[Clause]
+    """The words that are the rows of a `Neighbourhood`."""
+    matches: Mask
     in_properties: set[Lookup]
     """The query's terms that some property value holds."""
 
 
 class Boost(NamedTuple):
-    """Multiplies a score by 1 + `weight` × how well the record fits."""
+    """Multiplies a score by (1 + `gain`) to the power of how well the record fits."""
 
     signal: str
-    weight: float
-    fit: Callable[[Ints, Ints], NDArray[Any]]
-    """From 0 to 1, given docs and, for a dialogue signal, their places in their threads."""
+    gain: float
+    """Negative for a loss, down to -1."""
+    fit: Fit
+    """From 0 to 1, for each doc."""
     tag: str | None = None
+
+    def multipliers(self, around: Neighbourhood) -> NDArray[np.float64]:
+        exponents = np.multiply(
+            self.fit(around), np.log(max(1 + self.gain, MIN_WEIGHT)), dtype=float
+        )
+        return np.exp(exponents)
+
+
+def coverage(search: Search) -> Iterator[Boost]:
+    """A turn loses by the share of the query that it lacks, and that its neighbours lack too."""
+    if not search.query_weight:
+        return
+    kinds, ranking = search.kinds, search.ranking
+    shares = np.array([clause.weight for clause in search.shared])[:, None] / search.query_weight
+
+    def lacking(held: NDArray[Any], among: Mask, around: Neighbourhood) -> NDArray[Any]:
+        missing: NDArray[Any] = (1 - (shares * held).sum(axis=0)).round(6)
+        return missing * among.take(around.docs)
+
+    def alone(around: Neighbourhood) -> NDArray[Any]:
+        return lacking(np.minimum(around.tf, 1), kinds.turn, around)
+
+    def together(around: Neighbourhood) -> NDArray[Any]:
+        return lacking(around.tf + around.lent > 0, kinds.person, around)
+
+    yield Boost("coverage", -ranking.coverage, alone)
+    yield Boost("nearby", -ranking.nearby, together)
+
+
+def titles(search: Search) -> Iterator[Boost]:
+    """Favour a title that holds every word."""
+    in_titles = [clause.postings.docs for clause in search.clauses if clause.signal == "title"]
+    if in_titles and len(in_titles) == len(search.shared):
+        covered = reduce(np.intersect1d, in_titles)
+        yield Boost("title", search.ranking.title, lambda around: np.isin(around.docs, covered))
+
+
+def indirect(search: Search) -> Iterator[Boost]:
+    """Whoever asks for one word, or names an id, wants the records that hold it first."""
+    query = search.query
+    if len(query.text.split(maxsplit=1)) == 1 and search.shared:
+        yield Boost("indirect", -LACKS_THE_WORD, _by_doc(~search.matches))
+        return
+    of_dates = {term for date in query.dates for term in search.parser.terms_of(date.text)}
+    ids = [
+        row
+        for row, clause in enumerate(search.shared)
+        if len(clause.postings.docs) <= ID_RECORDS
+        and ID.fullmatch(str(clause.forms[0]))
+        and clause.forms[0] not in of_dates
+    ]
+    if ids:
+        yield Boost("indirect", -LACKS_THE_ID, lambda around: ~around.tf[ids].any(axis=0))
 
 
 def named_properties(search: Search) -> Iterator[Boost]:
@@ -66,40 +132,25 @@ def named_properties(search: Search) -> Iterator[Boost]:
     values = {Word.of([value_term(value)]): " ".join(value) for value in _possible_values(search)}
     found = occurrences_of(view, values)
     for place, word in enumerate([word for word in values if found[word]][:MAX_NAMED]):
-        weight = ranking.other_properties if place else ranking.first_property
-        yield Boost("property", weight, _by_doc(view.holders(*word.forms)), values[word])
+        gain = ranking.other_properties if place else ranking.first_property
+        yield Boost("property", gain, _by_doc(view.holders(*word.forms)), values[word])
 
 
 def near_date(search: Search) -> Iterator[Boost]:
     """Favour what mentions a date, or was written then or soon after: people tell of it later."""
-    columns, ranking, dates = search.view.columns, search.ranking, search.query.dates
-    if not (dates and ranking.near_date):
-        return
-    soon = np.zeros(len(columns), bool)
-    for start, end in map(bounds, dates):
-        last = end + int(ranking.near_days * DAY)
-        soon |= (columns.written_at >= start) & (columns.written_at < last)
-    nearness = soon.astype(np.float32)
-    for clause in search.clauses:
-        if clause.signal == "mentioned":
-            docs = clause.postings.docs
-            nearness[docs] = np.maximum(nearness[docs], clause.postings.tf)
-    tag = ", ".join(dict.fromkeys(date.text for date in dates))
-    yield Boost("near_date", ranking.near_date, _by_doc(nearness), tag)
+    ranking, dates = search.ranking, search.query.dates
+    mentioned = [clause for clause in search.clauses if clause.signal == "mentioned"]
 
+    def nearness(around: Neighbourhood) -> NDArray[Any]:
+        written = search.view.columns.written_at.take(around.docs)
+        near: NDArray[Any] = frequencies(mentioned, around.docs).max(axis=0, initial=0)
+        for start, end in map(bounds, dates):
+            near[(written >= start) & (written < end + int(ranking.near_days * DAY))] = 1
+        return near
 
-def titles(search: Search) -> Iterator[Boost]:
-    """Favour a title that holds every word. Otherwise a stub must not win for being short."""
-    view, ranking = search.view, search.ranking
-    in_titles = [clause.postings.docs for clause in search.clauses if clause.signal == "title"]
-    covered = NO_INTS
-    if in_titles and len(in_titles) == sum(clause.bm25 for clause in search.clauses):
-        covered = reduce(np.intersect1d, in_titles)
-        yield Boost("title", ranking.title, lambda docs, _: np.isin(docs, covered))
-    if ranking.stub and occurrences_of(view, [STUBS])[STUBS]:
-        stubs = view.holders(IS_STUB).copy()
-        stubs[covered] = False
-        yield Boost("stub", -min(ranking.stub, 1 - MIN_WEIGHT), _by_doc(stubs))
+    if dates:
+        tag = ", ".join(dict.fromkeys(date.text for date in dates))
+        yield Boost("near_date", ranking.near_date, nearness, tag)
 
 
 def kind_of_answer(search: Search) -> Iterator[Boost]:
@@ -107,37 +158,64 @@ def kind_of_answer(search: Search) -> Iterator[Boost]:
     view, ranking, opening = search.view, search.ranking, search.query.words[:OPENING_WORDS]
     if ranking.time_answer and says(opening, ranking.time_questions):
         terms = [term for word in ranking.time_words for term in search.parser.terms_of(word)]
-        fit = _by_doc(view.holders(MENTIONS_A_TIME, *terms))
+        fit = _by_doc(view.holders(MENTIONS_A_TIME, *terms), search.kinds.turn)
         yield Boost("time_answer", ranking.time_answer, fit)
     elif ranking.name_answer and says(opening, ranking.name_questions):
-        yield Boost("name_answer", ranking.name_answer, _by_doc(view.holders(feature_term("name"))))
+        fit = _by_doc(view.holders(feature_term("name")), search.kinds.turn)
+        yield Boost("name_answer", ranking.name_answer, fit)
 
 
-def opening(search: Search) -> Iterator[Boost]:
-    """News comes first in a conversation."""
-    if weight := search.ranking.opening:
-        yield Boost("opening", weight, lambda docs, places: 1 / (1 + places))
+def roles(search: Search) -> Iterator[Boost]:
+    """The facts are in the user's turns, unless the query asks what the assistant said."""
+    ranking, (user, assistant, _, _) = search.ranking, search.kinds
+    if not (user.any() or assistant.any()):
+        return
+    if asks_for_assistant(search.query, ranking):
+        yield Boost("role", ranking.role, _by_doc(assistant), "assistant")
+    else:
+        if says(search.query.words, ranking.user_words):
+            yield Boost("role", ranking.role, _by_doc(user), "user")
+        yield Boost("assistant", -ranking.assistant, _by_doc(assistant))
+    speaks_of_self = search.view.holders(feature_term("first_person"))
+    yield Boost("first_person", ranking.first_person, _by_doc(speaks_of_self, user))
 
 
-def asking(search: Search) -> Iterator[Boost]:
-    """A question names a topic, and leaves the facts to its answer."""
-    if weight := search.ranking.asking:
-        percent = search.view.counts(QUESTION)
-        # Dividing by 101 keeps the score of a record that is all questions above 0.
-        yield Boost("asking", -weight, lambda docs, places: percent[docs] / np.float32(101))
+def dialogue(search: Search) -> Iterator[Boost]:
+    """Between people, news comes first, and a question leaves the facts to its answer."""
+    view, ranking, person = search.view, search.ranking, search.kinds.person
+    if not person.any():
+        return
+
+    def earliness(around: Neighbourhood) -> NDArray[Any]:
+        places = np.maximum(view.threads.places(around.docs), 0)
+        return person.take(around.docs) / (1 + places)
+
+    yield Boost("opening", ranking.opening, earliness)
+    yield Boost("asking", -ranking.asking, _percent(view.counts(QUESTION), person))
+    yield Boost("replying", ranking.replying, lambda a: a.follows_a_question & person.take(a.docs))
 
 
-def replying(search: Search) -> Iterator[Boost]:
-    if weight := search.ranking.replying:
-        yield Boost("replying", weight, partial(follows_a_question, search.view))
+def features(search: Search) -> Iterator[Boost]:
+    """The rank features that the profile weights by name."""
+    for name, gain in search.ranking.features.items():
+        yield Boost("feature", gain, _percent(search.view.counts(feature_term(name))), name)
 
 
-SIGNALS = (named_properties, near_date, titles)
-DIALOGUE_SIGNALS = (kind_of_answer, opening, asking, replying)
+WORD_SIGNALS = (coverage, titles, indirect)
+PRIORS = (named_properties, near_date, kind_of_answer, roles, dialogue, features)
 
 
-def _by_doc(values: NDArray[Any]) -> Callable[[Ints, Ints], NDArray[Any]]:
-    return lambda docs, places: values.take(docs)
+def asks_for_assistant(query: Query, ranking: Ranking) -> bool:
+    return says(query.words, ranking.assistant_words)
+
+
+def _by_doc(*columns: NDArray[Any]) -> Fit:
+    """The product of arrays that are indexed by doc."""
+    return lambda around: reduce(np.multiply, [column.take(around.docs) for column in columns])
+
+
+def _percent(*columns: NDArray[Any]) -> Fit:
+    return lambda around: _by_doc(*columns)(around) / 100
 
 
 def _possible_values(search: Search) -> Iterator[tuple[str, ...]]:

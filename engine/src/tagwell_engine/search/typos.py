@@ -1,7 +1,7 @@
 """Near spellings of a query's word, for when no record holds the word itself."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tagwell.pipeline.query_parser import Query, QueryParser
 from tagwell_engine.store.indexes.terms.view import IndexView
@@ -23,14 +23,15 @@ def correctable_terms(parser: QueryParser, query: Query) -> Iterator[str]:
             yield from (t for t in terms if ONE_EDIT <= len(t) <= LONGEST_WORD and t.isalpha())
 
 
-def near_spellings(view: IndexView, term: str) -> list[list[str]]:
+def near_spellings(views: Iterable[IndexView], term: str) -> list[list[str]]:
     """The dictionary's words by distance, nearest first. Swapping two letters is one edit."""
     from rapidfuzz.distance import OSA
     from rapidfuzz.process import extract
 
     edits = 2 if len(term) >= TWO_EDITS else 1
     by_distance: dict[float, set[str]] = {}
-    for words in view.words(range(len(term) - edits, len(term) + edits + 1)):
+    lengths = range(len(term) - edits, len(term) + edits + 1)
+    for words in (words for view in views for words in view.words(lengths)):
         near = extract(term, words, scorer=OSA.distance, score_cutoff=edits, limit=None)
         for word, distance, _ in near:
             if distance and word.isalpha():

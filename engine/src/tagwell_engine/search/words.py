@@ -1,4 +1,4 @@
-"""A query's words as clauses: each with its related forms, or as a prefix, or as a typo."""
+"""A query's words with their related forms, and where they occur."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -8,11 +8,9 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from tagwell.contracts.ranking import Ranking
 from tagwell.contracts.tags import Term
-from tagwell.pipeline.query_parser import Prefix, Query, QueryParser
-from tagwell_engine.search.clauses import MIN_WEIGHT, Clause, PostingList, idf
-from tagwell_engine.search.typos import MAX_TYPOS, correctable_terms, near_spellings
+from tagwell.pipeline.query_parser import Prefix, Query
+from tagwell_engine.search.clauses import MIN_WEIGHT, PostingList
 from tagwell_engine.store.indexes.terms.postings import (
     CONTENT,
     MAX_PLUGIN,
@@ -64,42 +62,6 @@ class Occurrences(msgspec.Struct, frozen=True):
         return self.postings.nbytes + (self.titles.nbytes if self.titles else 0)
 
 
-def word_clauses(
-    view: IndexView, ranking: Ranking, parser: QueryParser, query: Query
-) -> tuple[list[Clause], set[Lookup]]:
-    """The clauses of the words that any record holds, and the forms that occur in properties."""
-    of_dates = {term for date in query.dates for term in parser.terms_of(date.text)}
-    weights = words_in(query, ranking.related)
-    found = occurrences_of(view, weights)
-    asked = []
-    for word, weight in weights.items():
-        signal = "terms" if isinstance(word.forms[0], str) else "prefix"
-        share = ranking.date_words if word.forms[0] in of_dates else 1
-        asked.append((signal, word, weight * share, found[word]))
-    held = {form for word in weights if found[word] for form in word.forms}
-    own = {
-        word for word, each in found.items() if each and each.nearest >= OWN_FORM * ranking.related
-    }
-    unknown = {word.forms[0]: weight for word, weight in weights.items() if word not in own}
-    if unknown and ranking.typo:
-        typos = dict.fromkeys(
-            term
-            for term in correctable_terms(parser, query)
-            if term in unknown and term not in of_dates
-        )
-        for term in islice(typos, MAX_TYPOS):
-            word, occurrences = _corrected(view, term, held)
-            asked.append(("typo", word, unknown[term] * ranking.typo, occurrences))
-    clauses: list[Clause] = []
-    in_properties: set[Lookup] = set()
-    for signal, word, weight, occurrences in asked:
-        if occurrences:
-            clauses += _clauses(view, ranking, signal, word, weight, occurrences)
-            if occurrences.in_properties:
-                in_properties.update(word.forms)
-    return clauses, in_properties
-
-
 def words_in(query: Query, related: float = 1) -> dict[Word, float]:
     """Each word with its weight."""
     return dict(_grouped(query.terms, related)) | {_expanded(each): 1 for each in query.prefixes}
@@ -130,34 +92,11 @@ def _grouped(terms: list[Term], related: float) -> Iterator[tuple[Word, float]]:
         yield Word((head, *forms), (1.0, *forms.values())), weight
 
 
-def _corrected(view: IndexView, term: str, held: set[Lookup]) -> tuple[Word, Occurrences | None]:
-    """The nearest spellings that a live record holds, less any that the query already asks for."""
-    for spellings in near_spellings(view, term):
-        word = Word.of([spelling for spelling in spellings if spelling not in held])
-        occurrences = occurrences_of(view, [word])[word]
-        if occurrences or len(word.forms) < len(spellings):
-            return word, occurrences
-    return Word.of([]), None
-
-
 def _expanded(prefix: Prefix) -> Word:
     """The index holds lemmas, so `running*` also needs "run", which does not start so."""
     ranges = [TermRange.starting(spelling) for spelling in prefix.spellings]
     others = [term for term in prefix.terms if not any(each.holds(term) for each in ranges)]
     return Word.of([*ranges, *others])
-
-
-def _clauses(
-    view: IndexView, ranking: Ranking, signal: str, word: Word, weight: float, found: Occurrences
-) -> Iterator[Clause]:
-    # A word that fills a few threads is a topic; one that is in every thread is small talk.
-    by_record = idf(found.postings.df, view.records)
-    by_thread = idf(found.postings.thread_df, view.threads.count + int(view.threads.sizes[0]))
-    mixed = by_record + ranking.thread_rarity * (by_thread - by_record)
-    weight = min(max(weight, MIN_WEIGHT), 1 / MIN_WEIGHT) * mixed
-    yield Clause(signal, weight, found.postings, word.forms, bm25=True)
-    if found.titles and ranking.title:
-        yield Clause("title", weight * ranking.title, found.titles, word.forms)
 
 
 def _occurrences(view: IndexView, word: Word, lists: list[Ints]) -> Occurrences | None:

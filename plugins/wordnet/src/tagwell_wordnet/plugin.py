@@ -20,6 +20,7 @@ from tagwell_wordnet.spelling import simplify, write_out_umlauts
 from tagwell_wordnet.stop_words import NAMES, STOP_WORDS
 from tagwell_wordnet.synonyms import Synonyms
 from tagwell_wordnet.tokens import WORD_LENGTH, words
+from tagwell_wordnet.topics import topic_words
 
 _LONG_TEXT = 20_000
 _CACHE_SIZE = 100_000
@@ -31,6 +32,10 @@ _NUMBER = re.compile(r"[A-Za-z#$(]?[0-9]{4}[-0-9.,:)]*+")
 _JOINER = re.compile("[-_.]")
 _ACRONYM_PLURAL = re.compile(r"[A-Z]{2,}s")
 _ASKING = re.compile(r"\b(?:Will|May)(?= (?:I|you|he|she|it|we|they|there|this|that|the|be|do)\b)")
+_FIRST_PERSON = re.compile(r"\b(?:[Ii](?:m|ve)?|[Mm](?:y|ine)|[Ww]e|[Oo]ur)\b")
+_IN_FIRST_PERSON = {"first_person": 1.0}
+# Further into a turn, "i" is as likely to be in pasted code.
+_OPENING = 300
 _NAMES_IN_LOWER_CASE = {name.lower(): name for name in NAMES}
 
 
@@ -39,7 +44,7 @@ class WordNet(tagwell.Plugin):
 
     kinds = (Term,)
     search_defaults = SEARCH_DEFAULTS
-    output_version = "0.2.0"
+    output_version = "0.3.0"
 
     @dataclass(frozen=True, kw_only=True)
     class Settings:
@@ -59,7 +64,7 @@ class WordNet(tagwell.Plugin):
             if not 1 <= self.min_length <= WORD_LENGTH:
                 raise ValueError(f"min_length must be from 1 to {WORD_LENGTH}")
             if self.synonyms and find_spec("nltk") is None:
-                raise ValueError("synonyms need nltk: install Tagwell with its `nltk` extra")
+                raise ValueError(f"synonyms need nltk; {tagwell.install_advice('nltk')}")
             if self.synonyms and not (self.wordnet_folder.expanduser() / "data.noun").is_file():
                 raise ValueError(
                     f"synonyms need WordNet's files, and {self.wordnet_folder} holds no data.noun: "
@@ -114,6 +119,14 @@ class WordNet(tagwell.Plugin):
         for term, related in asked.items():
             terms += [Term(term), *(tag for form, tag in related.items() if form not in asked)]
         return terms
+
+    @tagwell.hookimpl
+    def related_terms(self, term: str) -> dict[str, float]:
+        return topic_words(term)
+
+    @tagwell.hookimpl
+    def rank_features(self, record: tagwell.Record) -> dict[str, float] | None:
+        return _IN_FIRST_PERSON if _FIRST_PERSON.search(record.content, 0, _OPENING) else None
 
     def _read_chunk(self, chunk: str, are_keywords: bool) -> list[tuple[str, dict[str, Term]]]:
         """Return each term of a query's chunk, with its related terms."""

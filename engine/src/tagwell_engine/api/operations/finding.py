@@ -1,6 +1,7 @@
 """Finding records by query."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Unpack
 
 from tagwell.contracts.errors import InputError
@@ -8,13 +9,19 @@ from tagwell.contracts.filters import Filters
 from tagwell.contracts.hits import Hit, Snippet
 from tagwell.contracts.pages import Page, checked_count
 from tagwell.contracts.tags import Interval, When
-from tagwell.contracts.text import checked_texts
+from tagwell.contracts.text import checked_name, checked_texts
 from tagwell.contracts.times import now
+from tagwell.contracts.zones import zone_of
 from tagwell.pipeline.when import read_when
 from tagwell_engine.api.operations.base import Operations
+from tagwell_engine.search.corpus import Snapshot
 from tagwell_engine.search.engine import Request, search
 from tagwell_engine.search.highlights import query_snippet
 from tagwell_engine.search.words import words_in
+from tagwell_engine.store.indexes.terms.view import IndexView
+from tagwell_engine.store.tables import Tables
+
+MAX_ALSO_READ = 10_000
 
 
 class FindingOperations(Operations):
@@ -27,30 +34,33 @@ class FindingOperations(Operations):
         exact: bool = False,
         explain: bool = False,
         around: int = 0,
+        also_read: Iterable[str] = (),
         **filters: Unpack[Filters],
     ) -> Page[Hit]:
         """The records that best match a query.
 
         Args:
-            query: Words, dates or a whole question. Any string is valid.
+            query: Words, dates or a whole question. An empty one lists what the filters pass.
             limit: The most to give.
             cursor: The last page's `next_cursor`, for the page after it.
-            exact: Leave out records that only their thread's context brought.
+            exact: Leave out records that only their neighbours or their topic brought.
             explain: Say what each signal and tag added to each score.
             around: Also give this many records of the thread on each side of a hit.
+            also_read: Other namespaces to rank with this one. Each hit then names its own.
             filters: Which records to consider; see `Filters`.
         """
+        passing = self._filter(filters)
         request = Request(
-            query=self._pipeline.parser.query(query, now()),
-            filters=self._filter(filters),
+            query=self._pipeline.parser.query(query, passing.now),
+            filters=passing,
             limit=checked_count(limit),
             cursor=cursor,
             exact=exact,
             explain=explain,
             around=checked_count(around, "around", 0),
         )
-        with self._searching() as (tables, view):
-            return search(tables, view, self._pipeline, request)
+        with self._searching_with(also_read) as snapshots:
+            return search(snapshots, self._pipeline, request)
 
     def snippet(self, content: str, query: str = "", phrases: Iterable[str] = ()) -> Snippet:
         """The stretch of a text that best shows a query's words, as on a hit.
@@ -67,10 +77,26 @@ class FindingOperations(Operations):
         words = [(word.forms, weight) for word, weight in words_in(parsed).items()]
         return query_snippet(content, parser, parsed, words, checked_texts(phrases, "phrases"))
 
-    def when(self, when: When) -> Interval:
+    def when(self, when: When, *, timezone: str | None = None) -> Interval:
         """The interval that the profile takes a time for.
 
         Args:
             when: A time such as "2027-03", "March 2027" or "2026-01..2026-06".
+            timezone: The zone to read it in, as in `Filters`.
         """
-        return read_when(when, self._pipeline.parser)
+        return read_when(when, self._pipeline.parser, zone=zone_of(timezone))
+
+    @contextmanager
+    def _searching_with(self, also_read: Iterable[str]) -> Iterator[list[Snapshot]]:
+        """This namespace and then the others, each once, in one transaction."""
+        others = [
+            checked_name(name, "a namespace") for name in checked_texts(also_read, "also_read")
+        ]
+        if len(others) > MAX_ALSO_READ:
+            raise InputError(f"also_read has more than the limit of {MAX_ALSO_READ:,} namespaces")
+        with self._searching() as (tables, view):
+            snapshots = [(tables, view)]
+            for name in list(dict.fromkeys([self.namespace, *others]))[1:]:
+                other = IndexView.open(tables.session, name, self._pipeline.names, view.cache)
+                snapshots.append((Tables(tables.session, other.namespace, tables.cues), other))
+            yield snapshots

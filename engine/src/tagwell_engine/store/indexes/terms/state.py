@@ -38,7 +38,6 @@ class IndexState(msgspec.Struct, frozen=True):
     tail: Tail
     columns: Columns
     threads: Threads
-    total_length: int
 
     @property
     def nbytes(self) -> int:
@@ -80,11 +79,10 @@ def load_state(
     writes = read_tail(session, namespace.ns)
     sql = "SELECT count(*) FROM tw_columns WHERE ns = ? AND stamp > ?"
     if known and not session.value(sql, namespace.ns, known.stamp):
-        columns, threads, total_length = known.columns, known.threads, known.total_length
+        columns, threads = known.columns, known.threads
     else:
         columns = Columns.load(session, namespace)
         threads = Threads.of(columns, namespace.last_thread, namespace.records)
-        total_length = int(columns.length.sum())
     registry = Registry(session)
     plugins = tuple(registry.numbers(plugin_names))
     flushed = IndexState(
@@ -99,7 +97,6 @@ def load_state(
         tail=Tail(),
         columns=columns,
         threads=threads,
-        total_length=total_length,
     )
     return _advanced(flushed, namespace, writes)
 
@@ -109,7 +106,6 @@ def _advanced(state: IndexState, namespace: Namespace, writes: list[Write]) -> I
     docs = cells[:, 0]
     existing = docs[docs < len(state.columns)]
     columns = state.columns.plus(cells, namespace.next_doc)
-    gained = sum(columns.length[docs].tolist()) - sum(state.columns.length[existing].tolist())
     edited = len(existing) or any(write.tombstones for write in writes)
     return replace(
         state,
@@ -118,5 +114,4 @@ def _advanced(state: IndexState, namespace: Namespace, writes: list[Write]) -> I
         tail=state.tail.plus(writes),
         columns=columns,
         threads=state.threads.after(columns, docs, namespace.last_thread, namespace.records),
-        total_length=state.total_length + gained,
     )

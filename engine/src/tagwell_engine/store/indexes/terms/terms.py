@@ -13,7 +13,7 @@ from tagwell.contracts.text import fold, words_of
 from tagwell.contracts.times import as_utc, to_micros
 
 MENTIONS_A_TIME = "\0time"
-IS_STUB = "\0stub"
+HAS_A_TITLE = "\0titled"
 # Each of these is followed by `label:value`, so one label's values lie together and in order.
 AS_TEXT, AS_NUMBER, AS_TIME = "\0:", "\0#", "\0@"
 
@@ -82,7 +82,7 @@ def terms_of_property(text: str) -> Iterator[str]:
         if len(words) <= MAX_VALUE_WORDS:
             yield value_term(words)
         if label in TITLE_LABELS:
-            yield title_term(words)
+            yield from (title_term(words), HAS_A_TITLE)
 
 
 def read_number(text: str) -> Decimal | None:

@@ -1,5 +1,7 @@
 """Each thread's records in order, worked out by readers so that a write touches no neighbour."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -119,27 +121,23 @@ class Threads:
             threads._layout = layout.plus(columns, np.fromiter(again, np.int64), len(sizes))
         return threads
 
-    def members(self, threads: Ints) -> tuple[Ints, Ints]:
-        """The docs of `threads`, one thread after another, and each doc's place in its thread."""
-        sizes, layout = self.sizes[threads], self.layout
-        offsets = (sizes.cumsum() - sizes).repeat(sizes)
-        places = np.arange(len(offsets)) - offsets
-        positions = layout.starts[threads].repeat(sizes) + places
-        return layout.docs.take(positions).astype(np.int64), places
-
     def places(self, docs: Ints) -> Ints:
         """How many records come before each of `docs` in its thread."""
         return self.layout.positions.take(docs) - self.layout.starts[self._columns.thread[docs]]
 
-    def previous(self, docs: Ints) -> NDArray[np.int32]:
-        """The doc before each of `docs`. For the first of a thread, it is any doc."""
-        return self.layout.docs.take(self.layout.positions.take(docs) - 1)
+    def around(self, docs: Ints, offsets: Sequence[int]) -> Ints:
+        """For each offset, the doc that far from each of `docs` in its thread, or -1."""
+        threads, layout, steps = (
+            self._columns.thread.take(docs),
+            self.layout,
+            np.array(offsets, int),
+        )
+        positions = layout.positions.take(docs) + steps[:, None]
+        places = positions - layout.starts.take(threads)
+        inside = (threads > 0) & (places >= 0) & (places < self.sizes.take(threads))
+        return np.where(inside, layout.docs.take(positions, mode="clip"), np.int64(-1))
 
     def neighbours(self, docs: Ints) -> tuple[Ints, Ints]:
         """The doc before each of `docs` in its thread, and the doc after. -1 where none is."""
-        threads, places = self._columns.thread[docs], self.places(docs)
-        following = self.layout.docs.take(self.layout.positions[docs] + 1, mode="clip")
-        return (
-            np.where((threads > 0) & (places > 0), self.previous(docs), -1),
-            np.where((threads > 0) & (places + 1 < self.sizes[threads]), following, -1),
-        )
+        before, after = self.around(docs, (-1, 1))
+        return before, after

@@ -1,6 +1,6 @@
 """One namespace's index as one snapshot sees it."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence, Set
 from functools import lru_cache
 from itertools import islice
 from typing import Any, Protocol, TypeVar
@@ -50,7 +50,6 @@ class IndexView:
         self.records = namespace.records
         self.columns, self.threads = state.columns, state.threads
         self.plugins = list(state.plugins)
-        self.mean_length = state.total_length / max(1, self.records)
         self.now = to_micros(now())
         self.cache = cache
         self._state = state
@@ -77,6 +76,15 @@ class IndexView:
     def holders(self, *lookups: Lookup) -> Mask:
         """By doc, the records that hold any of the terms. The array may be shared."""
         return self._by_doc(lookups, np.bool_)
+
+    def holders_of_each(self, *terms: str) -> list[Mask]:
+        """As `holders`, for each term, with at most one read for all."""
+        self.read_ahead(terms)
+        return [self.holders(term) for term in terms]
+
+    def read_ahead(self, terms: Sequence[str]) -> None:
+        """Read the postings of terms that are about to be asked for one by one."""
+        self._flushed([(term,) for term in terms])
 
     def counts(self, term: str) -> NDArray[np.uint8]:
         """By doc, the count of a term that a record has at most one posting for."""
@@ -110,14 +118,27 @@ class IndexView:
     def words(self, lengths: range) -> Iterator[list[str]]:
         """Lists that include every all-letter term of those lengths. Some terms may be dead."""
         yield [term for term in self._state.tail.lists if len(term) in lengths]
-        if found := self._get(("words",), self._segments_version):
+        if found := self._get(("by length",), self._segments_version):
             by_length = found[0]
         else:
-            words, by_length = self._segments.words(), {}
+            words, by_length = self._dictionary(), {}
             for word in words:
                 by_length.setdefault(len(word), []).append(word)
-            self._put(("words",), self._segments_version, by_length, BYTES_PER_WORD * len(words))
+            self._put(("by length",), self._segments_version, by_length, 8 * len(words))
         yield from (by_length[length] for length in lengths if length in by_length)
+
+    def known(self, words: Set[str]) -> list[str]:
+        """Those of these all-letter words that are terms, in order. Some may be dead."""
+        flushed = self._dictionary().intersection(words)
+        return sorted(flushed | (self._state.tail.lists.keys() & words))
+
+    def _dictionary(self) -> set[str]:
+        if found := self._get(("words",), self._segments_version):
+            words: set[str] = found[0]
+        else:
+            words = self._segments.words() if self._state.segments else set()
+            self._put(("words",), self._segments_version, words, BYTES_PER_WORD * len(words))
+        return words
 
     def _by_doc(self, lookups: Lookups, dtype: type[np.generic]) -> NDArray[Any]:
         version = self._segments_version, self._state.edited_at, self.columns.capacity

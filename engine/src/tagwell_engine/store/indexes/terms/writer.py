@@ -10,7 +10,6 @@ import numpy as np
 
 from tagwell.contracts.derivations import Tags
 from tagwell.contracts.errors import StoreError
-from tagwell.contracts.text import words_of
 from tagwell_engine.store.indexes.terms.base import IndexWriter
 from tagwell_engine.store.indexes.terms.columns import CELL_WIDTH, DTYPES, Cell, cell_of, empty_cell
 from tagwell_engine.store.indexes.terms.merging import Merger
@@ -33,11 +32,9 @@ from tagwell_engine.store.indexes.terms.segments import Segments
 from tagwell_engine.store.indexes.terms.state import IndexState, load_state
 from tagwell_engine.store.indexes.terms.tail import Write
 from tagwell_engine.store.indexes.terms.terms import (
-    IS_STUB,
     MENTIONS_A_TIME,
     feature_term,
     terms_of_property,
-    title_term,
 )
 from tagwell_engine.store.records.current import Live
 
@@ -45,7 +42,6 @@ if TYPE_CHECKING:
     from tagwell_engine.store.tables import Tables
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-_TITLE = title_term([])
 # Short lists of properties recur on many records, so their terms are cached.
 _CACHED_LENGTH = 200
 _IN_CONTENT, _IN_PROPERTY, _IN_TITLE = (each << FIELD_SHIFT for each in (CONTENT, PROPERTY, TITLE))
@@ -164,25 +160,14 @@ class TermWriter(IndexWriter):
 def _own_terms(live: Live) -> dict[str, int]:
     """The terms that the store itself makes of a record's properties. Do not change them."""
     packed = live.row.properties
-    read = _cached_terms if len(packed) <= _CACHED_LENGTH else _terms_of_properties
-    terms, titled = read(packed)
-    if titled and _says_nothing_more(live.row.content, " ".join(live.row.property_list())):
-        return terms | {IS_STUB: 1}
-    return terms
+    return _cached_terms(packed) if len(packed) <= _CACHED_LENGTH else _terms_of_properties(packed)
 
 
-def _terms_of_properties(packed: str) -> tuple[dict[str, int], bool]:
-    terms = [term for text in msgspec.json.decode(packed) for term in terms_of_property(text)]
-    return dict.fromkeys(terms, 1), any(term.startswith(_TITLE) for term in terms)
+def _terms_of_properties(packed: str) -> dict[str, int]:
+    return {term: 1 for text in msgspec.json.decode(packed) for term in terms_of_property(text)}
 
 
 _cached_terms = lru_cache(maxsize=4096)(_terms_of_properties)
-
-
-def _says_nothing_more(content: str, properties: str) -> bool:
-    # Twice the length leaves room for the markup of front matter.
-    short = len(content) <= 2 * len(properties) + 20
-    return short and set(words_of(content)) <= set(words_of(properties))
 
 
 def _checksum_of(lists: PostingLists) -> int:

@@ -118,6 +118,7 @@ class VectorIndex(Struct, frozen=True, dict=True):
 
     def nearest(self, query: Floats, allowed: Mask, count: int, also: Ints) -> dict[int, Match]:
         """The `count` allowed docs nearest to a unit vector, and the docs in `also`."""
+        allowed = allowed if count else np.zeros_like(allowed)
         # Docs that are newer than `allowed` are clipped to the extra place at its end.
         allowed, asked = np.append(allowed, False), np.zeros(len(allowed) + 1, bool)
         asked[also] = True
