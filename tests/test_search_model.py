@@ -8,8 +8,8 @@ import pytest
 from support.brute_force import Entry, Ranked
 
 import tagwell
-from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.profile import load_profile
+from tagwell_engine.pipeline.pipeline import Pipeline
 from tagwell_engine.search import scoring, top_k
 from tagwell_engine.store.indexes.terms import columns, merging, segments
 from tagwell_engine.timeline import listing

@@ -41,14 +41,11 @@ REASONS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Snippet:
+class Snippet(Serializable):
     """A short stretch of content. `marks` are the (start, end) of matched words in it."""
 
     text: str
     marks: list[tuple[int, int]]
-
-    def to_json(self) -> dict[str, Any]:
-        return {"text": self.text, "marks": [list(mark) for mark in self.marks]}
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +79,7 @@ class _LazyFields:
 
 
 @dataclass(frozen=True, slots=True)
-class Hit(_LazyFields):
+class Hit(_LazyFields, Serializable):
     record: Record
     score: float
     matched: bool
@@ -98,17 +95,7 @@ class Hit(_LazyFields):
     namespace: str | None = None
     """Where the record is, if the search read several namespaces."""
 
-    def to_json(self) -> dict[str, Any]:
-        lists = {name: getattr(self, name) for name in ("explanation", "before", "after", "dates")}
-        return {
-            **self.record.to_json(),
-            "score": self.score,
-            "matched": self.matched,
-            "snippet": self.snippet.to_json(),
-            **{key: [item.to_json() for item in items] for key, items in lists.items() if items},
-            **({} if self.namespace is None else {"namespace": self.namespace}),
-            **({} if self.cosine is None else {"cosine": self.cosine}),
-        }
+    _OPTIONAL = ("explanation", "before", "after", "dates", "cosine", "namespace")
 
 
 def lazy_hit(

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwell.contracts.hits import Contribution
-from tagwell.pipeline.pipeline import Pipeline
-from tagwell.pipeline.query_parser import Query
+from tagwell_engine.pipeline.pipeline import Pipeline
+from tagwell_engine.pipeline.query_parser import Query
 from tagwell_engine.search.meaning import BASE_SHARE, Meaning, min_cosine
 from tagwell_engine.search.scoring import Doubles, Scorer
 from tagwell_engine.search.shortlist import best_first, shortlist

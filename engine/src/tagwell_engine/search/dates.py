@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from tagwell.contracts.tags import Interval
-from tagwell.pipeline.query_parser import Query
+from tagwell_engine.pipeline.query_parser import Query
 from tagwell_engine.search.clauses import MIN_WEIGHT, Clause, PostingList
 from tagwell_engine.search.corpus import Corpus, idf
 from tagwell_engine.search.filters import bounds, mentions_of, written_in

@@ -7,8 +7,8 @@ import numpy as np
 
 from tagwell.contracts.hits import Contribution, Hit
 from tagwell.contracts.pages import Page
-from tagwell.pipeline.pipeline import Pipeline
-from tagwell.pipeline.query_parser import Query
+from tagwell_engine.pipeline.pipeline import Pipeline
+from tagwell_engine.pipeline.query_parser import Query
 from tagwell_engine.search import recency
 from tagwell_engine.search.around import records_around
 from tagwell_engine.search.candidates import Candidates, merged

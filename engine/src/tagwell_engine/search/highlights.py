@@ -7,7 +7,7 @@ from itertools import compress, islice
 
 from tagwell.contracts.hits import Snippet
 from tagwell.contracts.rows import Row
-from tagwell.pipeline.query_parser import Query, QueryParser
+from tagwell_engine.pipeline.query_parser import Query, QueryParser
 from tagwell_engine.search.clauses import frequencies
 from tagwell_engine.search.explain import derived_tags, overlapping
 from tagwell_engine.search.phrases import phrase_pattern

@@ -11,7 +11,7 @@ import numpy as np
 from tagwell.contracts.tags import Vector
 from tagwell.contracts.times import now
 from tagwell.pipeline.host import LoadedPlugin
-from tagwell.pipeline.query_parser import Query, QueryParser
+from tagwell_engine.pipeline.query_parser import Query, QueryParser
 from tagwell_engine.search.corpus import Corpus
 from tagwell_engine.search.scoring import Doubles, Scorer
 from tagwell_engine.store.indexes.terms.postings import Floats

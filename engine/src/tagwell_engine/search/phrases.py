@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagwell.contracts.text import fold, words_of
-from tagwell.pipeline.query_parser import Query, QueryParser, without_accents
+from tagwell_engine.pipeline.query_parser import Query, QueryParser, without_accents
 from tagwell_engine.search.candidates import Candidates
 from tagwell_engine.search.scoring import Scorer
 from tagwell_engine.search.shortlist import best_first

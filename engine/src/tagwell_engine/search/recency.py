@@ -2,7 +2,7 @@
 
 from itertools import compress
 
-from tagwell.pipeline.query_parser import says
+from tagwell_engine.pipeline.query_parser import says
 from tagwell_engine.search.candidates import Candidates
 from tagwell_engine.search.clauses import frequencies
 

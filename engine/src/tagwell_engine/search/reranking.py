@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagwell.pipeline.query_parser import warn_skipped
+from tagwell_engine.pipeline.query_parser import warn_skipped
 from tagwell_engine.search.candidates import Candidates, merged
 from tagwell_engine.search.hits import hits_at
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwell.pipeline.query_parser import Query, QueryParser
+from tagwell_engine.pipeline.query_parser import Query, QueryParser
 from tagwell_engine.search.clauses import MIN_WEIGHT, Clause
 from tagwell_engine.search.corpus import Corpus
 from tagwell_engine.search.dates import date_clauses

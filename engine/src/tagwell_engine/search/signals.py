@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwell.contracts.ranking import Ranking
-from tagwell.pipeline.query_parser import Query, QueryParser, says
+from tagwell_engine.pipeline.query_parser import Query, QueryParser, says
 from tagwell_engine.search.clauses import MIN_WEIGHT, Clause, frequencies
 from tagwell_engine.search.corpus import Kinds
 from tagwell_engine.search.filters import bounds

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from tagwell.pipeline.query_parser import QueryParser
+from tagwell_engine.pipeline.query_parser import QueryParser
 from tagwell_engine.search.clauses import Clause, PostingList
 from tagwell_engine.search.corpus import Corpus, idf
 from tagwell_engine.search.words import Occurrences, Word, occurrences_of

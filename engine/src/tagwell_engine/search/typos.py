@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from tagwell.pipeline.query_parser import Query, QueryParser
+from tagwell_engine.pipeline.query_parser import Query, QueryParser
 from tagwell_engine.store.indexes.terms.view import IndexView
 
 MAX_TYPOS = 8

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagwell.pipeline.query_parser import Query, QueryParser
+from tagwell_engine.pipeline.query_parser import Query, QueryParser
 from tagwell_engine.search.clauses import MIN_WEIGHT, Clause, PostingList
 from tagwell_engine.search.corpus import Corpus
 from tagwell_engine.search.topics import topic_clauses

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from tagwell.contracts.tags import Term
-from tagwell.pipeline.query_parser import Prefix, Query
+from tagwell_engine.pipeline.query_parser import Prefix, Query
 from tagwell_engine.search.clauses import MIN_WEIGHT, PostingList
 from tagwell_engine.store.indexes.terms.postings import (
     CONTENT,

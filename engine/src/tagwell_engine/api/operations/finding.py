@@ -12,8 +12,8 @@ from tagwell.contracts.tags import Interval, When
 from tagwell.contracts.text import checked_name, checked_texts
 from tagwell.contracts.times import now
 from tagwell.contracts.zones import zone_of
-from tagwell.pipeline.when import read_when
 from tagwell_engine.api.operations.base import Operations
+from tagwell_engine.pipeline.when import read_when
 from tagwell_engine.search.corpus import Snapshot
 from tagwell_engine.search.engine import Request, search
 from tagwell_engine.search.highlights import query_snippet
