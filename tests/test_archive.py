@@ -104,6 +104,7 @@ def test_a_purge_travels_and_no_peer_brings_the_text_back(memory, new_location):
         take(memory, exported(peer))
         assert json.loads(exported(memory).splitlines()[2]).keys() == {
             "id_hash",
+            "born_at",
             "purged_at",
             "crc32",
         }
@@ -122,7 +123,7 @@ def test_namespaces_are_exported_alone_or_together(memory, location, new_locatio
             take(copy, exported(memory, all_namespaces=True))
         take(copy, exported(memory, all_namespaces=True), all_namespaces=True)
         take(copy, exported(memory))
-        assert copy.namespaces() == {"copy": 1, "default": 1, "other": 1}
+        assert copy.store.namespaces() == {"copy": 1, "default": 1, "other": 1}
         assert copy.get("a").content == "ours"
 
 
@@ -140,7 +141,7 @@ def test_an_archive_cut_anywhere_is_noticed_and_can_be_completed(tmp_path):
 
 def as_format_1(archive):
     """The same lines without checksums, as the first release wrote them."""
-    archive = archive.replace(b':2,"tagwell_checksums":"crc32"', b":1")
+    archive = archive.replace(b':3,"tagwell_checksums":"crc32"', b":1")
     return re.sub(rb',"crc32":"\w+"', b"", archive)
 
 
@@ -192,7 +193,7 @@ def test_a_damaged_header_does_not_make_an_archive_plain_rows(memory, tmp_path):
             path.write_bytes(whole[:place] + b"~" + whole[place + 1 :])
             with suppress(tagwell.InputError):
                 copy.import_files([path], all_namespaces=True)
-            assert copy.namespaces() == {}
+            assert copy.store.namespaces() == {}
         path.write_bytes(b"\xef\xbb\xbf" + whole.replace(b"\n", b"\r\n\r\n"))
         copy.import_files([path], all_namespaces=True)
         assert exported(copy, all_namespaces=True) == whole
@@ -219,7 +220,7 @@ def test_a_purge_marker_counts_as_one_record(memory, new_location):
 
 def test_a_long_history_is_restored_in_parts(memory, new_location, monkeypatch):
     monkeypatch.setattr("tagwell_engine.archive.restore.BATCH_CHARACTERS", 2000)
-    monkeypatch.setattr("tagwell_engine.writing.batches.BATCH_CHARACTERS", 2000)
+    monkeypatch.setattr("tagwell_engine.writing.batches.FULL", (2000, 2000))
     for edit in range(9):
         memory.add(f"edit {edit} " + "apple " * 150, id="a")
     with quiet(new_location()) as copy:

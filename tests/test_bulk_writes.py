@@ -6,7 +6,7 @@ import pytest
 from support.stores import quiet
 
 import tagwell
-from tagwell.pipeline.executors import Executor
+from tagwell_engine.pipeline.executors import Executor
 from tagwell_engine.writing import batches, writer
 
 CONTENTS = ["Apples ripen on 1 May 2027.", "Did Zoë plant PEAR-12?", "the", "plums and apples"]
@@ -14,7 +14,7 @@ CONTENTS = ["Apples ripen on 1 May 2027.", "Did Zoë plant PEAR-12?", "the", "pl
 
 @pytest.fixture(autouse=True)
 def _small_batches(monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_RECORDS", 3)
+    monkeypatch.setattr(batches, "FULL", (3, 10**6))
     monkeypatch.setattr(batches, "SECONDS_PER_COMMIT", 3600)
 
 

@@ -3,6 +3,7 @@
 import pytest
 from support.stores import ids, quiet, sql
 
+import tagwell
 from tagwell_engine.store.indexes.terms import merging
 
 
@@ -42,7 +43,7 @@ def test_damage_is_found_and_repaired(memory, location, monkeypatch, damage, pro
         assert problem in " ".join(report.problems)
         assert mender.check(repair=True).ok
         assert mender.check().problems == []
-        assert [plugin.stale for plugin in mender.status().plugins] == [0, 0, 0]
+        assert {plugin.stale for plugin in mender.status().plugins} == {0}
     assert answers == (
         ids(memory.search("apple plum", limit=99)),
         ids(memory.timeline(about="2027-05-02")),
@@ -54,3 +55,38 @@ def test_a_repair_that_leaves_damage_says_so(memory, location, monkeypatch):
     sql(location, "DELETE FROM tw_tail")
     monkeypatch.setattr("tagwell_engine.upkeep.check.rebuild", lambda tables: None)
     assert not memory.check(repair=True).ok
+
+
+@pytest.mark.parametrize(
+    ("loss", "problem"),
+    [
+        ("tw_bases", "the text of 1 earlier versions is missing"),
+        ("tw_history", "5 versions were stored, but 2 are there"),
+        ("tw_history WHERE id = 'deleted'", "5 versions were stored, but 3 are there"),
+        ("tw_records", "5 versions were stored, but 3 are there"),
+        ("tw_purges", "1 purge markers were stored, but 0"),
+        ("tw_state WHERE ns <> 0", "1 entries of state were stored, but 0"),
+        ("tw_state WHERE ns = 0", "1 entries of state were stored, but 0"),
+        ("tw_namespaces", "the list of namespaces lacks 1"),
+        ("tw_taggers", "a plugin version that the store does not list"),
+        ("tw_supersessions", "superseded records is incomplete"),
+    ],
+)
+def test_lost_rows_are_found_and_only_an_index_is_called_repaired(memory, location, loss, problem):
+    memory.add("long " * 200, id="edited")
+    memory.update("edited", "short")
+    memory.add_many({"id": key, "content": key} for key in ["deleted", "purged"])
+    memory.add("newer", supersedes=["edited"])
+    for state in memory.state("app"), memory.store.state("app"):
+        state.update({"key": 1, "purged": 2})
+    del memory.store.state("app")["purged"]
+    memory.delete("deleted")
+    memory.delete("purged", purge=True)
+    assert memory.check().problems == []
+    sql(location, f"DELETE FROM {loss}")
+    assert problem in " ".join(memory.check().problems)
+    if loss == "tw_bases":
+        with pytest.raises(tagwell.StoreError, match="history of 'edited' is damaged"):
+            memory.history("edited")
+    if loss != "tw_taggers":
+        assert memory.check(repair=True).repaired == (loss == "tw_supersessions")

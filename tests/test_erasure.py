@@ -130,4 +130,4 @@ def test_late_work_does_not_bring_an_erased_namespace_back(memory, monkeypatch):
     monkeypatch.setattr(Sweep, "_commit", erase_then_commit)
     memory.retag(force=True)
     assert memory.delete(["a"], purge=True) == 0
-    assert memory.namespaces() == {}
+    assert memory.store.namespaces() == {}

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 from support.graphs import DUMPS, load_format_1
+from support.schemas import schema
 from support.stores import all_rows, ids, is_postgres, quiet, sql
 
 import tagwell
@@ -16,7 +17,7 @@ from tagwell_engine.store.records.purges import id_hash
 from tagwell_engine.store.upgrade import upgrade
 
 COUNTS = json.loads((DUMPS / "counts.json").read_text())
-OPENER = "import sys, tagwell; input(); print(bool(tagwell.open(sys.argv[1]).migrated))"
+OPENER = "import sys, tagwell; input(); print(bool(tagwell.open(sys.argv[1]).store.migrated))"
 
 
 @pytest.fixture
@@ -24,17 +25,6 @@ def old(location):
     load_format_1(location)
     assert sql(location, "SELECT value FROM tw_meta WHERE name = 'format'") == [("1",)]
     return location
-
-
-def schema(location):
-    if not is_postgres(location):
-        return sorted(sql(location, "SELECT name, sql FROM sqlite_master"), key=repr)
-    columns = (
-        "SELECT table_name, column_name, ordinal_position, data_type, is_nullable, collation_name "
-        "FROM information_schema.columns WHERE table_schema = 'public'"
-    )
-    indexes = "SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'"
-    return sorted(sql(location, columns) + sql(location, indexes), key=repr)
 
 
 def versions(archive):
@@ -45,15 +35,15 @@ def versions(archive):
 
 def test_opening_migrates_once_and_counts_every_table(old):
     with quiet(old) as memory:
-        report = memory.migrated
-        assert memory.status().format == 3
-    assert (report.from_format, report.to_format) == (1, 3)
+        report = memory.store.migrated
+        assert memory.status().format == 4
+    assert (report.from_format, report.to_format) == (1, 4)
     counts = {count.table: (count.before, count.after) for count in report.tables}
     assert counts["tw_records"] == (COUNTS["tw_records"], COUNTS["tw_records"])
     assert counts["tw_history"] == (COUNTS["tw_history"], COUNTS["tw_history"] - 1)
     assert (counts["tw_purges"], counts["tw_links"]) == ((None, 1), (None, 0))
     with quiet(old) as memory:
-        assert memory.migrated is None
+        assert memory.store.migrated is None
 
 
 def test_old_data_reads_whole_and_gains_links(old, database, tmp_path):
@@ -81,7 +71,7 @@ def test_links_that_an_old_store_held_enter_the_graph(old, adopt):
 
 def test_an_old_archive_restores(memory, database):
     memory.restore(DUMPS / f"{database}.archive.jsonl", all_namespaces=True)
-    assert memory.namespaces() == {"default": 31, "other": 1}
+    assert memory.store.namespaces() == {"default": 31, "other": 1}
     assert len(memory.history("turn1")) == 2
 
 
@@ -100,11 +90,11 @@ def test_a_read_only_store_is_not_migrated(old):
 
 
 def test_a_count_that_differs_undoes_the_migration(old, monkeypatch):
-    def lossy(session, advance, step=migrations.STEPS[3]):
+    def lossy(session, advance, step=migrations.STEPS[1]):
         step(session, advance)
         session.execute("DELETE FROM tw_history")
 
-    monkeypatch.setitem(migrations.STEPS, 3, lossy)
+    monkeypatch.setitem(migrations.STEPS, 1, lossy)
     before = all_rows(old)
     with pytest.raises(tagwell.StoreError, match=f"undone.*had {COUNTS['tw_history']} rows"):
         tagwell.open(old)
@@ -121,7 +111,7 @@ def test_a_killed_migration_leaves_format_one(old):
     assert subprocess.run([sys.executable, "-c", dying, old]).returncode == -9
     assert all_rows(old) == before
     with quiet(old) as memory:
-        assert memory.migrated
+        assert memory.store.migrated
 
 
 def test_of_two_processes_that_open_at_once_one_migrates(old):

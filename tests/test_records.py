@@ -29,7 +29,7 @@ def test_a_record_comes_back_as_it_was_given(memory):
 
 
 def test_each_tag_names_the_plugin_version_that_made_it(memory):
-    record = memory.add("Contracts for PROJ-2021 renew on 1 March 2027.")
+    record = memory.add("Contracts for PROJ-2021 renew on 1 March 2027, at $500.")
     versions = {plugin.name: plugin.version for plugin in memory.status().plugins}
     tags = memory.tags(record.id)
     assert {(tag.plugin, tag.plugin_version) for tag in tags} == set(versions.items())
@@ -121,7 +121,7 @@ def test_namespaces_share_nothing(memory, location):
     with quiet(location, namespace="other") as other:
         assert other.search("apples") == []
         other.add_many([{"id": "a", "content": "plums"}, *["apples"] * 20])
-        assert other.namespaces() == {"default": 2, "other": 21}
+        assert other.store.namespaces() == {"default": 2, "other": 21}
     assert memory.get("a").content == "apples"
     assert [hit.score for hit in memory.search("apples")] == [score]
 

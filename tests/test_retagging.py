@@ -18,6 +18,9 @@ from support.stores import (
 
 import tagwell
 
+# Many of these tests open a store with fewer plugins than it has.
+pytestmark = pytest.mark.filterwarnings("ignore:the store keeps its own profile")
+
 RECORDS = [{"id": f"r{n}", "content": f"apple n{n}"} for n in range(30)]
 
 # Its module's `gate`, `entered` and `seen` let a test hold it up and watch it.
@@ -104,10 +107,11 @@ def test_only_the_changed_plugin_runs_again(location, tmp_path, distributions):
     assert plugin.seen == ["apples"]
 
 
-def test_a_changed_setting_makes_tags_stale(memory, location, tmp_path):
+def test_a_changed_setting_makes_tags_stale(memory, location):
     memory.add("Due on 1 March 2027", id="a")
-    tokyo = "plugins: [wordnet, {name: chrono, settings: {timezone: Asia/Tokyo}}]"
-    with quiet(location, profile=write_profile(tmp_path, tokyo)) as moved:
+    others = [plugin.name for plugin in memory.status().plugins if plugin.name != "chrono"]
+    tokyo = {"plugins": [*others, {"name": "chrono", "settings": {"timezone": "Asia/Tokyo"}}]}
+    with quiet(location, profile=tokyo) as moved:
         assert (counts(moved, "chrono"), counts(moved, "wordnet")) == ((0, 1, 0), (1, 0, 0))
         moved.retag()
         assert ids(moved.timeline(about="2027-02-28T16:00Z")) == ["a"]
@@ -164,7 +168,7 @@ def test_an_older_plugin_leaves_newer_tags_alone_unless_forced(version_one, dist
 def test_a_process_whose_profile_was_replaced_stops(version_one, distributions):
     distributions.upgrade("words", words_plugin("v2:"), "2.0")
     with quiet(version_one) as first, quiet(version_one, profile="default") as second:
-        second.retag()
+        second.retag(switch=True)
         assert first.retag(prune=True).derived == 0
         assert counts(second, "literal") == (30, 0, 0)
 

@@ -10,7 +10,6 @@ import pytest
 from support.stores import ids, quiet
 
 import tagwell
-from tagwell.contracts.errors import ConflictError
 
 
 def test_if_version_refuses_a_write_to_a_record_that_has_changed(memory):
@@ -23,8 +22,9 @@ def test_if_version_refuses_a_write_to_a_record_that_has_changed(memory):
         lambda: memory.delete("r", if_version=1),
         lambda: memory.delete("r", purge=True, if_version=1),
     ):
-        with pytest.raises(ConflictError):
+        with pytest.raises(tagwell.ConflictError):
             stale()
+    assert memory.delete(["r"], purge=True, if_version={"r": 1}) == 0
     assert memory.delete("r", if_version=2) == memory.delete("r", purge=True, if_version=3) == 1
 
 

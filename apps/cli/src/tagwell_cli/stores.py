@@ -3,7 +3,7 @@
 import sys
 from typing import Annotated
 
-from tagwell import TagwellError
+from tagwell import NotFoundError, TagwellError
 from tagwell_cli import terminal
 from tagwell_cli.opening import open_store, opened
 from tagwell_cli.options import Common
@@ -11,6 +11,7 @@ from tagwell_cli.parameters import Argument, Option, UsageError
 from tagwell_cli.terminal import counted, plain
 
 NAMES_SHOWN = 10
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the file, whatever it holds.")]
 
 
 def export(
@@ -18,6 +19,7 @@ def export(
     file: Annotated[
         str, Argument(metavar="FILE", help="The archive to write, or - for standard output.")
     ],
+    overwrite: Overwrite = False,
 ) -> None:
     """Write records and their history, without tags, to an archive.
 
@@ -26,8 +28,11 @@ def export(
     if not file:
         raise UsageError("the file's name is empty")
     with opened(common, adopt=False) as memory, terminal.writing():
+        name = memory.namespace
+        if not (common.all_namespaces or name in memory.store.namespaces(name)):
+            raise NotFoundError(f"the store has no namespace named {name!r}")
         target = sys.stdout.buffer if file == "-" else file
-        report = memory.export(target, all_namespaces=common.all_namespaces)
+        report = memory.export(target, all_namespaces=common.all_namespaces, overwrite=overwrite)
     said = f"exported {counted(report.records, 'record')}, {counted(report.versions, 'version')}"
     if file in ("-", "/dev/stdout"):
         terminal.note(said)
@@ -36,7 +41,9 @@ def export(
 
 
 def backup(
-    common: Common, file: Annotated[str, Argument(metavar="FILE", help="The copy to write.")]
+    common: Common,
+    file: Annotated[str, Argument(metavar="FILE", help="The copy to write.")],
+    overwrite: Overwrite = False,
 ) -> None:
     """Copy the whole store, tags included, to a SQLite file.
 
@@ -45,7 +52,7 @@ def backup(
     if file in ("", "-"):
         raise UsageError("a backup needs a file's name; 'tagwell export -' writes to a pipe")
     with open_store(common, adopt=False) as store:
-        path = store.backup(file)
+        path = store.backup(file, overwrite=overwrite)
     row = {"path": str(path), "bytes": path.stat().st_size}
     terminal.show_each([row], lambda _: [plain(f"backed up to {path}")], common.json)
 
@@ -107,7 +114,7 @@ def migrate(common: Common) -> None:
     Shows each table's rows before and after.
     """
     with opened(common, adopt=True) as memory:
-        if not (report := memory.migrated):
+        if not (report := memory.store.migrated):
             terminal.note(f"the store already has format {memory.status().format}")
             return
         terminal.show_table(

@@ -22,7 +22,9 @@ def status(common: Common) -> None:
 def namespaces(common: Common) -> None:
     """List the store's namespaces, each with its number of records."""
     with opened(common, adopt=False) as memory:
-        rows = [{"namespace": name, "records": size} for name, size in memory.namespaces().items()]
+        rows = [
+            {"namespace": name, "records": size} for name, size in memory.store.namespaces().items()
+        ]
     terminal.show_table(
         rows,
         {"namespace": lambda row: row["namespace"], "records": lambda row: row["records"]},
@@ -39,17 +41,22 @@ def retag(
     force: Annotated[
         bool, Option("--force", help="Derive every tag again, even over a newer plugin's.")
     ] = False,
+    switch: Annotated[
+        bool, Option("--switch", help="Make --profile the store's, even if it has fewer plugins.")
+    ] = False,
     prune: Annotated[
-        bool, Option("--prune", help="Drop the tags of plugins that have left the profile.")
+        bool, Option("--prune", help="Switch, and drop the tags of plugins that have left.")
     ] = False,
 ) -> None:
     """Derive every stale or failed tag now.
 
     Covers all namespaces unless one is named. The exit status is 1 if a plugin fails on a record.
     """
-    with opened(common, adopt=not dry_run) as memory, progress_bar("Tagging") as advance:
+    adopt = not (dry_run or switch or prune)
+    with opened(common, adopt=adopt) as memory, progress_bar("Tagging") as advance:
         report = memory.retag(
             force=force,
+            switch=switch,
             prune=prune,
             dry_run=dry_run,
             all_namespaces=common.all_namespaces,

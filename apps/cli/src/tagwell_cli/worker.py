@@ -3,6 +3,7 @@
 import importlib
 import os
 import signal
+import subprocess
 import sys
 import time
 from contextlib import closing
@@ -30,7 +31,10 @@ def worker(common: Common) -> None:
             running.until_upgraded()
     except KeyboardInterrupt:
         return
-    os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+    command = [sys.executable, *sys.orig_argv[1:]]
+    if sys.platform == "win32":  # There, execv splits arguments at spaces and leaves the console.
+        sys.exit(subprocess.call(command))
+    os.execv(sys.executable, command)
 
 
 class _Worker:

@@ -27,15 +27,7 @@ class Record(Serializable):
     """The id of the record that has taken this one's place."""
     expires_at: datetime | None = None
 
-    def to_json(self) -> dict[str, Any]:
-        """The fields as JSON values. The last four are left out unless they are set."""
-        fields = Serializable.to_json(self)
-        for name in "data", "superseded_by", "expires_at":
-            if fields[name] is None:
-                del fields[name]
-        if not self.supersedes:
-            del fields["supersedes"]
-        return fields
+    _OPTIONAL = ("data", "supersedes", "superseded_by", "expires_at")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

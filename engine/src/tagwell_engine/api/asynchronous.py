@@ -1,17 +1,16 @@
 """`AsyncStore` and its parts: each method runs its synchronous twin on a thread."""
 
 import asyncio
-import contextvars
 import threading
+import weakref
 from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial, wraps
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
 from tagwell.contracts.errors import StoreError
 from tagwell.contracts.text import checked_name
-from tagwell_engine.api.memory import Memory
-from tagwell_engine.api.store import DEFAULT_NAMESPACE, Store
+from tagwell_engine.api.store import DEFAULT_NAMESPACE, Memory, Store
+from tagwell_engine.api.threads import Threads
 from tagwell_engine.graph.operators import Graph
 from tagwell_engine.store.databases.pool import after_fork
 from tagwell_engine.store.state import State
@@ -20,8 +19,6 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Twin = TypeVar("Twin")
 Twin_co = TypeVar("Twin_co", covariant=True)
-
-THREADS = 8
 
 
 class _Threads:
@@ -33,19 +30,21 @@ class _Threads:
         after_fork(self._make_pools)
 
     def _make_pools(self) -> None:
-        self._reads = ThreadPoolExecutor(THREADS, "tagwell-read")
-        self._writes = ThreadPoolExecutor(THREADS, "tagwell-write")
+        self._reads, self._writes = Threads("tagwell-read"), Threads("tagwell-write")
+        for pool in self._reads, self._writes:
+            weakref.finalize(self, pool.end).atexit = False
 
-    async def run(self, call: Callable[[], Result], *, writes: bool) -> Result:
+    async def run(
+        self, call: Callable[[], Result], namespace: str | None, *, writes: bool
+    ) -> Result:
         if self._closed:
             raise StoreError("the store is closed")
-        pool = self._writes if writes else self._reads
-        return await asyncio.wrap_future(pool.submit(contextvars.copy_context().run, call))
+        return await (self._writes if writes else self._reads).run(call, namespace)
 
     async def close(self, then: Callable[[], None]) -> None:
         def finish() -> None:
-            self._reads.shutdown()
-            self._writes.shutdown()
+            self._writes.close()
+            self._reads.close()
             then()
 
         self._closed = True
@@ -53,9 +52,15 @@ class _Threads:
 
 
 class _Async(Generic[Twin_co]):
-    def __init__(self, threads: _Threads, twin: Callable[[], Twin_co]) -> None:
+    def __init__(
+        self, threads: _Threads, twin: Callable[[], Twin_co], namespace: str | None = None
+    ) -> None:
         self._threads = threads
         self._twin = twin
+        self._namespace = namespace
+
+    async def _run(self, call: Callable[[], Result], *, writes: bool = False) -> Result:
+        return await self._threads.run(call, self._namespace, writes=writes)
 
 
 def _awaited(
@@ -65,7 +70,7 @@ def _awaited(
     async def call(
         self: _Async[Twin], /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
-        return await self._threads.run(lambda: method(self._twin(), *args, **kwargs), writes=writes)
+        return await self._run(lambda: method(self._twin(), *args, **kwargs), writes=writes)
 
     return call
 
@@ -85,7 +90,7 @@ class AsyncState(_Async[State]):
             key: The entry's key.
             default: What to return if it is not there.
         """
-        return await self._threads.run(lambda: self._twin().get(key, default), writes=False)
+        return await self._run(lambda: self._twin().get(key, default))
 
 
 class AsyncGraph(_Async[Graph]):
@@ -103,10 +108,10 @@ class AsyncMemory(_Async[Memory]):
     """A `Memory` whose methods are awaited. Get one from `AsyncStore.namespace`."""
 
     def __init__(self, store: "AsyncStore", namespace: str) -> None:
-        super().__init__(store._threads, lambda: store.sync_store.namespace(namespace))
+        super().__init__(store._threads, lambda: store.sync_store.namespace(namespace), namespace)
         self.store = store
         self.namespace = namespace
-        self.graph = AsyncGraph(store._threads, lambda: store.sync_store.namespace(namespace).graph)
+        self.graph = AsyncGraph(store._threads, lambda: self._twin().graph, namespace)
 
     add = _awaited(Memory.add, writes=True)
     add_many = _awaited(Memory.add_many, writes=True)
@@ -137,6 +142,7 @@ class AsyncMemory(_Async[Memory]):
     similar = _awaited(Memory.similar)
     timeline = _awaited(Memory.timeline)
     histogram = _awaited(Memory.histogram)
+    fields = _awaited(Memory.fields)
     counts = _awaited(Memory.counts)
     snippet = _awaited(Memory.snippet)
     when = _awaited(Memory.when)
@@ -151,7 +157,7 @@ class AsyncMemory(_Async[Memory]):
         Args:
             scope: A name that keeps your keys apart from other programs'.
         """
-        return AsyncState(self._threads, lambda: self._twin().state(scope))
+        return AsyncState(self._threads, lambda: self._twin().state(scope), self.namespace)
 
 
 class AsyncStore(_Async[Store]):
@@ -171,7 +177,7 @@ class AsyncStore(_Async[Store]):
 
     async def __aenter__(self) -> Self:
         try:
-            await self._threads.run(self._opener, writes=True)
+            await self._run(self._opener, writes=True)
         except BaseException:
             await self.close()
             raise
@@ -205,6 +211,10 @@ class AsyncStore(_Async[Store]):
         """
         return AsyncState(self._threads, lambda: self.sync_store.state(scope))
 
+    def health(self) -> list[str]:
+        """As `Store.health`. It is not awaited, so that it answers while every thread is busy."""
+        return self._opener.store.health() if self._opener.store else []
+
     namespaces = _awaited(Store.namespaces)
     erase = _awaited(Store.erase, writes=True)
     compact = _awaited(Store.compact, writes=True)
@@ -218,15 +228,15 @@ class _Opener:
 
     def __init__(self, open_store: Callable[[], Store]) -> None:
         self._open_store = open_store
-        self._store: Store | None = None
+        self.store: Store | None = None
         self._lock = threading.Lock()
 
     def __call__(self) -> Store:
         with self._lock:
-            if self._store is None:
-                self._store = self._open_store()
-            return self._store
+            if self.store is None:
+                self.store = self._open_store()
+            return self.store
 
     def close(self) -> None:
-        if self._store is not None:
-            self._store.close()
+        if self.store is not None:
+            self.store.close()

@@ -1,27 +1,37 @@
 """Choosing the records that a call of `delete` means."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import chain
 
 import numpy as np
 
+from tagwell.contracts.errors import InputError
 from tagwell.contracts.rows import WRITTEN, Row
 from tagwell.contracts.text import checked_name, checked_texts
-from tagwell.pipeline.pipeline import Pipeline
+from tagwell_engine.pipeline.pipeline import Pipeline
 from tagwell_engine.search.filters import RecordFilter
 from tagwell_engine.store.databases.scratch import Scratch
 from tagwell_engine.store.indexes.terms.view import IndexView
 from tagwell_engine.store.storage import Storage
 from tagwell_engine.store.tables import Tables
+from tagwell_engine.writing.arguments import checked_version
 from tagwell_engine.writing.batches import in_batches
 from tagwell_engine.writing.edits import Delete, Edit, Merge, Purge
 from tagwell_engine.writing.writer import Writer, counted
 
 
-def by_id(ids: str | Iterable[str], if_version: int | None, *, purge: bool) -> list[Delete]:
+def by_id(
+    ids: str | Iterable[str], if_version: int | Mapping[str, int] | None, *, purge: bool
+) -> list[Delete]:
+    kind = Purge if purge else Delete
+    if isinstance(ids, str):
+        return [kind(checked_name(ids, "id"), if_version=checked_version(if_version))]
+    versions = {} if if_version is None else if_version
+    if not isinstance(versions, Mapping):
+        raise InputError("for a list of ids, if_version maps each id to its version")
     checked = [checked_name(each, "id") for each in checked_texts(ids, "id")]
-    return [(Purge if purge else Delete)(each, if_version=if_version) for each in checked]
+    return [kind(each, checked_version(versions.get(each))) for each in checked]
 
 
 def by_filter(

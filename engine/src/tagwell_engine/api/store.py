@@ -1,4 +1,4 @@
-"""`Store`: the connections, the plugins, the cache and the background worker."""
+"""`Store`, and `Memory`, which is one of its namespaces and has its methods in `operations/`."""
 
 import os
 import weakref
@@ -8,19 +8,26 @@ from typing import Self
 
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.pages import checked_count
-from tagwell.contracts.reports import Compacted
+from tagwell.contracts.reports import Compacted, Migrated
 from tagwell.contracts.text import checked_name
-from tagwell.pipeline.cues import cue_naming
-from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.profile import ProfileSource, load_profile
-from tagwell.pipeline.remembered import recall_pipeline, remember
-from tagwell_engine.api.memory import Memory
+from tagwell_engine.api.operations.contexts import ContextOperations
+from tagwell_engine.api.operations.files import FileOperations
+from tagwell_engine.api.operations.listing import ListingOperations
+from tagwell_engine.api.operations.records import RecordOperations
+from tagwell_engine.api.operations.transfer import TransferOperations
+from tagwell_engine.api.operations.upkeep import UpkeepOperations
+from tagwell_engine.api.runtime import Runtime
+from tagwell_engine.graph.operators import Graph
+from tagwell_engine.pipeline.cues import cue_naming
+from tagwell_engine.pipeline.pipeline import Pipeline
+from tagwell_engine.pipeline.remembered import recall_pipeline, remember
 from tagwell_engine.store.meta import read_meta
 from tagwell_engine.store.namespaces import all_namespaces
 from tagwell_engine.store.state import State
 from tagwell_engine.store.storage import Storage
 from tagwell_engine.upkeep import adoption
-from tagwell_engine.upkeep.background import Worker
+from tagwell_engine.writing.arguments import checked_flag
 
 DEFAULT_NAMESPACE = "default"
 CACHE_BYTES = 256 << 20
@@ -32,7 +39,7 @@ class Store:
     Args:
         store: A SQLite file or a `postgresql://` URL; by default, a file in your data folder.
         profile: A shipped name, a YAML file or a mapping. The store adopts it, and uses it from
-            then on when none is given.
+            then on when none is given, unless that would drop a plugin: see `Memory.retag`.
         create: Create the store if there is none.
         read_only: Refuse writes, and never migrate or re-tag.
         adopt: If false, the store's own profile and plugin versions stay as they are.
@@ -57,7 +64,9 @@ class Store:
         lock_timeout: float | None = None,
         progress: Callable[[int, int], None] | None = None,
     ) -> None:
-        self._chose_profile = profile is not None
+        flags = {"create": create, "read_only": read_only, "adopt": adopt}
+        for name, flag in flags.items():
+            checked_flag(flag, name)
         # Loaded first, so that a bad profile creates no store.
         chosen = None if profile is None else Pipeline(load_profile(profile))
         self._storage = storage = Storage(
@@ -69,12 +78,13 @@ class Store:
             progress=progress,
         )
         try:
-            self._pipeline = chosen or recall_pipeline(storage.profile)
-            storage.cues = cue_naming(self._pipeline.parser)
+            pipeline = chosen or recall_pipeline(storage.profile)
+            storage.cues = cue_naming(pipeline.parser)
             if adopt and not read_only:
-                adoption.adopt(storage, self._pipeline, chosen=self._chose_profile)
+                adoption.adopt(storage, pipeline, chosen=chosen is not None)
             elif not read_only:
                 adoption.fill_graph(storage)
+            self._runtime = Runtime(storage, pipeline, chose_profile=chosen is not None)
         except BaseException:
             storage.close()
             raise
@@ -83,12 +93,11 @@ class Store:
         self.read_only = read_only
         self.migrated = storage.migrated
         """What opening did to a store of an older format, if it was one."""
-        self._worker = Worker(storage, self._pipeline)
         # Also runs when a store that nobody closed is collected, or at exit.
-        self._close = weakref.finalize(self, _close, self._worker, storage)
+        self._close = weakref.finalize(self, self._runtime.close)
         if background and not read_only:
             names = [background] if isinstance(background, str) else background
-            self._worker.start(set(names) if isinstance(names, Collection) else None)
+            self._runtime.worker.start(set(names) if isinstance(names, Collection) else None)
 
     def __enter__(self) -> Self:
         return self
@@ -103,7 +112,7 @@ class Store:
         """Stop background work and close the connections. Unfinished tags are made next time."""
         self._close()
 
-    def namespace(self, name: str = DEFAULT_NAMESPACE) -> Memory:
+    def namespace(self, name: str = DEFAULT_NAMESPACE) -> "Memory":
         """An isolated set of records. This does no I/O: the first write creates the namespace.
 
         Args:
@@ -117,7 +126,7 @@ class Store:
         Args:
             prefix: Only those whose names start so.
         """
-        with self._storage.surveying() as session:
+        with self._storage.reading_store() as session:
             found = all_namespaces(session, _checked_prefix(prefix))
         return {namespace.name: namespace.records for namespace in found}
 
@@ -149,25 +158,75 @@ class Store:
         """Give the space of deleted data back to the disk. Writers wait meanwhile."""
         return self._storage.compact()
 
-    def backup(self, path: str | os.PathLike[str]) -> Path:
+    def backup(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
         """Copy the whole store, from one snapshot, to a SQLite file, and return that file's path.
 
         Args:
-            path: The file. One that exists is replaced once the copy is whole.
+            path: The file. An earlier backup of this store is replaced once the copy is whole.
+            overwrite: Replace any other file too.
         """
         from tagwell_engine.archive.backup import back_up
 
-        return back_up(self._storage, path)
+        return back_up(self._storage, path, overwrite=checked_flag(overwrite, "overwrite"))
 
     def poll(self) -> None:
         """Have the background worker look for tags that other processes have left stale."""
-        self._worker.survey()
+        self._runtime.worker.survey()
+
+    def health(self) -> list[str]:
+        """What is wrong with this process, such as calls that a plugin holds up. It does no I/O."""
+        return self._runtime.problems()
 
     def profile_changed(self) -> bool:
         """Whether the store has adopted another profile than the one that this process runs."""
-        own = (not self._chose_profile and self._storage.profile) or remember(self._pipeline)
-        with self._storage.surveying() as session:
+        recalled = not self._runtime.chose_profile and self._storage.profile
+        own = recalled or remember(self._runtime.pipeline)
+        with self._storage.reading_store() as session:
             return read_meta(session).get("profile") != own
+
+
+class Memory(
+    RecordOperations,
+    ContextOperations,
+    ListingOperations,
+    UpkeepOperations,
+    TransferOperations,
+    FileOperations,
+):
+    """One namespace of a store, from `Store.namespace` or `tagwell.open`. Threads may share it."""
+
+    def __init__(self, store: Store, namespace: str, *, owns_store: bool = False) -> None:
+        super().__init__(store._runtime, namespace)
+        self.store = store
+        self._owns_store = owns_store
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Memory {self.namespace!r} in {self.store.label}>"
+
+    def namespaces(self) -> dict[str, int]:
+        """Each namespace of the store, with its number of records."""
+        return self.store.namespaces()
+
+    def close(self) -> None:
+        """Close the store if it came from `tagwell.open`. A shared `Store` stays open."""
+        if self._owns_store:
+            self.store.close()
+
+    @property
+    def graph(self) -> Graph:
+        """The cue-tag-content graph of this namespace."""
+        return Graph(self._storage, self.namespace, self._pipeline, self.search)
+
+    @property
+    def migrated(self) -> Migrated | None:
+        """What opening did to a store of an older format, if it was one."""
+        return self.store.migrated
 
 
 def open(  # noqa: A001
@@ -222,8 +281,3 @@ def default_store() -> Path:
 
 def _checked_prefix(prefix: str) -> str:
     return prefix if prefix == "" else checked_name(prefix, "prefix")
-
-
-def _close(worker: Worker, storage: Storage) -> None:
-    worker.stop()
-    storage.close()

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import IO, Any
 
 import msgspec
 
-from tagwell.contracts.paths import expanded
+from tagwell.contracts.errors import InputError
+from tagwell.contracts.paths import checked_path, expanded
 from tagwell.contracts.reports import Exported
 from tagwell.contracts.rows import Row
 from tagwell_engine.archive.checksums import Checksums
@@ -18,25 +20,48 @@ from tagwell_engine.archive.lines import (
     require_binary,
     to_line,
 )
+from tagwell_engine.archive.reader import ArchiveReader
 from tagwell_engine.archive.replacing import replacing, write_errors
+from tagwell_engine.store.namespaces import all_namespaces
 from tagwell_engine.store.storage import Storage
 from tagwell_engine.store.tables import Tables
 
 
 def export(
-    storage: Storage, namespace: str | None, archive: str | os.PathLike[str] | IO[bytes]
+    storage: Storage,
+    namespace: str | None,
+    archive: str | os.PathLike[str] | IO[bytes],
+    *,
+    overwrite: bool,
 ) -> Exported:
     """`namespace=None` takes them all."""
     if not isinstance(archive, str | os.PathLike):
         require_binary(archive, "write")
         return _write(storage, namespace, archive)
-    path = expanded(archive)
+    path = expanded(checked_path(archive, "an archive"))
     with write_errors(path):
         if path.exists() and not path.is_file():  # A pipe or a device.
             with path.open("wb") as file:
                 return _write(storage, namespace, file)
-        with replacing(path, storage.label) as partial, partial.open("wb") as file:
+        objection = None if overwrite else lambda old: _objection(storage, namespace, old)
+        with replacing(path, storage.label, objection) as partial, partial.open("wb") as file:
             return _write(storage, namespace, file)
+
+
+def _objection(storage: Storage, namespace: str | None, path: Path) -> str | None:
+    """An archive may be replaced by a later one that covers as much."""
+    with path.open("rb") as file:
+        try:
+            held = ArchiveReader(file, path.name).namespaces
+        except InputError:
+            return "is not an archive"
+    if namespace and (others := [name for name in held if name != namespace]):
+        return f"holds the namespace {others[0]!r}, which this export lacks"
+    with storage.reading_store() as session:
+        stored = [each for each in all_namespaces(session) if namespace in (None, each.name)]
+    if held and not any(each.versions or each.purges for each in stored):
+        return "is an archive, and this export would be empty"
+    return None
 
 
 def _write(storage: Storage, namespace: str | None, file: IO[bytes]) -> Exported:

@@ -8,11 +8,11 @@ from itertools import groupby
 from typing import IO
 
 from tagwell.contracts.errors import InputError
-from tagwell.contracts.paths import expanded
+from tagwell.contracts.paths import checked_path, expanded
 from tagwell.contracts.reports import Imported
 from tagwell.contracts.rows import Row
-from tagwell.pipeline.executors import Executor
 from tagwell_engine.archive.reader import ArchiveReader
+from tagwell_engine.pipeline.executors import Executor
 from tagwell_engine.store.records.current import BATCH_CHARACTERS
 from tagwell_engine.writing.edits import Merge
 from tagwell_engine.writing.revising import Written
@@ -32,7 +32,7 @@ def restore(
     with ExitStack() as stack:
         if isinstance(file, str | os.PathLike):
             try:
-                file = stack.enter_context(expanded(file).open("rb"))
+                file = stack.enter_context(expanded(checked_path(file, "an archive")).open("rb"))
             except OSError as error:
                 raise InputError(f"cannot read {file}: {error.strerror}") from None
         archive = ArchiveReader(file, str(getattr(file, "name", "the archive")))

@@ -82,7 +82,7 @@ class State(MutableMapping[str, Any]):
     @contextmanager
     def _reading(self) -> Iterator[Entries]:
         """For one read."""
-        with self._storage.surveying() as session:
+        with self._storage.reading_store() as session:
             namespace = find_namespace(session, self._namespace) if self._namespace else None
             session.end_with_next_read()
             yield Entries(session, namespace, self._scope)

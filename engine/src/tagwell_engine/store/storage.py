@@ -13,7 +13,7 @@ from tagwell_engine.store.databases.connecting import Location, connect
 from tagwell_engine.store.databases.database import SCRUB_DUE, Database, Session
 from tagwell_engine.store.erasure import erase_namespace, revoke_tokens
 from tagwell_engine.store.formats import FORMAT, create_store, identify, is_current
-from tagwell_engine.store.indexes.registry import Registry, Tagger
+from tagwell_engine.store.indexes.registry import Registry, Tagger, ask_leads
 from tagwell_engine.store.indexes.terms.view import IndexView
 from tagwell_engine.store.meta import ask_meta
 from tagwell_engine.store.namespaces import (
@@ -52,6 +52,8 @@ class Storage:
         self.cues = CueNaming("none yet", node_number)
         """The `Store` sets this, once the profile's plugins are loaded."""
         self.migrated: Migrated | None = None
+        self.leads: set[tuple[int]] = set()
+        """The taggers that the store wanted its tags from, as of the last search."""
         self._taggers: dict[PluginVersion, Tagger] = {}
         try:
             with self._database.reading() as session:
@@ -97,12 +99,11 @@ class Storage:
         for each in names:
             with self.administering(each) as session:
                 records += erase_namespace(session, each)
-        self.cache.clear()
         self.scrub()
         return records
 
     @contextmanager
-    def surveying(self) -> Iterator[Session]:
+    def reading_store(self) -> Iterator[Session]:
         """A read that belongs to no namespace."""
         with self._database.reading() as session:
             yield session
@@ -124,7 +125,10 @@ class Storage:
         """A read, with a view of the namespace's index that matches its snapshot."""
         with self._database.reading() as session:
             view = IndexView.open(session, name, plugin_names, self.cache)
+            asked = ask_leads(session)
             yield Tables(session, view.namespace, self.cues), view
+            session.end_with_next_read()
+            self.leads = set(asked)
 
     @contextmanager
     def writing(self, name: str, *, create: bool = True) -> Iterator[Tables]:
@@ -153,7 +157,7 @@ class Storage:
     def taggers(self, versions: Sequence[PluginVersion]) -> list[Tagger]:
         """Their numbers, which never change. Any that is new is registered."""
         if not self._taggers.keys() >= set(versions):
-            with self.surveying() as session:
+            with self.reading_store() as session:
                 registry = Registry(session)
             if not all(map(registry.find, versions)):
                 with self.administering() as session:

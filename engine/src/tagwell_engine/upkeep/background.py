@@ -11,24 +11,22 @@ import threading
 import time
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
-from tagwell.pipeline.executors import Executor
 from tagwell.pipeline.host import LoadedPlugin
-from tagwell.pipeline.pipeline import Pipeline
+from tagwell_engine.pipeline.executors import Executor
+from tagwell_engine.pipeline.pipeline import Pipeline
 from tagwell_engine.store.databases.pool import after_fork
 from tagwell_engine.store.indexes.derivations import namespaces_behind
 from tagwell_engine.store.indexes.registry import Registry
 from tagwell_engine.store.storage import Storage
-from tagwell_engine.upkeep.sweep import Redone, Sweep, groups
+from tagwell_engine.upkeep.sweep import Redone, Sweep
+from tagwell_engine.writing.traffic import Traffic
 
 POLL_SECONDS = 1.0
 # Calls prompt a look for other processes' writes at most this often.
 SURVEY_SECONDS = 10.0
 STEP_SECONDS = 0.03
-# Threads share one interpreter, so a step waits for a lull in calls, though not for ever.
-LULL_SECONDS = 0.005
-LONGEST_WAIT_SECONDS = 0.25
 CLOSING_SECONDS = 0.5
 
 log = logging.getLogger("tagwell")
@@ -37,14 +35,13 @@ log = logging.getLogger("tagwell")
 class Worker:
     """One thread for the inline plugins, and one for each deferred plugin, since that may hang."""
 
-    def __init__(self, storage: Storage, pipeline: Pipeline) -> None:
+    def __init__(self, storage: Storage, pipeline: Pipeline, traffic: Traffic) -> None:
+        self.traffic = traffic
         self.storage = storage
         self.pipeline = pipeline
         self.only: Collection[str] | None = None
         self.stopped = threading.Event()
         self._lanes: list[_Lane] = []
-        self._calls: list[bool] = []
-        self._last_call = 0.0
         self._last_survey = time.monotonic()
         self._pid = os.getpid()
         after_fork(self._renew_events)
@@ -59,7 +56,7 @@ class Worker:
     def start(self, only: Collection[str] | None) -> None:
         """Serve the namespaces in `only`, or all of them."""
         self.only, self._pid = only, os.getpid()
-        self._lanes = [_Lane(self, plugins) for plugins in groups(self.pipeline) if plugins]
+        self._lanes = [_Lane(self, plugins) for plugins in self.pipeline.groups if plugins]
         for lane in self._lanes:
             lane.start()
 
@@ -75,10 +72,8 @@ class Worker:
     def survey(self) -> None:
         """Look for stale tags in every namespace."""
         self._last_survey = time.monotonic()
-        if self._pid != os.getpid():  # Threads do not survive a fork.
-            self._calls = []
-            if self._lanes:
-                self.start(self.only)
+        if self._lanes and self._pid != os.getpid():  # Threads do not survive a fork.
+            self.start(self.only)
         for lane in self._lanes:
             lane.survey_at = 0
             lane.woken.set()
@@ -90,31 +85,14 @@ class Worker:
                 lane.written.add(namespace)
                 lane.woken.set()
 
-    @contextmanager
-    def giving_way(self, *, wholly: bool = False) -> Iterator[None]:
-        """Mark a foreground call. `wholly` is for one that does this same work itself."""
+    def survey_if_due(self) -> None:
         if self._lanes and (
             time.monotonic() - self._last_survey > SURVEY_SECONDS or self._pid != os.getpid()
         ):
             self.survey()
-        calls = self._calls
-        calls.append(wholly)
-        try:
-            yield
-        finally:
-            self._last_call = time.monotonic()
-            calls.remove(wholly)
 
-    def wait_for_turn(self) -> bool:
-        """False once stopped."""
-        deadline = time.monotonic() + LONGEST_WAIT_SECONDS
-        # Even when idle here, pause long enough for another process to take the write lock.
-        while not self.stopped.wait(LULL_SECONDS):
-            now = time.monotonic()
-            lull = not self._calls and now - self._last_call >= LULL_SECONDS
-            if lull or (now >= deadline and True not in self._calls):
-                return True
-        return False
+    def giving_way(self) -> AbstractContextManager[object]:
+        return self.traffic.call()
 
 
 class _Lane(threading.Thread):
@@ -141,7 +119,7 @@ class _Lane(threading.Thread):
                 self._find_work()
                 if not self._sweeps:
                     self.woken.wait(POLL_SECONDS)
-                elif self._worker.wait_for_turn():
+                elif self._worker.traffic.wait_for_lull(self._worker.stopped):
                     self._step()
             except Exception as error:  # A damaged index, say, which a repair can mend meanwhile.
                 if str(error) != complaint and not self._worker.stopped.is_set():
@@ -153,7 +131,7 @@ class _Lane(threading.Thread):
         worker = self._worker
         if self._file_has_changed() or time.time() >= self.survey_at:
             self.survey_at = math.inf
-            with worker.storage.surveying() as session:
+            with worker.storage.reading_store() as session:
                 registry = Registry(session)
                 for plugin in self.plugins:
                     if registry.leading(plugin.version):
@@ -186,7 +164,7 @@ class _Lane(threading.Thread):
 
     def _sweep(self, name: str) -> Iterator[list[Redone]]:
         worker = self._worker
-        sweep = Sweep(worker.storage, name, self.plugins, STEP_SECONDS)
+        sweep = Sweep(worker.storage, worker.pipeline, name, self.plugins, STEP_SECONDS)
         yield from sweep.steps(Executor(worker.pipeline))
         with worker.storage.reading(name) as tables:
             taggers = [n for v in sweep.versions(tables) for n in tables.registry.equivalents(v)]

@@ -31,11 +31,11 @@ def check(storage: Storage, namespace: str | None, *, repair: bool) -> Checked:
 def _inspect(storage: Storage, namespace: str | None) -> Checked:
     report = Checked()
     problems, names = report.problems, list[str]()
-    with _noting(problems, "the database: "), storage.surveying() as session:
+    with _noting(problems, "the database: "), storage.reading_store() as session:
         problems += [f"the database: {' '.join(fault.split())}" for fault in session.damage()]
     if problems:  # Paging through a damaged b-tree can go round in circles.
         return report
-    with _noting(problems, "the database: "), storage.surveying() as session:
+    with _noting(problems, "the database: "), storage.reading_store() as session:
         problems += find_damaged_rows(session, WHOLE_STORE)
         problems += find_lost_store_rows(session)
     with _noting(problems, "the list of namespaces: "):
@@ -54,7 +54,7 @@ def _inspect(storage: Storage, namespace: str | None) -> Checked:
 
 
 def _repair(storage: Storage, namespace: str | None) -> None:
-    with storage.surveying() as session:
+    with storage.reading_store() as session:
         damaged = session.damage()
     if damaged:
         with storage.administering() as session:
@@ -70,7 +70,7 @@ def _repair(storage: Storage, namespace: str | None) -> None:
 
 
 def _names(storage: Storage, namespace: str | None) -> list[str]:
-    with storage.surveying() as session:
+    with storage.reading_store() as session:
         return [each.name for each in all_namespaces(session) if namespace in (None, each.name)]
 
 

@@ -10,13 +10,13 @@ from itertools import accumulate
 from tagwell.contracts.derivations import Tags
 from tagwell.contracts.reports import Retagged, TagChange
 from tagwell.contracts.times import now, to_micros
-from tagwell.pipeline.executors import Executor
-from tagwell.pipeline.pipeline import Pipeline
+from tagwell_engine.pipeline.executors import Executor
+from tagwell_engine.pipeline.pipeline import Pipeline
 from tagwell_engine.store.changes import TagChanges
 from tagwell_engine.store.indexes.registry import Registry
 from tagwell_engine.store.storage import Storage
 from tagwell_engine.upkeep.adoption import warn_if_outranked
-from tagwell_engine.upkeep.sweep import ANY_TIME, Redone, Sweep, count_pending, groups
+from tagwell_engine.upkeep.sweep import ANY_TIME, Redone, Sweep, count_pending
 from tagwell_engine.writing.writer import warn_of_failures
 
 SAMPLES = 5
@@ -40,14 +40,14 @@ class Retag:
         deferred: bool = True,
     ) -> Retagged:
         """Everything stale or failed, inline plugins first."""
-        with self.store.surveying() as session:
+        with self.store.reading_store() as session:
             registry = Registry(session)
         if not self.force:
             # The newer plugin may have come since the store was opened.
             warn_if_outranked(registry, [plugin.version for plugin in self.pipeline.plugins])
         sweeps = [
-            Sweep(self.store, name, group, 1.0, ANY_TIME, self.force, self.dry_run)
-            for group in (groups(self.pipeline) if deferred else [self.pipeline.inline])
+            Sweep(self.store, self.pipeline, name, group, 1.0, ANY_TIME, self.force, self.dry_run)
+            for group in (self.pipeline.groups if deferred else [self.pipeline.inline])
             for name in self.namespaces
         ]
         total = sum(map(self._size, sweeps))
@@ -62,7 +62,10 @@ class Retag:
         """Inline plugins only, and failures only when due."""
         deadline, due_at = time.monotonic() + seconds, to_micros(now())
         inline = self.pipeline.inline
-        sweeps = [Sweep(self.store, name, inline, seconds / 10, due_at) for name in self.namespaces]
+        sweeps = [
+            Sweep(self.store, self.pipeline, name, inline, seconds / 10, due_at)
+            for name in self.namespaces
+        ]
         report = Retagged()
         steps = self._steps(sweeps, Executor(self.pipeline), report)
         while time.monotonic() < deadline and next(steps, None) is not None:

@@ -4,7 +4,7 @@ from collections import Counter
 
 from tagwell.contracts.reports import Failed, PluginStatus, Status, TagsHeld
 from tagwell.pipeline.host import LoadedPlugin
-from tagwell.pipeline.pipeline import Pipeline
+from tagwell_engine.pipeline.pipeline import Pipeline
 from tagwell_engine.store.formats import FORMAT
 from tagwell_engine.store.storage import Storage
 from tagwell_engine.store.tables import Tables

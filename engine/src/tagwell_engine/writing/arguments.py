@@ -20,8 +20,8 @@ from tagwell.contracts.rows import pack_list
 from tagwell.contracts.tags import Interval, When
 from tagwell.contracts.text import checked_name, checked_texts
 from tagwell.contracts.times import aware, offset_of, to_micros
-from tagwell.pipeline.query_parser import QueryParser
-from tagwell.pipeline.when import read_moment
+from tagwell_engine.pipeline.query_parser import QueryParser
+from tagwell_engine.pipeline.when import read_moment
 from tagwell_engine.writing.edits import Put, Update
 
 # Content alone, a record's JSON keys, a record from another memory, or one already checked.
@@ -86,7 +86,7 @@ def checked_flag(value: bool, what: str) -> bool:
     return bool(value)
 
 
-def checked_version(number: int | None) -> int | None:
+def checked_version(number: Any) -> int | None:
     return None if number is None else checked_count(number, "if_version", 0)
 
 

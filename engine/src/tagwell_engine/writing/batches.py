@@ -1,21 +1,34 @@
 """Edits are tagged in batches, and batches of new records share a transaction."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 from tagwell.contracts.derivations import Outcome
 from tagwell.contracts.rows import Row
-from tagwell.pipeline.executors import Executor
-from tagwell.pipeline.pipeline import Job, Results
+from tagwell_engine.pipeline.executors import Executor
+from tagwell_engine.pipeline.pipeline import Job, Results
 from tagwell_engine.store.indexes.registry import Tagger
-from tagwell_engine.store.records.current import BATCH_CHARACTERS, BATCH_RECORDS
+from tagwell_engine.store.records.current import BATCH_RECORDS
 from tagwell_engine.writing.edits import Edit, Put
 
+
+class Size(NamedTuple):
+    """A batch ends at whichever of these it reaches first."""
+
+    records: int
+    characters: int
+
+
+FULL = Size(BATCH_RECORDS, 600_000)
+# A few hundredths of a second's work, for when other threads' calls may be waiting.
+SMALL = Size(64, 20_000)
 # Larger transactions write fewer index pages and segments, but keep other writers waiting.
 BATCHES_PER_COMMIT = 4
+CHARACTERS_PER_COMMIT = 2_000_000
 SECONDS_PER_COMMIT = 1.0
 
 # For each id: the state that was tagged, and what each tagger made of it.
@@ -57,17 +70,23 @@ class Batch:
         )
 
 
-def in_batches(edits: Iterable[Edit], refusals: list[Exception]) -> Iterator[list[Edit]]:
+def batch_size(*, shared: bool = False) -> Size:
+    return SMALL if shared else FULL
+
+
+def in_batches(
+    edits: Iterable[Edit], refusals: list[Exception], size: Callable[[], Size] = batch_size
+) -> Iterator[list[Edit]]:
     """If `edits` raises, the batches end and the exception is put in `refusals`."""
     batch: list[Edit] = []
-    size = 0
+    records, room = size()
     try:
         for edit in edits:
             batch.append(edit)
-            size += edit.size
-            if len(batch) >= BATCH_RECORDS or size >= BATCH_CHARACTERS:
+            room -= edit.size
+            if len(batch) >= records or room <= 0:
                 yield batch
-                batch, size = [], 0
+                batch, (records, room) = [], size()
     except Exception as refusal:
         refusals.append(refusal)
     if batch:
@@ -98,7 +117,7 @@ def in_transactions(plans: Iterable[tuple[Batch, Job]], executor: Executor) -> I
             held.append(batch)
             ids.update(own)
             size += sum([edit.size for edit in batch.edits])
-            is_full = len(held) >= BATCHES_PER_COMMIT or size >= BATCH_CHARACTERS
+            is_full = len(held) >= BATCHES_PER_COMMIT or size >= CHARACTERS_PER_COMMIT
             # Unless the executor reads ahead, the next batch may be a long time coming.
             may_wait = executor.depth > 1 and time.monotonic() < due
             if is_full or not (may_wait and batch.only_adds):

@@ -62,6 +62,8 @@ class Edit:
     """Roughly the characters that it holds."""
     needs_history = False
     """Whether `apply` is given every version, or only the latest."""
+    supersedes = False
+    """Whether it adds a record that supersedes any."""
     if_version: int | None = None
     """If set, the write is refused unless this is the id's latest version, or 0 for none."""
 
@@ -89,11 +91,12 @@ class Edit:
 class Put(Edit):
     """Make this the record's state, whether or not it exists."""
 
-    __slots__ = ("_dated", "_state", "id", "if_version", "is_new", "size")
+    __slots__ = ("_dated", "_state", "id", "if_version", "is_new", "size", "supersedes")
 
     def __init__(self, draft: Draft, if_version: int | None = None) -> None:
         self.if_version = if_version
         self.id = draft.id or os.urandom(8).hex()
+        self.supersedes = bool(draft.supersedes)
         self.is_new = draft.id is None
         self._dated = draft.written_at is not None
         data = None if draft.data is None else packed_json(draft.data, "data")

@@ -10,15 +10,23 @@ from tagwell.contracts.derivations import Outcome
 from tagwell.contracts.errors import TagwellWarning
 from tagwell.contracts.reports import Imported
 from tagwell.contracts.rows import Row, live_version
-from tagwell.pipeline.executors import Executor
-from tagwell.pipeline.pipeline import Job, Pipeline
+from tagwell_engine.pipeline.executors import Executor
+from tagwell_engine.pipeline.pipeline import Job, Pipeline
 from tagwell_engine.store.changes import Changes, Revision
 from tagwell_engine.store.indexes.registry import Tagger
 from tagwell_engine.store.records import purges
 from tagwell_engine.store.records.current import Live, read_lives
 from tagwell_engine.store.records.purges import Marker
 from tagwell_engine.store.storage import Storage
-from tagwell_engine.writing.batches import Batch, Tagged, in_batches, in_transactions, tags_by_id
+from tagwell_engine.writing.batches import (
+    Batch,
+    Size,
+    Tagged,
+    batch_size,
+    in_batches,
+    in_transactions,
+    tags_by_id,
+)
 from tagwell_engine.writing.edits import Clock, Edit, Merge, Put
 from tagwell_engine.writing.revising import (
     Written,
@@ -28,6 +36,7 @@ from tagwell_engine.writing.revising import (
     revise,
     stored_versions,
 )
+from tagwell_engine.writing.traffic import Traffic
 
 # A record's current version, if it has one, and its new state.
 Change = tuple[Row | None, Row]
@@ -48,46 +57,62 @@ class Writer:
         storage: Storage,
         namespace: str,
         pipeline: Pipeline,
+        traffic: Traffic | None = None,
         on_commit: Callable[[str, bool], None] = lambda namespace, failed: None,
     ) -> None:
         """`on_commit` is told the namespace, and whether a plugin failed."""
         storage.require_writable()
+        self._traffic = traffic or Traffic()
+        self._has_purged = False
         self._storage = storage
         self._namespace = namespace
         self._pipeline = pipeline
         self._on_commit = on_commit
         self._taggers = storage.taggers([plugin.version for plugin in pipeline.inline])
 
-    def write(
-        self, edits: Iterable[Edit], executor: Executor | None = None, *, strict: bool = False
-    ) -> Iterator[Written]:
-        """Commit in batches. If `edits` raises, all that came before is stored first.
-
-        With `strict`, a record may supersede only records that exist.
-        """
+    def write(self, edits: Iterable[Edit], executor: Executor | None = None) -> Iterator[Written]:
+        """Commit in batches. If `edits` raises, all that came before is stored first."""
         refusals: list[Exception] = []
-        yield from self._write(in_batches(edits, refusals), executor, strict)
+        yield from self._write(self._paced(edits, refusals), executor, strict=False)
         if refusals:
             raise refusals[0]
 
-    def write_together(self, edits: list[Edit]) -> Iterator[Written]:
-        """In one transaction, however large."""
-        return self._write([edits], None, strict=False)
+    def write_together(
+        self, edits: list[Edit], executor: Executor | None = None
+    ) -> Iterator[Written]:
+        """In one transaction, in which a record may supersede only records that exist."""
+        return self._write([edits], executor, strict=True)
+
+    def _paced(self, edits: Iterable[Edit], refusals: list[Exception]) -> Iterator[list[Edit]]:
+        def size() -> Size:
+            # Each transaction of a purge reads the whole term index, so those must be few.
+            return batch_size(shared=self._traffic.is_shared() and not self._has_purged)
+
+        for number, batch in enumerate(in_batches(edits, refusals, size)):
+            if number:
+                self._traffic.let_short_calls_finish()
+            yield batch
 
     def _write(
-        self, batches: Iterable[list[Edit]], executor: Executor | None, strict: bool
+        self, batches: Iterable[list[Edit]], executor: Executor | None, *, strict: bool
     ) -> Iterator[Written]:
         plans = map(self._plan, batches)
-        for batch in in_transactions(plans, executor or Executor(self._pipeline)):
-            retagged: Tagged = {}
-            while True:
-                try:
-                    written = self._commit(batch, retagged, strict)
-                    break
-                except _Untagged as untagged:
-                    again = self._job(untagged.changes)
-                    retagged |= tags_by_id(self._taggers, again, self._pipeline.run(again))
-            yield from written
+        try:
+            for batch in in_transactions(plans, executor or Executor(self._pipeline)):
+                yield from self._tag_and_commit(batch, strict)
+        finally:
+            if self._has_purged:
+                self._has_purged = False
+                self._storage.scrub()
+
+    def _tag_and_commit(self, batch: Batch, strict: bool) -> list[Written]:
+        retagged: Tagged = {}
+        while True:
+            try:
+                return self._commit(batch, retagged, strict)
+            except _Untagged as untagged:
+                again = self._job(untagged.changes)
+                retagged |= tags_by_id(self._taggers, again, self._pipeline.run(again))
 
     def merge_purges(self, markers: Sequence[Marker]) -> Iterator[Written]:
         """Take in a peer's purge markers. The ids that they hash are found by reading every id."""
@@ -117,7 +142,7 @@ class Writer:
         """The job that tags the edits' expected states, and the docs that they may change."""
         lives: list[Live] = []
         if ids := [edit.id for edit in edits if not (type(edit) is Put and edit.is_new)]:
-            with self._storage.surveying() as session:
+            with self._storage.reading_store() as session:
                 lives = read_lives(session, self._namespace, ids)
         rows = {live.row.id: live.row for live in lives}
         states = {edit.id: edit.expected(rows.get(edit.id)) for edit in edits}
@@ -164,8 +189,7 @@ class Writer:
                 if rows := changes.save_records(superseded, edges):
                     written = [(effect, row and rows.get(row.id, row)) for effect, row in written]
             tables.namespace.last_sequence = clock.sequence
-        if changes.purges:
-            self._storage.scrub()
+        self._has_purged |= changes.purges
         self._on_commit(self._namespace, bool(failures))
         for name, failed in failures.items():
             warn_of_failures(name, failed)

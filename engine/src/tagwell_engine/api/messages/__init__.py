@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from tagwell.contracts.drafts import Draft, Properties, checked_properties
 from tagwell.contracts.errors import InputError
-from tagwell.pipeline.query_parser import QueryParser
 from tagwell_engine.api.messages.resending import new_turns
 from tagwell_engine.api.messages.shapes import Turn, turns_of
+from tagwell_engine.pipeline.query_parser import QueryParser
 from tagwell_engine.store.tables import Tables
 from tagwell_engine.writing.arguments import draft_of
 

@@ -1,6 +1,6 @@
 """Writing records, and reading them by id."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from types import EllipsisType
 from typing import Any, Unpack
 
@@ -12,12 +12,12 @@ from tagwell.contracts.records import Record, Version
 from tagwell.contracts.reports import Imported
 from tagwell.contracts.tags import DerivedTag, When
 from tagwell.contracts.text import checked_name, checked_texts
-from tagwell.pipeline.executors import Executor, executor_for
-from tagwell.pipeline.when import read_when
 from tagwell_engine.api import deleting
 from tagwell_engine.api.operations.base import Operations
 from tagwell_engine.api.versions import deleted_page, history_page
 from tagwell_engine.lookups import record_at, tags_of
+from tagwell_engine.pipeline.executors import Executor, executor_for
+from tagwell_engine.pipeline.when import read_when
 from tagwell_engine.search.around import records_around
 from tagwell_engine.search.filters import RecordFilter
 from tagwell_engine.store.records import purges
@@ -101,7 +101,7 @@ class RecordOperations(Operations):
             jobs: How many processes derive tags. None is one for each core.
             dask: The address of a Dask scheduler to derive tags on.
         """
-        edits = list(puts(records, self._pipeline.parser))
+        edits: list[Edit] = list(puts(records, self._pipeline.parser))
         with executor_for(self._pipeline, jobs, dask) as executor:
             return self._records(edits, executor)
 
@@ -115,7 +115,10 @@ class RecordOperations(Operations):
             jobs: How many processes derive tags. None is one for each core.
             dask: The address of a Dask scheduler to derive tags on.
         """
-        with self._writer() as writer, executor_for(self._pipeline, jobs, dask) as executor:
+        with (
+            self._writer(kind="bulk") as writer,
+            executor_for(self._pipeline, jobs, dask) as executor,
+        ):
             return counted(writer.write(puts(records, self._pipeline.parser), executor))
 
     def update(
@@ -177,7 +180,7 @@ class RecordOperations(Operations):
         *,
         purge: bool = False,
         dry_run: bool = False,
-        if_version: int | None = None,
+        if_version: int | Mapping[str, int] | None = None,
         **filters: Unpack[Filters],
     ) -> int:
         """Delete records by id, or all that pass some filters, and say how many.
@@ -187,11 +190,12 @@ class RecordOperations(Operations):
             purge: Erase their history too, for good. Filters then reach deleted records as well.
             dry_run: Only count them.
             if_version: Raise `ConflictError` unless this is the last version of the one id.
+                For a list of ids, their versions by id: any that has changed is left alone.
             filters: Which records to delete, past ones included; see `Filters`.
         """
         purge, dry_run = checked_flag(purge, "purge"), checked_flag(dry_run, "dry_run")
-        if checked_version(if_version) is not None and not isinstance(id, str):
-            raise InputError("if_version goes with one record's id")
+        if id is None and if_version is not None:
+            raise InputError("if_version goes with ids, not with a condition")
         checked_flag(filters.setdefault("include_past", True), "include_past")
         passing = RecordFilter.of(filters, self._pipeline.parser, deleting=True)
         narrowed = passing != self._filter({"include_past": passing.include_past})
@@ -313,9 +317,12 @@ class RecordOperations(Operations):
         with self._storage.reading(self.namespace) as tables:
             return tags_of(tables, id, self._pipeline.names)
 
-    def _records(self, edits: Iterable[Edit], executor: Executor | None = None) -> list[Record]:
+    def _records(self, edits: list[Edit], executor: Executor | None = None) -> list[Record]:
+        """A bad `supersedes` shows only in the transaction, and must then undo all the edits."""
         with self._writer() as writer:
-            return [row.to_record() for _, row in writer.write(edits, executor, strict=True) if row]
+            as_one = len(edits) == 1 or any(edit.supersedes for edit in edits)
+            written = (writer.write_together if as_one else writer.write)(edits, executor)
+            return [row.to_record() for _, row in written if row]
 
 
 def _checked_ids(ids: Iterable[str]) -> list[str]:

@@ -2,26 +2,35 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from typing import IO
 
 from tagwell.contracts.reports import Exported, Imported
-from tagwell.pipeline.executors import executor_for
 from tagwell_engine.api.operations.base import Operations
+from tagwell_engine.pipeline.executors import executor_for
+from tagwell_engine.writing.arguments import checked_flag
 
 
 class TransferOperations(Operations):
     def export(
-        self, archive: str | os.PathLike[str] | IO[bytes], *, all_namespaces: bool = False
+        self,
+        archive: str | os.PathLike[str] | IO[bytes],
+        *,
+        all_namespaces: bool = False,
+        overwrite: bool = False,
     ) -> Exported:
         """Write records and their history, without tags, from one snapshot.
 
         Args:
             archive: A path, or a file that is open in binary mode.
             all_namespaces: Cover the whole store.
+            overwrite: Replace even a file that is no archive, or one that covers more than this.
         """
         from tagwell_engine.archive.export import export
 
-        return export(self._storage, None if all_namespaces else self.namespace, archive)
+        namespace = None if checked_flag(all_namespaces, "all_namespaces") else self.namespace
+        overwrite = checked_flag(overwrite, "overwrite")
+        return export(self._storage, namespace, archive, overwrite=overwrite)
 
     def restore(
         self,
@@ -43,6 +52,7 @@ class TransferOperations(Operations):
         """
         from tagwell_engine.archive.restore import restore
 
-        namespace = None if all_namespaces else self.namespace
+        namespace = None if checked_flag(all_namespaces, "all_namespaces") else self.namespace
+        writer_for = partial(self._writer, kind="bulk")
         with executor_for(self._pipeline, jobs, dask) as executor:
-            return restore(archive, namespace, self._writer, executor, progress)
+            return restore(archive, namespace, writer_for, executor, progress)

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 
 from tagwell.contracts.reports import Checked, Retagged, Status
-from tagwell.pipeline.executors import Executor, executor_for
 from tagwell_engine.api.operations.base import Operations
+from tagwell_engine.pipeline.executors import Executor, executor_for
+from tagwell_engine.store import namespaces
 from tagwell_engine.upkeep.adoption import adopt
 from tagwell_engine.upkeep.retag import Retag
 from tagwell_engine.upkeep.status import status
+from tagwell_engine.writing.arguments import checked_flag
 
 
 class UpkeepOperations(Operations):
@@ -15,14 +17,11 @@ class UpkeepOperations(Operations):
         """How many records there are, and how current each plugin's tags are."""
         return status(self._storage, self.namespace, self._pipeline)
 
-    def namespaces(self) -> dict[str, int]:
-        """Each namespace of the store, with its number of records."""
-        return self.store.namespaces()
-
     def retag(
         self,
         *,
         force: bool = False,
+        switch: bool = False,
         prune: bool = False,
         dry_run: bool = False,
         all_namespaces: bool = False,
@@ -34,20 +33,25 @@ class UpkeepOperations(Operations):
 
         Args:
             force: Derive every tag again, even over a newer plugin's.
-            prune: Drop the tags of plugins that have left the profile.
+            switch: Make this profile the store's, even if it lacks some plugins or settings.
+            prune: Switch, and drop the tags of the plugins that have left the profile.
             dry_run: Only report what would change.
             all_namespaces: Cover the whole store.
             jobs: How many processes derive tags. None is one for each core.
             dask: The address of a Dask scheduler to derive tags on.
             progress: Called with the records done and their total.
         """
+        for name, flag in {"force": force, "switch": switch, "prune": prune}.items():
+            checked_flag(flag, name)
         if not dry_run:
             self._storage.require_writable()
-            if force:
-                adopt(self._storage, self._pipeline, chosen=self.store._chose_profile, force=True)
+            if force or switch or prune:
+                chosen = self._runtime.chose_profile
+                how = {"chosen": chosen, "force": force, "switch": switch or prune}
+                adopt(self._storage, self._pipeline, **how)
         retag = Retag(self._storage, self._pipeline, self._covered(all_namespaces), force, dry_run)
         with (
-            self._worker.giving_way(wholly=True),
+            self._call("retag"),
             executor_for(self._pipeline, jobs, dask) as executor,
         ):
             report = retag.run(executor, progress)
@@ -63,7 +67,7 @@ class UpkeepOperations(Operations):
             seconds: About how long to spend.
         """
         self._storage.require_writable()
-        with self._worker.giving_way(wholly=True):
+        with self._call("retag"):
             return Retag(self._storage, self._pipeline, [self.namespace]).run_briefly(seconds)
 
     def check(self, *, repair: bool = False, all_namespaces: bool = False) -> Checked:
@@ -82,4 +86,7 @@ class UpkeepOperations(Operations):
         return report
 
     def _covered(self, all_namespaces: bool) -> list[str]:
-        return list(self.namespaces()) if all_namespaces else [self.namespace]
+        if not all_namespaces:
+            return [self.namespace]
+        with self._storage.reading_store() as session:
+            return [each.name for each in namespaces.all_namespaces(session)]

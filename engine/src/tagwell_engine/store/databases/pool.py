@@ -69,8 +69,7 @@ class Pool(Generic[C]):
         self.closed = False
         self._label = label
         self._idle: list[C] = []
-        self._turns: weakref.WeakValueDictionary[str | None, threading.Lock]
-        self._turns = weakref.WeakValueDictionary()
+        self._turns: dict[str | None, list[threading.Lock]] = {}
         with _process.changed:
             _pools.add(self)
         weakref.finalize(self, _close_all, self._idle)
@@ -82,15 +81,31 @@ class Pool(Generic[C]):
 
     @contextmanager
     def turn(self, key: str | None, deadline: float) -> Iterator[None]:
-        """Writers of one key queue here, so that they hold no connection while they wait."""
-        with _process.changed:
-            lock = self._turns.setdefault(key, threading.Lock())
-        if not lock.acquire(timeout=max(0, deadline - time.monotonic())):
-            raise LockTimeout
+        """Writers of one key queue here, in order, and hold no connection while they wait."""
+        # A plain lock goes to whoever asks first once it is free, often the one that just had it.
+        gate = threading.Lock()
         try:
+            with _process.changed:
+                queue = self._turns.setdefault(key, [])
+                if queue:
+                    gate.acquire()
+                queue.append(gate)
+            if not gate.acquire(timeout=max(0, deadline - time.monotonic())):
+                raise LockTimeout
             yield
         finally:
-            lock.release()
+            with _process.changed:
+                self._leave(key, gate)
+
+    def _leave(self, key: str | None, gate: threading.Lock) -> None:
+        queue = self._turns.get(key, [])
+        if gate in queue:
+            was_first = queue[0] is gate
+            queue.remove(gate)
+            if not queue:
+                del self._turns[key]
+            elif was_first:
+                queue[0].release()
 
     @contextmanager
     def lend(self, connect: Callable[[], C]) -> Iterator[C]:

@@ -9,6 +9,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
@@ -27,6 +28,9 @@ from tagwell_engine.store.databases.sqlite_session import (
 LOCK_TIMEOUT = 600
 LONGEST_PAUSE_SECONDS = 0.01
 SCRUB_WAIT_SECONDS = 5
+CHECKPOINT_WAIT_SECONDS = 0.1
+PAGES_PER_SLICE = 8192
+_SCRUB_NOTE = f"FROM tw_meta WHERE name = '{SCRUB_DUE}'"
 NEARLY_FULL_BYTES = 1 << 20
 CANNOT_GROW = sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_SHMSIZE
 
@@ -86,31 +90,37 @@ class Sqlite(Database):
             if connection.pragma("journal_mode") == "wal":
                 return
             deadline = time.monotonic() + self._lock_timeout
+            # The mark and the count start in the file itself, where an overwrite would show.
             if not connection.pragma("page_count"):
-                # The count starts in the file itself, where an overwrite would show.
                 _when_free(connection, "BEGIN EXCLUSIVE", deadline)
                 connection.count_commit()
                 connection.commit()
             _when_free(connection, "PRAGMA journal_mode = WAL", deadline)
 
     def scrub(self) -> None:
+        """A slice of the file at a time, so that other writers get their turns."""
         with self._sole_writer() as (connection, deadline):
-            too_long = connection.pragma("page_count") >= MOST_PAGES_TO_WIPE
-            if rewritten := too_long or connection.pragma("auto_vacuum"):
+            due = connection.execute(f"SELECT value {_SCRUB_NOTE}").fetchone()
+            pages = connection.pragma("page_count")
+            if pages >= MOST_PAGES_TO_WIPE or connection.pragma("auto_vacuum"):
                 _when_free(connection, "VACUUM", deadline)
-            while self._empty_log(connection):
-                _when_free(connection, "BEGIN IMMEDIATE", deadline)
-                # A program other than Tagwell may have written in between.
-                if not Path(self._file.log).stat().st_size:
-                    if not rewritten:
-                        self._file.wipe_unused_space(connection.pragma("page_size"))
-                    # Cached pages still hold the old bytes. A commit empties the others' caches.
-                    connection.execute("PRAGMA shrink_memory")
-                    connection.execute("DELETE FROM tw_meta WHERE name = ?", [SCRUB_DUE])
-                    connection.count_commit()
-                    connection.commit()
-                    return
-                connection.rollback()
+                pages = 0
+        # The first page holds only the schema.
+        for first in range(1, max(2, pages), PAGES_PER_SLICE):
+            wipe = partial(self._wipe, range(first, min(first + PAGES_PER_SLICE, pages)))
+            try:
+                _poll(wipe, time.monotonic() + SCRUB_WAIT_SECONDS)
+            except LockTimeout:
+                warnings.warn(
+                    f"a long read of {self.label} is keeping deleted text in the file; "
+                    "once it has ended, the next purge, compact or opening erases the text",
+                    TagwellWarning,
+                    stacklevel=2,
+                )
+                return
+        if due:  # A purge that has come since has left another value.
+            with self.writing() as session:
+                session.execute(f"DELETE {_SCRUB_NOTE} AND value = ?", *due)
 
     def compact(self) -> None:
         with self._sole_writer() as (connection, deadline):
@@ -124,20 +134,24 @@ class Sqlite(Database):
     def close(self) -> None:
         self._pool.close()
 
-    def _empty_log(self, connection: Connection) -> bool:
-        """Move the log into the file. A read that began before the last commit prevents it."""
-        try:
-            deadline = time.monotonic() + SCRUB_WAIT_SECONDS
-            _when_free(connection, "PRAGMA wal_checkpoint(TRUNCATE)", deadline)
-        except LockTimeout:
-            warnings.warn(
-                f"a long read of {self.label} is keeping deleted text in the file; "
-                "once it has ended, the next purge, compact or opening erases the text",
-                TagwellWarning,
-                stacklevel=2,
-            )
-            return False
-        return True
+    def _wipe(self, pages: range) -> bool:
+        """Move the log into the file, and wipe. False if an earlier read still needs the log."""
+        with self._sole_writer() as (connection, deadline):
+            try:
+                brief = time.monotonic() + CHECKPOINT_WAIT_SECONDS
+                _when_free(connection, "PRAGMA wal_checkpoint(TRUNCATE)", brief)
+            except LockTimeout:
+                return False
+            _when_free(connection, "BEGIN IMMEDIATE", deadline)
+            # A program other than Tagwell may have written in between.
+            if Path(self._file.log).stat().st_size:
+                return False
+            self._file.wipe_unused_space(pages, connection.pragma("page_size"))
+            # Cached pages still hold the old bytes. A commit empties the others' caches.
+            connection.execute("PRAGMA shrink_memory")
+            connection.count_commit()
+            connection.commit()
+            return True
 
     @contextmanager
     def _sole_writer(self) -> Iterator[tuple[Connection, float]]:

@@ -6,13 +6,14 @@ import weakref
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain
+from random import SystemRandom
 from typing import Any, ClassVar
 
 from msgspec import json
 
 from tagwell.contracts.errors import DamagedStoreError, StoreError
 from tagwell_engine.store.databases.database import SCRUB_DUE, Session
-from tagwell_engine.store.databases.sqlite_file import Inode, StoreFile, inode_of, next_count
+from tagwell_engine.store.databases.sqlite_file import COUNTER_RANGE, Inode, StoreFile, inode_of
 
 ROWS_PER_INSERT = 50
 # Reads wait only for a process that is recovering or removing the log.
@@ -32,12 +33,13 @@ SETTINGS = (
 class Connection(sqlite3.Connection):
     def __init__(self, file: StoreFile, *, read_only: bool) -> None:
         self._file = file
+        self._is_marked = False
         self._side_files: dict[str, Inode | None] = {}
         # SQLite cannot make its log in a read-only folder. With no log there is no writer, so the
         # file is read as it stands, by a connection that lasts for one transaction.
-        self._reusable = os.access(file.path.parent, os.W_OK)
+        self._reusable = file.folder_is_writable()
         at_rest = not self._reusable and not inode_of(file.log)
-        uri = f"{file.path.as_uri()}?mode={'ro' if read_only else 'rw'}&immutable={at_rest:d}"
+        uri = f"{file.uri}?mode={'ro' if read_only else 'rw'}&immutable={at_rest:d}"
         super().__init__(
             uri, timeout=READ_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
         )
@@ -72,7 +74,11 @@ class Connection(sqlite3.Connection):
         return self.execute(f"PRAGMA {name}").fetchone()[0]
 
     def count_commit(self) -> None:
-        self.execute(f"PRAGMA user_version = {next_count(self.pragma('user_version'))}")
+        if not self._is_marked and not self.pragma("application_id"):
+            self.execute(f"PRAGMA application_id = {SystemRandom().randrange(1, 2**31)}")
+        else:
+            self._is_marked = True
+        self.execute(f"PRAGMA user_version = {self.pragma('user_version') % COUNTER_RANGE + 1}")
 
     def verify_side_files(self) -> None:
         """Other processes would never see what is written to a log that has been deleted."""
@@ -141,7 +147,7 @@ class SqliteSession(Session):
         )
 
     def note_erasure(self) -> None:
-        self.execute("INSERT OR IGNORE INTO tw_meta VALUES (?, '')", SCRUB_DUE)
+        self.execute("INSERT OR REPLACE INTO tw_meta VALUES (?, ?)", SCRUB_DUE, os.urandom(8).hex())
 
     def damage(self) -> list[str]:
         return [fault for fault in self.column("PRAGMA integrity_check(5)") if fault != "ok"]

@@ -24,6 +24,10 @@ def ask_taggers(session: Session) -> Iterable[Any]:
     )
 
 
+def ask_leads(session: Session) -> Iterable[tuple[int]]:
+    return session.execute("SELECT lead_tagger FROM tw_plugins")
+
+
 class Registry:
     """Its methods that write need the lock on the whole store."""
 

@@ -108,33 +108,19 @@ class Records:
         found = self.by_doc(docs)
         return [found[doc] for doc in docs]
 
-    def in_time_order(
-        self,
-        after: Position,
-        before: Position,
-        thread: str | None,
-        limit: int,
-        *,
-        reverse: bool = False,
-        current_at: int | None = None,
-    ) -> list[Live]:
-        """Records strictly between two positions; with `current_at`, those not past by then."""
-        columns = ", ".join(TIME_ORDER)
-        order = ", ".join(f"{name} DESC" if reverse else name for name in TIME_ORDER)
-        optional = {
-            "thread = ? AND ": thread,
-            "superseded_by IS NULL AND (expires_at IS NULL OR expires_at > ?) AND ": current_at,
-        }
-        given = {sql: value for sql, value in optional.items() if value is not None}
-        ends = [
-            (time, bytes.fromhex(origin), sequence, doc)
-            for time, origin, sequence, doc in (after, before)
-        ]
-        return self._select(
-            f"{''.join(given)}({columns}) > (?, ?, ?, ?) AND ({columns}) < (?, ?, ?, ?) "
-            f"ORDER BY {order} LIMIT ?",
-            *(*given.values(), *ends[0], *ends[1], limit),
-        )
+    def sizes(self, docs: Iterable[int]) -> dict[int, int]:
+        sql = "SELECT doc, size FROM tw_records WHERE ns = ? AND doc IN (?*)"
+        return dict(self._session.execute(sql, self._ns, list(docs)))
+
+    def in_time_order(self, *between: Any, **options: Any) -> list[Live]:
+        """The records of `sizes_in_time_order`, read whole."""
+        condition, values = _between(*between, **options)
+        return self._select(condition, *values)
+
+    def sizes_in_time_order(self, *between: Any, **options: Any) -> list[tuple[int, int]]:
+        condition, values = _between(*between, **options)
+        sql = f"SELECT doc, size FROM tw_records WHERE ns = ? AND {condition}"
+        return self._session.rows(sql, self._ns, *values)
 
     def thread_number(self, thread: str) -> int | None:
         return next(self.ask_thread_number(thread), None)
@@ -173,6 +159,34 @@ class Records:
     def _select(self, condition: str, *values: Any) -> list[Live]:
         sql = f"{_SELECT} WHERE ns = ? AND {condition}"
         return _lives(self._session.execute(sql, self._ns, *values))
+
+
+def _between(
+    after: Position,
+    before: Position,
+    thread: str | None,
+    limit: int,
+    *,
+    reverse: bool = False,
+    current_at: int | None = None,
+) -> tuple[str, tuple[Any, ...]]:
+    """SQL for records strictly between two positions; with `current_at`, those not past by then."""
+    columns = ", ".join(TIME_ORDER)
+    order = ", ".join(f"{name} DESC" if reverse else name for name in TIME_ORDER)
+    optional = {
+        "thread = ? AND ": thread,
+        "superseded_by IS NULL AND (expires_at IS NULL OR expires_at > ?) AND ": current_at,
+    }
+    given = {sql: value for sql, value in optional.items() if value is not None}
+    ends = [
+        (time, bytes.fromhex(origin), sequence, doc)
+        for time, origin, sequence, doc in (after, before)
+    ]
+    return (
+        f"{''.join(given)}({columns}) > (?, ?, ?, ?) AND ({columns}) < (?, ?, ?, ?) "
+        f"ORDER BY {order} LIMIT ?",
+        (*given.values(), *ends[0], *ends[1], limit),
+    )
 
 
 def read_lives(session: Session, namespace: str, ids: list[str]) -> list[Live]:
