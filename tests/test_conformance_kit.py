@@ -12,7 +12,7 @@ CHECKS = [name.removeprefix("test_") for name in vars(Conformance) if name.start
 HASHTAGS = """
 import datetime, os, random, re, time, uuid
 import pydantic, tagwell
-from tagwell import Link, Term, hookimpl
+from tagwell import Field, Link, Term, hookimpl
 
 IMPORTED_IN = datetime.date.today().year
 
@@ -38,6 +38,10 @@ def batching(expression):
 
 def embedding(arguments):
     return "kinds = (tagwell.Vector,)\n" + tagging(f"[tagwell.Vector({arguments})]")
+
+
+def spanning(text, pattern):
+    return tagging(f"[Field('org', 'Acme', '', *m.span()) for m in re.finditer({pattern}, {text})]")
 
 
 def reranking(expression):
@@ -94,6 +98,17 @@ FAULTS = {
         (tagging("None"), "expected a list of tags"),
         ("kinds = (Link,)", "not one of the plugin's kinds: Link"),
         (tagging("[]"), "set `samples`"),
+        (tagging("[Field('size', 1, end=len(record.content) + 1)]"), "runs past the content"),
+        (tagging("[Field('size', 1, start=2, end=2)]"), "span holds no text"),
+        (tagging("[Field('name', ' ')]"), "value is blank"),
+        (tagging("[Field('size', float('nan'))]"), "must be finite"),
+    ],
+    "fields_of_a_label_have_one_type": [
+        (tagging("[Field('size', len(record.content)), Field('size', 'large')]"), "two types"),
+    ],
+    "spans_count_characters": [
+        (spanning("record.content.casefold()", "'acme'"), "count characters"),
+        (spanning("record.content.encode()", "b'Acme'"), "count characters"),
     ],
     "records_are_left_unchanged": [(tagging("record.properties.sort() or []"), "changed a record")],
     "same_tags_across_calls": [

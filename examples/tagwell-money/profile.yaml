@@ -1,4 +1,4 @@
-# Tagwell's default plugins, and this one.
+# Words, dates and codes, and this plugin.
 plugins:
   - wordnet
   - chrono

@@ -12,7 +12,7 @@ class TestConformance(tagwell.testing.Conformance):
 
 def exact_amounts(text, **settings):
     tags = MoneyPlugin(MoneyPlugin.Settings(**settings)).extract(tagwell.Record(content=text))
-    return [tag.term for tag in tags if not tag.term.startswith("~")]
+    return [tag.term for tag in tags if tag.kind == "term" and not tag.term.startswith("~")]
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,13 @@ def test_a_setting_says_which_dollar_is_meant():
     assert exact_amounts("$5 or US$4", dollar="CAD") == ["5 CAD", "4 USD"]
 
 
+def test_an_amount_is_a_field_with_its_span():
+    tags = MoneyPlugin().extract(tagwell.Record(content="It cost $1.2m."))
+    assert tagwell.Field("amount", 1_200_000, "USD", 8, 13) in tags
+
+
 def test_search_finds_the_amount_and_then_those_near_it(tmp_path):
+    pytest.importorskip("tagwell_engine", reason="a store needs the whole of Tagwell")
     profile = tmp_path / "profile.yaml"
     profile.write_text("plugins: [money]")
     with tagwell.open(tmp_path / "memory.db", profile=profile) as memory:

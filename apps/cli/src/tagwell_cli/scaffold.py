@@ -12,8 +12,9 @@ VALID_NAME = re.compile(r"[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*")
 NAME_LENGTH = 40
 # Tagwell's own distributions, less "tagwell-". Installing a namesake would replace one.
 OUR_NAMES = (
-    *("core", "cli", "server", "hooks", "langgraph", "openai-agents", "importers"),
-    *("chrono", "embed", "links", "literal", "llm", "rerank", "snowball", "wordnet"),
+    *("core", "engine", "cli", "server", "hooks", "langgraph", "openai-agents", "importers"),
+    *("chrono", "embed", "links", "literal", "llm", "quantities", "rerank", "snowball"),
+    *("standing", "wordnet"),
 )
 
 PYPROJECT = """\
@@ -40,7 +41,7 @@ packages = ["src/$module"]
 """
 
 PLUGIN = '''\
-"""A Tagwell plugin. It tags each #hashtag until you give `extract` a job of its own."""
+"""A Tagwell plugin. It reads #hashtags and #123 until you give `extract` a job of its own."""
 
 import re
 
@@ -48,11 +49,11 @@ import pydantic
 
 import tagwell
 
-HASHTAG = re.compile(r"(?<!\\w)#\\w+")
+HASHTAG = re.compile(r"(?<!\\w)#(?:(?P<number>[0-9]{1,9})\\b|\\w+)")
 
 
 class $plugin_class(tagwell.Plugin):
-    kinds = (tagwell.Term,)
+    kinds = (tagwell.Term, tagwell.Field)
 
     class Settings(pydantic.BaseModel):
         ignore_case: bool = True
@@ -61,8 +62,15 @@ class $plugin_class(tagwell.Plugin):
 
     @tagwell.hookimpl
     def extract(self, record: tagwell.Record) -> list[tagwell.Tag]:
-        text = record.content.casefold() if self.settings.ignore_case else record.content
-        return [tagwell.Term(hashtag) for hashtag in HASHTAG.findall(text)]
+        tags: list[tagwell.Tag] = []
+        for match in HASHTAG.finditer(record.content):
+            # A term is for search; a field is a value to filter by and to count.
+            hashtag = match[0].casefold() if self.settings.ignore_case else match[0]
+            tags.append(tagwell.Term(hashtag))
+            if match["number"]:
+                start, end = match.span()
+                tags.append(tagwell.Field("ticket", int(match["number"]), start=start, end=end))
+        return tags
 '''
 
 TESTS = """\
@@ -73,13 +81,18 @@ from $module import $plugin_class
 
 class TestConformance(tagwell.testing.Conformance):
     plugin = "$name"
-    samples = ("Shipped the #Roadmap today",)
+    samples = ("Shipped the #Roadmap today, which closes #42",)
 
 
 def test_a_hashtag_becomes_a_term():
     record = tagwell.Record(content="Shipped the #Roadmap today")
     tags = $plugin_class().extract(record)
     assert tags == [tagwell.Term("#roadmap")]
+
+
+def test_a_number_becomes_a_field():
+    tags = $plugin_class().extract(tagwell.Record(content="Closes #42"))
+    assert tagwell.Field("ticket", 42, start=7, end=10) in tags
 """
 
 README = """\
@@ -90,10 +103,12 @@ A plugin for Tagwell. In this folder, and in the environment where Tagwell is in
 ```sh
 pip install -e . pytest
 pytest
-tagwell extract "Shipped the #Roadmap today" --profile profile.yaml
+tagwell add "Shipped the #Roadmap, which closes #42" --store trial.db --profile profile.yaml
+tagwell timeline --filter '{"$$fields": {"ticket": {"$$gt": 40}}}' --store trial.db
 ```
 
-The plugin is `src/$module/__init__.py`. Its hooks are in `docs/reference/extending.md`.
+The tests need only `tagwell-core`. The plugin is `src/$module/__init__.py`, and its hooks are in
+Tagwell's `docs/reference/extending.md`.
 """
 
 FILES = {

@@ -28,7 +28,7 @@ TWO_FIGURES = Context(prec=2)
 
 
 class MoneyPlugin(tagwell.Plugin):
-    kinds = (tagwell.Term,)
+    kinds = (tagwell.Term, tagwell.Field)
 
     class Settings(pydantic.BaseModel):
         dollar: str = pydantic.Field(default="USD", pattern="^[A-Z]{3}$")
@@ -37,22 +37,31 @@ class MoneyPlugin(tagwell.Plugin):
 
     @tagwell.hookimpl
     def extract(self, record: tagwell.Record) -> Iterator[tagwell.Tag]:
-        for exact, rounded in self._amounts(record.content):
-            yield tagwell.Term(exact)
-            yield tagwell.Term(rounded)
+        for value, currency, (start, end) in self._amounts(record.content):
+            yield tagwell.Field("amount", float(value), currency, start, end)
+            yield tagwell.Term(exact(value, currency))
+            yield tagwell.Term(rounded(value, currency))
 
     @tagwell.hookimpl
     def read_query(self, text: str) -> Iterator[tagwell.Tag]:
-        for exact, rounded in self._amounts(text):
-            yield tagwell.Term(exact)
-            yield tagwell.Term(rounded, weight=0.3)
+        for value, currency, _ in self._amounts(text):
+            yield tagwell.Term(exact(value, currency))
+            yield tagwell.Term(rounded(value, currency), weight=0.3)
 
-    def _amounts(self, text: str) -> Iterator[tuple[str, str]]:
-        """Each amount exactly and to two figures: "1190000 USD" and "~1200000 USD"."""
+    def _amounts(self, text: str) -> Iterator[tuple[Decimal, str, tuple[int, int]]]:
+        """Each amount's value, currency and span."""
         currencies = {**CURRENCIES, "$": self.settings.dollar, "dollar": self.settings.dollar}
         for match in AMOUNT.finditer(text):
             unit = (match["before"] or match["after"]).casefold().removesuffix("s")
-            currency = currencies.get(unit, unit.upper())
             power = SCALES.get((match["scale"] or "").casefold(), 0)
-            value = Decimal(match["number"].replace(",", "")).scaleb(power).normalize()
-            yield f"{value:f} {currency}", f"~{value.normalize(TWO_FIGURES):f} {currency}"
+            value = Decimal(match["number"].replace(",", "")).scaleb(power)
+            yield value, currencies.get(unit, unit.upper()), match.span()
+
+
+def exact(value: Decimal, currency: str) -> str:
+    return f"{value.normalize():f} {currency}"
+
+
+def rounded(value: Decimal, currency: str) -> str:
+    """To two figures: 1,190,000 gives "~1200000 USD"."""
+    return f"~{value.normalize(TWO_FIGURES):f} {currency}"
