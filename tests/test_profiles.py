@@ -1,12 +1,18 @@
 """Profiles, and loading the plugins that they name."""
 
+import json
+import re
+import subprocess
 import sys
+import warnings
 
+import jsonschema
 import pytest
-from support.stores import all_rows, counts, quiet, words_plugin, write_profile
+from support.stores import all_rows, counts, quiet, sql, words_plugin, write_profile
 
 import tagwell
-from tagwell.pipeline.profile import load_profile, shipped_names
+from tagwell.contracts.ranking import RETIRED
+from tagwell.pipeline.profile import load_profile, read_document, shipped_names
 from tagwell_engine.pipeline.pipeline import Pipeline
 
 LAUGHS = "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
@@ -306,3 +312,93 @@ def test_settings_may_be_a_dataclass(location, distributions):
         assert counts(memory, "plain") == (0, 1, 0), "its name only looks like a secret's"
     with pytest.raises(tagwell.ProfileError, match=r"settings\.order: expected one of up, down"):
         opened(order="sideways")
+
+
+@pytest.mark.parametrize("name", shipped_names())
+def test_every_shipped_profile_is_valid_and_fits_the_schema(name):
+    document = read_document(name)
+    Pipeline(load_profile(document))
+    jsonschema.validate(document, tagwell.Profile.schema())
+
+
+def test_the_schema_knows_the_installed_plugins_settings(distributions):
+    points = {"configured": "Configured", "odd": "Odd", "broken": "Absent"}
+    odd = "class Odd(Configured):\n    class Settings(pydantic.BaseModel):\n        f: type(len)"
+    odd = odd.replace("BaseModel)", "BaseModel, arbitrary_types_allowed=True)")
+    distributions.install("configured", CONFIGURED + odd, entry_points=points)
+    schema = tagwell.Profile.schema()
+    fits = jsonschema.Draft202012Validator(schema).is_valid
+
+    def fits_plugin(name, **settings):
+        return fits({"plugins": [{"name": name, "settings": settings}]})
+
+    assert fits_plugin("configured", login="a", api_key="b")
+    assert fits_plugin("chrono", relative="anchor")
+    assert fits_plugin("odd", f=1)
+    assert not fits_plugin("configured", login="a", api_key="b", color="red")
+    assert not fits_plugin("chrono", relative="sometimes")
+    assert not fits_plugin("chrono", login="a")
+    assert not fits({"plugins": ["broken"]})
+    assert not fits({"plugins": [], "search": {"k1": -1}})
+    assert schema["$defs"]["ChronoSettings"]["properties"]["date_order"]["description"]
+
+
+def test_a_remembered_profile_gives_the_same_tags_without_pydantic(tmp_path):
+    plugins = [
+        {"name": "wordnet", "settings": {"stop_words": ["the"], "wordnet_folder": "/nowhere"}},
+        {"name": "chrono", "settings": {"timezone": "Asia/Tokyo"}},
+    ]
+    with quiet(tmp_path / "a.db", profile={"plugins": plugins, "search": {"k1": 1}}) as memory:
+        memory.add("The contract")
+    program = (
+        "import sys, tagwell; status = tagwell.open('a.db', background=False).status();"
+        "print([plugin.current for plugin in status.plugins], 'pydantic' in sys.modules)"
+    )
+    assert (
+        subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path) == b"[1, 1] False\n"
+    )
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_retired_key_is_ignored_with_one_warning(location):
+    key, advice = next(iter(RETIRED.items()))
+    profile = {"plugins": ["wordnet"], "search": {key: 0.5}}
+    with pytest.warns(tagwell.TagwellWarning, match=f"search.{key} .{re.escape(advice)}"):
+        quiet(location, profile=profile).close()
+    remembered = json.dumps({"source": "(mapping)", "copy": profile, "withheld": {}})
+    sql(location, f"UPDATE tw_meta SET value = '{remembered}' WHERE name = 'profile'")
+    with warnings.catch_warnings(action="error"), quiet(location) as memory:
+        assert memory.search(memory.add("soup").content)
+
+
+ENDLESS = """
+import itertools, tagwell
+
+class Endless(tagwell.Plugin):
+    @tagwell.hookimpl
+    def extract(self, record):
+        return itertools.repeat(tagwell.Term("again"))
+
+class InABatch(Endless):
+    @tagwell.hookimpl
+    def extract_batch(self, records):
+        return map(self.extract, records)
+
+class OfBatches(Endless):
+    @tagwell.hookimpl
+    def extract_batch(self, records):
+        return itertools.repeat([])
+"""
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_plugin_that_yields_for_ever_fails_at_the_limit(location, distributions, monkeypatch):
+    monkeypatch.setattr(tagwell.limits, "TAGS_PER_RECORD", 100)
+    points = {name.lower(): name for name in ("Endless", "InABatch", "OfBatches")}
+    distributions.install("endless", ENDLESS, entry_points=points)
+    with quiet(location, profile={"plugins": list(points)}) as memory:
+        with pytest.warns(tagwell.TagwellWarning):
+            memory.add("x")
+        assert all("more than" in each.failures[0].error for each in memory.status().plugins)
+        with pytest.warns(tagwell.TagwellWarning, match="on the query.*more than the limit"):
+            memory.search("x")

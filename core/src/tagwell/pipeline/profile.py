@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tagwell.contracts import limits, ranking
+from tagwell.contracts import limits
 from tagwell.contracts.errors import InputError, ProfileError, TagwellWarning
 from tagwell.contracts.paths import expanded
-from tagwell.contracts.ranking import Ranking
+from tagwell.contracts.ranking import RETIRED, Ranking
 from tagwell.pipeline.settings import built, field_types
 
 _PACKAGE = Path(__file__).parent.parent
@@ -18,7 +18,6 @@ _PACKAGE = Path(__file__).parent.parent
 SHIPPED = _PACKAGE / "profiles"
 if not SHIPPED.is_dir():
     SHIPPED = _PACKAGE.parents[2] / "profiles"
-RETIRED: dict[str, str] = getattr(ranking, "RETIRED", {})
 DEFAULT = "default"
 # The source of a profile that a program gave as a mapping.
 MAPPING = "(mapping)"
