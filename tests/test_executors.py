@@ -46,7 +46,7 @@ def fuse(tmp_path, monkeypatch):
 
 @pytest.fixture
 def memory(location, tmp_path, distributions, fuse, monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_RECORDS", 10)
+    monkeypatch.setattr(batches, "FULL", (10, 10**6))
     monkeypatch.setattr(executors, "RECORDS_BEFORE_PROCESSES", 10)
     distributions.install("witness", WITNESS, "1.0")
     with quiet(location, profile=write_profile(tmp_path, "plugins: [witness, wordnet]")) as opened:

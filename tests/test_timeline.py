@@ -134,3 +134,17 @@ def test_other_namespaces_are_paged_in_one_order(memory, by, where):
             cursor = page.next_cursor
         assert listed == (whole[::-1] if reverse else whole)
     assert "namespace" not in memory.timeline()[0].to_json()
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+@pytest.mark.parametrize("by", ["written", "mentioned"])
+def test_a_page_of_long_records_ends_early_and_skips_nothing(memory, monkeypatch, by):
+    for module in "store.records.current", "timeline.paging":
+        monkeypatch.setattr(f"tagwell_engine.{module}.BATCH_CHARACTERS", 250)
+    for day in range(1, 10):
+        own = memory if day < 7 else memory.store.namespace("other")
+        own.add(f"On {day} March 2027".ljust(100, "."), id=str(day), written_at=f"2027-03-0{day}")
+    pages = [memory.timeline(by=by, also_read=["other"])]
+    while cursor := pages[-1].next_cursor:
+        pages.append(memory.timeline(by=by, also_read=["other"], cursor=cursor))
+    assert ["".join(ids(page)) for page in pages] == ["123", "456", "789"]

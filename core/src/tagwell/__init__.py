@@ -58,9 +58,8 @@ from tagwell.contracts.timeline import Bucket, Order, TimelineEntry
 if TYPE_CHECKING:
     from tagwell.pipeline.bounded_yaml import check_yaml
     from tagwell_engine.api.asynchronous import AsyncGraph, AsyncMemory, AsyncState, AsyncStore
-    from tagwell_engine.api.memory import Memory
     from tagwell_engine.api.profiles import Extracted, InstalledPlugin, Profile
-    from tagwell_engine.api.store import Store, default_store, open
+    from tagwell_engine.api.store import Memory, Store, default_store, open
     from tagwell_engine.files import read_files
     from tagwell_engine.graph.operators import Graph
     from tagwell_engine.store.state import State
@@ -71,9 +70,8 @@ if TYPE_CHECKING:
 _LAZY = {
     "tagwell.pipeline.bounded_yaml": ["check_yaml"],
     "tagwell_engine.api.asynchronous": ["AsyncGraph", "AsyncMemory", "AsyncState", "AsyncStore"],
-    "tagwell_engine.api.memory": ["Memory"],
     "tagwell_engine.api.profiles": ["Extracted", "InstalledPlugin", "Profile"],
-    "tagwell_engine.api.store": ["Store", "default_store", "open"],
+    "tagwell_engine.api.store": ["Memory", "Store", "default_store", "open"],
     "tagwell_engine.files": ["read_files"],
     "tagwell_engine.graph.operators": ["Graph"],
     "tagwell_engine.store.state": ["State"],

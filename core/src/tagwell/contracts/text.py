@@ -48,6 +48,13 @@ def checked_texts(given: str | Iterable[str], what: str) -> list[str]:
     return cast(list[str], texts)
 
 
+def checked_namespaces(also_read: str | Iterable[str]) -> list[str]:
+    names = checked_texts(also_read, "also_read")
+    if len(names) > limits.ALSO_READ:
+        raise InputError(f"also_read has more than the limit of {limits.ALSO_READ:,} namespaces")
+    return [checked_name(name, "a namespace") for name in names]
+
+
 def fold(text: str) -> str:
     """Remove differences of case and Unicode form (NFKC, then case folding), in linear time.
 

@@ -76,29 +76,34 @@ class Listing:
         self._intervals = Intervals(tables)
 
     def read(self, limit: int, after: tuple[Any, ...] | None, *, reverse: bool) -> Listed:
-        """Up to `limit` entries that come after a position."""
-        positions: list[Mention] | list[Position]
+        """Up to `limit` entries that come after a position; fewer if they are long."""
+        mentions: dict[int, Mention] = {}
         if self._selection.by_mention:
-            mentions = self._first_mentions(Mention(*after) if after else None, reverse)
-            positions = list(islice(mentions, limit + 1))
-            found = self._tables.records.by_doc(mention.doc for mention in positions[:limit])
-            records = [found[mention.doc] for mention in positions[:limit]]
+            firsts = self._first_mentions(Mention(*after) if after else None, reverse)
+            mentions = {mention.doc: mention for mention in islice(firsts, limit + 1)}
+            sized = self._sized(list(mentions))
         else:
-            records = self._by_time_written(after, limit + 1, reverse)
-            positions, records = [live.position for live in records], records[:limit]
+            sized = self._by_time_written(after, limit + 1, reverse)
+        records = self._tables.records.first_that_fit(sized[:limit])
         dated = self._selection.by_mention or self._selection.filters.about
         words = self._words(records) if dated else {}
-        entries = [
-            (
-                self._vagueness(position) if isinstance(position, Mention) else 0,
-                position,
-                TimelineEntry(live.row.to_record(), words.get(live.doc)),
-            )
-            for position, live in zip(positions, records, strict=False)
-        ]
-        return Listed(entries, len(positions) > len(records))
+        entries: list[tuple[int, Mention | Position, TimelineEntry]] = []
+        for live in records:
+            entry = TimelineEntry(live.row.to_record(), words.get(live.doc))
+            if mention := mentions.get(live.doc):
+                entries.append((self._vagueness(mention), mention, entry))
+            else:
+                entries.append((0, live.position, entry))
+        return Listed(entries, len(sized) > len(records))
 
-    def _by_time_written(self, after: Position | None, limit: int, reverse: bool) -> list[Live]:
+    def _sized(self, docs: list[int]) -> list[tuple[int, int]]:
+        sizes = self._tables.records.sizes(docs)
+        return [(doc, sizes[doc]) for doc in docs]
+
+    def _by_time_written(
+        self, after: Position | None, limit: int, reverse: bool
+    ) -> list[tuple[int, int]]:
+        """Each record's doc and size."""
         filters, low, high = self._selection.filters, FIRST, LAST
         if filters.written:
             low, high = ((moment, "", 0, 0) for moment in bounds(filters.written))
@@ -106,7 +111,7 @@ class Listing:
             low, high = (low, min(high, after)) if reverse else (max(low, after), high)
         if self._view is None or self._mask is None:
             records = self._tables.records
-            return records.in_time_order(
+            return records.sizes_in_time_order(
                 low, high, filters.thread, limit, reverse=reverse, current_at=filters.current_at
             )
         columns, docs = self._view.columns, np.flatnonzero(self._mask)
@@ -116,8 +121,7 @@ class Listing:
             times = columns.written_at[docs] * (-1 if reverse else 1)
             docs = docs[times <= np.partition(times, limit - 1)[limit - 1]]
         ordered = columns.in_time_order(docs)[:: -1 if reverse else 1][:limit].tolist()
-        found = self._tables.records.by_doc(ordered)
-        return [found[doc] for doc in ordered]
+        return self._sized(ordered)
 
     def _first_mentions(self, after: Mention | None, reverse: bool) -> Iterator[Mention]:
         """Each record once, at its first mention. In either direction, vague mentions come last."""

@@ -6,10 +6,12 @@ and two namespaces can have the same one, so here that number also says which na
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from tagwell.contracts.pages import Page, from_cursor, to_cursor
 from tagwell.contracts.timeline import TimelineEntry
+from tagwell_engine.store.records.current import BATCH_CHARACTERS
 from tagwell_engine.timeline.listing import Listed, Selection
 
 Position = tuple[Any, ...]
@@ -50,8 +52,17 @@ def timeline_page(
             page.append(_Placed(vagueness, (*time, doc * count + number), shown, is_last))
         page.sort(key=lambda each: each.position, reverse=reverse)
         page.sort(key=lambda each: each.vagueness)
-        size = min([limit, *(place for place, each in enumerate(page, 1) if each.is_last_known)])
+        size = min(limit, _sure_to_fit(page))
         has_more |= listed.has_more or len(page) > size
         del page[size:]
     next_cursor = to_cursor(page[-1].position) if has_more else None
     return selection.filters.page((each.entry for each in page), next_cursor=next_cursor)
+
+
+def _sure_to_fit(page: list[_Placed]) -> int:
+    """How many entries are known to come next, and make no more than a batch's worth of text."""
+    lengths = accumulate(len(each.entry.record.content) for each in page)
+    for count, (each, length) in enumerate(zip(page, lengths, strict=True), 1):
+        if each.is_last_known or length >= BATCH_CHARACTERS:
+            return count
+    return len(page)

@@ -10,7 +10,7 @@ from tagwell.contracts.counts import FieldSummary, PropertyCount
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.filters import Filters
 from tagwell.contracts.pages import Page, checked_count
-from tagwell.contracts.text import checked_name, checked_texts
+from tagwell.contracts.text import checked_namespaces
 from tagwell.contracts.timeline import Bucket, Order, TimelineEntry
 from tagwell_engine.api.operations.base import Operations
 from tagwell_engine.pipeline.query_parser import readable
@@ -39,18 +39,18 @@ class ListingOperations(Operations):
             query: Only records that match this.
             by: The time to order by; by default, mentioned if `about` is given, else written.
             reverse: Latest first.
-            limit: The most to give.
+            limit: The most to give. A page of very long records ends sooner.
             cursor: The last page's `next_cursor`, for the page after it.
             also_read: Other namespaces to list too. Each entry then names its `namespace`.
             filters: Which records to list; see `Filters`.
         """
         selection, limit = self._selection(filters, query, by), checked_count(limit)
-        others = [checked_name(name, "namespace") for name in checked_texts(also_read, "also_read")]
+        others = checked_namespaces(also_read)
         names = self._pipeline.names
 
         def read(namespace: str, after: Position | None) -> Listed:
             if selection.needs_view:
-                with self._storage.searching(namespace, names) as (tables, view):
+                with self._searching(namespace) as (tables, view):
                     listing = Listing(tables, view, view.plugins, selection)
                     return listing.read(limit, after, reverse=reverse)
             with self._storage.reading(namespace) as tables:
@@ -58,7 +58,7 @@ class ListingOperations(Operations):
                 return listing.read(limit, after, reverse=reverse)
 
         namespaces = sorted({self.namespace, *others})
-        with self._worker.giving_way():
+        with self._call():
             return timeline_page(
                 read, namespaces, selection, limit, cursor, reverse=reverse, named=bool(others)
             )
