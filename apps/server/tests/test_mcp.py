@@ -15,6 +15,7 @@ PUBLISHED = {
     "brief": f"{FILTERS} max_tokens",
     "similar": f"text {FILTERS} limit",
     "remember": f"content id properties thread speaker written_at {FACTS}",
+    "add_messages": "messages thread properties",
     "update": f"id content properties unset thread written_at {FACTS} clear",
     "forget": f"id {FILTERS} purge dry_run",
     "get": "id as_of around offset cursor",
@@ -25,7 +26,7 @@ PUBLISHED = {
     "graph_links": "id limit cursor",
     "walk": "cues question depth cues_per_hop tags_per_cue records_per_tag limit cursor",
 }
-READING = PUBLISHED.keys() - {"remember", "update", "forget"}
+READING = PUBLISHED.keys() - {"remember", "add_messages", "update", "forget"}
 MARCH = {"start": "2027-03-01T00:00:00Z", "end": "2027-04-01T00:00:00Z"}
 
 on_sqlite = pytest.mark.parametrize("database", ["sqlite"])

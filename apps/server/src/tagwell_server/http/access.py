@@ -62,14 +62,16 @@ def store_of(request: Request) -> Any:
     return SimpleNamespace(sync_store=request.state.store)
 
 
-def visible_namespaces(request: Request) -> dict[str, int]:
+def visible_namespaces(request: Request, prefix: str = "") -> dict[str, int]:
     """The namespaces that the token may read, with their numbers of records. This blocks."""
     store: tagwell.Store = request.state.store
     token: Token = request.state.token
     if token.namespace is None:
-        return store.namespaces()
+        return store.namespaces(prefix)
     names = token.namespace, *token.also_read
-    return {name: store.namespace(name).status().records for name in names}
+    return {
+        name: store.namespace(name).status().records for name in names if name.startswith(prefix)
+    }
 
 
 async def take_turn(request: Request) -> AsyncIterator[None]:

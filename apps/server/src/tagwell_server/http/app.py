@@ -61,7 +61,7 @@ def create_app(settings: Settings, on_stopping: Callable[[], None]) -> FastAPI:
         notices.listen()
         with (
             tagwell.Store(settings.store, profile=settings.profile) as store,
-            closing(Scheduler.for_store(store)) as scheduler,
+            closing(Scheduler(store)) as scheduler,
         ):
             async with remote_mcp.manager.run():
                 yield {
@@ -84,7 +84,7 @@ def create_app(settings: Settings, on_stopping: Callable[[], None]) -> FastAPI:
             Middleware(Gate, settings.hosts, settings.rate_limit),
         ],
         exception_handlers={HTTPException: _refuse, RequestValidationError: _refuse},
-        generate_unique_id_function=lambda route: route.name,
+        generate_unique_id_function=routes.operation_id,
         redirect_slashes=False,
         form_limits={"max_part_size": limits.BODY_BYTES},
         # FastAPI exports spans where the OTEL_ variables say. Its own would hold the URL, and its

@@ -21,6 +21,14 @@ def body_of(
     return arguments_model(name, method, STRICT, leave_out=leave_out, types=limits.BOUNDED | types)
 
 
+def query_of(
+    name: str, method: Callable[..., Any], *leave_out: str, **types: Any
+) -> type[BaseModel]:
+    """As `body_of`, for a URL's query, in which numbers and flags come as text."""
+    config = ConfigDict(extra="forbid")
+    return arguments_model(name, method, config, leave_out=leave_out, types=limits.BOUNDED | types)
+
+
 def reply(result: Any, status: int = 200) -> Response:
     """Encoded here, because FastAPI would validate every record again on its way out."""
     return Response(msgspec.json.encode(_json(result)), status, media_type="application/json")

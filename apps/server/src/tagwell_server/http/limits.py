@@ -1,6 +1,6 @@
 """The limits of one request, beside those of the store itself in `tagwell.limits`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -21,6 +21,7 @@ MESSAGES = 10_000
 PAGE_RESULTS = 1000
 
 PageSize = Annotated[int, Field(ge=1, le=PAGE_RESULTS)]
+Messages = Annotated[list[dict[str, Any]], Field(max_length=MESSAGES)]
 Breadth = Annotated[int, Field(ge=1, le=100)]
 
 # Whole-number arguments that Python leaves unbounded.

@@ -10,12 +10,11 @@ import asyncio
 import contextvars
 import os
 import time
-from collections import Counter
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, contextmanager
 from enum import Enum, auto
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 import tagwell
@@ -44,7 +43,7 @@ class Lane(Enum):
     READ = auto()
     WRITE = auto()
     BULK = auto()
-    """Imports, exports, erasure and large writes."""
+    """Imports, exports and large writes."""
 
 
 class _Slots:
@@ -64,26 +63,24 @@ class _Slots:
             yield
 
 
-class _Queue(NamedTuple):
+class _Call(NamedTuple):
     namespace: str | None
     lane: Lane
+    started: float
+    ended: asyncio.Future[None]
 
 
 class Scheduler:
     """Use it from the event loop only. A namespace of None is for calls about the whole store."""
 
-    def __init__(self, slots: int) -> None:
+    def __init__(self, store: tagwell.Store) -> None:
+        is_sqlite = os.path.isfile(store.label)  # noqa: PTH113 (a URL may be too long for a Path)
         self._threads = ThreadPoolExecutor(THREADS, "tagwell-call")
-        self._shared = _Slots(slots, SLOT_SECONDS)
+        self._shared = _Slots(SQLITE_SLOTS if is_sqlite else POSTGRES_SLOTS, SLOT_SECONDS)
         self._shared_bulk = _Slots(BULK_SLOTS, BULK_SLOT_SECONDS)
-        self._own: WeakValueDictionary[_Queue, _Slots] = WeakValueDictionary()
-        self._running: Counter[_Queue] = Counter()
-        self._writes_started: list[float] = []
+        self._own: WeakValueDictionary[tuple[str | None, Lane], _Slots] = WeakValueDictionary()
+        self._running: list[_Call] = []
         self._last_write_ended = 0.0
-
-    @classmethod
-    def for_store(cls, store: tagwell.Store) -> Self:
-        return cls(SQLITE_SLOTS if os.path.isfile(store.label) else POSTGRES_SLOTS)  # noqa: PTH113
 
     async def run(self, namespace: str | None, lane: Lane, call: Callable[[], Result]) -> Result:
         """Wait for a turn, then run `call` on a thread."""
@@ -93,51 +90,55 @@ class Scheduler:
 
     @asynccontextmanager
     async def turn(self, namespace: str | None, lane: Lane) -> AsyncIterator[None]:
-        queue, is_bulk = _Queue(namespace, lane), lane is Lane.BULK
-        own = self._own.get(queue)
-        if own is None:
-            own = self._own[queue] = (
-                _Slots(1, BULK_SLOT_SECONDS)
-                if is_bulk
-                else _Slots(NAMESPACE_SLOTS, NAMESPACE_SLOT_SECONDS)
-            )
+        if lane is Lane.BULK:
+            own, shared, patience = _Slots(1, BULK_SLOT_SECONDS), self._shared_bulk, None
+        else:
+            own = _Slots(NAMESPACE_SLOTS, NAMESPACE_SLOT_SECONDS)
+            shared, patience = self._shared, LONGEST_QUEUEING_SECONDS
+        own = self._own.setdefault((namespace, lane), own)
         async with AsyncExitStack() as held:
             try:
-                async with asyncio.timeout(None if is_bulk else LONGEST_QUEUEING_SECONDS):
+                async with asyncio.timeout(patience):
                     await held.enter_async_context(own.lease())
-                    shared = self._shared_bulk if is_bulk else self._shared
                     await held.enter_async_context(shared.lease())
             except TimeoutError:
-                raise _busy(
-                    f"the request waited {LONGEST_QUEUEING_SECONDS} s for its turn"
-                ) from None
-            if self._running[queue] >= NAMESPACE_THREADS or self._running.total() >= THREADS:
-                raise _busy("too many earlier calls have not ended")
-            held.callback(self._note_end, queue, self._note_start(queue))
-            yield
+                raise _busy(f"the request waited {patience} s for its turn") from None
+            with self._counted_as_running(namespace, lane):
+                yield
+
+    async def wait_for_writes(self, is_wanted: Callable[[str], bool]) -> None:
+        """Wait for the writes that are running now in some namespaces, unless they have hung."""
+        if writes := [
+            call.ended
+            for call in self._running
+            if call.lane is not Lane.READ and call.namespace and is_wanted(call.namespace)
+        ]:
+            await asyncio.wait(writes, timeout=BULK_SLOT_SECONDS)
 
     def writes_have_hung(self) -> bool:
         """Whether several writes have run for a long time, and none has ended in that time."""
         long_ago = time.monotonic() - HUNG_SECONDS
-        hung = sum(start < long_ago for start in self._writes_started)
+        hung = sum(call.lane is Lane.WRITE and call.started < long_ago for call in self._running)
         return hung >= NAMESPACE_SLOTS and self._last_write_ended < long_ago
 
     def close(self) -> None:
         """Waits for no call, since one may have hung."""
         self._threads.shutdown(wait=False, cancel_futures=True)
 
-    def _note_start(self, queue: _Queue) -> float:
-        start = time.monotonic()
-        self._running[queue] += 1
-        if queue.lane is Lane.WRITE:
-            self._writes_started.append(start)
-        return start
-
-    def _note_end(self, queue: _Queue, start: float) -> None:
-        self._running -= Counter([queue])
-        if queue.lane is Lane.WRITE:
-            self._writes_started.remove(start)
-            self._last_write_ended = time.monotonic()
+    @contextmanager
+    def _counted_as_running(self, namespace: str | None, lane: Lane) -> Iterator[None]:
+        alike = sum(call.namespace == namespace and call.lane is lane for call in self._running)
+        if alike >= NAMESPACE_THREADS or len(self._running) >= THREADS:
+            raise _busy("too many earlier calls have not ended")
+        call = _Call(namespace, lane, time.monotonic(), asyncio.Future())
+        self._running.append(call)
+        try:
+            yield
+        finally:
+            self._running.remove(call)
+            call.ended.set_result(None)
+            if lane is Lane.WRITE:
+                self._last_write_ended = time.monotonic()
 
 
 def _busy(cause: str) -> Refusal:

@@ -4,29 +4,20 @@ import json
 from typing import Any
 
 from fastapi import FastAPI
+from fastapi.routing import APIRoute
 
 from tagwell_server.http import schemas
 from tagwell_server.http.routes import finding, namespaces, records, service, tokens, transfer
 
-REFUSALS = {
-    400: "The body is not JSON.",
-    401: "The token is missing, unknown, revoked or expired.",
-    403: "The token does not have the right.",
-    404: "There is no such record, tag or token.",
-    408: "The body came too slowly.",
-    409: "It conflicts with what is stored.",
-    413: "The body is too large.",
-    415: "The body is not sent as application/json.",
-    422: "An argument was refused.",
-    429: "The token has passed a limit. Retry-After says when to try again.",
-    503: "The store cannot be used just now.",
-}
+
+def operation_id(route: APIRoute) -> str:
+    return route.name
 
 
 def install(app: FastAPI) -> None:
     refusals: dict[int | str, dict[str, Any]] = {
-        status: {"model": schemas.Error, "description": meaning}
-        for status, meaning in REFUSALS.items()
+        "4XX": {"model": schemas.Error, "description": "The request was refused."},
+        503: {"model": schemas.Error, "description": "The store cannot be used just now."},
     }
     for module in (records, finding, transfer, namespaces, tokens, service):
         app.include_router(module.router, responses=refusals)

@@ -1,6 +1,9 @@
 """Listing namespaces, one's status, and erasing them."""
 
-from fastapi import APIRouter, Depends, Request, Response
+from collections.abc import Callable
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Request, Response
 
 import tagwell
 from tagwell_server.http import schemas
@@ -11,21 +14,29 @@ from tagwell_server.http.access import (
     require_admin,
     visible_namespaces,
 )
-from tagwell_server.http.calls import answer
+from tagwell_server.http.bodies import reply
+from tagwell_server.http.calls import answer, run
+from tagwell_server.http.errors import naming_the_field
 from tagwell_server.http.scheduling import Lane
+
+Prefix = Annotated[
+    str, Query(description="End it with your separator, or `user-4` takes `user-42` too.")
+]
 
 router = APIRouter(tags=["namespaces"])
 
 
 @router.get("/v1/namespaces", response_model=schemas.page_of(schemas.NamespaceSize))
-async def namespaces(request: Request) -> Response:
+async def namespaces(
+    request: Request, prefix: Annotated[str, Query(description="Only names that start so.")] = ""
+) -> Response:
     """The namespaces that the token may read."""
 
-    def sizes() -> list[schemas.NamespaceSize]:
-        visible = visible_namespaces(request)
+    def sizes(prefix: str) -> list[schemas.NamespaceSize]:
+        visible = visible_namespaces(request, prefix)
         return [{"namespace": name, "records": count} for name, count in visible.items()]
 
-    return await answer(request, request.state.token.namespace, sizes, {})
+    return await answer(request, request.state.token.namespace, sizes, {"prefix": prefix})
 
 
 @router.get(f"{IN_NAMESPACE}/status", response_model=schemas.shape_of(tagwell.Status))
@@ -37,11 +48,27 @@ async def status(request: Request, memory: Readable) -> Response:
 @router.delete(IN_NAMESPACE, response_model=schemas.Erased, dependencies=[Depends(require_admin)])
 async def erase(request: Request, namespace: Namespace) -> Response:
     """Remove a namespace for good, with its history, and revoke the tokens made for it."""
-    return await _erase(request, namespace=namespace)
+    return await _erase(request, lambda name: name == namespace, namespace=namespace)
 
 
-async def _erase(request: Request, **which: str) -> Response:
-    def count_erased(**which: str) -> schemas.Erased:
-        return {"erased": request.state.store.erase(**which)}
+@router.delete(
+    "/v1/namespaces", response_model=schemas.Erased, dependencies=[Depends(require_admin)]
+)
+async def erase_prefix(request: Request, prefix: Prefix) -> Response:
+    """`erase`, for every namespace whose name starts so."""
+    return await _erase(request, lambda name: name.startswith(prefix), prefix=prefix)
 
-    return await answer(request, which.get("namespace"), count_erased, which, Lane.BULK)
+
+async def _erase(request: Request, is_erased: Callable[[str], bool], **which: str) -> Response:
+    store: tagwell.Store = request.state.store
+    (start,) = which.values()
+
+    def erase_what_came_back() -> int:
+        return store.erase(**which) if any(map(is_erased, store.namespaces(start))) else 0
+
+    # Not in the bulk lane, where it would wait behind the very import that it is to undo.
+    with naming_the_field(which):
+        erased = await run(request, None, Lane.WRITE, lambda: store.erase(**which))
+    # A write that had already shown its token would bring its namespace back.
+    await request.state.scheduler.wait_for_writes(is_erased)
+    return reply({"erased": erased + await run(request, None, Lane.WRITE, erase_what_came_back)})

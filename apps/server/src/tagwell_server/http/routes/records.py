@@ -4,17 +4,17 @@ import re
 from typing import TYPE_CHECKING, Annotated, Any
 
 from fastapi import APIRouter, Body, Path, Query, Request, Response
-from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
+from pydantic import BaseModel, Discriminator, Field, Tag
 from pydantic.json_schema import SkipJsonSchema
 
 import tagwell
 from tagwell_server.http import limits, schemas
 from tagwell_server.http.access import IN_NAMESPACE, PercentEncoded, Readable, Writable
-from tagwell_server.http.bodies import body_of, reply
+from tagwell_server.http.bodies import body_of, query_of, reply
 from tagwell_server.http.calls import Limit, Offset, answer, page_of, run
 from tagwell_server.http.errors import MANY, ONE, Refusal, field_in
 from tagwell_server.http.scheduling import Lane
-from tagwell_server.signatures import arguments_model, keywords
+from tagwell_server.signatures import keywords
 
 # A type checker cannot follow a class that is made at run time.
 if TYPE_CHECKING:
@@ -22,16 +22,14 @@ if TYPE_CHECKING:
     Changes = BaseModel
     Conditions = BaseModel
     Listing = BaseModel
+    Chat = BaseModel
 else:
     AddArguments = body_of("AddArguments", tagwell.Memory.add)
     Changes = body_of("Changes", tagwell.Memory.update, "id")
     Conditions = body_of("Conditions", tagwell.Memory.delete)
-    Listing = arguments_model(
-        "Listing",
-        tagwell.Memory.timeline,
-        ConfigDict(extra="forbid"),
-        leave_out=["query", "by", "reverse", "filter", "also_read"],
-        types=limits.BOUNDED,
+    Chat = body_of("Chat", tagwell.Memory.add_messages, messages=limits.Messages)
+    Listing = query_of(
+        "Listing", tagwell.Memory.timeline, "query", "by", "reverse", "filter", "also_read"
     )
 
 
@@ -79,6 +77,13 @@ async def add_many(request: Request, memory: Writable, body: Annotated[Batch, Bo
         raise Refusal(422, str(error), _field_in_list(str(error), records)) from None
 
 
+@router.post("/messages", status_code=201, response_model=RECORDS)
+async def add_messages(request: Request, memory: Writable, body: Chat) -> Response:
+    """Store a chat's turns, and give those that were new. A history can be sent again."""
+    arguments = keywords(body)
+    return await answer(request, memory.namespace, memory.add_messages, arguments, Lane.WRITE, 201)
+
+
 @router.get("/records", response_model=RECORDS)
 async def list_records(
     request: Request, memory: Readable, listing: Annotated[Listing, Query()]
@@ -100,12 +105,16 @@ async def delete_matching(request: Request, memory: Writable, body: Conditions) 
 
 @router.get("/records/{id}/history", response_model=schemas.page_of(tagwell.Version))
 async def history(
-    request: Request, memory: Readable, id: RecordId, limit: Limit = 100, cursor: Offset = None
+    request: Request,
+    memory: Readable,
+    id: RecordId,
+    limit: Limit = 100,
+    cursor: Annotated[str | None, Query(description="The last page's `next_cursor`.")] = None,
+    reverse: Annotated[bool, Query(description="Newest first.")] = False,
 ) -> Response:
     """Every version of a record, oldest first, deletions included."""
-    return await answer(
-        request, memory.namespace, lambda id: page_of(memory.history(id), limit, cursor), {"id": id}
-    )
+    arguments = {"id": id, "limit": limit, "cursor": cursor, "reverse": reverse}
+    return await answer(request, memory.namespace, memory.history, arguments)
 
 
 @router.get("/records/{id}/tags", response_model=schemas.page_of(tagwell.DerivedTag))
@@ -150,9 +159,12 @@ async def delete(
     memory: Writable,
     id: RecordId,
     purge: Annotated[bool, Query(description="Erase its history too, for ever.")] = False,
+    if_version: Annotated[
+        int | None, Query(description="Refuse unless it is at this version.")
+    ] = None,
 ) -> Response:
     """Delete a record. Its history is kept, unless it is purged."""
-    return await _delete(request, memory, {"id": id, "purge": purge})
+    return await _delete(request, memory, {"id": id, "purge": purge, "if_version": if_version})
 
 
 async def _delete(request: Request, memory: tagwell.Memory, arguments: dict[str, Any]) -> Response:

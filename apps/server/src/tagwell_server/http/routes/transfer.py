@@ -6,26 +6,27 @@ from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 import tagwell
 from tagwell_server.http import schemas
 from tagwell_server.http.access import IN_NAMESPACE, Readable, Writable
+from tagwell_server.http.bodies import query_of
 from tagwell_server.http.calls import answer, run
 from tagwell_server.http.downloads import ARCHIVE_TYPE, archive_of
 from tagwell_server.http.scheduling import Lane
-from tagwell_server.signatures import arguments_model, keywords
+from tagwell_server.signatures import keywords
 
 if TYPE_CHECKING:
     ImportOptions = BaseModel
 else:
-    ImportOptions = arguments_model(
+    ImportOptions = query_of(
         "ImportOptions",
         tagwell.Memory.import_files,
-        ConfigDict(extra="forbid"),
         # These reach beyond the upload and the namespace: to paths, processes and other hosts.
-        leave_out=["paths", "root", "all_namespaces", "create_namespaces", "jobs", "dask"],
-        types={"map": list[str], "properties": list[str]},
+        *("paths", "root", "all_namespaces", "create_namespaces", "jobs", "dask"),
+        map=list[str],
+        properties=list[str],
     )
 
 BINARY = {"schema": {"type": "string", "format": "binary"}}

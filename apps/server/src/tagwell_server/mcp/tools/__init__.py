@@ -56,6 +56,7 @@ TOOLS = {
         Tool(graph.graph_links),
         Tool(graph.walk),
         Tool(records.remember, writes=True),
+        Tool(records.add_messages, writes=True),
         Tool(records.update, writes=True, destructive=True),
         Tool(records.forget, writes=True, destructive=True),
     )

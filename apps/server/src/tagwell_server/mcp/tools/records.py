@@ -1,7 +1,9 @@
 """The tools that write records, and the one that reads a record whole."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from typing import Annotated, Any, Unpack
+
+from pydantic import Field
 
 from tagwell import Filters, InputError, Memory, NotFoundError, Record, limits
 from tagwell_server.mcp.arguments import Whole
@@ -11,6 +13,7 @@ from tagwell_server.mcp.sizes import most
 from tagwell_server.mcp.tools.finding import hit_view
 
 Properties = Sequence[str] | Mapping[str, Any]
+Messages = Annotated[list[dict[str, Any]], Field(min_length=1)]
 
 # What `update` sets a field to when clearing it. Clients send null to mean "no change".
 CLEARED: Json = {"data": None, "supersedes": (), "expires_at": None}
@@ -68,6 +71,16 @@ def remember(
         return _written(replies, record) | similar
 
     return reply(most(len(views), lambda count: replies.fits(reply(count))))
+
+
+def add_messages(
+    memory: Memory, replies: Replies, messages: Messages, thread: str, properties: Properties = ()
+) -> Json:
+    """Store a conversation's turns, each with a role and content. A turn that its thread already
+    has is not stored again.
+    """
+    added = memory.add_messages(messages, thread=thread, properties=properties)
+    return replies.reply(added=len(added), ids=replies.some([record.id for record in added]))
 
 
 def update(
