@@ -2,6 +2,8 @@
 
 import itertools
 import json
+import os
+import socket
 import tempfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -15,6 +17,16 @@ from tagwell_server.tokens import Tokens
 
 # Loading the system's certificates would cost more than most tests' requests do.
 PLAIN_HTTP = {"timeout": 120, "trust_env": False, "verify": False}
+
+
+def with_constants(folder, **modules):
+    """An environment in which the server starts with other limits, so that none is waited for."""
+    lines = [
+        f"from tagwell_server.http import {module}; vars({module}).update({constants!r})\n"
+        for module, constants in modules.items()
+    ]
+    (folder / "sitecustomize.py").write_text("".join(lines))
+    return {"PYTHONPATH": os.pathsep.join(filter(None, [str(folder), os.getenv("PYTHONPATH")]))}
 
 
 class Server:
@@ -45,17 +57,24 @@ class Server:
         path = f"/v1/namespaces/{quote(namespace, safe='')}"
         return self.client(token or self.token(namespace), path)
 
+    def connect(self):
+        """A bare socket, for requests that a client would not send."""
+        address = "127.0.0.1", int(self.url.rpartition(":")[2])
+        return self._cleanup.enter_context(socket.create_connection(address, timeout=60))
+
     def log(self):
         return self._log.read_text("utf-8")
 
 
 @contextmanager
-def serving(location, *options):
+def serving(location, *options, environment=()):
     with ExitStack() as cleanup:
         log = Path(cleanup.enter_context(tempfile.TemporaryDirectory()), "log")
         arguments = ["serve", "--store", location, "--port", "0", "--json", *options]
         with log.open("wb") as stderr:
-            process = cleanup.enter_context(spawn(*map(str, arguments), stderr=stderr))
+            process = cleanup.enter_context(
+                spawn(*map(str, arguments), stderr=stderr, environment=environment)
+            )
         cleanup.callback(process.terminate)
         announcement = process.stdout.readline()
         assert announcement, log.read_text("utf-8")

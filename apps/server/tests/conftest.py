@@ -7,7 +7,8 @@ from support.serving import serving
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     store = tmp_path_factory.mktemp("served") / "memory.db"
-    with serving(store, "--profile", "agent", "--allow-host", "memory.example") as running:
+    hosts = "--allow-host", "memory.example", "--allow-host", "proxy.example:8443"
+    with serving(store, "--profile", "agent", *hosts) as running:
         yield running
         assert "ERROR" not in running.log()
 
@@ -20,6 +21,11 @@ def namespace(server):
 @pytest.fixture
 def api(server, namespace):
     return server.api(namespace)
+
+
+@pytest.fixture
+def admin(server):
+    return server.client(server.token(admin=True), "/v1")
 
 
 @pytest.fixture

@@ -43,7 +43,8 @@ def test_a_token_for_one_namespace_learns_nothing_of_another(server, operations,
     served.add("Their secret.", id="a")
     own = server.new_namespace()
     client = server.client(server.token(own))
-    routes = [each for each in operations if "{namespace}" in each[1] or each[1] == "/metrics"]
+    open_to_all = [("GET", "/healthz"), ("GET", "/v1/namespaces")]
+    routes = [each for each in operations if each not in open_to_all]
     routes += [("GET", f"{page}?namespace={{namespace}}&id=a") for page in PAGES]
     routes += [
         ("POST", f"{page}?namespace={{namespace}}&id=a") for page in ["/mcp", *WRITING_PAGES]
@@ -56,11 +57,16 @@ def test_a_token_for_one_namespace_learns_nothing_of_another(server, operations,
         assert not re.search(rf"\b{namespace}\b", client.get(path).text)
 
 
-def test_a_read_only_token_changes_nothing(server, operations, namespace, served):
+@pytest.mark.parametrize("right", ["read_only", "also_read"])
+def test_a_token_that_may_only_read_changes_nothing(server, operations, namespace, served, right):
     served.add("Kept.", id="a")
+    if right == "read_only":
+        token = server.token(namespace, read_only=True)
+    else:
+        token = server.token(server.new_namespace(), also_read=[namespace])
     routes = [each for each in operations if "{namespace}" in each[1]]
-    routes += [("POST", f"{page}?id=a") for page in WRITING_PAGES]
-    answers = statuses(server.client(server.token(namespace, read_only=True)), routes, namespace)
+    routes += [("POST", f"{page}?namespace={{namespace}}&id=a") for page in WRITING_PAGES]
+    answers = statuses(server.client(token), routes, namespace)
     for (method, path), status in answers.items():
         assert (status != 403) == (method == "GET" or bool(READS_BY_POST.search(path))), path
     assert len(served.history("a")) == 1
@@ -70,7 +76,7 @@ def test_an_import_reaches_no_path_and_no_other_namespace(server, api, served, t
     (tmp_path / "secret.txt").write_text("On the server's disk.")
     api.post("/import", params={"name": str(tmp_path / "secret.txt")}, content=b"Uploaded.")
     assert [entry.record.content for entry in served.timeline()] == ["Uploaded."]
-    for option in ("paths", "root", "all_namespaces", "jobs", "dask"):
+    for option in ("paths", "root", "all_namespaces", "create_namespaces", "jobs", "dask"):
         refusal = api.post("/import", params={option: "1"}, content=b"x").json()["error"]
         assert refusal["field"] == option
 
@@ -97,6 +103,14 @@ def test_tokens_are_made_listed_and_revoked_at_once(server, namespace):
     assert run("tokens", "revoke", "laptop", *store).status == 0
     assert (api.get("/status").status_code, browser.get("/").status_code) == (401, 401)
     assert "no token named 'laptop'" in run("tokens", "revoke", "laptop", *store).err
+
+
+def test_what_proxies_and_mcp_clients_probe_for_is_answered(server):
+    assert server.client().head("/healthz").status_code == 200
+    for path in ("oauth-protected-resource/mcp", "oauth-authorization-server"):
+        for start in ("", "/mcp"):
+            reply = server.client().get(f"{start}/.well-known/{path}")
+            assert reply.status_code == reply.json()["error"]["status"] == 404
 
 
 def test_a_token_is_stored_hashed_and_never_exported(memory, location, tmp_path):
@@ -150,6 +164,8 @@ def test_a_form_from_another_site_is_refused(server, namespace, served, origin):
         ({"Host": "[::1]:8470"}, 200),
         ({"Host": "Memory.example", "Origin": "https://memory.example"}, 200),
         ({"Origin": "https://memory.example"}, 200),
+        ({"Origin": "https://proxy.example:8443"}, 200),
+        ({"Origin": "https://proxy.example"}, 403),
         ({"Host": "other.example"}, 421),
         ({"Host": "localhost.other.example", "Origin": "http://localhost.other.example"}, 421),
         ({"Origin": "https://other.example"}, 403),

@@ -96,6 +96,39 @@ def test_a_long_hit_has_its_snippet(api, served):
     assert hit["snippet"]["text"].endswith("The quokka.")
 
 
+def test_a_chat_is_stored_once_and_listed_latest_first(api, served):
+    messages = [
+        {"role": "system", "content": "Be brief."},
+        {"role": "user", "content": [{"type": "text", "text": "I am allergic to walnuts."}]},
+        {"role": "assistant", "content": "Noted."},
+    ]
+    first = api.post("/messages", json={"thread": "t", "messages": messages})
+    messages.append({"role": "user", "content": "Thanks."})
+    second = api.post("/messages", json={"thread": "t", "messages": messages})
+    assert (first.status_code, len(ids(first)), len(ids(second))) == (201, 2, 1)
+
+    page = api.get("/records", params={"limit": 2})
+    rest = api.get("/records", params={"cursor": page.json()["next_cursor"]})
+    assert ids(page) + ids(rest) == (ids(first) + ids(second))[::-1]
+    assert ids(api.get("/records", params={"where": "speaker:assistant"})) == ids(first)[1:]
+    assert api.get("/records", params={"limt": 2}).json()["error"]["field"] == "limt"
+    brief = api.post("/brief", json={}).json()
+    assert brief == served.brief().to_json()
+    assert "allergic to walnuts" in brief["text"]
+
+
+def test_a_write_to_a_version_that_has_passed_is_a_conflict(api, served):
+    served.add("First.", id="a")
+    assert api.patch("/records/a", json={"content": "Second.", "if_version": 1}).is_success
+    for reply in (
+        api.patch("/records/a", json={"content": "Third.", "if_version": 1}),
+        api.post("/records", json={"id": "a", "content": "Third.", "if_version": 0}),
+        api.delete("/records/a", params={"if_version": 1}),
+    ):
+        assert reply.status_code == 409
+    assert served.get("a").content == "Second."
+
+
 def test_deleting_by_condition(api, served):
     served.add_many({"id": str(n), "content": "x", "properties": {"n": n}} for n in range(3))
     condition = {"filter": {"n": {"$gt": 0}}}
@@ -119,6 +152,9 @@ def test_deleting_by_condition(api, served):
         ("records", [{"content": "x"}, {"content": 1}], "1.content", "valid string"),
         ("records", [{"content": "x"}, {"content": ""}], "1.content", "content is empty"),
         ("records", [{"content": "x"}] * (limits.BATCH_RECORDS + 1), None, "at most 1000"),
+        ("batch", [{"content": "x"}, {"content": ""}], "1.content", "content is empty"),
+        ("messages", {"messages": []}, "thread", "field required"),
+        ("messages", {"thread": "t", "messages": ["Hello"]}, "messages", "dictionary"),
         ("search", {"query": "x", "limit": limits.PAGE_RESULTS + 1}, "limit", "1000"),
         ("search", {"query": "x", "top_k": 3}, "top_k", "no such field"),
         ("search", {"query": "x", "about": "2027", "written": "huh"}, "written", "as a time"),

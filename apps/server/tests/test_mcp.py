@@ -4,6 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from mcp import MCPError, types
 from support.agents import connected
 from support.graphs import linking_profile
 from support.stores import all_rows, counts, quiet, wait_until, words_plugin, write_profile
@@ -42,6 +43,11 @@ def test_the_published_tools_are_offered_and_marked(location, mode):
     with connected(location, mode=mode) as agent:
         tools, instructions = agent.tools(), agent.client.instructions
         assert agent("search", query="anything")["results"] == []
+        with pytest.raises(MCPError, match="no such tool; the tools are context, ") as unknown:
+            agent("z" * 50_000)
+    assert unknown.value.error.code == types.INVALID_PARAMS
+    schemas = [each for tool in tools.values() for each in tool.input_schema["properties"].values()]
+    assert [each for each in schemas if not each.keys() & {"type", "anyOf"}] == []
     assert {name: set(tool.input_schema["properties"]) for name, tool in tools.items()} == {
         name: set(arguments.split()) for name, arguments in PUBLISHED.items()
     }
@@ -51,7 +57,7 @@ def test_the_published_tools_are_offered_and_marked(location, mode):
     assert next(iter(tools)) == "context"
     loop = ["context", "search", "graph_tags", "graph_contents", "graph_links", "Stop"]
     assert sorted(loop, key=instructions.index) == loop
-    assert len(instructions) + sum(len(tool.description) for tool in tools.values()) < 3000
+    assert len(instructions) + sum(len(tool.description) for tool in tools.values()) < 3500
 
 
 def test_a_record_is_remembered_found_corrected_and_forgotten(location):
@@ -288,3 +294,42 @@ def test_stale_tags_are_renewed_unless_the_server_is_read_only(location, tmp_pat
         wait_until(lambda: agent("search", query="new-pear")["results"])
     with quiet(location) as memory:
         assert counts(memory, "words") == (1, 0, 0)
+
+
+@on_sqlite
+@pytest.mark.slow
+def test_secrets_are_left_out_of_what_a_model_stores(memory, location):
+    key = "ghp_" + "a1B2" * 9
+    with connected(location) as agent:
+        stored = agent(
+            "remember",
+            id="a",
+            content=f"Deploy with {key}. <private>I am job hunting.</private>",
+            properties={"password": "hunter2!x", "org": "Acme"},
+            data={"steps": [f"export TOKEN={key}"], "db_password": "hunter2!x"},
+        )
+        assert "REDACTED" in stored["warnings"][0]
+        agent("update", id="a", content=f"Deploy with {key} again.")
+        agent("add_messages", thread="t", messages=[{"role": "user", "content": f"Use {key}."}])
+        assert "private" in agent.refused("remember", content="<private>All of it.</private>")
+        assert "warnings" not in agent("remember", content="Nothing secret.")
+    kept = str([memory.history("a"), memory.timeline(thread="t")])
+    assert ["org:Acme" in kept, "Deploy with" in kept, "Use " in kept] == [True] * 3
+    assert [each for each in (key, "hunter2", "hunting") if each in kept] == []
+    with connected(location, "--keep-secrets") as agent:
+        assert key in memory.get(agent("remember", content=f"Use {key}.")["id"]).content
+
+
+@on_sqlite
+@pytest.mark.slow
+def test_a_chat_gives_a_brief_until_the_project_is_turned_off(location, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    chat = {"thread": "t", "messages": [{"role": "user", "content": "I am allergic to walnuts."}]}
+    with connected(location, "--project", "--profile", "agent") as agent:
+        assert [agent("add_messages", **chat)["added"] for _ in range(2)] == [1, 0]
+        assert "allergic to walnuts" in agent("brief")["text"]
+        assert "walnuts" in agent("context", query="Which train?")["text"]
+        assert agent("context", query="Which train?", standing=False)["ids"] == []
+        (tmp_path / ".tagwell-off").touch()
+        assert "turned off" in agent.refused("brief")
+        assert "turned off" in agent.refused("remember", content="x")

@@ -1,5 +1,8 @@
 """The API against its own OpenAPI document, with requests that Schemathesis generates from it."""
 
+import json
+
+import jsonschema
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
@@ -28,6 +31,8 @@ FINDING = {
     "graph_links": {"id": "a"},
     "graph_tag": {"tag": "renew"},
     "graph_walk": {"cues": ["Acme"]},
+    "brief": {},
+    "list_records": None,
     "get": None,
     "history": None,
     "tags": None,
@@ -44,7 +49,7 @@ def document(server):
 
 @pytest.fixture(scope="module")
 def authorization(server):
-    return {"Authorization": f"Bearer {server.token()}"}
+    return {"Authorization": f"Bearer {server.token(admin=True)}"}
 
 
 def test_the_document_is_valid_and_describes_every_argument(document):
@@ -58,6 +63,7 @@ def test_the_document_is_valid_and_describes_every_argument(document):
         ] == []
 
 
+@pytest.mark.slow
 def test_generated_requests_get_documented_replies(document, authorization, subtests):
     @settings(
         max_examples=8,
@@ -87,3 +93,21 @@ def test_replies_with_results_are_as_documented(document, authorization, served,
     reply = found.Case(path_parameters=path, **body).call_and_validate(headers=authorization)
     assert reply.status_code == 200
     assert reply.json().get("results") != []
+    shape = found.definition.raw["responses"]["200"]["content"]["application/json"]["schema"]
+    components = {"schemas": closed(document.raw_schema["components"]["schemas"])}
+    jsonschema.validate(reply.json(), shape | {"components": components})
+
+
+def closed(schemas):
+    """A key that a reply has and the document lacks is then an error."""
+    return {name: each | {"additionalProperties": False} for name, each in schemas.items()}
+
+
+def test_a_generated_client_needs_no_default_and_gets_one_kind_of_reply(document):
+    schemas = document.raw_schema["components"]["schemas"]
+    assert schemas["SearchRequest"]["required"] == ["query"]
+    assert schemas["SearchRequest"]["properties"]["limit"]["description"].endswith("default, 10.")
+    assert '"default"' not in json.dumps(schemas)
+    for operation in document.get_all_operations():
+        for reply in operation.ok().definition.raw["responses"].values():
+            assert "anyOf" not in json.dumps(reply)

@@ -1,0 +1,177 @@
+"""One tenant's slow, hung or too many requests do not stop another's."""
+
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from types import SimpleNamespace
+
+import pytest
+from support.serving import serving, with_constants
+from support.stores import wait_until, write_profile
+
+from tagwell_server.http import scheduling
+from tagwell_server.http.errors import Refusal
+from tagwell_server.http.scheduling import Lane, Scheduler
+
+WAITING = """
+import pathlib, time
+import tagwell
+
+class Waiting(tagwell.Plugin):
+    @tagwell.hookimpl
+    def extract(self, record):
+        if record.content.startswith("/"):
+            marker = pathlib.Path(record.content)
+            marker.touch()
+            while marker.exists():
+                time.sleep(0.05)
+        return []
+"""
+ON_SQLITE = SimpleNamespace(label=__file__)
+
+
+def test_a_busy_namespace_has_only_a_few_calls_ahead_of_a_quiet_ones():
+    order = []
+
+    async def main():
+        with closing(Scheduler(ON_SQLITE)) as scheduler:
+
+            async def call(name):
+                async with scheduler.turn(name, Lane.WRITE):
+                    order.append(name)
+                    await asyncio.sleep(0)
+
+            await asyncio.gather(*map(call, ["busy"] * 100 + ["quiet"]))
+
+    asyncio.run(main())
+    assert (len(order), order.index("quiet")) == (101, scheduling.NAMESPACE_SLOTS)
+
+
+def test_hung_calls_take_only_so_many_threads_and_only_from_their_own_lane(monkeypatch):
+    monkeypatch.setattr(scheduling, "SLOT_SECONDS", 0.001)
+    monkeypatch.setattr(scheduling, "NAMESPACE_SLOT_SECONDS", 0.001)
+    ended = threading.Event()
+
+    async def main():
+        with closing(Scheduler(ON_SQLITE)) as scheduler:
+            hung = [
+                asyncio.create_task(scheduler.run("a", Lane.WRITE, ended.wait))
+                for _ in range(scheduling.NAMESPACE_THREADS)
+            ]
+            await asyncio.sleep(0)
+            try:
+                with pytest.raises(Refusal, match="earlier calls have not ended"):
+                    await scheduler.run("a", Lane.WRITE, int)
+                assert await scheduler.run("a", Lane.READ, int) == 0
+                assert await scheduler.run("b", Lane.WRITE, int) == 0
+            finally:
+                ended.set()
+            await asyncio.gather(*hung)
+            assert await scheduler.run("a", Lane.WRITE, int) == 0
+
+    asyncio.run(main())
+
+
+@pytest.mark.slow
+def test_hung_plugin_calls_stop_no_other_tenant_and_show_in_the_health(tmp_path, distributions):
+    distributions.install("waiting", WAITING)
+    quick = with_constants(
+        tmp_path,
+        scheduling={"HUNG_SECONDS": 1, "NAMESPACE_SLOT_SECONDS": 0.1},
+        running={"SHUTDOWN_SECONDS": 1, "CLOSING_SECONDS": 0.5},
+    )
+    profile = write_profile(tmp_path, "plugins: [waiting]")
+    markers = [tmp_path / f"marker-{number}" for number in range(8)]
+    with (
+        ThreadPoolExecutor(9) as pool,
+        serving(tmp_path / "memory.db", "--profile", profile, environment=quick) as server,
+    ):
+        # A write that is under way when its namespace is erased does not bring it back.
+        late = pool.submit(server.api("gone").post, "/records", json={"content": str(markers[0])})
+        wait_until(markers[0].exists)
+        user, admin = server.api("gone"), server.client(server.token(admin=True))
+        erasure = pool.submit(admin.delete, "/v1/namespaces/gone")
+        wait_until(lambda: user.get("/status").status_code == 401)
+        markers[0].unlink()
+        assert (late.result().status_code, erasure.result().json()) == (201, {"erased": 1})
+        assert server.store.namespaces() == {}
+
+        noisy = server.api("noisy")
+        for marker in markers:
+            pool.submit(noisy.post, "/records", json={"content": str(marker)})
+        wait_until(lambda: all(marker.exists() for marker in markers))
+        wait_until(lambda: server.client().get("/healthz").status_code == 503)
+        assert server.api("quiet").post("/records", json={"content": "Hello."}).status_code == 201
+        assert noisy.get("/status").status_code == 200
+        server.process.terminate()
+        assert server.process.wait(timeout=60) == 0
+
+
+@pytest.fixture(scope="module")
+def strict(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("strict")
+    limits = {"BODY_SECONDS": 1, "UNFINISHED_BODIES": 2, "HELD_BYTES": 10_000}
+    environment = with_constants(folder, limits=limits)
+    with serving(folder / "memory.db", "--rate-limit", 5, environment=environment) as server:
+        yield server
+
+
+def start_upload(server, token):
+    connection = server.connect()
+    connection.sendall(
+        f"POST /v1/namespaces/a/import HTTP/1.1\r\nHost: localhost\r\n"
+        f"Authorization: Bearer {token}\r\nContent-Length: 100000\r\n\r\nstart".encode()
+    )
+    return connection
+
+
+def all_that_comes(connection):
+    """Returns only once the server has closed the connection."""
+    received = b""
+    with suppress(ConnectionResetError):
+        while part := connection.recv(4096):
+            received += part
+    return received
+
+
+@pytest.mark.slow
+def test_stalled_requests_are_ended_and_a_token_may_have_only_a_few(strict):
+    token = strict.token("a")
+    uploads = [start_upload(strict, token) for _ in range(3)]
+    silent, half_sent = strict.connect(), strict.connect()
+    half_sent.sendall(b"GET /healthz HTTP/1.1\r\nHost: loc")
+    assert strict.api("b").post("/records", json={"content": "Hello."}).status_code == 201
+    assert sorted(all_that_comes(each).split()[1] for each in uploads) == [b"408", b"408", b"429"]
+    assert all_that_comes(silent) == all_that_comes(half_sent) == b""
+    assert strict.api("a", token).post("/import", content=b"Whole.").json()["added"] == 1
+
+
+@pytest.mark.slow
+def test_a_body_that_trickles_is_ended_too(strict):
+    upload = start_upload(strict, strict.token("a"))
+    upload.settimeout(0.1)
+    for _ in range(100):
+        with suppress(TimeoutError):
+            assert upload.recv(4096).split()[1] == b"408"
+            return
+        upload.sendall(b".")
+    pytest.fail("the upload was never ended")
+
+
+@pytest.mark.slow
+def test_a_tokens_bodies_in_memory_are_bounded_and_given_back(strict):
+    api = strict.api("held")
+    assert api.post("/search", json={"query": "a" * 11_000}).status_code == 429
+    assert all(api.post("/search", json={"query": "a" * 6000}).is_success for _ in range(3))
+
+
+@pytest.mark.slow
+def test_a_token_past_its_rate_is_told_when_to_come_back(strict):
+    api = strict.api("hasty")
+    replies = [api.get("/status") for _ in range(40)]
+    assert [reply.status_code for reply in replies[:10]] == [200] * 10
+    refused = next(reply for reply in replies if reply.status_code == 429)
+    assert refused.headers["Retry-After"] == "1"
+    assert strict.api("hasty").get("/status").status_code == 200
+    wait_until(lambda: api.get("/status").status_code == 200)
