@@ -1,4 +1,4 @@
-"""Seeded random operations give what LangGraph's own `InMemoryStore` gives."""
+"""Seeded random operations give what LangGraph's own stores give."""
 
 import asyncio
 import random
@@ -6,6 +6,7 @@ import random
 import pytest
 from langgraph.store.base import GetOp, ListNamespacesOp, MatchCondition, PutOp, SearchOp
 from langgraph.store.memory import InMemoryStore
+from langgraph.store.postgres import PostgresStore
 
 LABELS = ["users", "user", "User", "a b"]
 KEYS = ["k", "K", "", " ", "é", "e\u0301", "a\0b", "long" * 200, "sha256:0"]
@@ -85,3 +86,19 @@ def test_random_batches_agree_with_the_reference(store, is_async):
     everything = SearchOp((), limit=EVERYTHING)
     left = comparable(everything, *store.batch([everything]))
     assert left == comparable(everything, *reference.batch([everything])) != []
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_items_are_listed_in_the_order_of_langgraphs_postgres_store(store, postgres):
+    dice = random.Random(0)
+    with PostgresStore.from_conn_string(postgres.new_database()) as reference:
+        reference.setup()
+        for _ in range(40):
+            put = PutOp(labels(dice, 1), dice.choice("abc"), {"n": dice.randint(0, 2)})
+            wanted = dice.choice([None, {"n": 1}])
+            listing = SearchOp(labels(dice, 0), wanted, dice.randint(1, 5), dice.randrange(3))
+            pages = []
+            for each in (store, reference):
+                each.batch([put])
+                pages.append([(i.namespace, i.key, i.value) for i in each.batch([listing])[0]])
+            assert pages[0] == pages[1]

@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import TypedDict
 
 import pytest
+import time_machine
 from langgraph.config import get_store
 from langgraph.graph import START, StateGraph
 from langgraph.store.base import InvalidNamespaceError, PutOp
+from support.stores import all_rows, wait_until
 
 import tagwell
 from tagwell_langgraph import TagwellStore
@@ -59,7 +61,7 @@ def test_index_chooses_what_a_query_can_find(store):
 def test_a_filter_applies_before_the_limit(store, query):
     store.batch(PutOp(ANN, f"k{n}", {"text": "tea" + " leaf" * n, "n": n}) for n in range(40))
     found = store.search(ANN, query=query, filter={"n": {"$gte": 35}}, limit=3, offset=1)
-    assert keys(found) == ["k36", "k37", "k38"]
+    assert keys(found) == (["k36", "k37", "k38"] if query else ["k38", "k37", "k36"])
 
 
 def test_a_range_takes_dates_and_passes_over_a_missing_field(store):
@@ -68,7 +70,7 @@ def test_a_range_takes_dates_and_passes_over_a_missing_field(store):
     assert keys(store.search(ANN, filter={"due": {"$gt": "2027-01-01"}})) == ["due"]
 
 
-def test_an_overwrite_keeps_the_time_of_creation_and_the_order(store):
+def test_an_overwrite_keeps_the_time_of_creation_and_comes_first(store):
     store.put(ANN, "first", {"text": "kayak"})
     store.put(ANN, "second", {})
     before = store.get(ANN, "first")
@@ -87,15 +89,89 @@ def test_an_expired_item_is_gone_from_every_read(store):
     assert keys(store.search(ANN, query="kayak")) == ["old"]
 
 
-def test_reading_renews_a_ttl_unless_told_not_to(store):
-    store = TagwellStore(store.store, ttl={"default_ttl": 600})
+@pytest.fixture
+def clock():
+    with time_machine.travel(datetime.now(UTC)) as traveller:
+        yield lambda minutes: traveller.shift(timedelta(minutes=minutes))
+
+
+@pytest.mark.parametrize("query", [None, "kayak"])
+def test_reading_renews_a_ttl_in_place_unless_told_not_to(store, clock, query):
+    store = TagwellStore(store.store, ttl={"default_ttl": 10})
     store.put(ANN, "k", {"text": "kayak"})
-    first = store.memory(ANN).get("k").expires_at
-    assert timedelta(hours=9) < first - datetime.now(UTC) <= timedelta(hours=10)
-    item = store.get(ANN, "k", refresh_ttl=False)
-    assert store.memory(ANN).get("k").expires_at == first
-    assert store.get(ANN, "k") == item == store.get(ANN, "k")
-    assert store.memory(ANN).get("k").expires_at > first
+    item = store.get(ANN, "k")
+    for _ in range(3):
+        clock(8)
+        assert keys(store.search(ANN, query=query)) == ["k"]
+        clock(8)
+        assert (store.get(ANN, "k"), store.list_namespaces()) == (item, [ANN])
+    assert len(store.memory(ANN).history("k")) == 1
+    clock(8)
+    assert store.get(ANN, "k", refresh_ttl=False) == item
+    clock(8)
+    assert store.get(ANN, "k") is None
+
+
+def test_a_put_ends_an_earlier_renewal(store, clock):
+    store.put(ANN, "k", {}, ttl=60)
+    store.get(ANN, "k")
+    store.put(ANN, "k", {}, ttl=1)
+    clock(2)
+    assert store.get(ANN, "k") is None
+
+
+def test_a_sweep_erases_what_has_expired_and_keeps_what_was_renewed(store, clock, location):
+    for key in ("quokka", "read"):
+        store.put(ANN, key, {"text": key}, ttl=10)
+    store.put(ANN, "lasting", {})
+    store.memory(ANN).add("Another program's.", id="other", expires_at="2001")
+    clock(8)
+    store.get(ANN, "read")
+    clock(8)
+    assert (store.sweep_ttl(), store.sweep_ttl()) == (1, 0)
+    assert store.memory(ANN).existing(["quokka", "other"]) == {"other"}
+    assert "quokka" not in str(all_rows(location))
+    assert keys(store.search(ANN)) == ["lasting", "read"]
+    assert store.memory(ANN).search("read")
+
+
+def test_the_sweeper_runs_until_it_is_stopped(store):
+    store.put(ANN, "old", {}, ttl=-1)
+    running = store.start_ttl_sweeper(0.001)
+    wait_until(lambda: not store.memory(ANN).existing(["old"]))
+    assert store.start_ttl_sweeper() is running
+    assert (store.stop_ttl_sweeper(), running.result()) == (True, None)
+    assert store.start_ttl_sweeper().cancel()
+    assert store.stop_ttl_sweeper(60)
+
+
+def test_erasing_a_user_takes_the_namespaces_under_hers_and_no_others(store):
+    others = [("users",), ("users", "anna")]
+    for namespace in (ANN, (*ANN, "prefs"), *others):
+        store.put(namespace, "k", {"text": "kayak"})
+    for not_labels in ((), "users", ("users.ann",)):
+        with pytest.raises(ValueError, match=r"label|period"):
+            store.erase(not_labels)
+    assert store.erase(ANN) == 2
+    assert store.list_namespaces() == others
+
+
+def test_the_stores_index_names_the_fields_that_a_query_can_find(store):
+    with pytest.warns(tagwell.TagwellWarning, match="embed is not used"):
+        store = TagwellStore(store.store, index={"dims": 2, "embed": list, "fields": ["title"]})
+    store.put(ANN, "usual", {"title": "kayak", "secret": "walrus"})
+    store.put(ANN, "own", {"title": "kayak", "secret": "walrus"}, index=["secret"])
+    assert keys(store.search(ANN, query="kayak")) == ["usual"]
+    assert keys(store.search(ANN, query="walrus")) == ["own"]
+
+
+def test_an_item_that_a_release_stored_keeps_its_times(store):
+    data = {"key": "k", "value": {}, "updated_at": "2026-02-01T00:00:00+00:00", "ttl": None}
+    store.memory(ANN).add("-", id="k", written_at="2026-01-01T00:00Z", data=data)
+    item = store.get(ANN, "k")
+    store.put(ANN, "k", {})
+    assert (item.created_at.month, item.updated_at.month) == (1, 2)
+    assert store.get(ANN, "k").created_at == item.created_at
 
 
 def test_bad_input_is_refused_and_nothing_is_written(store):
@@ -141,6 +217,7 @@ def test_a_compiled_graph_remembers_after_the_store_is_reopened(location):
     assert asyncio.run(later())["recalled"] == ["I bought a kayak"]
 
 
+@pytest.mark.slow
 def test_the_example_runs(tmp_path):
     example = Path(__file__).parents[3] / "examples" / "langgraph_memory.py"
     shown = subprocess.check_output([sys.executable, example], cwd=tmp_path, text=True)

@@ -10,7 +10,9 @@ from support.stores import all_rows
 
 from tagwell_server.tokens import Tokens
 
-READS_BY_POST = re.compile(r"/(search|context|brief|similar|timeline|histogram|counts|graph/\w+)$")
+READS_BY_POST = re.compile(
+    r"/(search|context|brief|similar|timeline|histogram|counts|fields|graph/\w+)$"
+)
 WRITING_PAGES = ["/record/new", "/record/edit", "/record/delete", "/record/restore", "/import"]
 PAGES = ["/", "/timeline", "/graph", "/record", "/record/edit", "/export", "/status", "/namespaces"]
 

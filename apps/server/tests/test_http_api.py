@@ -61,6 +61,10 @@ def test_an_id_may_keep_its_slashes_and_a_namespace_may_have_one(server):
         ("timeline", {"about": "March 2027", "reverse": True}),
         ("histogram", {"unit": "week", "where": ["org:Acme"]}),
         ("counts", {"label": "org"}),
+        ("counts", {"field": "money"}),
+        ("fields", {}),
+        ("search", {"query": "paid", "filter": {"$fields": {"money": {"$gt": 500}}}}),
+        ("histogram", {"unit": "day", "timezone": "Pacific/Auckland"}),
         ("graph/tags", {"cue": "Acme"}),
         ("graph/contents", {"cue": "Acme", "tag": "renew"}),
         ("graph/links", {"id": "acme-renewal"}),
@@ -68,6 +72,7 @@ def test_an_id_may_keep_its_slashes_and_a_namespace_may_have_one(server):
 )
 def test_a_lookup_gives_what_python_gives(api, served, route, arguments):
     served.import_files(NOTES)
+    served.add("We paid $1.2k for the roof.")
     owner = served.graph if route.startswith("graph/") else served
     expected = getattr(owner, route.removeprefix("graph/"))(**arguments)
     page = api.post(f"/{route}", json=arguments).json()
@@ -154,7 +159,7 @@ def test_deleting_by_condition(api, served):
         ("records", [{"content": "x"}] * (limits.BATCH_RECORDS + 1), None, "at most 1000"),
         ("batch", [{"content": "x"}, {"content": ""}], "1.content", "content is empty"),
         ("messages", {"messages": []}, "thread", "field required"),
-        ("messages", {"thread": "t", "messages": ["Hello"]}, "messages", "dictionary"),
+        ("messages", {"thread": "t", "messages": [3]}, "messages", "dictionary"),
         ("search", {"query": "x", "limit": limits.PAGE_RESULTS + 1}, "limit", "1000"),
         ("search", {"query": "x", "top_k": 3}, "top_k", "no such field"),
         ("search", {"query": "x", "about": "2027", "written": "huh"}, "written", "as a time"),

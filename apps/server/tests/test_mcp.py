@@ -9,7 +9,7 @@ from support.agents import connected
 from support.graphs import linking_profile
 from support.stores import all_rows, counts, quiet, wait_until, words_plugin, write_profile
 
-FILTERS = "where filter about written thread without include_past"
+FILTERS = "where filter about written thread without include_past timezone"
 FACTS = "supersedes expires_at data"
 PUBLISHED = {
     "context": f"query {FILTERS} max_tokens standing",
@@ -19,9 +19,10 @@ PUBLISHED = {
     "add_messages": "messages thread properties",
     "update": f"id content properties unset thread written_at {FACTS} clear",
     "forget": f"id {FILTERS} purge dry_run",
-    "get": "id as_of around offset cursor",
+    "get": "id as_of around offset cursor namespace",
     "search": f"query {FILTERS} exact limit cursor",
-    "timeline": f"query {FILTERS} by reverse limit cursor",
+    "timeline": f"query {FILTERS} by reverse limit cursor also_read",
+    "counts": f"query {FILTERS} label field limit",
     "graph_tags": "cue limit cursor",
     "graph_contents": "cue tag limit cursor",
     "graph_links": "id limit cursor",
@@ -261,7 +262,7 @@ def test_the_namespace_is_fixed_at_launch(memory, location):
         agent("remember", content="My own secret.", id="own")
         assert ids(agent("search", query="secret")["results"]) == ["own"]
         assert "no record" in agent.refused("forget", id="theirs")
-    assert memory.namespaces() == {"default": 1, "mine": 1}
+    assert memory.store.namespaces() == {"default": 1, "mine": 1}
 
 
 def test_calls_may_overlap(location):

@@ -11,7 +11,7 @@ from schemathesis.specs.openapi.checks import positive_data_acceptance
 
 RECORD = {
     "id": "a",
-    "content": "Acme renewed the contract last Friday, until 1 March 2027.",
+    "content": "Acme renewed the contract last Friday, for $900, until 1 March 2027.",
     "properties": ["org:Acme"],
     "thread": "t",
     "supersedes": ["old"],
@@ -25,7 +25,8 @@ FINDING = {
     "similar": {"text": RECORD["content"]},
     "timeline": {"about": "2027"},
     "histogram": {},
-    "counts": {},
+    "counts": {"field": "money"},
+    "fields": {},
     "graph_tags": {"cue": "Acme"},
     "graph_contents": {"cue": "Acme", "tag": "renew"},
     "graph_links": {"id": "a"},

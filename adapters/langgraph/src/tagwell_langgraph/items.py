@@ -3,12 +3,13 @@
 import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any
 
 from langgraph.store.base import PutOp, SearchItem, get_text_at_path
 
 import tagwell
+from tagwell_langgraph import expiry
 
 # LangGraph reserves this root label and allows no dot in a label, so names cannot collide.
 NAMESPACE_PREFIX = "langgraph."
@@ -35,22 +36,26 @@ def record_id(key: str) -> str:
     return _HASHED + hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()
 
 
-def to_record(op: PutOp, value: Mapping[str, Any], created_at: datetime | None) -> dict[str, Any]:
-    """Return `Memory.add`'s arguments for a put. A record is dated by its item's creation."""
-    now = datetime.now(UTC)
+def to_record(
+    op: PutOp, value: Mapping[str, Any], created_at: datetime | None, fields: Sequence[str] | None
+) -> dict[str, Any]:
+    """Return `Memory.add`'s arguments for a put. A record is dated by its item's last put."""
+    now = datetime.now().astimezone()
     value = dict(value)
-    data = {"key": op.key, "value": value, "updated_at": now.isoformat(), "ttl": op.ttl}
+    times = {"created_at": (created_at or now).isoformat(), "updated_at": now.isoformat()}
     return {
         "id": record_id(op.key),
-        "content": _content(value, op.index),
-        "written_at": created_at or now,
-        "data": data,
-        "expires_at": expiry(op.ttl),
+        "content": _content(value, fields if op.index is None else op.index),
+        "written_at": now,
+        "data": {"key": op.key, "value": value, **times, "ttl": op.ttl},
+        "expires_at": None if op.ttl is None else expiry.after(op.ttl),
     }
 
 
-def expiry(minutes: float | None) -> datetime | None:
-    return None if minutes is None else datetime.now(UTC) + timedelta(minutes=minutes)
+def created_at(record: tagwell.Record) -> datetime:
+    """Tagwell 0.3 dated a record by its item's creation, and kept no `created_at`."""
+    stated = record.data.get("created_at")
+    return datetime.fromisoformat(stated) if stated else record.written_at
 
 
 def is_item(record: tagwell.Record) -> bool:
@@ -58,15 +63,18 @@ def is_item(record: tagwell.Record) -> bool:
     return isinstance(record.data, dict) and record.data.keys() >= {"key", "value", "updated_at"}
 
 
-def to_item(labels: tuple[str, ...], record: tagwell.Record, score: float | None) -> SearchItem:
+def to_item(namespace: str, record: tagwell.Record, score: float | None) -> SearchItem:
     data = record.data
-    updated_at = datetime.fromisoformat(data["updated_at"])
-    return SearchItem(labels, data["key"], data["value"], record.written_at, updated_at, score)
+    created, updated = created_at(record), datetime.fromisoformat(data["updated_at"])
+    times = created.astimezone(UTC), updated.astimezone(UTC)
+    return SearchItem(labels_of(namespace), data["key"], data["value"], *times, score)
 
 
 def _content(value: dict[str, Any], index: Sequence[str] | bool | None) -> str:
     if index is False:
         return _NO_TEXT
+    if isinstance(index, str):
+        index = [index]
     if index is None or index is True or "$" in index:
         texts = list(_leaves(value, tagwell.limits.NESTING_DEPTH))
     else:

@@ -113,7 +113,7 @@ class Tokens:
             self._state.discard(expired)
         if sum(each.name == name and not each.has_expired for each in stored.values()) > 1:
             self._state.discard([digest(secret)])
-            raise tagwell.InputError(f"there is already a token named {name!r}")
+            raise tagwell.ConflictError(f"there is already a token named {name!r}")
         return token, secret
 
     def all(self) -> list[Token]:

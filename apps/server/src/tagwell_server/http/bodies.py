@@ -41,6 +41,7 @@ def _json(result: Any) -> Any:
         case tagwell.Page():
             extras = {
                 "total": result.total,
+                "records": result.records,
                 "about": _span(result.about),
                 "written": _span(result.written),
             }

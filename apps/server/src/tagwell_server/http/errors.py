@@ -56,7 +56,7 @@ def refusal_for(error: Exception, token: Token | None) -> Refusal:
             field = "supersedes" if str(error).startswith("supersedes:") else None
             return Refusal(404, str(error), field)
         case tagwell.InputError():
-            return Refusal(422, str(error))
+            return refused_input(error)
         case tagwell.TagwellError():
             return Refusal(503, _outage(error, token), headers={"Retry-After": "1"})
     # An unforeseen exception's own message may quote a record, so only its origin is logged.
@@ -78,7 +78,11 @@ def naming_the_field(arguments: Mapping[str, Any]) -> Iterator[None]:
     try:
         yield
     except tagwell.InputError as error:
-        raise Refusal(422, str(error), field_in(str(error), arguments)) from None
+        raise refused_input(error, field_in(str(error), arguments)) from None
+
+
+def refused_input(error: tagwell.InputError, field: str | None = None) -> Refusal:
+    return Refusal(409 if isinstance(error, tagwell.ConflictError) else 422, str(error), field)
 
 
 def field_in(message: str, arguments: Mapping[str, Any]) -> str | None:

@@ -21,7 +21,8 @@ MESSAGES = 10_000
 PAGE_RESULTS = 1000
 
 PageSize = Annotated[int, Field(ge=1, le=PAGE_RESULTS)]
-Messages = Annotated[list[dict[str, Any]], Field(max_length=MESSAGES)]
+# LangChain also writes a message as its text alone, or as a role and a text.
+Messages = Annotated[list[dict[str, Any] | str | list[Any]], Field(max_length=MESSAGES)]
 Breadth = Annotated[int, Field(ge=1, le=100)]
 
 # Whole-number arguments that Python leaves unbounded.

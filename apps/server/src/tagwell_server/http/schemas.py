@@ -98,6 +98,7 @@ class Page(TypedDict):
 
     next_cursor: str | None
     total: NotRequired[int]
+    records: NotRequired[int]
     about: NotRequired[Span]
     written: NotRequired[Span]
 

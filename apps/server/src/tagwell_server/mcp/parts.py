@@ -80,7 +80,7 @@ def _by_distance(
 ) -> list[tuple[int, Json]]:
     """Each neighbour with its side. The thread is the record's own, so it is not repeated."""
     return [
-        (side, present(**replies.brief(record) | {"thread": None}))
+        (side, present(**replies.excerpt(record) | {"thread": None}))
         for pair in zip_longest(reversed(before), after)
         for side, record in zip((-1, 1), pair, strict=True)
         if record

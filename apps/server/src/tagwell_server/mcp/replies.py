@@ -18,6 +18,10 @@ NAME_TOKENS = 40
 # About the cost of the smallest result. It bounds how many are fetched for one reply.
 RESULT_TOKENS = 16
 CHARACTERS_BEFORE_MATCH = 10
+ESSENTIAL = {
+    *("id", "namespace", "written_at", "score", "matched", "mention"),
+    *("via", "cue", "tag", "property", "records"),
+}
 
 
 def iso(time: datetime) -> str:
@@ -105,7 +109,12 @@ class Replies:
             {"data": record.data} if cost(record.data) <= self.cap // LIST else {"more_data": True}
         )
 
-    def brief(self, record: Record, snippet: Callable[[], Snippet] | None = None) -> Json:
+    def excerpt(
+        self,
+        record: Record,
+        snippet: Callable[[], Snippet] | None = None,
+        namespace: str | None = None,
+    ) -> Json:
         """A record as one result of several. A long one is cut to its snippet, or its start."""
         content, room = record.content, self.cap // CONTENT
         start, text = 0, clip(content, room)
@@ -113,6 +122,7 @@ class Replies:
             start, text = _placed(snippet(), content, room)
         properties = self.some(record.properties)
         return self.heading(record) | present(
+            namespace=namespace and self.short(namespace),
             **stretch(content, start, text),
             properties=properties or None,
             more_properties=len(record.properties) - len(properties) or None,
@@ -165,5 +175,4 @@ def _placed(snippet: Snippet, content: str, tokens: int) -> tuple[int, str]:
 
 def _bare(result: Json) -> Json:
     """Under a small cap, a result whose names are all long leaves no room for anything else."""
-    kept = ("id", "written_at", "score", "matched", "mention", "via", "cue", "tag", "records")
-    return {key: result[key] for key in kept if key in result} | {"truncated": True}
+    return {key: value for key, value in result.items() if key in ESSENTIAL} | {"truncated": True}

@@ -21,6 +21,7 @@ LOOKUPS: dict[str, Any] = {
     "timeline": page_of(tagwell.TimelineEntry),
     "histogram": page_of(tagwell.Bucket),
     "counts": page_of(tagwell.PropertyCount),
+    "fields": page_of(tagwell.FieldSummary),
     "graph.tags": page_of(tagwell.AssociativeTag),
     "graph.contents": page_of(tagwell.Record),
     "graph.links": page_of(tagwell.DerivedTag),

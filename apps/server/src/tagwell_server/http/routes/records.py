@@ -12,7 +12,7 @@ from tagwell_server.http import limits, schemas
 from tagwell_server.http.access import IN_NAMESPACE, PercentEncoded, Readable, Writable
 from tagwell_server.http.bodies import body_of, query_of, reply
 from tagwell_server.http.calls import Limit, Offset, answer, page_of, run
-from tagwell_server.http.errors import MANY, ONE, Refusal, field_in
+from tagwell_server.http.errors import MANY, ONE, field_in, refused_input
 from tagwell_server.http.scheduling import Lane
 from tagwell_server.signatures import keywords
 
@@ -74,7 +74,7 @@ async def add_many(request: Request, memory: Writable, body: Annotated[Batch, Bo
             request, memory.namespace, Lane.WRITE, lambda: reply(memory.add_many(records), 201)
         )
     except tagwell.InputError as error:
-        raise Refusal(422, str(error), _field_in_list(str(error), records)) from None
+        raise refused_input(error, _field_in_list(str(error), records)) from None
 
 
 @router.post("/messages", status_code=201, response_model=RECORDS)

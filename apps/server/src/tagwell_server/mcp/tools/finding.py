@@ -1,9 +1,9 @@
 """The tools that look records up."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Unpack
 
-from tagwell import Context, Filters, Hit, Memory, Order, Page, TimelineEntry
+from tagwell import Context, Filters, Hit, Memory, Order, Page, PropertyCount, TimelineEntry
 from tagwell_server.mcp.arguments import Count
 from tagwell_server.mcp.replies import Json, Replies, present, span
 from tagwell_server.mcp.sizes import cost
@@ -100,6 +100,7 @@ def timeline(
     reverse: bool = False,
     limit: Count = 50,
     cursor: str | None = None,
+    also_read: Sequence[str] = (),
     **filters: Unpack[Filters],
 ) -> Json:
     """Records in time order: of the time they mention if about is given, else of writing.
@@ -109,25 +110,58 @@ def timeline(
     def view(entry: TimelineEntry) -> Json:
         record, mention = entry.record, entry.mention
         words = [mention.text] if mention else []
-        brief = replies.brief(record, lambda: memory.snippet(record.content, query or "", words))
+        shown = replies.excerpt(
+            record, lambda: memory.snippet(record.content, query or "", words), entry.namespace
+        )
         if mention:
-            brief["mention"] = present(
+            shown["mention"] = present(
                 **span(mention) or {},
                 text=replies.clipped(mention.text, MENTION_TOKENS),
                 ambiguous=mention.ambiguous or None,
             )
-        return brief
+        return shown
 
     def fetch(limit: int) -> Page[TimelineEntry]:
         return memory.timeline(
-            query=query, by=by, reverse=reverse, limit=limit, cursor=cursor, **filters
+            query=query,
+            by=by,
+            reverse=reverse,
+            limit=limit,
+            cursor=cursor,
+            also_read=also_read,
+            **filters,
         )
 
     return replies.page(fetch, limit, view, lambda: untagged(memory))
 
 
+def counts(
+    memory: Memory,
+    replies: Replies,
+    query: str | None = None,
+    label: str | None = None,
+    field: str | None = None,
+    limit: Count = 20,
+    **filters: Unpack[Filters],
+) -> Json:
+    """The commonest properties, or values of one label or of a derived field such as email or
+    money, with counts of records. With neither, it also names the fields there are.
+    """
+
+    def fetch(limit: int) -> Page[PropertyCount]:
+        return memory.counts(query, label=label, field=field, limit=limit, **filters)
+
+    def view(count: PropertyCount) -> Json:
+        name = replies.short(count.property)
+        return present(property=name, unit=count.unit or None, records=count.records)
+
+    found = () if label or field else memory.fields(query, **filters)
+    fields = replies.some(list(dict.fromkeys(each.label for each in found)))
+    return replies.page(fetch, limit, view, fields=fields or None)
+
+
 def hit_view(replies: Replies, hit: Hit) -> Json:
-    return replies.brief(hit.record, lambda: hit.snippet) | present(
+    return replies.excerpt(hit.record, lambda: hit.snippet) | present(
         dates=replies.some([str(date) for date in hit.dates]) or None,
         score=float(f"{hit.score:.3g}"),
         matched=None if hit.matched else False,

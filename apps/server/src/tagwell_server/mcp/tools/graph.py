@@ -97,7 +97,7 @@ def walk(
 
 
 def _linked(memory: Memory, replies: Replies, record: Record, words: str) -> Json:
-    return replies.brief(record, lambda: memory.snippet(record.content, words, []))
+    return replies.excerpt(record, lambda: memory.snippet(record.content, words, []))
 
 
 def _reached(memory: Memory, replies: Replies, reached: Reached) -> Json:

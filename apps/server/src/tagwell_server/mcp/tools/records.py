@@ -146,10 +146,15 @@ def get(
     around: Whole = 0,
     offset: Whole = 0,
     cursor: str | None = None,
+    namespace: str | None = None,
 ) -> Json:
     """Read a record in full, such as a truncated result, from the character at offset. as_of
     gives it as it stood at that time. around adds that many records of its thread on each side.
+
+    Args:
+        namespace: The result's own, if it names one.
     """
+    memory = memory.store.namespace(namespace or memory.namespace)
     when = None if as_of is None else memory.when(as_of)
     record = memory.get(id, as_of=when)
     if offset >= len(record.content):
