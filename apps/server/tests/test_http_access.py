@@ -197,3 +197,53 @@ def test_over_mcp_the_token_decides_the_namespace_and_the_tools(server, namespac
         assert "expired" in stranger.refused("get", id=stand_in)
     with connected_over_http(f"{url}?namespace={namespace}", server.token(), mode) as owner:
         assert owner("get", id=stand_in)["content"] == "Ada joined Acme."
+
+
+@pytest.fixture(scope="module")
+def lookups_with_also_read(server):
+    """Each route whose body has `also_read`, so that a new one is covered too."""
+    schemas = server.client().get("/openapi.json").json()["components"]["schemas"]
+    return {
+        name.removesuffix("Request").lower(): {"query": "refund"} if "required" in body else {}
+        for name, body in schemas.items()
+        if name.endswith("Request") and name != "TokenRequest" and "also_read" in body["properties"]
+    }
+
+
+def test_also_read_reaches_what_the_token_may_read_and_no_more(
+    server, namespace, served, lookups_with_also_read
+):
+    shared, private = server.new_namespace(), server.new_namespace()
+    for name, text in [(namespace, "my refund"), (shared, "any refund"), (private, "her refund")]:
+        server.store.namespace(name).add(text, properties=["standing:true"])
+    token = server.token(namespace, also_read=[shared])
+    api = server.api(namespace, token)
+    assert lookups_with_also_read.keys() == {"search", "context", "brief", "timeline"}
+    for route, body in lookups_with_also_read.items():
+        assert "any refund" not in api.post(f"/{route}", json=body).text
+        both = api.post(f"/{route}", json=body | {"also_read": [shared]}).json()
+        found = both.get("results") or both["excerpts"]
+        assert {each["namespace"] for each in found} == {namespace, shared}
+        for other in (private, "absent", shared.upper()):
+            error = api.post(f"/{route}", json=body | {"also_read": [shared, other]}).json()[
+                "error"
+            ]
+            assert (error["status"], error["field"]) == (403, "also_read")
+    listed = server.client(token).get("/v1/namespaces").json()["results"]
+    assert [each["namespace"] for each in listed] == [namespace, shared]
+    assert server.client(token).post(f"/mcp?also_read={private}", json={}).status_code == 403
+
+    with connected_over_http(f"{server.url}/mcp", token) as agent:
+        for tool, arguments in lookups_with_also_read.items():
+            assert "any refund" in str(agent(tool, **arguments))
+            assert "any refund" not in str(agent(tool, **arguments, also_read=[]))
+            assert "cannot read" in agent.refused(tool, **arguments, also_read=[private])
+        hits = agent("search", query="refund")["results"]
+        (key,) = (hit["id"] for hit in hits if hit["namespace"] == shared)
+        assert agent("get", id=key, namespace=shared)["content"] == "any refund"
+        assert "cannot read" in agent.refused("get", id=key, namespace=private)
+        assert "fixed" in agent.refused("forget", id=key, namespace=shared)
+    with connected_over_http(f"{server.url}/mcp?namespace={shared}", token) as agent:
+        assert "read-only" in agent.refused("forget", id=key)
+    with connected_over_http(f"{server.url}/mcp?namespace={namespace}", server.token()) as agent:
+        assert "cannot read" in agent.refused("search", query="refund", also_read=[private])

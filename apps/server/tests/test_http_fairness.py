@@ -144,7 +144,7 @@ def test_stalled_requests_are_ended_and_a_token_may_have_only_a_few(strict):
     assert strict.api("b").post("/records", json={"content": "Hello."}).status_code == 201
     assert sorted(all_that_comes(each).split()[1] for each in uploads) == [b"408", b"408", b"429"]
     assert all_that_comes(silent) == all_that_comes(half_sent) == b""
-    assert strict.api("a", token).post("/import", content=b"Whole.").json()["added"] == 1
+    assert strict.api("a", token).post("/import?name=a.txt", content=b"Whole.").json()["added"] == 1
 
 
 @pytest.mark.slow

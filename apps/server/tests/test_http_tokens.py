@@ -74,7 +74,7 @@ def test_a_released_token_for_all_namespaces_is_no_admin(server, namespace, serv
 
 
 def test_erasing_takes_the_records_and_the_tokens_of_a_namespace_or_a_prefix(server, admin):
-    names = "team/ann", "team/ann/work", "team/bob", "teammate"
+    names = "crew/ann", "crew/ann/work", "crew/bob", "crewmate"
     clients = [server.api(name) for name in names]
     for client in clients:
         client.post("/records", json={"content": "Hello."})
@@ -82,14 +82,14 @@ def test_erasing_takes_the_records_and_the_tokens_of_a_namespace_or_a_prefix(ser
     def statuses():
         return [client.get("/status").status_code for client in clients]
 
-    assert admin.delete("/namespaces/team%2Fann").json() == {"erased": 1}
+    assert admin.delete("/namespaces/crew%2Fann").json() == {"erased": 1}
     assert statuses() == [401, 200, 200, 200]
     for refused in ({}, {"prefix": ""}):
         assert admin.delete("/namespaces", params=refused).json()["error"]["field"] == "prefix"
-    assert admin.delete("/namespaces", params={"prefix": "team/"}).json() == {"erased": 2}
+    assert admin.delete("/namespaces", params={"prefix": "crew/"}).json() == {"erased": 2}
     assert statuses() == [401, 401, 401, 200]
-    left = admin.get("/namespaces", params={"prefix": "team"}).json()["results"]
-    assert left == [{"namespace": "teammate", "records": 1}]
+    left = admin.get("/namespaces", params={"prefix": "crew"}).json()["results"]
+    assert left == [{"namespace": "crewmate", "records": 1}]
 
 
 def test_an_upload_under_way_does_not_bring_back_an_erased_namespace(server, admin, namespace):

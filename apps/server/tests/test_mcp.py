@@ -20,7 +20,7 @@ PUBLISHED = {
     "update": f"id content properties unset thread written_at {FACTS} clear",
     "forget": f"id {FILTERS} purge dry_run",
     "get": "id as_of around offset cursor namespace",
-    "search": f"query {FILTERS} exact limit cursor",
+    "search": f"query {FILTERS} exact limit cursor also_read",
     "timeline": f"query {FILTERS} by reverse limit cursor also_read",
     "counts": f"query {FILTERS} label field limit",
     "graph_tags": "cue limit cursor",
@@ -190,6 +190,7 @@ def test_text_stays_text_and_loose_arguments_are_understood(location):
 def test_every_tool_takes_blank_options_and_a_clients_own_keys(memory, location, blank):
     memory.add("Ada joined Acme.", id="a", thread="t", data=[1])
     needed = {"query": "Ada", "text": "Ada", "content": "New.", "id": "a", "cue": "a", "tag": "b"}
+    needed |= {"thread": "t2", "messages": [{"role": "user", "content": "Hello."}]}
     also = {"walk": {"question": "Ada"}, "forget": {"id": "a"}}
     with connected(location) as agent:
         for name, tool in agent.tools().items():

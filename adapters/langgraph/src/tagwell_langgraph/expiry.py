@@ -55,7 +55,7 @@ def sweep(memory: tagwell.Memory, records: Iterable[tagwell.Record]) -> int:
                 memory.update(record.id, expires_at=until, if_version=record.version)
         else:
             expired[record.id] = record.version
-    return memory.delete(expired, purge=True) if expired else 0
+    return memory.delete(list(expired), purge=True, if_version=expired) if expired else 0
 
 
 class Sweeper:

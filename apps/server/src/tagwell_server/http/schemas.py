@@ -14,8 +14,6 @@ import tagwell
 from tagwell_server.signatures import summary
 from tagwell_server.tokens import Token
 
-# `to_json` may leave out a field whose default is None or empty, but never one of these.
-ALWAYS_GIVEN = {"properties", "thread", "mention", "problems", "skipped_by_reason", "excerpts"}
 # What a tag's JSON has in place of a field.
 IN_PLACE_OF: dict[tuple[type, str], dict[str, type]] = {
     (tagwell.Term, "weight"): {},
@@ -52,17 +50,17 @@ def extended(name: str, result: type, /, **more: Any) -> Any:
 
 
 def _keys(result: type) -> Iterator[tuple[str, Any]]:
+    """By the rules of the results' own `to_json`."""
     hints = get_type_hints(result)
     if result in get_args(tagwell.Tag):
         yield "kind", Literal[result.kind]  # type: ignore[attr-defined]
     for field in dataclasses.fields(result):
         shape = shape_of(hints[field.name])
-        may_be_empty = field.default is None or field.default_factory in (list, dict)
         if field.name == "record":
             yield from _keys(tagwell.Record)
         elif (result, field.name) in IN_PLACE_OF:
             yield from IN_PLACE_OF[result, field.name].items()
-        elif may_be_empty and field.name not in ALWAYS_GIVEN:
+        elif field.name in getattr(result, "_OPTIONAL", ()):
             yield field.name, NotRequired[shape]
         else:
             yield field.name, shape

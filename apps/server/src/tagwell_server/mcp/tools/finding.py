@@ -68,13 +68,16 @@ def search(
     exact: bool = False,
     limit: Count = 10,
     cursor: str | None = None,
+    also_read: Sequence[str] = (),
     **filters: Unpack[Filters],
 ) -> Json:
     """The best records for a question or keywords, in any word form. "a phrase" and prefix* work.
-    matched:false marks a match's neighbour; exact omits those.
+    matched:false marks a match's neighbour or a related topic; exact omits those.
     """
     return replies.page(
-        lambda limit: memory.search(query, exact=exact, limit=limit, cursor=cursor, **filters),
+        lambda limit: memory.search(
+            query, exact=exact, limit=limit, cursor=cursor, also_read=also_read, **filters
+        ),
         limit,
         lambda hit: hit_view(replies, hit),
         lambda: untagged(memory),
@@ -161,7 +164,7 @@ def counts(
 
 
 def hit_view(replies: Replies, hit: Hit) -> Json:
-    return replies.excerpt(hit.record, lambda: hit.snippet) | present(
+    return replies.excerpt(hit.record, lambda: hit.snippet, hit.namespace) | present(
         dates=replies.some([str(date) for date in hit.dates]) or None,
         score=float(f"{hit.score:.3g}"),
         matched=None if hit.matched else False,
