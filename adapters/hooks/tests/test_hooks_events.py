@@ -59,7 +59,7 @@ def test_one_shared_word_is_enough_only_in_a_small_project(agent, monkeypatch):
 
     assert FACT in agent.send("new", prompt="Upgrade pgbouncer")
     monkeypatch.setattr(recall, "MANY_RECORDS", 1)
-    assert agent.send("new", prompt="Upgrade pgbouncer") == ""
+    assert agent.send("newer", prompt="Restart pgbouncer") == ""
 
 
 def test_a_postgresql_store_works_too(agent, postgres):
@@ -151,7 +151,8 @@ def test_hooks_import_makes_old_conversations_recallable(agent, client):
 @pytest.mark.parametrize(
     "sent",
     [
-        {"hook_event_name": "SessionStart", "source": "startup"},
+        {"hook_event_name": "SessionStart", "source": "resume"},
+        {"hook_event_name": "PreToolUse"},
         {"last_assistant_message": None},
         {"prompt": "  "},
         {"prompt": "<task-notification>done</task-notification>"},
@@ -175,10 +176,10 @@ GOOD = event(".", prompt="Hello")
 @pytest.mark.parametrize(
     ("words", "stdin", "cause"),
     [
-        ([], GOOD, "required: client"),
+        ([], GOOD, "Missing argument 'CLIENT'"),
         (["vim"], GOOD, "unknown client 'vim'"),
-        (["codex", "--nonsense"], GOOD, "unrecognized arguments: --nonsense"),
-        (["codex", "--store"], GOOD, "expected one argument"),
+        (["codex", "--nonsense"], GOOD, "--nonsense"),
+        (["codex", "--store"], GOOD, "requires an argument"),
         (["codex", "--store", "."], GOOD, "not a Tagwell store"),
         (["codex", "--profile", "nonsense"], GOOD, "nonsense"),
         (["codex", "--namespace", "n" * 600], GOOD, "longer than the limit"),

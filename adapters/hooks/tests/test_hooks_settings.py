@@ -3,9 +3,11 @@
 import json
 import os
 import subprocess
+import tomllib
 
 import pytest
 from support.coding_agent import event
+from support.exports import write
 
 import tagwell
 
@@ -123,3 +125,51 @@ def test_status_shows_what_is_installed_and_the_last_error(agent):
     ]
     assert "the event is not JSON" in status["last_error"]["message"]
     assert "codex: not installed" in agent.hooks("status").output
+
+
+SERVERS = {
+    "claude-code": (
+        ".claude.json",
+        "mcpServers",
+        '{\n  "mcpServers": {\n    "tagwell": {}\n  }\n}\n',
+    ),
+    "codex": (".codex/config.toml", "mcp_servers", '# Mine\nmodel = "x"  # fast\n'),
+    "gemini": (".gemini/settings.json", "mcpServers", '{\n  "theme": "dark"\n}\n'),
+}
+
+
+@pytest.mark.parametrize("client", SERVERS)
+def test_the_mcp_server_is_installed_on_the_same_memory_and_removed(agent, client):
+    name, key, original = SERVERS[client]
+    path = write(agent.home / name, original)
+
+    agent.hooks("install", client, "--project")
+
+    parse = tomllib.loads if client == "codex" else json.loads
+    *theirs, ours = parse(path.read_text())[key].values()
+    assert theirs == ([{}] if client == "claude-code" else [])
+    assert ours["args"][3:7] == ["mcp", "--store", str(agent.store), "--project"]
+    assert "--namespace" not in agent.json("status")["installed"][0]["command"]
+    assert not agent.json("install", client)["changed"]
+    agent.hooks("uninstall")
+    assert path.read_text() == original
+
+
+def test_nothing_is_installed_if_the_servers_file_cannot_be_edited(agent):
+    write(agent.home / ".codex/config.toml", "model = ")
+
+    done = agent.hooks("install", "codex")
+
+    assert (done.status, "not valid TOML" in done.errors) == (1, True)
+    assert not (agent.home / ".codex/hooks.json").exists()
+
+
+def test_status_says_when_each_hook_last_ran(agent):
+    agent.hooks("install", "codex")
+    assert "UserPromptSubmit: has never run" in agent.hooks("status").output
+    assert "/hooks" in agent.hooks("status").output
+
+    agent.send(client="codex", prompt="Hello")
+
+    ran = agent.json("status")["installed"][0]["last_ran"]
+    assert [event for event, when in ran.items() if when] == ["UserPromptSubmit"]

@@ -3,8 +3,6 @@
 import pytest
 from support.commands import rows, run
 
-from tagwell_cli.options import machine_timezone
-
 
 @pytest.fixture(autouse=True)
 def store(tmp_path, monkeypatch):
@@ -65,12 +63,6 @@ def test_project_names_the_repository_around_the_working_folder(tmp_path, monkey
     monkeypatch.chdir(tmp_path / "shop")
     assert [row["content"] for row in rows("timeline", "--project")] == ["soup"]
     assert rows("timeline") == []
-
-
-def test_the_machine_s_zone_is_found_by_name(monkeypatch):
-    monkeypatch.setenv("TZ", "Asia/Tokyo")
-    monkeypatch.setattr("tzlocal.unix._cache_tz_name", None)
-    assert machine_timezone() == "Asia/Tokyo"
 
 
 def test_completion_is_installed_once(tmp_path, monkeypatch):

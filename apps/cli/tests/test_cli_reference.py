@@ -10,11 +10,6 @@ reference = runpy.run_path(str(SCRIPTS / "command_reference.py"))
 COMMANDS = dict(reference["commands"]())
 
 
-def test_the_parsed_profiles_are_current():
-    script = runpy.run_path(str(SCRIPTS / "parse_profiles.py"))
-    assert script["PARSED"].read_text(encoding="utf-8") == script["render"](), "run `make docs`"
-
-
 def test_the_page_is_current():
     assert reference["PAGE"].read_text(encoding="utf-8") == reference["render"](), "run `make docs`"
 

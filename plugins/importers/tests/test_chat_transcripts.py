@@ -1,10 +1,12 @@
-"""The transcripts of Claude Code and Codex."""
+"""The transcripts of Claude Code, Codex and Gemini CLI."""
+
+import json
 
 import pytest
 from support.exports import Read, codex_event, codex_line, jsonl, write
 from support.exports import claude_code_line as line
 
-from tagwell_importers.chats import codex
+from tagwell_importers.coding import importers as codex
 from tagwell_importers.coding.projects import project_of
 
 
@@ -35,11 +37,11 @@ def test_claude_code_keeps_what_was_said_and_counts_the_rest(tmp_path):
 
     got = Read(write(tmp_path / "s1.jsonl", transcript + '{"type": "assist'))
 
-    assert got.texts == ["Log in with password=[REDACTED]", "Trying.", "And the docs", "Done."]
-    assert got.speakers == ["user", "assistant", "user", "assistant"]
+    assert got.texts == ["Log in with password=[REDACTED]", "And the docs", "Done."]
+    assert got.speakers == ["user", "user", "assistant"]
     assert set(got.threads) == {"s1"}
-    assert got.times[2] == "2026-03-01T10:00:05+00:00"
-    assert got.skipped.total() == 13
+    assert got.times[1] == "2026-03-01T10:00:05+00:00"
+    assert got.skipped["narration between tool calls"] == 1
     assert [(problem.line, problem.refused) for problem in got.problems] == [(17, False)]
 
 
@@ -76,7 +78,7 @@ def test_nothing_but_transcripts_is_read_from_claude_codes_folder(tmp_path, star
 
 def test_a_project_that_is_turned_off_is_left_out(tmp_path):
     write(tmp_path / "private/.tagwell-off", "")
-    lines = line("user", "Hidden", "1", cwd=tmp_path / "private/src"), line("user", "Kept", "2")
+    lines = line("user", "Kept", "1"), line("user", "Hidden", "2", cwd=tmp_path / "private/src")
 
     got = Read(write(tmp_path / "s1.jsonl", jsonl(*lines)))
 
@@ -181,3 +183,87 @@ def test_a_codex_fork_leaves_out_its_parents_history(tmp_path, old, new, with_pa
 
     expected = [("Old", "t1")] * with_parent + [("New", uuid7(5))]
     assert list(zip(got.texts, got.threads, strict=True)) == expected
+
+
+def called(name, arguments, output, id):
+    given = (
+        {"input": arguments} if isinstance(arguments, str) else {"arguments": json.dumps(arguments)}
+    )
+    return [
+        codex_line("response_item", type="function_call", name=name, call_id=id, **given),
+        codex_line("response_item", type="function_call_output", call_id=id, output=output),
+    ]
+
+
+def test_the_work_in_an_older_codex_rollout_is_read_from_its_calls(tmp_path):
+    failed = json.dumps({"output": "sh: pytest: not found", "metadata": {"exit_code": 127}})
+    plan = [{"step": "Fix", "status": "completed"}, {"step": "Document it", "status": "pending"}]
+    lines = [
+        codex_event("user_message", "Fix it"),
+        codex_event("agent_message", "Running the tests."),
+        *called("shell", {"command": ["bash", "-lc", "pytest"]}, failed, "1"),
+        *called("exec_command", {"cmd": "tox"}, "Process exited with code 0\nOutput:\nok", "2"),
+        *called("apply_patch", "*** Update File: a.py\n+x", "Exit code: 0\nOutput:\n", "3"),
+        *called("apply_patch", "*** Update File: b.py\n+x", "verification failed", "4"),
+        *called("update_plan", {"plan": plan}, "Plan updated", "5"),
+        codex_event("agent_message", "Fixed."),
+    ]
+
+    assert Read(write(tmp_path / "r.jsonl", jsonl(meta(), *lines))).texts == [
+        "Fix it",
+        "To test: `tox` worked, after `pytest` failed with: sh: pytest: not found",
+        "Changed a.py.",
+        "Still to do: Document it",
+        "Fixed.",
+    ]
+
+
+@pytest.mark.parametrize(("reply", "kept"), [("Implement the plan.", 1), ("No, simpler", 0)])
+def test_a_codex_plan_is_kept_if_the_next_prompt_accepts_it(tmp_path, reply, kept):
+    plan = codex_line("event_msg", type="item_completed", item={"type": "Plan", "text": "# Cache"})
+    lines = completed("UserMessage", text("Plan")), plan, completed("UserMessage", text(reply))
+
+    got = Read(write(tmp_path / "r.jsonl", jsonl(meta(), *lines)))
+
+    assert got.texts == ["Plan", reply] + ["Accepted plan: Cache"] * kept
+
+
+def test_a_codex_subagents_task_is_not_the_users(tmp_path):
+    spawned = meta(source={"subagent": {"thread_spawn": {"parent_thread_id": "t0"}}})
+
+    got = Read(write(tmp_path / "r.jsonl", jsonl(spawned, codex_event("user_message", "Look"))))
+
+    assert (got.texts, got.skipped["subagents' messages"]) == ([], 1)
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "json"])
+def test_gemini_sessions_are_read_without_the_files_that_a_prompt_names(tmp_path, suffix):
+    def call(name, output, **arguments):
+        result = [{"functionResponse": {"response": {"output": output}}}]
+        return {"id": name, "name": name, "args": arguments, "status": "success", "result": result}
+
+    plan = "/home/ana/.gemini/tmp/shop/plans/cache.md"
+    calls = [
+        call("write_file", "Wrote it", file_path=plan, content="Add a cache"),
+        call("exit_plan_mode", f"Plan approved. It is stored at: {plan}"),
+        call("replace", "Edited", file_path="src/a.py"),
+    ]
+    prompt = [{"text": "Fix @a.py"}, {"text": "\n--- Content from referenced files ---\nx = 1"}]
+    messages = [
+        {"id": "1", "type": "user", "content": prompt},
+        {"id": "2", "type": "gemini", "content": "Looking.", "toolCalls": calls},
+        {"id": "3", "type": "gemini", "content": "Fixed."},
+    ]
+    header = {"sessionId": "g1", "projectHash": "0"}
+    rewound = {"id": "4", "type": "user", "content": "Oops"}, {"$rewindTo": "4"}
+    content = jsonl(header, *messages, *rewound)
+    folder = tmp_path / ".gemini/tmp/shop"
+    write(folder / ".project_root", "/src/shop")
+    write(folder / "logs.json", [{"content": "DB_PASSWORD=swordfish"}])
+    whole = {**header, "messages": messages}
+    write(folder / f"chats/session-1.{suffix}", content if suffix == "jsonl" else whole)
+
+    got = Read(tmp_path / ".gemini")
+
+    assert got.texts == ["Fix @a.py", "Accepted plan: Add a cache", "Changed src/a.py.", "Fixed."]
+    assert (set(got.threads), got.problems) == ({"g1"}, [])

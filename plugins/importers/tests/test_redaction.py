@@ -73,6 +73,17 @@ def test_a_key_is_known_by_its_shape(secret):
         ("curl -s -u admin:@@ localhost", "swordfish"),
         ("mysql -u root -p@@ shop", "swordfish"),
         ("CREATE ROLE app PASSWORD '@@';", "swordfish"),
+        ("- name: DB_PASSWORD\n  value: @@\n- name: DB_HOST\n  value: db", "swordfish"),
+        ('+ - name: API_TOKEN\r\n+   value: "@@"', "open sesame"),
+        ('{"name": "x-api-key", "value": "@@"}', "abcdef"),
+        ('{"value": "@@", "key": "Authorization"}', "abcdef"),
+        ('<add key="SmtpPassword" value="@@" />', "swordfish"),
+        ("ParameterKey=DBPassword,ParameterValue=@@", "swordfish"),
+        ("Cookie: sessionid=@@", key(26, HEX)),
+        ("curl -H 'cookie: sid=@@' localhost", "s%3Aabc"),
+        ("Set-Cookie: sid=@@; Path=/; HttpOnly", "abcdef"),
+        ("password: @@", "MySecretPassword"),
+        ("https://docs.google.com/spreadsheets/d/1?key=@@", key(32)),
         ("https://hooks.slack.com/services/@@", "T000/B000/XXXXXXXX"),
     ],
 )
@@ -101,6 +112,15 @@ def test_a_secret_is_known_by_what_stands_before_it(template, secret):
         f"commit {key(40, HEX)} of 550e8400-e29b-41d4-a716-446655440000",
         "src/main/java/com/shop/OAuth2ClientRegistrationRepositoryTest.java",
         "pip install sk-learn-compatible-estimators; npm_config_registry; hf_hub_download",
+        "accessToken: AccessToken",
+        "interface Login {\n  token: SessionToken;\n  apiKey: ApiKey\n  password: SecretStr\n}",
+        "connect(password=db_password, token=auth_token)",
+        'fetch(url, {credentials: "same-origin"})',
+        f'"integrity": "sha512-{key(86)}=="',
+        f"https://docs.google.com/document/d/{key(44)}/edit",
+        "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef: {name: db, key: password}",
+        "- name: DB_HOST\n  value: db\n- name: DB_PASSWORD\n  value: $(DB_PASSWORD)",
+        "The Cookie: header is too long",
         "ssh://git@github.com:22/shop.git and http://localhost:3000/@ana",
     ],
 )
@@ -110,3 +130,19 @@ def test_talk_and_code_about_secrets_are_kept(text):
 
 def test_a_private_key_that_was_pasted_in_part_is_removed_to_the_end():
     assert redact("here: " + PEM[:70]) == f"here: {REDACTED}"
+
+
+def test_every_cookie_of_a_header_is_removed():
+    assert redact("Cookie: a=1; sid=abc\nx=1") == f"Cookie: a={REDACTED}; sid={REDACTED}\nx=1"
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("a <private>b\nc</private>d <PRIVATE>e</Private>f", "a d f"),
+        ("a <private>b <private>c</private> d</private>e", "a e"),
+        ("a <private>never closed", "a "),
+    ],
+)
+def test_private_parts_are_left_out(text, kept):
+    assert redact(text) == kept

@@ -1,1 +1,1 @@
-"""Hooks that give Claude Code and Codex a memory. They are used through `tagwell hooks`."""
+"""Hooks that give coding agents a memory. They are used through `tagwell hooks`."""

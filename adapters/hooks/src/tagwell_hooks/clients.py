@@ -1,10 +1,17 @@
 """What differs between the coding agents that the hooks support."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import tagwell
+from tagwell_importers.coding.claude_code import ClaudeCodeParser
+from tagwell_importers.coding.codex import CodexParser
+from tagwell_importers.coding.gemini import GeminiParser
+from tagwell_importers.coding.steps import Parser
+
+Moment = Literal["start", "prompt", "stop"]
 
 
 class Client(NamedTuple):
@@ -13,14 +20,21 @@ class Client(NamedTuple):
     folder_variable: str
     """The environment variable that moves the client's folder."""
     settings_names: tuple[str, ...]
-    transcript_folders: tuple[str, ...]
+    transcript_globs: tuple[str, ...]
+    new_parser: Callable[[], Parser]
+    events: dict[str, Moment]
+    """The events that we handle, by the client's names."""
     turn_key: str
     """The key of an event that identifies its turn."""
     after_install: str
+    timeout_units: int = 1
+    """How many of the units of a hook's `timeout` make a second."""
 
     @property
     def folder(self) -> Path:
-        return Path(os.getenv(self.folder_variable) or Path.home() / self.folder_name)
+        if not (moved := os.getenv(self.folder_variable)):
+            return Path.home() / self.folder_name
+        return Path(moved, self.folder_name if self.name == "gemini" else "")
 
     @property
     def user_settings(self) -> Path:
@@ -32,6 +46,11 @@ class Client(NamedTuple):
         return list(dict.fromkeys([self.user_settings, *in_project]))
 
 
+USUAL_EVENTS: dict[str, Moment] = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "Stop": "stop",
+}
 CLIENTS = {
     client.name: client
     for client in (
@@ -40,7 +59,9 @@ CLIENTS = {
             folder_name=".claude",
             folder_variable="CLAUDE_CONFIG_DIR",
             settings_names=("settings.json", "settings.local.json"),
-            transcript_folders=("projects",),
+            transcript_globs=("projects/*/*.jsonl",),
+            new_parser=ClaudeCodeParser,
+            events=USUAL_EVENTS,
             turn_key="prompt_id",
             after_install="Start a new Claude Code session to use them.",
         ),
@@ -49,9 +70,23 @@ CLIENTS = {
             folder_name=".codex",
             folder_variable="CODEX_HOME",
             settings_names=("hooks.json",),
-            transcript_folders=("sessions", "archived_sessions"),
+            transcript_globs=("*sessions/**/*.jsonl", "*sessions/**/*.jsonl.zst"),
+            new_parser=CodexParser,
+            events=USUAL_EVENTS,
             turn_key="turn_id",
             after_install="Codex runs them once you trust them: type /hooks there.",
+        ),
+        Client(
+            name="gemini",
+            folder_name=".gemini",
+            folder_variable="GEMINI_CLI_HOME",
+            settings_names=("settings.json",),
+            transcript_globs=("tmp/*/chats/session-*.jsonl", "tmp/*/chats/session-*.json"),
+            new_parser=GeminiParser,
+            events={"SessionStart": "start", "BeforeAgent": "prompt", "AfterAgent": "stop"},
+            turn_key="timestamp",
+            after_install="Start a new Gemini CLI session to use them.",
+            timeout_units=1000,
         ),
     )
 }
@@ -59,5 +94,5 @@ CLIENTS = {
 
 def client_named(name: str) -> Client:
     if name not in CLIENTS:
-        raise tagwell.InputError(f"unknown client {name!r}; choose {' or '.join(CLIENTS)}")
+        raise tagwell.InputError(f"unknown client {name!r}; choose one of {', '.join(CLIENTS)}")
     return CLIENTS[name]

@@ -1,79 +1,105 @@
 """The `tagwell hooks` commands."""
 
+import time
 from collections.abc import Iterator
+from dataclasses import asdict
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 import tagwell
-from tagwell_cli import Argument, Common, Exit, Option, add_command, progress_bar, terminal
-from tagwell_hooks import last_error
-from tagwell_hooks import run as runner
+from tagwell_cli import Argument, Common, Exit, Group, Option, progress_bar, terminal
+from tagwell_hooks import log
 from tagwell_hooks.clients import CLIENTS, Client, client_named
-from tagwell_hooks.settings import Settings, command_line
+from tagwell_hooks.files import SettingsFile
+from tagwell_hooks.run import (
+    MAX_TOKENS,
+    TIMEOUT_SECONDS,
+    ClientName,
+    MaxTokens,
+    Timeout,
+    open_store,
+    run,
+)
+from tagwell_hooks.settings import Hooks, Server
+from tagwell_importers.coding.preferences import ALL_PROJECTS
 from tagwell_importers.coding.projects import OFF_FILE, project_of
+from tagwell_importers.coding.sessions import Pause, add_pause
 
 # The client waits this much longer than the hook does, for Python to start.
 START_SECONDS = 2
-COUNTS = ("added", "updated", "unchanged", "refused", "skipped")
 
-ClientName = Annotated[str, Argument(metavar="CLIENT", help="claude-code or codex.")]
 AnyClient = Annotated[
-    str | None, Argument(metavar="CLIENT", help="claude-code or codex; by default, both.")
+    str | None, Argument(metavar="CLIENT", help="claude-code, codex or gemini; by default, all.")
 ]
-SettingsFile = Annotated[
+Settings = Annotated[
     str | None,
     Option("--settings", metavar="FILE", help="The client's settings; by default, your user's."),
 ]
-MaxTokens = Annotated[
-    int, Option(metavar="N", min=0, max=2000, help="The most context for a prompt; 0 adds none.")
-]
-Timeout = Annotated[int, Option(metavar="SECONDS", min=1, help="When a hook gives up.")]
 Folder = Annotated[str, Argument(metavar="FOLDER", help="A folder of the project.")]
 
 
 def install(
     common: Common,
     client: ClientName,
-    settings: SettingsFile = None,
-    max_tokens: MaxTokens = runner.MAX_TOKENS,
-    timeout: Timeout = runner.TIMEOUT_SECONDS,
+    settings: Settings = None,
+    max_tokens: MaxTokens = MAX_TOKENS,
+    timeout: Timeout = TIMEOUT_SECONDS,
+    no_mcp: Annotated[bool, Option(help="Install only the hooks, without the MCP server.")] = False,
 ) -> None:
-    """Add the hooks to a client's settings.
+    """Add the hooks and the MCP server to a client's settings, on one memory.
 
-    Everything else there is kept. The hooks use the store that this command uses. Each project
-    gets a namespace of its own, unless you name one for all.
+    Everything else there is kept. They use the store that this command uses. Each project gets a
+    namespace of its own, unless you name one for all.
     """
     chosen = client_named(client)
-    file = Settings(_path(settings) if settings else chosen.user_settings)
+    hooks = Hooks(chosen, SettingsFile(_path(settings) if settings else chosen.user_settings))
+    server = Server(chosen, hooks.file)
     # Opened now, so that a wrong store or a long migration meets you and not your next prompt.
-    with runner.open_store(common.store, common.profile) as store:
+    with open_store(common) as store:
         label = store.label
-    location = common.store if common.store and "://" in common.store else str(_path(label))
-    arguments = [client, "--store", location]
-    if common.namespace is not None:
-        arguments += [f"--namespace={common.namespace}"]
-    if max_tokens != runner.MAX_TOKENS:
-        arguments += ["--max-tokens", str(max_tokens)]
-    if timeout != runner.TIMEOUT_SECONDS:
-        arguments += ["--timeout", str(timeout)]
-    changed = file.install(client, command_line(arguments), timeout + START_SECONDS)
-    if "://" in location and location != label:
-        terminal.warn(f"{file.path} holds the store's password; ~/.pgpass is a safer place for it")
+    is_file = _path(label).is_file()
+    location = str(_path(label)) if is_file else common.store or label
+    memory = ["--store", location]
+    # --project asks for what the hooks do anyway. Its namespace would put all projects in this one.
+    named = [] if common.all_namespaces or common.project else [f"--namespace={common.namespace}"]
+    options = ["--max-tokens", str(max_tokens)] * (max_tokens != MAX_TOKENS)
+    options += ["--timeout", str(timeout)] * (timeout != TIMEOUT_SECONDS)
+    hooks.install([*memory, *named, *options], timeout + START_SECONDS)
+    name = None
+    if no_mcp:
+        server.uninstall()
+    elif find_spec("tagwell_server") and find_spec("mcp"):
+        name = server.install([*memory, *(named or ["--project"]), "--also-read", ALL_PROJECTS])
+    else:
+        advice = tagwell.install_advice("mcp")
+        terminal.warn(f"the MCP server was left out; {advice}, then run this command again")
+    changed = hooks.file.save() | server.file.save()
+    if tagwell.without_passwords(location) != location:
+        terminal.warn("the settings hold the store's password; ~/.pgpass is a safer place for it")
+    where = f"in {hooks.file.path}"
+    if name:
+        where += f", and the MCP server {name!r} in {server.file.path}"
+    result = {"client": client, "settings": str(hooks.file.path), "store": label}
     _show(
         common,
-        {"client": client, "settings": str(file.path), "store": label, "changed": changed},
-        f"Installed the hooks in {file.path}. {chosen.after_install}"
-        if changed
-        else f"The hooks are already in {file.path}.",
+        result | {"mcp": name and str(server.file.path), "changed": changed},
+        f"Installed the hooks {where}." if changed else f"The hooks are already {where}.",
+        *[chosen.after_install] * changed,
     )
 
 
-def uninstall(common: Common, client: AnyClient = None, settings: SettingsFile = None) -> None:
-    """Remove the hooks from a client's settings. What they stored stays."""
-    for path in [_path(settings)] if settings else [c.user_settings for c in _clients(client)]:
-        changed = Settings(path).uninstall(client and client_named(client).name)
+def uninstall(common: Common, client: AnyClient = None, settings: Settings = None) -> None:
+    """Remove the hooks and their MCP server from a client's settings. What they stored stays."""
+    changes: dict[Path, bool] = {}
+    for each in _clients(client):
+        path = _path(settings) if settings else each.user_settings
+        hooks = Hooks(each, SettingsFile(path))
+        server = Server(each, hooks.file)
+        hooks.uninstall()
+        server.uninstall()
+        changes[path] = hooks.file.save() | server.file.save() | changes.get(path, False)
+    for path, changed in changes.items():
         _show(
             common,
             {"settings": str(path), "changed": changed},
@@ -81,15 +107,18 @@ def uninstall(common: Common, client: AnyClient = None, settings: SettingsFile =
         )
 
 
-def status(common: Common, client: AnyClient = None, settings: SettingsFile = None) -> None:
-    """Show what is installed, and the last error. Also names this project's namespace."""
-    project, error = project_of(Path.cwd()), last_error.read()
+def status(common: Common, client: AnyClient = None, settings: Settings = None) -> None:
+    """Show what is installed, when each hook last ran, and the last error.
+
+    Also names this project's namespace.
+    """
+    project, error = project_of(Path.cwd()), log.last_error()
     installed, lines = [], []
     for each in _clients(client):
         paths = [_path(settings)] if settings else each.settings_files(project.root)
         found = list(_installations(each, paths))
         installed += found
-        lines += [f"{each.name}: in {one['settings']}, as {one['command']}" for one in found]
+        lines += [text for one in found for text in _described(each, one)]
         lines += [f"{each.name}: not installed"] * (not found)
     lines.append(f"project: {project.root}")
     lines.append(f"namespace: {project.namespace}")
@@ -110,67 +139,87 @@ def off(common: Common, folder: Folder = ".") -> None:
     """Stop storing and recalling in a project. Puts the file .tagwell-off at its root."""
     marker = project_of(folder).root / OFF_FILE
     try:
-        marker.touch()
+        # Its time says since when, so a second `off` must not touch it.
+        marker.open("a").close()
     except OSError as error:
         raise tagwell.InputError(f"cannot create {marker}: {error.strerror}") from None
     _show(common, {"project": str(marker.parent), "off": True}, f"Turned off {marker.parent}.")
 
 
 def on(common: Common, folder: Folder = ".") -> None:
-    """Undo 'hooks off'."""
+    """Undo 'hooks off'. What was said in the meantime is never imported."""
     root = project_of(folder).root
-    (root / OFF_FILE).unlink(missing_ok=True)
+    if (marker := root / OFF_FILE).exists():
+        add_pause(Pause(str(root), marker.stat().st_mtime, time.time()))
+        marker.unlink()
     if other := project_of(folder).off_file:
         raise tagwell.InputError(f"{other} still turns this folder off; delete that file")
     _show(common, {"project": str(root), "off": False}, f"Turned on {root}.")
 
 
-def import_(common: Common, client: ClientName) -> None:
-    """Import a client's earlier conversations. Each goes to its project's namespace."""
+def import_(
+    common: Common,
+    client: ClientName,
+    restore_purged: Annotated[
+        bool, Option(help="Also store again what you have deleted, purged or erased.")
+    ] = False,
+) -> None:
+    """Import a client's earlier conversations. Each goes to its project's namespace.
+
+    With --project, only this project's are imported. A stored record is never changed.
+    """
+    from tagwell_hooks.importing import Import
+
     chosen = client_named(client)
-    folders = [chosen.folder / name for name in chosen.transcript_folders]
-    if not (present := list(filter(Path.is_dir, folders))):
-        raise tagwell.InputError(f"there are no transcripts in {folders[0]}")
-    with runner.open_store(common.store, common.profile) as store, progress_bar("Importing") as bar:
-        report = store.namespace(common.namespace_name).import_files(
-            present,
-            format=client,
-            all_namespaces=common.namespace is None,
-            create_namespaces=True,
-            jobs=None,
-            progress=bar,
+    paths = [path for glob in chosen.transcript_globs for path in chosen.folder.glob(glob)]
+    if not paths:
+        raise tagwell.InputError(f"there are no transcripts in {chosen.folder}")
+    with open_store(common) as store, progress_bar("Importing") as bar:
+        report = Import(
+            store,
+            namespace=common.namespace,
+            only_its_own=common.project,
+            restore=restore_purged,
             on_problem=lambda problem: terminal.warn(str(problem)),
-        )
-    counts = {name: getattr(report, name) for name in COUNTS}
-    summary = ", ".join(f"{number:,} {name}" for name, number in counts.items())
-    _show(common, counts | {"namespaces": report.namespaces}, summary)
+        ).run(chosen, paths, bar)
+    summary = f"{report.added:,} added, {report.unchanged:,} unchanged, {report.skipped:,} skipped"
+    summary += f", {report.refused:,} refused" * bool(report.refused)
+    summary += f"; left out {report.removed:,} that you had removed" * bool(report.removed)
+    _show(common, asdict(report), summary)
     if report.refused:
         raise Exit(1)
 
 
-def run(
-    common: Common,
-    client: ClientName,
-    max_tokens: MaxTokens = runner.MAX_TOKENS,
-    timeout: Timeout = runner.TIMEOUT_SECONDS,
-) -> None:
-    """Handle one event from standard input. The client runs this, and it always exits 0."""
-    # Typer has this command for its help. The entry point `hooks.run` is what normally runs.
-    values = vars(common) | {"json": None, "max-tokens": max_tokens, "timeout": timeout}
-    options = [f"--{name}={value}" for name, value in values.items() if value is not None]
-    raise Exit(runner.main([client, *options]))
-
-
-def _installations(client: Client, paths: list[Path]) -> Iterator[dict[str, str]]:
+def _installations(client: Client, paths: list[Path]) -> Iterator[dict[str, Any]]:
     for path in paths:
         try:
-            command = Settings(path).installed().get(client.name)
+            hooks = Hooks(client, SettingsFile(path))
+            server = Server(client, hooks.file)
         except tagwell.InputError as error:
             terminal.warn(str(error))
             continue
-        if command:
-            shown = tagwell.without_passwords(command)
-            yield {"client": client.name, "settings": str(path), "command": shown}
+        if commands := hooks.installed():
+            yield {
+                "client": client.name,
+                "settings": str(path),
+                "command": tagwell.without_passwords(next(iter(commands.values()))),
+                "last_ran": {event: log.last_run(client.name, event) for event in commands},
+                "mcp": server.installed() and str(server.file.path),
+            }
+
+
+def _described(client: Client, found: dict[str, Any]) -> Iterator[str]:
+    yield f"{client.name}: in {found['settings']}, as {found['command']}"
+    for event in client.events:
+        if event not in found["last_ran"]:
+            yield f"  {event}: missing; run 'tagwell hooks install {client.name}' again"
+        elif when := found["last_ran"][event]:
+            yield f"  {event}: last ran at {when}"
+        else:
+            yield f"  {event}: has never run"
+    if not all(found["last_ran"].values()):
+        yield f"  {client.after_install}"
+    yield f"  MCP server: in {found['mcp']}" if found["mcp"] else "  MCP server: not installed"
 
 
 def _clients(name: str | None) -> list[Client]:
@@ -185,6 +234,7 @@ def _show(common: Common, result: dict[str, Any], *lines: str) -> None:
     terminal.show_each([result], lambda _: map(terminal.plain, lines), common.json)
 
 
-app = typer.Typer(no_args_is_help=True, help="Give Claude Code or Codex a memory.")
-for command in (install, uninstall, status, off, on, import_, run):
-    add_command(app, command, name=command.__name__.removesuffix("_"))
+app = Group(
+    "Give Claude Code, Codex or Gemini CLI a memory.",
+    *(install, uninstall, status, off, on, import_, run),
+)

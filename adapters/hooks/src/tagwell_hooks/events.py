@@ -1,60 +1,79 @@
-"""An event from a client, and storing the prompt or answer that it carries."""
+"""An event from a client."""
 
 import json
-from itertools import count
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import tagwell
-from tagwell_hooks.clients import Client
-from tagwell_importers.chats.turns import Turn, said
-from tagwell_importers.coding.projects import Project, project_of
+from tagwell_hooks.clients import Client, Moment
+from tagwell_importers.chats.messages import as_object
+from tagwell_importers.coding.codex import is_subagent
 
-# For each event that we handle: the speaker, and the key that holds the text.
-MESSAGES = {
-    "UserPromptSubmit": ("user", "prompt"),
-    "Stop": ("assistant", "last_assistant_message"),
-}
+TEXT_KEYS = {"prompt": ("prompt",), "stop": ("last_assistant_message", "prompt_response")}
 
 
 class Event(NamedTuple):
-    turn: Turn
+    client: Client
+    name: str
+    moment: Moment
+    session: str
     turn_id: str
     """The client's id for the prompt and its answer. Older clients give none."""
-    project: Project
+    folder: str
+    transcript: str
+    text: str
+    """The prompt or the answer, as the client gave it."""
+    source: str
+    """Why a session starts: startup, resume, fork, clear or compact."""
+    ephemeral: bool
+    """Whether the client was told to keep nothing of this run."""
 
 
 def parse_event(client: Client, raw: bytes) -> Event | None:
-    """Read what the client sent. Returns None if it holds nothing to remember."""
+    """Read what the client sent. Returns None if it is not for us."""
     try:
         event = json.loads(raw)
     except (ValueError, RecursionError) as error:
         raise tagwell.InputError(f"the event is not JSON: {error}") from None
     if not isinstance(event, dict):
         raise tagwell.InputError("the event is not a JSON object")
-    # A subagent's prompts are written by the main agent, and its answers are tool output.
-    if (name := _text(event, "hook_event_name")) not in MESSAGES or event.get("agent_id"):
+    name, transcript = _text(event, "hook_event_name"), _text(event, "transcript_path")
+    if not (moment := client.events.get(name)):
         return None
-    speaker, key = MESSAGES[name]
-    project = project_of(_text(event, "cwd") or Path.cwd())
-    if project.off_file or not (text := said(_text(event, key))):
+    # A subagent's prompts are written by the main agent, and its answers are tool output.
+    if event.get("agent_id") or (client.name == "codex" and is_subagent(_meta(transcript))):
         return None
     if not (session := _text(event, "session_id")):
         raise tagwell.InputError("the event has no session_id")
-    return Event(Turn(client.name, session, speaker, text), _text(event, client.turn_key), project)
+    return Event(
+        client=client,
+        name=name,
+        moment=moment,
+        session=session,
+        turn_id=_text(event, client.turn_key),
+        folder=_text(event, "cwd") or str(Path.cwd()),
+        transcript=transcript,
+        text=next(filter(None, (_text(event, key) for key in TEXT_KEYS.get(moment, ()))), ""),
+        source=_text(event, "source"),
+        ephemeral=_is_ephemeral(client, event),
+    )
 
 
-def remember(memory: tagwell.Memory, event: Event) -> None:
-    """Store the turn once, though the event may come twice, or the words again in a later turn."""
-    data = {"turn": event.turn_id} if event.turn_id else None
-    for occurrence in count(1):
-        try:
-            stored = memory.get(event.turn.id(occurrence))
-        except tagwell.NotFoundError:
-            memory.add(**event.turn.fields(occurrence), data=data)
-            return
-        if data is None or stored.data in (None, data):
-            return
+def _is_ephemeral(client: Client, event: dict[str, Any]) -> bool:
+    if client.name == "claude-code":
+        # Set by --no-session-persistence. The event still names a transcript, which is never made.
+        return os.getenv("CLAUDE_CODE_STARTER_SAVES_NOTHING") == "1"
+    return client.name == "codex" and event.get("transcript_path", "") is None
+
+
+def _meta(transcript: str) -> dict[str, Any]:
+    """The first line of a Codex rollout. A review's event shows in no other way what it is."""
+    try:
+        with Path(transcript).open("rb") as file:
+            return as_object(as_object(json.loads(file.readline())).get("payload"))
+    except (OSError, ValueError):
+        return {}
 
 
 def _text(event: dict[str, Any], key: str) -> str:

@@ -1,127 +1,123 @@
-"""Our entries in a client's settings file. Everything else in the file is kept."""
+"""Our entries in a client's settings: the hooks, and the MCP server."""
 
-import codecs
-import json
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 
-import tagwell
+from tagwell_hooks.clients import Client
+from tagwell_hooks.files import SettingsFile
 
-EVENTS = ("UserPromptSubmit", "Stop")
 # The command that we write, or `tagwell hooks run` typed by hand.
 OUR_COMMAND = re.compile(r"""\btagwell(?:_|(?:\.exe)?["']? )hooks run ([\w-]+)""")
+# -P keeps the project's own files, such as a json.py, from being imported in place of ours.
+HOOK_WORDS = ["-P", "-m", "tagwell_hooks", "run"]
+SERVER_WORDS = ["-P", "-m", "tagwell", "mcp"]
+# The second is for a user who has given the first to a server of their own.
+SERVER_NAMES = ("tagwell", "tagwell-project")
 
 
-def command_line(arguments: list[str]) -> str:
-    """The shell command for `hooks run` with these arguments. It does not need the PATH."""
-    # -P keeps the project's own files, such as a json.py, from being imported in place of ours.
-    words = [Path(sys.executable).as_posix(), "-P", "-m", "tagwell_hooks", "run", *arguments]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+class Hooks:
+    """A client's hooks in one file."""
 
-
-class Settings:
-    """A client's JSON settings. Reading raises `InputError` unless we can safely edit them."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        try:
-            self._original = path.read_bytes() if path.exists() else b""
-            text = self._original.decode("utf-8-sig")
-            self._values = json.loads(text) if text.strip() else {}
-        except OSError as error:
-            raise tagwell.InputError(f"cannot read {path}: {error.strerror}") from None
-        except (ValueError, RecursionError) as error:
-            raise self._refusal(f"it is not valid JSON in UTF-8 ({error})") from None
-        hooks = self._values.get("hooks", {}) if isinstance(self._values, dict) else None
-        if not isinstance(hooks, dict):
-            raise self._refusal('it is not a JSON object with an object under "hooks"')
-        self._hooks: dict[str, Any] = hooks
-        for event in EVENTS:
-            if not isinstance(hooks.get(event, []), list):
-                raise self._refusal(f'"hooks.{event}" is not a list')
+    def __init__(self, client: Client, file: SettingsFile) -> None:
+        self.file, self._client = file, client
+        for event in client.events:
+            if not isinstance(file.table("hooks").get(event, []), list):
+                raise file.refusal(f'"hooks.{event}" is not a list')
 
     def installed(self) -> dict[str, str]:
-        """Our command for each client that has one here."""
-        handlers = (handler for event in EVENTS for _, handler in self._ours(event))
-        return {_client_of(handler): handler["command"] for handler in handlers}
+        """Our command for each event that has one."""
+        events = self._client.events
+        return {event: handler["command"] for event in events for _, handler in self._ours(event)}
 
-    def install(self, client: str, command: str, timeout: int) -> bool:
-        """Add our entries, or bring them up to date. Returns whether the file changed."""
-        wanted = {"type": "command", "command": command, "timeout": timeout}
-        changed = False
-        for event in EVENTS:
-            handlers = [handler for _, handler in self._ours(event, client)]
-            if not handlers:
+    def install(self, arguments: list[str], seconds: int) -> None:
+        """Add our entries, or bring them up to date. The command does not need the PATH."""
+        words = [Path(sys.executable).as_posix(), *HOOK_WORDS, self._client.name, *arguments]
+        command = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+        timeout = seconds * self._client.timeout_units
+        for event in self._client.events:
+            if not (handlers := [handler for _, handler in self._ours(event)]):
                 handlers = [{}]
-                self._hooks.setdefault(event, []).append({"hooks": handlers})
+                groups = self.file.table("hooks").get(event, [])
+                self.file.set("hooks", event, value=[*groups, {"hooks": handlers}])
             # In place, because Codex records its trust in a hook by the hook's position.
             for handler in handlers:
-                changed |= handler != handler | wanted
-                handler.update(wanted)
-        if changed:
-            self._values["hooks"] = self._hooks
-            self._save()
-        return changed
+                handler.update(type="command", command=command, timeout=timeout)
 
-    def uninstall(self, client: str | None) -> bool:
-        """Remove our entries for one client, or for all. Returns whether the file changed."""
-        found = [(event, *each) for event in EVENTS for each in self._ours(event, client)]
-        for event, group, handler in found:
-            group["hooks"].remove(handler)
-            if not group["hooks"]:
-                self._hooks[event].remove(group)
-            if not self._hooks[event]:
-                del self._hooks[event]
-        if found:
-            if not self._hooks:
-                del self._values["hooks"]
-            self._save()
-        return bool(found)
+    def uninstall(self) -> None:
+        for event in self._client.events:
+            for group, handler in self._ours(event):
+                groups = self.file.table("hooks")[event]
+                group["hooks"].remove(handler)
+                if not group["hooks"]:
+                    groups.remove(group)
+                if not groups:
+                    self.file.remove("hooks", event)
 
-    def _ours(self, event: str, client: str | None = None) -> list[tuple[Any, Any]]:
+    def _ours(self, event: str) -> list[tuple[Any, Any]]:
         """Each of our handlers of an event, with the group that holds it."""
         return [
             (group, handler)
-            for group in self._hooks.get(event, [])
+            for group in self.file.table("hooks").get(event, [])
             if isinstance(group, dict) and isinstance(group.get("hooks"), list)
             for handler in group["hooks"]
-            if (owner := _client_of(handler)) and client in (None, owner)
+            if _client_of(handler) == self._client.name
         ]
 
-    def _save(self) -> None:
-        """Replace the file in one step, keeping its layout, its permissions and any link to it."""
-        indent = re.search(rb"\n([ \t]+)", self._original)
-        text = json.dumps(
-            self._values, indent=indent[1].decode() if indent else 2, ensure_ascii=False
-        )
-        content = f"{text}\n".encode(errors="backslashreplace")
-        if b"\r\n" in self._original:
-            content = content.replace(b"\n", b"\r\n")
-        if self._original.startswith(codecs.BOM_UTF8):
-            content = codecs.BOM_UTF8 + content
-        target = self.path.resolve()
-        try:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-                new = Path(folder, target.name)
-                # A new file is private, because a store's URL can hold a password.
-                new.touch(mode=0o600)
-                new.write_bytes(content)
-                if target.exists():
-                    shutil.copymode(target, new)
-                new.replace(target)
-        except OSError as error:
-            raise tagwell.InputError(f"cannot write {self.path}: {error.strerror}") from None
 
-    def _refusal(self, cause: str) -> tagwell.InputError:
-        return tagwell.InputError(f"{self.path} was left as it is, because {cause}")
+class Server:
+    """The MCP server that goes with the hooks in one file, and reaches the same projects."""
+
+    def __init__(self, client: Client, hooks_file: SettingsFile) -> None:
+        path, self._keys = _server_place(client, hooks_file.path)
+        self.file = hooks_file if path == hooks_file.path else SettingsFile(path)
+        self._servers = self.file.table(*self._keys)
+
+    def installed(self) -> str | None:
+        """The name of our entry, if there is one."""
+        return next((name for name in SERVER_NAMES if _is_ours(self._servers.get(name))), None)
+
+    def install(self, arguments: list[str]) -> str:
+        """Add our entry, or bring it up to date. Returns its name."""
+        free = (name for name in SERVER_NAMES if name not in self._servers)
+        if not (name := self.installed() or next(free, None)):
+            raise self.file.refusal(f"it has other servers named {' and '.join(SERVER_NAMES)}")
+        entry = {"command": Path(sys.executable).as_posix(), "args": [*SERVER_WORDS, *arguments]}
+        if name in self._servers:
+            self._servers[name].update(entry)
+        else:
+            self.file.set(*self._keys, name, value=entry)
+        return name
+
+    def uninstall(self) -> None:
+        if name := self.installed():
+            self.file.remove(*self._keys, name)
+
+
+def _server_place(client: Client, hooks: Path) -> tuple[Path, tuple[str, ...]]:
+    """The file and the keys under which the client lists servers, for hooks in this file."""
+    if client.name == "gemini":
+        return hooks, ("mcpServers",)
+    if client.name == "codex":
+        return hooks.with_name("config.toml"), ("mcp_servers",)
+    users = Path(os.getenv(client.folder_variable) or Path.home(), ".claude.json")
+    if hooks == client.user_settings:
+        return users, ("mcpServers",)
+    if hooks.parent.name != client.folder_name:
+        return hooks.with_name(".mcp.json"), ("mcpServers",)
+    project = hooks.parent.parent
+    if hooks.name == "settings.local.json":
+        return users, ("projects", project.resolve().as_posix(), "mcpServers")
+    return project / ".mcp.json", ("mcpServers",)
+
+
+def _is_ours(server: object) -> bool:
+    words = server.get("args") if isinstance(server, dict) else None
+    return isinstance(words, list) and words[: len(SERVER_WORDS)] == SERVER_WORDS
 
 
 def _client_of(handler: object) -> str:

@@ -6,7 +6,7 @@ from importlib import import_module
 from importlib.metadata import entry_points
 from typing import Any
 
-from tagwell import TagwellError
+from tagwell import TagwellError, install_advice
 
 GROUP, RAW_GROUP = "tagwell.commands", "tagwell.raw_commands"
 
@@ -25,6 +25,7 @@ COMMANDS = {
     "similar": "finding:similar",
     "timeline": "finding:timeline",
     "counts": "finding:counts",
+    "fields": "finding:fields",
     "import": "transfer:import_files",
     "sync": "transfer:sync",
     "export": "stores:export",
@@ -93,7 +94,4 @@ def needs_extra(extra: str) -> Iterator[None]:
 
 
 def _missing(what: str, extra: str) -> TagwellError:
-    return TagwellError(
-        f"{what} is not installed; it comes with Tagwell's {extra!r} extra: "
-        f"in Tagwell's folder, run pip install '.[{extra}]'"
-    )
+    return TagwellError(f"{what} is not installed; {install_advice(extra)}")

@@ -9,15 +9,6 @@ from tagwell_cli.parameters import Argument, Group, Option, add_command
 def as_group(app: Any) -> Group:
     """The help and the subcommands of a `typer.Typer`."""
     group = Group(app.info.help or "")
-    if app.registered_callback:  # plugins.py, until it uses `Group`
-        from types import SimpleNamespace
-
-        from tagwell_cli.options import Common
-
-        def default(common: Common) -> None:
-            app.registered_callback.callback(common, SimpleNamespace(invoked_subcommand=None))
-
-        group = Group(app.registered_callback.callback.__doc__, default=default)
     for each in app.registered_commands:
         add_command(group, each.callback, each.name)
     return group

@@ -75,7 +75,7 @@ def _open(opener: Callable[..., Opened], common: Common, options: dict[str, Any]
     defaults = {"profile": common.profile, "create": False, "background": False}
     with progress_bar("Migrating") as advance:
         result = opener(common.store, progress=advance, **defaults | options)
-    if report := result.migrated:
+    if report := (result.store if isinstance(result, Memory) else result).migrated:
         terminal.note(f"migrated the store from format {report.from_format} to {report.to_format}")
     return result
 

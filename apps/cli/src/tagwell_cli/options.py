@@ -98,16 +98,6 @@ def defaults_of(function: Callable[..., Any]) -> dict[str, Any]:
     return {name: each.default for name, each in inspect.signature(function).parameters.items()}
 
 
-def machine_timezone() -> str | None:
-    """The IANA name of this machine's time zone, or None if it has no such name."""
-    import tzlocal
-
-    try:
-        return tzlocal.get_localzone_name()
-    except LookupError:
-        return None
-
-
 def json_value(text: str, flag: str) -> Any:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         # json would keep only the last, which makes a filter match more than it says.

@@ -15,6 +15,12 @@ class Project(NamedTuple):
     """The Git repository around the working folder, or else that folder."""
     off_file: Path | None
     """The file that turns remembering off here, if there is one."""
+    checkout: Path
+    """The top of the files that the agent works on: `root`, or a linked worktree."""
+
+    def within(self, root: Path) -> "Project":
+        """The same folder, as part of the project in which a conversation began."""
+        return self._replace(root=root, off_file=self.off_file or _off_file([root, *root.parents]))
 
     @property
     def namespace(self) -> str:
@@ -34,9 +40,12 @@ def project_of(folder: str | Path) -> Project:
     # A home folder kept in Git for its dotfiles is not one project.
     home = Path(os.path.realpath(Path.home()))
     repositories = (each for each in upwards if each != home and os.path.lexists(each / ".git"))
-    root = next(map(_main_checkout, repositories), start)
-    off_files = (each / OFF_FILE for each in (*upwards, root, *root.parents))
-    return Project(root, next(filter(os.path.lexists, off_files), None))
+    checkout = next(repositories, start)
+    return Project(checkout, _off_file(upwards), checkout).within(_main_checkout(checkout))
+
+
+def _off_file(folders: list[Path]) -> Path | None:
+    return next(filter(os.path.lexists, (each / OFF_FILE for each in folders)), None)
 
 
 def _main_checkout(repository: Path) -> Path:

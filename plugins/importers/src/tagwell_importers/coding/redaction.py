@@ -1,4 +1,4 @@
-"""Remove keys, tokens and passwords from text.
+"""Remove keys, tokens, passwords and `<private>` parts from text.
 
 The rules are our own because a hook runs on every prompt: loading detect-secrets or Betterleaks
 takes about as long as the rest of the hook, or longer.
@@ -51,6 +51,38 @@ PLACED = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 
+SECRET_NAME = r"""(?: pass(?:word|wd|phrase) | [_-]pass | pwd | secret | token | credentials?
+    | (?:[_-]|api)key | authorization | cookie | session_?id )"""
+# A name and its value as two fields, as in Kubernetes, HAR files and XML settings.
+PAIRED = re.compile(
+    rf"""
+    (?P<before>
+        (?:name|key)\\?["']?[ ]?[:=][ ]?\\?["']?[\w.-]{{0,80}}?{SECRET_NAME}\\?["']?
+        [\s,+]{{1,80}} \\?["']?(?:parameter)?value\\?["']?[ ]?[:=][ ]{{0,20}}
+    )
+    (?P<value> \\"[^"\n]{{1,500}}" | {QUOTED} | [|>][+-]?\s+\S+ | [^\s"',}}]+ )
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+PAIRED_VALUE_FIRST = re.compile(
+    rf"""
+    (?P<before> \bvalue["']?[ ]?[:=][ ]{{0,20}} ) (?P<value> {QUOTED} | [^\s"',}}]{{1,500}} )
+    (?= ,?\s{{0,80}} ["']?(?:name|key)["']?[ ]?[:=][ ]?["']?
+        [\w.-]{{0,80}}?{SECRET_NAME}\b(?![.-]) )
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+COOKIES = re.compile(
+    r"""(?:\bCookie\\?["']?[ ]?[:=]|--cookie|\bcurl\b[^\n]{0,200}?[ ]-b)[ ]{0,20}\\?["']?
+    (?:[\w.-]{1,100}=[^\s;"'`]*(?:;[ ]?(?:Secure;[ ]?|HttpOnly;[ ]?)*)?)+""",
+    re.VERBOSE | re.IGNORECASE,
+)
+COOKIE = re.compile(
+    r"""(?P<before>(?<![\w.-])(?!(?:path|domain|expires|max-age|samesite|cookie)=)[\w.-]+=)
+    (?P<value>[^\s;"'`\\]+)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
 # A value after a name such as `DB_PASSWORD=`, `"apiKey":`, `--token` or "the password is".
 NAMED = re.compile(
     rf"""
@@ -75,7 +107,7 @@ REFERENCE = re.compile(
     \[REDACTED | \$[{(] | \$[A-Z_]+\b | [{<] | %[(s] | [*.…]+$ | ~?/[a-z.]+/ | \./ | https?://
     | [A-Za-z_][A-Za-z_.]*[(\[] | [a-z_]+(?:\.[A-Za-z_]+)+$
     | (?i: none | null | nil | true | false | undefined | str | string | bytes | int
-         | password | secret | token )$
+         | password | secret | token | same-origin | include | omit | required | optional )$
     """,
     re.VERBOSE,
 )
@@ -87,7 +119,21 @@ PREDICATE = re.compile(
 )
 CLAUSE_END = re.compile(r"[.,;!]?[ \t]*(?:\r?\n|\Z)|[.,;!]\s")
 
-LONG_RUN = re.compile(r"[A-Za-z0-9+/_-]{32,}={0,2}")
+# The name of a type or a variable, such as `AccessToken`, `Optional` or `db_password`.
+IDENTIFIER = re.compile(r"[A-Z]?[a-z]+(?:[A-Z][a-z]+|_[a-z]+)*|[A-Z]+(?:_[A-Z]+)+")
+NAMES_A_SECRET = re.compile(r"token|secret|passw|key|credential|str(?:ing)?$", re.IGNORECASE)
+
+# Checksums, and the ids in the addresses of documents, are random but open nothing.
+LONG_RUN = re.compile(
+    r"""(?P<public>
+        \b(?:sha(?:1|256|384|512)-|h1:|SHA256:)[A-Za-z0-9+/]+
+        | \b(?:(?:docs|drive)\.google\.com|figma\.com|notion\.so|github\.com)/[\w/.-]+
+          (?:\?id=[\w-]+)?
+    ) | [A-Za-z0-9+/_-]{32,}={0,2}""",
+    re.VERBOSE,
+)
+PRIVATE_TAG = re.compile(r"<(/?)private\s*>", re.IGNORECASE)
+WORD = re.compile(r"\w(?:[^\s\"'`<>=:;()\[\]{}@/]*\w)?")
 # In random letters and digits, 62% of neighbours differ in kind; in camelCase names, about 30%.
 RANDOM_CHANGES = 0.45
 
@@ -95,18 +141,66 @@ RANDOM_CHANGES = 0.45
 def redact(text: str) -> str:
     """Return `text` with each secret that the rules find replaced by `[REDACTED]`.
 
+    What stands between `<private>` and `</private>`, or the end, is left out.
+
     Args:
         text: Any text, such as a prompt.
     """
-    text = ISSUED.sub(REDACTED, text)
+    text = ISSUED.sub(REDACTED, _split_private(text)[0])
     text = PLACED.sub(_redact_placed, text)
+    text = PAIRED_VALUE_FIRST.sub(_redact_placed, PAIRED.sub(_redact_placed, text))
+    text = COOKIES.sub(lambda header: COOKIE.sub(_redact_placed, header[0]), text)
     text = _redact_named(text)
-    return LONG_RUN.sub(lambda run: REDACTED if _is_random(run[0]) else run[0], text)
+    return LONG_RUN.sub(
+        lambda run: REDACTED if not run["public"] and _is_random(run[0]) else run[0], text
+    )
+
+
+class Secrets:
+    """What was removed from a conversation's prompts, to remove where the agent repeats it."""
+
+    def __init__(self) -> None:
+        self._passages: set[str] = set()
+        self._words: set[str] = set()
+
+    def __bool__(self) -> bool:
+        return bool(self._passages or self._words)
+
+    def learn(self, text: str, redacted: str) -> None:
+        """Note what `redact` took from `text`."""
+        if text != redacted:
+            self._passages.update(each for each in _split_private(text)[1] if len(each) >= 4)
+            gone = set(WORD.findall(text)) - set(WORD.findall(redacted))
+            # An ordinary word gives nothing away, and the agent needs it for other things.
+            plain = re.compile(r"[A-Z]?[a-z']{,7}|.{,3}")
+            self._words.update(word for word in gone if not plain.fullmatch(word))
+
+    def hide(self, text: str) -> str:
+        """`text` with each of those passages and words replaced."""
+        if not self:
+            return text
+        for passage in sorted(self._passages, key=len, reverse=True):
+            text = text.replace(passage, REDACTED)
+        return WORD.sub(lambda word: REDACTED if word[0] in self._words else word[0], text)
+
+
+def _split_private(text: str) -> tuple[str, list[str]]:
+    """The text without its private parts, and those parts."""
+    public, private, depth = [], [], 0
+    for number, piece in enumerate(PRIVATE_TAG.split(text)):
+        if number % 2:
+            depth = max(depth - 1, 0) if piece == "/" else depth + 1
+        elif depth:
+            private.append(piece.strip())
+        else:
+            public.append(piece)
+    return "".join(public), private
 
 
 def _redact_placed(match: re.Match[str]) -> str:
-    is_variable = match["value"].lstrip("\"'").startswith(("$", "{", "<"))
-    return match[0] if is_variable else match["before"] + REDACTED
+    is_variable = match["value"].lstrip("\"'").startswith(("$", "{", "<", REDACTED))
+    quote = match["value"][0] * (match["value"][0] in "\"'")
+    return match[0] if is_variable else f"{match['before']}{quote}{REDACTED}{quote}"
 
 
 def _redact_named(text: str) -> str:
@@ -133,6 +227,9 @@ def _is_secret(match: re.Match[str], start: int, end: int) -> bool:
     if not value or REFERENCE.match(value):
         return False
     quoted = start > match.start("value")
+    is_name = not quoted and IDENTIFIER.fullmatch(value) and NAMES_A_SECRET.search(value)
+    if is_name and match["assigned"] and _is_code(match, value, end):
+        return False
     shortest = 4 if match["password"] else 8
     # Not a word or a name: it has a digit or a symbol.
     if len(value) >= shortest and re.search(r"[\d!@#$%^&*+=~]", value.rstrip("!*")):
@@ -145,6 +242,15 @@ def _is_secret(match: re.Match[str], start: int, end: int) -> bool:
         return not PREDICATE.fullmatch(value)
     is_flag = match.string.endswith("--", 0, match.start()) and not value.startswith("-")
     return bool(match["password"] and (quoted or is_flag)) or _is_random(value)
+
+
+def _is_code(match: re.Match[str], name: str, end: int) -> bool:
+    """Whether a name is a type or a variable, and not a password such as `MySecretPassword`."""
+    label = re.split(r"\W", match.string[max(match.start() - 40, 0) : match.start("assigned")])[-1]
+    label, name = (each.replace("_", "").lower() for each in (label, name))
+    repeats_label = name.endswith(label) and not match["password"]
+    is_type = name.endswith(("token", "credential", "credentials", "str", "string"))
+    return name == label or repeats_label or is_type or match.string[end : end + 1] in set(",;)")
 
 
 def _is_random(run: str) -> bool:

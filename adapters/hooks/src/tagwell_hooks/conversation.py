@@ -1,0 +1,214 @@
+"""What the hooks do at each moment of a conversation."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+import tagwell
+from tagwell_hooks import storing
+from tagwell_hooks.clients import CLIENTS, Client
+from tagwell_hooks.events import Event
+from tagwell_importers.coding.gemini import SUMMARY
+from tagwell_importers.coding.preferences import ALL_PROJECTS, for_all_projects
+from tagwell_importers.coding.projects import project_of
+from tagwell_importers.coding.sessions import Session, sessions_in
+from tagwell_importers.coding.steps import Step
+from tagwell_importers.coding.transcripts import Transcript
+from tagwell_importers.coding.turns import Message, said, typed
+
+# The most of a transcript that one hook reads, from its end. An import reads the rest.
+MOST_BYTES = 16 * 2**20
+
+
+class Conversation:
+    """One event's conversation. Call `save` when the event has been handled."""
+
+    def __init__(self, event: Event) -> None:
+        self.event, self._client = event, event.client.name
+        self.session = session = Session.load(self._client, event.session)
+        self.project = project_of(event.folder)
+        self.project = self.project.within(Path(session.root or self.project.root))
+        session.id, session.root = event.session, str(self.project.root)
+        session.folder = session.folder or event.folder
+        session.transcript = "" if event.ephemeral else event.transcript
+        speaker = "user" if event.moment == "prompt" else "assistant"
+        self.message = Message(self._client, event.session, speaker, said(event.text))
+        if self.project.off_file:
+            # The client's transcript has this turn, and a later import must know to leave it out.
+            session.hidden.update([self.message.id()] * bool(self.message.text))
+            session.turn_hidden = True
+        elif event.moment == "prompt" and typed(event.text):
+            session.turn_hidden = event.ephemeral or not self.message.text
+
+    @property
+    def needs_store(self) -> bool:
+        if self.project.off_file:
+            return False
+        if self.event.moment == "start":
+            # These two have the earlier brief in their history.
+            return self.event.source not in ("resume", "fork")
+        if self.event.moment == "prompt":
+            return bool(self.message.text)
+        return bool(self.message.text or self.event.transcript) and not self._keeps_nothing
+
+    def save(self) -> None:
+        self.session.save(self._client, self.event.session)
+
+    def handle(self, memory: tagwell.Memory, max_tokens: int, tell: Callable[[str], None]) -> None:
+        """Store what the event brings, and give `tell` any context for the model."""
+        if self.event.moment == "stop":
+            self._store_answer(memory)
+        elif self.event.moment == "start":
+            try:
+                self._store_unanswered(memory)
+            finally:
+                self.session.compacted = self.event.source == "compact"
+                self.session.told.clear()
+                tell(self._context(memory, max_tokens, brief=True))
+        else:
+            # Recall comes first, because it works while another process holds the write lock.
+            try:
+                tell(self._context(memory, max_tokens, brief=self._notice_compaction()))
+            finally:
+                if not self._keeps_nothing:
+                    self._store(memory, [self._record(memory, self.message)])
+                    self.session.unanswered = True
+
+    @property
+    def _keeps_nothing(self) -> bool:
+        return self.session.turn_hidden or self.event.ephemeral
+
+    def _context(self, memory: tagwell.Memory, max_tokens: int, *, brief: bool) -> str:
+        if not max_tokens:
+            return ""
+        from tagwell_hooks.telling import Telling
+
+        # After compaction the model has lost this conversation's earlier turns too.
+        thread = None if self.session.compacted else self.event.session
+        telling = Telling(memory, self.session.told, thread)
+        if brief:
+            from tagwell_hooks.brief import add_brief
+
+            add_brief(telling, max_tokens, self.event.session)
+        if self.event.moment == "prompt":
+            from tagwell_hooks.recall import add_recall
+
+            add_recall(telling, max_tokens, self.message.text)
+        return telling.text()
+
+    def _notice_compaction(self) -> bool:
+        """Gemini CLI has no event for after a compaction, so look for the summary that it wrote."""
+        if self._client != "gemini":
+            return False
+        session = self.session
+        added, session.scanned_bytes = _read_from(session.transcript, session.scanned_bytes)
+        summaries = (line for line in added.splitlines() if SUMMARY.encode() in line)
+        if not any(
+            b'"type":"user"' in each and b"functionResponse" not in each for each in summaries
+        ):
+            return False
+        session.compacted = True
+        session.told.clear()
+        return True
+
+    def _store_answer(self, memory: tagwell.Memory) -> None:
+        # Gemini CLI's event joins the narration to the answer, so its transcript is better.
+        use_event = self._client != "gemini" or not Path(self.event.transcript).is_file()
+        reply = Step("reply", self.event.text) if use_event and self.event.text else None
+        records, answer = _new_work(memory, self.event.client, self.session, reply)
+        if answer:
+            records.append(self._record(memory, self.message._replace(text=answer)))
+        self._store(memory, records)
+        self.session.unanswered = False
+
+    def _store_unanswered(self, memory: tagwell.Memory) -> None:
+        """A turn that the user interrupted has no event at its end. The brief needs its work."""
+        for client in CLIENTS.values():
+            for session in sessions_in(client.name, self.session.root):
+                if session.id == self.event.session:
+                    session = self.session
+                if session.unanswered and not session.turn_hidden:
+                    # It may still be running, so its own hooks read this part again.
+                    copy = msgspec.structs.replace(session)
+                    records, _ = _new_work(memory, client, copy, None, finished=False)
+                    self._store(memory, records, in_context=False)
+
+    def _record(self, memory: tagwell.Memory, message: Message) -> dict[str, Any]:
+        """The event may come twice, and the same words may come again in a later turn."""
+        data = {"turn": self.event.turn_id} if self.event.turn_id else None
+        for occurrence in count(1):
+            stored = next(iter(memory.get_many([message.id(occurrence)]).values()), None)
+            if not (stored and data and stored.data not in (None, data)):
+                break
+        return {**message.fields(occurrence), "data": data}
+
+    def _store(
+        self, memory: tagwell.Memory, records: list[dict[str, Any]], *, in_context: bool = True
+    ) -> None:
+        if new := storing.unseen(memory, records):
+            memory.add_many(new)
+            storing.note_stored(memory, new[0])
+        if general := [each for each in map(for_all_projects, new) if each]:
+            everywhere = memory.store.namespace(ALL_PROJECTS)
+            everywhere.add_many(storing.unseen(everywhere, general))
+            storing.note_stored(everywhere, general[0])
+        if in_context and self.session.compacted:
+            self.session.told.update(record["id"] for record in records)
+
+
+def _new_work(
+    memory: tagwell.Memory,
+    client: Client,
+    session: Session,
+    reply: Step | None,
+    *,
+    finished: bool = True,
+) -> tuple[list[dict[str, Any]], str]:
+    """The records of the work in the unread part of a transcript, and the last turn's answer."""
+    added, end = _read_from(session.transcript, session.stored_bytes)
+    found = client.new_parser().steps(_objects(added), session.id)
+    steps = [step for step in found if isinstance(step, Step)]
+    # The transcript can lag behind the event.
+    if reply:
+        steps = steps[: -1 if steps and steps[-1].kind == "reply" else None]
+        steps.append(reply._replace(session=session.id))
+    transcript = Transcript(client.name, session.folder)
+    turns = list(transcript.turns(steps))
+    # An earlier turn whose prompt is not stored was not ours to keep, as in a fork's history.
+    stored = memory.existing(turn.prompt["id"] for turn in turns if turn.prompt)
+    records = [
+        record
+        for turn in turns
+        if turn is turns[-1] or (turn.prompt and turn.prompt["id"] in stored)
+        for record in turn.work
+        if finished or "kind:edit" in record["properties"] or "kind:todo" in record["properties"]
+    ]
+    # What was private, and a plan that is not yet accepted, must be read again with the next turn.
+    if not (transcript.secrets or transcript.proposal):
+        session.stored_bytes = end
+    return records, turns[-1].answer["content"] if turns and turns[-1].answer else ""
+
+
+def _read_from(path: str, start: int) -> tuple[bytes, int]:
+    """A file's whole lines from an offset, and the offset after them."""
+    try:
+        with Path(path).open("rb") as file:
+            size = file.seek(0, 2)
+            start = file.seek(max(start if start <= size else 0, size - MOST_BYTES))
+            added = file.read()
+    except (OSError, ValueError):
+        return b"", start
+    whole = added.rfind(b"\n") + 1
+    return added[:whole], start + whole
+
+
+def _objects(lines: bytes) -> Iterator[dict[str, Any]]:
+    for line in lines.splitlines():
+        with suppress(ValueError, RecursionError):
+            if isinstance(value := json.loads(line), dict):
+                yield value
