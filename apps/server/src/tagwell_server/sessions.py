@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import tagwell
@@ -25,13 +25,14 @@ class Sessions:
         return _issue(self._codes, CODE_LIFETIME)
 
     def redeem(self, code: str) -> str | None:
-        """Spend a code on a session with every right, under a token of its own."""
+        """Spend a code on a session with every right, under a token that ends with it."""
         hashed = digest(code)
         # Read first, so that a wrong code does not take the store's write lock.
         if hashed not in self._codes or not _is_live(self._codes.pop(hashed, None)):
             return None
-        _, secret = self._tokens.create(f"browser-{secrets.token_hex(3)}", None, read_only=False)
-        return self.open(secret)
+        name, end = f"browser-{secrets.token_hex(3)}", datetime.now(UTC) + SESSION_LIFETIME
+        _, secret = self._tokens.create(name, None, expires_at=end)
+        return _issue(self._sessions, SESSION_LIFETIME, token=digest(secret), owns_token=True)
 
     def open(self, token_secret: str) -> str | None:
         """The secret of a new session, or None if there is no such token."""
@@ -45,10 +46,13 @@ class Sessions:
         return self._tokens.find(entry["token"]) if entry and _is_live(entry) else None
 
     def close(self, session: str) -> None:
-        self._sessions.discard([digest(session)])
+        """End a session, and revoke its token if a sign-in link made that."""
+        entry = self._sessions.pop(digest(session), {})
+        if entry.get("owns_token") and (token := self._tokens.find(entry["token"])):
+            self._tokens.revoke(token.name)
 
 
-def _issue(state: tagwell.State, lifetime: timedelta, **fields: str) -> str:
+def _issue(state: tagwell.State, lifetime: timedelta, **fields: object) -> str:
     state.discard([key for key, entry in state.items() if not _is_live(entry)])
     secret = new_secret()
     state[digest(secret)] = {"expires": time.time() + lifetime.total_seconds(), **fields}

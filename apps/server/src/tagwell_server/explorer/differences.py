@@ -1,17 +1,24 @@
 """What changed between two versions of a record."""
 
 import re
-from difflib import SequenceMatcher
-from os.path import commonprefix
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Literal, NamedTuple
 
-import tagwell
-from tagwell_server.explorer.formatting import clipped, moment, pretty_json
+from rapidfuzz.distance import Levenshtein
 
-WORD = re.compile(r"\w+|\s+|.")
-# Matching takes quadratic time, so a longer changed stretch is shown as one replacement.
-MOST_WORDS = 600
-CONTEXT_LENGTH, CHANGE_LENGTH = 120, 2000
+import tagwell
+from tagwell_server.explorer.formatting import iso, pretty_json
+
+# Thai, Lao, Burmese, Khmer, Chinese and Japanese put no spaces between words.
+UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\uffef"
+PUNCTUATION = r"!-/:-@\[-`{-~\u2010-\u2027"
+SENTENCE = re.compile(r"[^\n.。]*[\n.。]|[^\n.。]+")
+WORD = re.compile(rf"[^\s{PUNCTUATION}{UNSPACED}]+|\r\n|.", re.DOTALL)
+# Aligning takes time in proportion to the edits. With more, a stretch counts as rewritten.
+MOST_EDITS = 5000
+# In an abridged difference: the characters kept on each side of a change, and the most in all.
+CONTEXT_LENGTH, ABRIDGED_LENGTH = 100, 8000
 
 
 class Piece(NamedTuple):
@@ -19,60 +26,92 @@ class Piece(NamedTuple):
     text: str
 
 
-def in_content(old: str, new: str) -> list[Piece]:
-    """Word by word, with long unchanged stretches shortened."""
-    head = _shared_start(old, new)
-    tail = _shared_start(old[head:][::-1], new[head:][::-1])
-    before, after = old[head : len(old) - tail], new[head : len(new) - tail]
-    pieces = [
-        Piece("kept", old[:head]),
-        *_match(before, after),
-        Piece("kept", old[len(old) - tail :]),
-    ]
-    return [_shortened(piece) for piece in pieces if piece.text]
+class Difference(NamedTuple):
+    """How one field changed. `is_cut` if some of the changes are not among the pieces."""
+
+    field: str
+    pieces: list[Piece]
+    is_cut: bool = False
+
+    def abridged(self) -> "Difference":
+        """With less of the unchanged text, and no longer than a list of versions can bear."""
+        pieces, room = [], ABRIDGED_LENGTH
+        for kind, text in map(_with_less_context, self.pieces):
+            if len(text) > room and kind != "kept":
+                cut = Piece(kind, f"{text[: max(room, 0)]}…")
+                return Difference(self.field, [*pieces, cut], is_cut=True)
+            pieces.append(Piece(kind, text))
+            room -= len(text)
+        return Difference(self.field, pieces)
 
 
-def in_fields(old: tagwell.Record, new: tagwell.Record) -> list[Piece]:
-    """The properties and other fields that a version removed and added."""
-    before, after = _fields(old), _fields(new)
+def between(old: tagwell.Record, new: tagwell.Record) -> list[Difference]:
+    """The content, and each other field that changed."""
+    before, after = as_texts(old), as_texts(new)
     return [
-        *(Piece("removed", field) for field in before if field not in after),
-        *(Piece("added", field) for field in after if field not in before),
+        Difference(field, in_text(before[field], text))
+        for field, text in after.items()
+        if field == "Content" or text != before[field]
     ]
 
 
-def _shared_start(old: str, new: str) -> int:
-    """The length of what both start with, in whole words."""
-    if old == new:
-        return len(old)
-    return commonprefix([old, new]).rfind(" ") + 1  # noqa: RUF071
+def as_texts(record: tagwell.Record) -> dict[str, str]:
+    """All that a version holds, under the names that a page gives its fields."""
+    return {
+        "Content": record.content,
+        "Properties": "\n".join(record.properties),
+        "Thread": record.thread or "",
+        "Written": iso(record.written_at),
+        "Expires": iso(record.expires_at) if record.expires_at else "",
+        "Supersedes": "\n".join(record.supersedes),
+        "Data": "" if record.data is None else pretty_json(record.data),
+    }
 
 
-def _match(old: str, new: str) -> list[Piece]:
-    before, after = (WORD.findall(text[:CHANGE_LENGTH]) for text in (old, new))
-    if max(len(old), len(new)) > CHANGE_LENGTH or max(len(before), len(after)) > MOST_WORDS:
-        return [Piece("removed", old), Piece("added", new)]
+def in_text(old: str, new: str) -> list[Piece]:
+    """Sentence by sentence, and then word by word in the sentences that differ."""
+    pairs = [
+        words
+        for before, after in _aligned(SENTENCE, old, new)
+        for words in _aligned(WORD, before, after)
+    ]
     pieces = []
-    for action, i, j, k, m in SequenceMatcher(str.isspace, before, after, False).get_opcodes():
-        removed, added = "".join(before[i:j]), "".join(after[k:m])
-        changed = [Piece("removed", removed), Piece("added", added)]
-        pieces += [Piece("kept", added)] if action == "equal" else changed
-    return pieces
+    for is_kept, run in groupby(enumerate(pairs), lambda each: _is_kept(pairs, each[0])):
+        before, after = map("".join, zip(*(pair for _, pair in run), strict=True))
+        changed = [Piece("removed", before), Piece("added", after)]
+        pieces += [Piece("kept", after)] if is_kept else changed
+    return [piece for piece in pieces if piece.text]
 
 
-def _shortened(piece: Piece) -> Piece:
+def _aligned(token: re.Pattern[str], old: str, new: str) -> Iterator[tuple[str, str]]:
+    """Stretches of the two texts, side by side, which are the same and different by turns."""
+    if old == new:
+        yield old, new
+        return
+    before, after = token.findall(old), token.findall(new)
+    edits = Levenshtein.distance(before, after, score_cutoff=MOST_EDITS, score_hint=1)
+    if edits > MOST_EDITS:
+        yield old, new
+        return
+    opcodes = Levenshtein.opcodes(before, after, score_hint=edits)
+    for _, group in groupby(opcodes, lambda opcode: opcode.tag == "equal"):
+        run = list(group)
+        yield (
+            "".join(before[run[0].src_start : run[-1].src_end]),
+            "".join(after[run[0].dest_start : run[-1].dest_end]),
+        )
+
+
+def _is_kept(pairs: Sequence[tuple[str, str]], index: int) -> bool:
+    """A lone space between two changes joins them, so that a new phrase reads as one."""
+    before, after = pairs[index]
+    if before == after == " " and 0 < index < len(pairs) - 1:
+        return any(old == new for old, new in (pairs[index - 1], pairs[index + 1]))
+    return before == after
+
+
+def _with_less_context(piece: Piece) -> Piece:
     kind, text = piece
     if kind == "kept" and len(text) > 3 * CONTEXT_LENGTH:
         return Piece(kind, f"{text[:CONTEXT_LENGTH]} … {text[-CONTEXT_LENGTH:]}")
-    return Piece(kind, clipped(text, CHANGE_LENGTH))
-
-
-def _fields(record: tagwell.Record) -> list[str]:
-    return [
-        *record.properties,
-        *([f"thread {record.thread}"] if record.thread else []),
-        f"written {moment(record.written_at)}",
-        *([f"expires {moment(record.expires_at)}"] if record.expires_at else []),
-        *(f"supersedes {each}" for each in record.supersedes),
-        *([] if record.data is None else [f"data {pretty_json(record.data)}"]),
-    ]
+    return piece

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Literal
 
 from fastapi import APIRouter, Response
 
 import tagwell
+from tagwell_server.explorer.formatting import has_expired
 from tagwell_server.explorer.pages import CurrentView, View
 
 TAGS_DRAWN, RECORDS_DRAWN, CUES_DRAWN = 12, 6, 12
+RECORDS_LISTED, LINKS_READ = 30, 500
 RECORDS_SAMPLED, CUES_SUGGESTED = 60, 30
 
 Kind = Literal["cue", "tag", "record", "onward"]
@@ -25,13 +28,14 @@ WIDTH = 944
 router = APIRouter()
 
 
-@dataclass
+@dataclass(eq=False)
 class Node:
     kind: Kind
     label: str
     url: str
     count: int | None = None
     chosen: bool = False
+    is_past: bool = False
     sources: list["Node"] = field(default_factory=list)
     """The nodes of the column before that an edge comes from."""
     x: int = 0
@@ -42,22 +46,31 @@ class Node:
 
 
 @router.get("/graph")
-def graph(view: CurrentView, cue: str = "", tag: str = "", cursor: str | None = None) -> Response:
+def graph(
+    view: CurrentView,
+    cue: str = "",
+    tag: str = "",
+    tags_from: str | None = None,
+    cursor: str | None = None,
+) -> Response:
     operators, cue = view.memory.graph, cue.strip()
-    tags = operators.tags(cue, limit=TAGS_DRAWN, cursor=cursor) if cue else None
+    tags = operators.tags(cue, limit=TAGS_DRAWN, cursor=tags_from) if cue else None
     if not tags:
         if view.is_empty():
             return view.render("welcome.html")
         return view.render("graph.html", cue=cue, suggestions=_recent_cues(view.memory))
     chosen = operators.tag(tag, limit=1) if tag else tags[0]
-    records = operators.contents(cue, chosen.id, limit=RECORDS_DRAWN)
+    # A tag's count includes past records, so they are listed too, each with its badge.
+    records = operators.contents(
+        cue, chosen.id, limit=RECORDS_LISTED, cursor=cursor, include_past=True
+    )
 
     root = Node("cue", cue, view.url("/graph", cue=cue), chosen=True)
     tag_nodes = [
         Node(
             "tag",
             each.tag,
-            view.url("/graph", cue=cue, tag=each.tag, cursor=cursor),
+            view.changed(tag=each.tag),
             count=each.records,
             chosen=each.id == chosen.id,
             sources=[root],
@@ -65,33 +78,54 @@ def graph(view: CurrentView, cue: str = "", tag: str = "", cursor: str | None = 
         for each in tags
     ]
     through = [node for node in tag_nodes if node.chosen] or [root]
-    record_nodes = [
-        Node("record", record.content, view.url("/record", id=record.id), sources=through)
-        for record in records
-    ]
-    columns = [[root], tag_nodes, record_nodes, _onward(view, cue, records, record_nodes)]
+    record_nodes = {
+        record.id: Node(
+            "record",
+            record.content,
+            view.url("/record", id=record.id),
+            is_past=bool(record.superseded_by) or has_expired(record),
+            sources=through,
+        )
+        for record in records[:RECORDS_DRAWN]
+    }
+    onward = _other_cues(view, cue, record_nodes)
+    rows = list(record_nodes.values())
+    beside_their_records = sorted(
+        onward[:CUES_DRAWN], key=lambda node: fmean(map(rows.index, node.sources))
+    )
+    columns = [[root], tag_nodes, rows, beside_their_records]
     return view.render(
         "graph.html",
         cue=cue,
         tags=tags,
         chosen=chosen,
         records=records,
+        totals={"tag": tags.total, "record": records.total, "onward": len(onward)},
+        undrawn=onward[CUES_DRAWN:],
         width=WIDTH,
         height=_lay_out(columns),
         nodes=[node for column in columns for node in column],
     )
 
 
-def _onward(view: View, cue: str, records: list[tagwell.Record], nodes: list[Node]) -> list[Node]:
-    """The records' other cues: those that most of them share, near the records they belong to."""
-    onward: dict[str, Node] = {}
-    for record, source in zip(records, nodes, strict=True):
-        for other in dict.fromkeys(link.cue for link in view.memory.graph.links(record.id)):
-            node = Node("onward", other, view.url("/graph", cue=other))
-            onward.setdefault(other.casefold(), node).sources.append(source)
-    onward.pop(cue.casefold(), None)
-    shared = sorted(onward.values(), key=lambda node: -len(node.sources))[:CUES_DRAWN]
-    return sorted(shared, key=lambda node: sum(map(nodes.index, node.sources)) / len(node.sources))
+def _other_cues(view: View, cue: str, records: dict[str, Node]) -> list[Node]:
+    """Speakers and names come before nouns, and then those that more of the records share."""
+    nodes: dict[str, Node] = {}
+    names = set()
+    for id_, record in records.items():
+        for link in view.memory.graph.links(id_, limit=LINKS_READ):
+            new = Node("onward", link.cue, view.url("/graph", cue=link.cue))
+            node = nodes.setdefault(link.cue.casefold(), new)
+            if record not in node.sources:
+                node.sources.append(record)
+            if _is_name(link):
+                names.add(node)
+    nodes.pop(cue.casefold(), None)
+    return sorted(nodes.values(), key=lambda node: (node not in names, -len(node.sources)))
+
+
+def _is_name(link: tagwell.DerivedTag) -> bool:
+    return link.plugin == "properties" or bool(link.cue != link.cue.lower())
 
 
 def _lay_out(columns: list[list[Node]]) -> int:
@@ -104,10 +138,13 @@ def _lay_out(columns: list[list[Node]]) -> int:
     return height
 
 
-def _recent_cues(memory: tagwell.Memory) -> list[tuple[str, int]]:
-    """Somewhere to start: the commonest cues of the latest records."""
+def _recent_cues(memory: tagwell.Memory) -> list[str]:
+    """Somewhere to start: the commonest names of the latest records, and then nouns."""
     if memory.graph.is_empty():
         return []
-    latest = memory.timeline(reverse=True, limit=RECORDS_SAMPLED)
-    cues = ({link.cue for link in memory.graph.links(entry.record.id)} for entry in latest)
-    return Counter(cue for each in cues for cue in sorted(each)).most_common(CUES_SUGGESTED)
+    counts = Counter[tuple[bool, str]]()
+    for entry in memory.timeline(reverse=True, limit=RECORDS_SAMPLED):
+        links = memory.graph.links(entry.record.id)
+        counts.update(sorted({(_is_name(link), link.cue) for link in links}))
+    commonest = [each for each, _ in counts.most_common(CUES_SUGGESTED)]
+    return [cue for _, cue in sorted(commonest, key=lambda each: not each[0])]

@@ -1,18 +1,25 @@
 """What every page shares: its namespace, its links and its templates."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import datetime
 from typing import Annotated, Any
-from urllib.parse import urlencode
+from urllib.parse import unquote, urlencode
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import jinja2
 from fastapi import Depends, Request
-from starlette.responses import HTMLResponse, RedirectResponse, StreamingResponse
+from starlette.responses import HTMLResponse, RedirectResponse
 
 import tagwell
-from tagwell_server.explorer.formatting import FILTERS
-from tagwell_server.http.access import authorize, store_of
+from tagwell_server.explorer.formatting import FILTERS, in_zone
+from tagwell_server.http.access import memory_for
 from tagwell_server.http.errors import Refusal
+from tagwell_server.http.limits import UPLOAD_BYTES
+from tagwell_server.tokens import Token
+
+# The script sets it to the name of the browser's time zone.
+ZONE_COOKIE = "tagwell-zone"
 
 templates = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
@@ -22,6 +29,7 @@ templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 templates.filters.update(FILTERS)
+templates.globals["UPLOAD_BYTES"] = UPLOAD_BYTES
 
 
 class View:
@@ -30,22 +38,30 @@ class View:
     def __init__(self, request: Request, namespace: str = "") -> None:
         self.request = request
         self.namespace = namespace or request.state.token.default_namespace
-        self.token = authorize(request, self.namespace, write=request.method != "GET")
-        self.memory = store_of(request).sync_store.namespace(self.namespace)
+        self.memory = memory_for(request, self.namespace, write=request.method != "GET")
+        self.token: Token = request.state.token
+        self.may_write = self.token.may_write(self.namespace)
+        self.zone = _zone_named(unquote(request.cookies.get(ZONE_COOKIE, "")))
         self.problem: str | None = None
 
     def url(self, path: str, /, **parameters: Any) -> str:
-        """A link that stays in this namespace. Empty parameters are left out."""
-        if self.namespace != self.token.default_namespace:
-            parameters = {"namespace": self.namespace, **parameters}
+        """A link that names this namespace, so that it means the same under any token."""
+        parameters = {"namespace": self.namespace, **parameters}
         query = urlencode({name: value for name, value in parameters.items() if value}, doseq=True)
-        return f"{path}?{query}" if query else path
+        return f"{path}?{query}"
 
     def changed(self, **changes: Any) -> str:
         """A link to this page with some parameters changed, back at its first results."""
         given = self.request.query_params
         kept = {name: [value for value in given.getlist(name) if value] for name in given}
         return self.url(self.request.scope["path"], **kept | {"cursor": None} | changes)
+
+    def local(self, time: datetime) -> datetime:
+        return in_zone(time, self.zone)
+
+    def when(self, text: str) -> tagwell.Interval:
+        """A time that the viewer typed, read in their zone."""
+        return self.memory.when(text, timezone=self.zone.key)
 
     def is_empty(self) -> bool:
         return not self.memory.timeline(limit=1, include_past=True)
@@ -55,17 +71,12 @@ class View:
         """A refused input is shown on the page, beside what was typed, and ends the block."""
         try:
             yield
-        except tagwell.InputError as error:
+        except (tagwell.InputError, tagwell.NotFoundError) as error:
             self.problem = str(error)
 
     def render(self, template: str, **values: Any) -> HTMLResponse:
         page = templates.get_template(template).render(view=self, **values)
         return HTMLResponse(page, 422 if self.problem else 200)
-
-    def stream(self, template: str, **values: Any) -> StreamingResponse:
-        """A page that is sent while its values, which may be generators, are still being made."""
-        parts = templates.get_template(template).generate(view=self, **values)
-        return StreamingResponse(parts, media_type="text/html", headers={"X-Accel-Buffering": "no"})
 
     def redirect(self, path: str, /, **parameters: Any) -> RedirectResponse:
         return RedirectResponse(self.url(path, **parameters), 303)
@@ -85,3 +96,9 @@ def refusal_page(request: Request, refusal: Refusal) -> HTMLResponse:
 def sign_in_page(destination: str, problem: str | None = None) -> HTMLResponse:
     page = templates.get_template("sign_in.html").render(destination=destination, problem=problem)
     return HTMLResponse(page, 401, {"WWW-Authenticate": "Bearer"})
+
+
+def _zone_named(name: str) -> ZoneInfo:
+    with suppress(ZoneInfoNotFoundError, ValueError, OSError):
+        return ZoneInfo(name)
+    return ZoneInfo("UTC")

@@ -17,6 +17,7 @@ def status(view: CurrentView) -> Response:
 
 @router.get("/namespaces")
 def namespaces(view: CurrentView, q: str = "") -> Response:
+    q = q.strip()
     sizes = visible_namespaces(view.request)
     found = [(name, size) for name, size in sizes.items() if q.casefold() in name.casefold()]
     found.sort(key=lambda each: -each[1])

@@ -1,0 +1,43 @@
+"""The brief: what an agent is told before any question, with a switch for each line."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form, Query, Response
+from starlette.responses import RedirectResponse
+
+from tagwell_server.explorer.filters import CurrentFilters
+from tagwell_server.explorer.pages import CurrentView
+from tagwell_server.explorer.search import MOST_TOKENS
+
+OFF, ON = "standing:false", "standing:true"
+SWITCHED_OFF_SHOWN = 30
+
+router = APIRouter()
+
+
+@router.get("/brief")
+def brief(
+    view: CurrentView,
+    form: CurrentFilters,
+    max_tokens: Annotated[int, Query(ge=1, le=MOST_TOKENS)] = 500,
+) -> Response:
+    if view.is_empty():
+        return view.render("welcome.html")
+    found: dict[str, Any] = {}
+    with view.showing_problems():
+        filters = form.filters()
+        found["brief"] = given = view.memory.brief(max_tokens=max_tokens, **filters)
+        found["records"] = view.memory.get_many(given.ids)
+        filters["where"] = [*form.where, OFF]
+        found["switched_off"] = view.memory.timeline(
+            by="written", reverse=True, limit=SWITCHED_OFF_SHOWN, cursor=form.cursor, **filters
+        )
+    return view.render("brief.html", form=form, max_tokens=max_tokens, **found)
+
+
+@router.post("/brief")
+def switch(
+    view: CurrentView, id: Annotated[str, Form()], on: Annotated[bool, Form()] = False
+) -> Response:
+    view.memory.update(id, properties=[ON if on else OFF])
+    return RedirectResponse(view.changed(), 303)

@@ -1,0 +1,120 @@
+"""Changing a record. A form may be sent twice, or from a page that is out of date."""
+
+import secrets
+from contextlib import suppress
+from datetime import datetime
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form, Response
+from xxhash import xxh3_64_hexdigest
+
+import tagwell
+from tagwell_server.explorer import differences
+from tagwell_server.explorer.formatting import has_expired, stamp
+from tagwell_server.explorer.history import History
+from tagwell_server.explorer.pages import CurrentView, View
+from tagwell_server.explorer.record_form import FIELDS, LISTS, RecordForm
+from tagwell_server.explorer.records import record_page
+
+router = APIRouter()
+
+
+@router.get("/record/new")
+def new_form(view: CurrentView, supersedes: str = "") -> Response:
+    old = view.memory.get(supersedes) if supersedes else None
+    form = RecordForm.successor_of(old, view) if old else RecordForm()
+    form.nonce = secrets.token_hex(8)
+    return view.render("edit.html", form=form, old_has_expired=old and has_expired(old))
+
+
+@router.post("/record/new")
+def add(view: CurrentView, form: Annotated[RecordForm, Form()], supersedes: str = "") -> Response:
+    form.nonce = form.nonce or secrets.token_hex(8)
+    # The same form gives the same id, so sending it twice stores one record.
+    new_id = xxh3_64_hexdigest(form.model_dump_json().encode())
+    with view.showing_problems():
+        old = History(view.memory, supersedes).last_written() if supersedes else None
+        fields = form.arguments(view, old)
+        fields["written_at"] = fields["written_at"] or datetime.now(view.zone)
+        with suppress(tagwell.ConflictError):
+            view.memory.add(id=new_id, if_version=0, **fields)
+        return view.redirect("/record", id=new_id)
+    return view.render("edit.html", form=form)
+
+
+@router.get("/record/edit")
+def edit_form(view: CurrentView, id: str) -> Response:
+    latest = History(view.memory, id).latest()
+    if not latest or latest.deleted:
+        return view.redirect("/record", id=id)
+    form = RecordForm.of(latest, view)
+    form.seen = stamp(latest)
+    return view.render("edit.html", id=id, form=form)
+
+
+@router.post("/record/edit")
+def edit(view: CurrentView, id: str, form: Annotated[RecordForm, Form()]) -> Response:
+    history = History(view.memory, id)
+    if form.seen == _stamp_of(latest := history.latest()):
+        with view.showing_problems(), suppress(tagwell.ConflictError):
+            fields = form.arguments(view, history.last_written())
+            view.memory.add(id=id, if_version=latest.version if latest else 0, **fields)
+            return view.redirect("/record", id=id)
+    if view.problem:
+        return view.render("edit.html", id=id, form=form)
+    return _overtaken(view, id, form)
+
+
+@router.post("/record/restore")
+def restore(view: CurrentView, id: str, at: Annotated[str, Form()]) -> Response:
+    with view.showing_problems():
+        version = History(view.memory, id).change_at(at).version
+        fields = {name: getattr(version, name) for name in FIELDS}
+        present = view.memory.existing(version.supersedes)
+        fields["supersedes"] = [each for each in version.supersedes if each in present]
+        view.memory.add(id=id, **fields)
+        is_whole = fields["supersedes"] == version.supersedes
+        return view.redirect("/record", id=id, notice=None if is_whole else "unlinked")
+    return record_page(view, id)
+
+
+@router.post("/record/delete")
+def delete(
+    view: CurrentView,
+    id: str,
+    seen: Annotated[str, Form()],
+    purge: Annotated[bool, Form()] = False,
+) -> Response:
+    history = History(view.memory, id)
+    if (latest := history.latest()) and seen == stamp(latest):
+        with suppress(tagwell.ConflictError, tagwell.NotFoundError):
+            view.memory.delete(id, purge=purge, if_version=latest.version)
+    # What counts is the outcome, which the first of two clicks may have brought about.
+    if not (latest := history.latest()):
+        return view.redirect("/deleted", notice="erased")
+    is_done = latest.deleted and not purge
+    return view.redirect("/record", id=id, notice=None if is_done else "changed")
+
+
+def _overtaken(view: View, id: str, form: RecordForm) -> Response:
+    """The form again, merged with what another writer has done since it was drawn."""
+    history = History(view.memory, id)
+    latest, written = history.latest(), history.last_written()
+    happened = "erased" if not latest else "deleted" if latest.deleted else "changed"
+    shown: dict[str, Any] = {}
+    if written:
+        base = history.last_written(form.seen)
+        theirs, original = RecordForm.of(written, view), RecordForm.of(base or written, view)
+        form = form.rebased(original, theirs)
+        if happened == "changed" and not form.changed_from(theirs):
+            return view.redirect("/record", id=id)
+        both = set(form.changed_from(theirs)) & set(theirs.changed_from(original))
+        shown["differences"] = differences.between(base or written, written)
+        shown["overwrites"] = not base or bool(both - set(LISTS))
+    form.seen = _stamp_of(latest)
+    view.problem = f"the record was {happened} while you were editing it, so nothing is saved yet"
+    return view.render("edit.html", id=id, form=form, happened=happened, **shown)
+
+
+def _stamp_of(latest: tagwell.Version | None) -> str:
+    return stamp(latest) if latest else "none"

@@ -1,0 +1,94 @@
+"""Imports: their choices, their previews and their reports."""
+
+import io
+import time
+
+from support.stores import wait_until
+
+from tagwell_server.explorer import imports
+from tagwell_server.explorer.uploads import Choices, Upload
+
+EXCEL = "Body,Sent,Team\nCafé at noon,03/04/2026 12:00,Ops\n".encode("cp1252")
+
+
+def ended(visitor):
+    wait_until(lambda: not visitor.get("/import").select("[data-refresh]"))
+    return visitor.get("/import")
+
+
+def imported(visitor, files, **options):
+    visitor.post("/import", options, [("files", each) for each in files.items()])
+    return ended(visitor)
+
+
+def test_a_refused_table_is_mended_on_the_page_and_the_choices_are_kept(visitor, served):
+    report = imported(visitor, {"march.csv": EXCEL})
+    page = visitor.follow(report, "Choose how to read it")
+    steps = [
+        ("what each column is for", {"content": "Body", "written_at": "Sent", "extra": "keep"}),
+        ("its encoding", {"encoding": "cp1252"}),
+        ("the date order", {"date_order": "dmy", "timezone": "Europe/Paris"}),
+    ]
+    for advice, choices in steps:
+        assert f"You can choose {advice}." in page.text("#results")
+        assert "--" not in page.text() + report.text()
+        page = visitor.press(page, "Preview", **choices)
+    assert (page.records, page.text(".record time")) == (["Café at noon"], "3 Apr 2026, 10:00")
+    assert served.status().records == 0
+
+    for _ in "12":
+        visitor.press(page, "Import")
+    assert ended(visitor).texts(".figures div") == ["Added1"]
+    (entry,) = served.timeline()
+    assert (entry.record.content, entry.record.properties) == ("Café at noon", ["Team:Ops"])
+
+    report = imported(visitor, {"april.csv": EXCEL.replace(b"noon", b"one")})
+    assert visitor.follow(report, "Choose how to read it").records == ["Café at one"]
+    assert visitor.post("/import", files={"files": ("march.csv", EXCEL)}).records == [
+        "Café at noon"
+    ]
+
+
+def test_nothing_is_stored_before_a_preview_that_was_asked_for(visitor, served):
+    page = visitor.post("/import", {"preview": "1"}, {"files": ("a.md", b"A note.")})
+    assert (page.records, served.status().records) == (["A note."], 0)
+    assert "Mars/Base" in visitor.press(page, "Preview", timezone="Mars/Base").text("[role=alert]")
+    assert visitor.press(visitor.get("/import"), "Dismiss").select(".report") == []
+    assert "send the file again" in visitor.get(page.reply.url).text()
+
+
+def test_a_report_names_what_it_replaced_and_skipped_until_that_is_purged(visitor, served):
+    folder = {"Vault/Dal.md": b"Soak the lentils.", "Vault/logo.xcf": b"\0\1"}
+    imported(visitor, folder, modified="[1700000000, 0]")
+    (entry,) = served.timeline()
+    assert entry.record.written_at.year == 2023
+
+    report = imported(visitor, folder | {"Vault/Dal.md": b"Rinse the lentils."})
+    assert report.texts(".report h2") == ["Vault", "Vault"]
+    assert "logo.xcf" in report.text(".report li")
+    assert visitor.follow(report, "Dal.md").text("ins") == "Rinse"
+    served.delete(entry.record.id, purge=True)
+    assert "Dal" not in visitor.get("/import").text()
+
+
+def test_an_archive_that_changes_nothing_is_explained(visitor, served):
+    served.add("Deleted since.", id="a")
+    archive = visitor.client.get("/export").content
+    served.delete("a")
+    report = imported(visitor, {"backup.jsonl": io.BytesIO(archive)})
+    assert "This archive changed nothing" in report.text(".report")
+
+
+def test_an_import_whose_process_died_is_not_shown_as_running(
+    visitor, served, monkeypatch, tmp_path
+):
+    upload = Upload(name="notes.zip", path=tmp_path / "gone", is_packed=False)
+    long_ago = time.time() - imports.SILENT_SECONDS - 1
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda: long_ago)
+        imports.Jobs(served).save(imports.Job(upload=upload, choices=Choices(), status="running"))
+    assert "the server stopped before this import had ended" in visitor.get("/import").text()
+
+
+def test_a_form_without_a_file_is_refused(visitor):
+    assert "choose a file" in visitor.post("/import", {"split": "1"}).text("[role=alert]")
