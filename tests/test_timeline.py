@@ -148,3 +148,27 @@ def test_a_page_of_long_records_ends_early_and_skips_nothing(memory, monkeypatch
     while cursor := pages[-1].next_cursor:
         pages.append(memory.timeline(by=by, also_read=["other"], cursor=cursor))
     assert ["".join(ids(page)) for page in pages] == ["123", "456", "789"]
+
+
+# For each key of `Filters`, a value that changes which records pass. A new filter needs one.
+NARROWING = {
+    "where": ["org:Acme"],
+    "filter": {"org": "Acme"},
+    "about": "2027-03",
+    "written": "2026-01",
+    "thread": "t",
+    "without": ["other"],
+    "include_past": True,
+}
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_the_timeline_obeys_every_filter_in_both_orders(memory):
+    assert {*NARROWING, "timezone"} == {*tagwell.Filters.__annotations__}
+    memory.add("Due 1 March 2027", properties=["org:Acme"], thread="t", written_at="2026-01-05")
+    memory.add("Other, due 1 May 2027")
+    memory.add("Was due 1 June 2027", expires_at="2020-01-01")
+    for name, value in NARROWING.items():
+        for by in "written", "mentioned":
+            listed = memory.timeline(by=by, **{name: value})
+            assert len(listed) == (3 if name == "include_past" else 1), (name, by)

@@ -5,6 +5,7 @@ import os
 import shlex
 import sys
 from pathlib import Path
+from typing import Any
 
 
 def install_advice(extra: str) -> str:
@@ -30,8 +31,9 @@ def install_advice(extra: str) -> str:
 
     # A cached build from git would lead to a clone that is gone.
     pip_install = ["install", *(["--no-cache-dir"] if vcs else []), requirement(extra)]
-    if (receipt := Path(sys.prefix, "uv-receipt.toml")).exists():
-        command = ["uv", "tool", "install", requirement(*_uv_extras(receipt), extra)]
+    # Installing a uv tool again removes all that is not named: its extras, and any `--with`.
+    if len(tool := _uv_tool_requirements()) == 1:
+        command = ["uv", "tool", "install", requirement(*tool[0].get("extras", []), extra)]
     elif Path(sys.prefix, "pipx_metadata.json").exists():
         command = ["pipx", "runpip", Path(sys.prefix).name, *pip_install]
     elif root and (root.read_text("INSTALLER") or "").strip() == "uv":
@@ -43,9 +45,10 @@ def install_advice(extra: str) -> str:
     return f"it comes with Tagwell's {extra!r} extra: {place}run {line}"
 
 
-def _uv_extras(receipt: Path) -> list[str]:
-    """uv removes whatever a tool's new requirement leaves out."""
+def _uv_tool_requirements() -> list[dict[str, Any]]:
     import tomllib
 
-    tool = tomllib.loads(receipt.read_text("utf-8"))["tool"]
-    return list(tool["requirements"][0].get("extras", []))
+    receipt = Path(sys.prefix, "uv-receipt.toml")
+    if not receipt.exists():
+        return []
+    return list(tomllib.loads(receipt.read_text("utf-8"))["tool"]["requirements"])

@@ -153,7 +153,7 @@ class Loader:
         if name not in self.loaded:
             choice, found = self._choices.get(name, PluginChoice(name)), self._installed.find(name)
             names = found.plugin_class.needs
-            names = [names] if isinstance(names, str) else dict.fromkeys(names)
+            names = [names] if isinstance(names, str) else list(dict.fromkeys(names))
             needs = [self._need(choice, need, (*waiting, name)) for need in names]
             try:
                 self.loaded[name] = LoadedPlugin(choice, found, needs, trusted=self._trusted)

@@ -1,7 +1,10 @@
 """A JSON Schema of profiles, with which an editor completes and checks one."""
 
 from contextlib import suppress
-from typing import Any, Literal, NotRequired, Union
+from functools import reduce
+from operator import or_
+from types import GenericAlias
+from typing import Any, Literal, NotRequired
 
 import pydantic
 
@@ -24,7 +27,7 @@ def profile_schema() -> dict[str, Any]:
                 "deferred": NotRequired[bool | None],
             }
             entries += [Literal[name], section(name, keys)]
-    plugins = list[Union[tuple(entries) or str]]  # noqa: UP007
+    plugins = GenericAlias(list, reduce(or_, entries or [str]))
     search = NotRequired[for_pydantic(Ranking) | None]
     profile = section("Tagwell profile", {"plugins": plugins, "search": search})
     schema = pydantic.TypeAdapter(profile).json_schema()

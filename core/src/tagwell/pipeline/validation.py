@@ -73,7 +73,9 @@ def _is_plain_dataclass(hint: object) -> bool:
 def _keys_of(model: type, outer: tuple[type, ...]) -> Any:
     hints, docs, keys = get_type_hints(model, include_extras=True), _field_docs(model), {}
     for field in dataclasses.fields(model):
-        shown = {"default": field.default} if isinstance(field.default, str | int | float) else None
+        shown: Any = (
+            {"default": field.default} if isinstance(field.default, str | int | float) else None
+        )
         about = pydantic.Field(description=docs.get(field.name), json_schema_extra=shown)
         key: Any = Annotated[for_pydantic(hints[field.name], outer), about]
         required = field.default is field.default_factory is dataclasses.MISSING
