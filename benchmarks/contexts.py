@@ -10,14 +10,13 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import fmean
 
 from chats import Chat, Question, add_set_options, read_sets
 from measuring import print_table
-from recall import Ranked, fts5
+from recall import Finder, fts5, stored
 
 import tagwell
 from tagwell_engine.context.tokens import estimate_tokens
@@ -42,11 +41,11 @@ def shown(question: Question, context: tagwell.Context, contents: dict[str, str]
 
 
 def fts5_context(
-    ranked: Ranked, contents: dict[str, str], query: str, room: int
+    find: Finder, contents: dict[str, str], query: str, room: int
 ) -> tagwell.Context:
     """Whole records, best first, skipping those that do not fit. It pays for no date or speaker."""
     ids, tokens = [], 0
-    for key in ranked(query, FTS5_HITS):
+    for key in find(query):
         if tokens + (size := estimate_tokens(contents[key]) + 1) <= room:
             ids.append(key)
             tokens += size
@@ -84,17 +83,6 @@ def measure_brief(chat: Chat, brief: tagwell.Context) -> Iterator[tuple[str, flo
             yield mistaken, 100 * (each.id not in chat.standing)
 
 
-@contextmanager
-def stored(chat: Chat, profile: str, folder: Path) -> Iterator[tagwell.Memory]:
-    path = folder / f"{chat.name}-{profile}.db"
-    is_new = not path.exists()
-    with tagwell.open(path, profile=profile, background=False) as memory:
-        if is_new:
-            memory.ingest(chat.records)
-        memory.retag()
-        yield memory
-
-
 def run(sets: dict[str, list[Chat]], options: argparse.Namespace, folder: Path) -> None:
     contexts: Rows = defaultdict(lambda: defaultdict(list))
     briefs: Rows = defaultdict(lambda: defaultdict(list))
@@ -109,8 +97,7 @@ def run(sets: dict[str, list[Chat]], options: argparse.Namespace, folder: Path) 
     for kind, chats in sets.items():
         for chat in chats:
             contents = {record["id"]: record["content"] for record in chat.records}
-            ranked = fts5((key, content, "") for key, content in contents.items())
-            add(kind, chat, "FTS5", partial(fts5_context, ranked, contents))
+            add(kind, chat, "FTS5", partial(fts5_context, fts5(chat.records, FTS5_HITS), contents))
             for profile in options.profiles:
                 with stored(chat, profile, folder) as memory:
                     add(kind, chat, f"`{profile}`", partial(tagwell_context, memory))

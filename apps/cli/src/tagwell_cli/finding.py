@@ -38,12 +38,14 @@ def search(
     limit: Limit = 10,
     cursor: Cursor = None,
     exact: Annotated[
-        bool, Option("--exact", help="Leave out records that only their thread's context brought.")
+        bool,
+        Option("--exact", help="Leave out records that only their neighbours or topic brought."),
     ] = False,
     explain: Annotated[
         bool, Option("--explain", help="Show what each signal and tag added to the score.")
     ] = False,
     around: Around = 0,
+    also_read: AlsoRead = None,
 ) -> None:
     """Find the records that best match a query."""
     with reading(common) as memory:
@@ -55,6 +57,7 @@ def search(
             exact=exact,
             explain=explain,
             around=around,
+            also_read=also_read or (),
         )
         terminal.show_each(hits, views.hit, common.json)
         views.note_page(hits, NOTHING)
@@ -69,6 +72,7 @@ def context(
     no_standing: Annotated[
         bool, Option("--no-standing", help="Do not open with the user's standing statements.")
     ] = False,
+    also_read: AlsoRead = None,
 ) -> None:
     """Print the best evidence for a query, ready for a prompt."""
     with reading(common) as memory:
@@ -77,6 +81,7 @@ def context(
             max_tokens=max_tokens,
             standing=not no_standing,
             exclude_thread=exclude_thread,
+            also_read=also_read or (),
             **filters,
         )
         _show_context(packed, "no record is relevant", common.json)
@@ -87,10 +92,13 @@ def brief(
     filters: Filters,
     max_tokens: MaxTokens = BRIEF["max_tokens"],
     exclude_thread: ExcludeThread = None,
+    also_read: AlsoRead = None,
 ) -> None:
     """Print what an agent should know before any question."""
     with reading(common) as memory:
-        packed = memory.brief(max_tokens, exclude_thread=exclude_thread, **filters)
+        packed = memory.brief(
+            max_tokens, exclude_thread=exclude_thread, also_read=also_read or (), **filters
+        )
         _show_context(packed, "there is no standing statement and no thread", common.json)
 
 

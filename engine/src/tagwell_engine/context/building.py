@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from tagwell.contracts.context import Context
-from tagwell.pipeline.query_parser import Query
-from tagwell_engine.context.evidence import Evidence, gather
+from tagwell_engine.context.evidence import Evidence, gather, worth_of
 from tagwell_engine.context.packing import Packer
-from tagwell_engine.context.ranked import Ranked
+from tagwell_engine.context.ranked import Ranked, ranked_together
 from tagwell_engine.context.request import Request
 from tagwell_engine.context.sentences import best_sentences
 from tagwell_engine.context.source import Source
 from tagwell_engine.context.standing import Statement, add_statements, in_order, standing_docs
+from tagwell_engine.pipeline.query_parser import Query
 
 # Asking for a hit for every this many tokens fills the budget, unless many are repeats.
 TOKENS_PER_HIT = 20
@@ -23,6 +23,8 @@ STANDING_FIRST, STANDING_MOST = 0.25, 0.5
 # In tokens. A larger budget does not make more statements matter.
 MAX_STANDING = 600
 STRONG = 0.5
+FACT_FIRST, FACT_MOST = 0.1, 0.25
+WEAK, WEAK_TOKENS = 0.2, 400
 # In tokens: the least that a long record may take, and an assistant's long reply.
 MIN_SHARE, MIN_REPLY_SHARE = 100, 60
 # Of any but the best hit, a sentence is shown only if it scores this share of the record's best.
@@ -36,7 +38,7 @@ def build_context(
     """The first of `sources` is the user's own."""
     depth = max(request.max_tokens // TOKENS_PER_HIT, MIN_HITS)
     while True:
-        ranked = [Ranked(source, query, min(depth, MAX_HITS)) for source in sources]
+        ranked = ranked_together(sources, query, min(depth, MAX_HITS))
         packer = _packed(ranked, request, standing=standing)
         # Only where many hits were repeats can the budget outlast them.
         has_more = depth < MAX_HITS and any(len(each.docs) >= depth for each in ranked)
@@ -55,9 +57,15 @@ def _packed(ranked: list[Ranked], request: Request, *, standing: bool) -> Packer
     packer, own = Packer(request), ranked[0].source
     filler = _Filler(packer, evidence)
     budget = min(request.max_tokens, MAX_STANDING / STANDING_MOST)
-    spent = add_statements(packer, own, statements, int(budget * STANDING_FIRST))
+    first, most = (
+        (FACT_FIRST, FACT_MOST) if ranked[0].asks_for_a_fact else (STANDING_FIRST, STANDING_MOST)
+    )
+    spent = add_statements(packer, own, statements, int(budget * first))
+    if max(each.strength() for each in ranked) < WEAK:
+        spent += add_statements(packer, own, statements, int(budget * most) - spent)
+        packer.room = min(packer.room, WEAK_TOKENS)
     filler.add(each for each in evidence if each.worth >= STRONG)
-    add_statements(packer, own, statements, int(budget * STANDING_MOST) - spent)
+    add_statements(packer, own, statements, int(budget * most) - spent)
     filler.add(each for each in evidence if each.worth < STRONG)
     return packer
 
@@ -66,7 +74,7 @@ def _statements(ranked: Ranked, best: float, request: Request) -> list[Statement
     if not len(docs := standing_docs(ranked.source)):
         return []
     most = max(min(request.max_tokens, MAX_STANDING) // TOKENS_PER_HIT, 1)
-    statements = in_order(ranked.source, docs, ranked.relevance(docs) / best, most)
+    statements = in_order(ranked.source, docs, worth_of(ranked.scores_of(docs), best), most)
     if request.keep:
         kept = ranked.kept([each.doc for each in statements], request.keep)
         return [each for each in statements if each.doc in kept]

@@ -21,7 +21,7 @@ FOLLOWED, MAX_UPDATES = 3, 2
 LIKELY_UPDATE = 0.5
 # What a user's report of a change is worth when nothing links it to the query.
 NEWS = 0.3
-MAX_NEWS = 30
+MAX_NEWS = 40
 # Past this many hits, a short record is the better use of the budget.
 TOP_HITS, LENGTH_PENALTY = 10, 0.25
 # In characters. A shorter record saves little, and a longer one is cut anyway.
@@ -44,6 +44,14 @@ class Evidence(Struct):
     """The hit whose neighbour it is."""
 
 
+COMPRESSION = 0.5
+DISCLOSURE = 0.3
+
+
+def worth_of(scores: Floats, best: float) -> Floats:
+    return (scores / best).clip(0, 1) ** COMPRESSION
+
+
 def gather(ranked: Ranked, best: float) -> list[Evidence]:
     """`best` is the best score in any namespace that is read."""
     source = ranked.source
@@ -59,7 +67,7 @@ def gather(ranked: Ranked, best: float) -> list[Evidence]:
             each.then.append(asked)
         if doc in turns.amended:
             each.then.append(turns.amended[doc])
-    if not ranked.asks_about_the_past:
+    if not ranked.asks_for_earlier:
         _follow(ranked, found, hits)
     evidence = [*found.values(), *_neighbours(ranked, turns, hits)]
     _add_amendments(source, evidence)
@@ -67,7 +75,7 @@ def gather(ranked: Ranked, best: float) -> list[Evidence]:
 
 
 def _hits(ranked: Ranked, best: float) -> tuple[Ints, Floats]:
-    source, docs, worths = ranked.source, ranked.docs, ranked.scores / best
+    source, docs, worths = ranked.source, ranked.docs, worth_of(ranked.scores, best)
     wanted = worths >= MIN_WORTH
     # A pleasantry counts only if the query finds nothing else, and so must be after one.
     if (informative := wanted & (source.feature("pleasantry", docs) == 0)).any():
@@ -75,7 +83,8 @@ def _hits(ranked: Ranked, best: float) -> tuple[Ints, Floats]:
     docs, worths = docs[wanted], worths[wanted]
     lengths = source.view.columns.length[docs[TOP_HITS:]].clip(*LENGTHS_COMPARED)
     worths[TOP_HITS:] *= (LENGTHS_COMPARED[0] / lengths) ** LENGTH_PENALTY
-    worths[source.is_assistant[docs]] *= REPLY
+    if not ranked.asks_for_assistant:
+        worths[source.is_assistant[docs]] *= REPLY
     return docs, worths
 
 
@@ -84,10 +93,16 @@ def _news(ranked: Ranked) -> dict[int, float]:
     source = ranked.source
     if source.shared or not ranked.asks_about_the_user:
         return {}
-    docs = changes(source)
+    docs = np.flatnonzero(
+        (source.featuring("change") | source.featuring("disclosure")) & source.allowed
+    )
     docs = source.latest_first(docs[source.is_user[docs]])
     # The more reports there are, the less likely each is to be the one.
-    worths = NEWS * source.feature("change", docs) * min(MAX_NEWS / max(len(docs), 1), 1) ** 2
+    worths = (
+        NEWS
+        * (source.feature("change", docs) + DISCLOSURE * source.feature("disclosure", docs))
+        * min(MAX_NEWS / max(len(docs), 1), 1) ** 2
+    )
     pairs = zip(docs[:MAX_NEWS].tolist(), worths[:MAX_NEWS].tolist(), strict=True)
     return {doc: worth for doc, worth in pairs if worth >= MIN_WORTH}
 

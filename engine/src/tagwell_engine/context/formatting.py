@@ -20,7 +20,7 @@ from tagwell.contracts.context import ResolvedDate
 from tagwell.contracts.records import Record
 from tagwell.contracts.text import fold
 from tagwell.contracts.times import now
-from tagwell.pipeline.resolved_dates import spelled
+from tagwell_engine.pipeline.resolved_dates import spelled
 
 # Controls, direction overrides and tag characters, all of which can hide or reorder text.
 INVISIBLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")

@@ -1,52 +1,113 @@
 """Search's ranking of one namespace. Nothing else in this package knows search's insides."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from tagwell.contracts.hits import Hit
-from tagwell.pipeline.query_parser import Query, says
-from tagwell_engine.context.relevance import is_off_topic
+from tagwell_engine.context.relevance import is_near, is_off_topic
 from tagwell_engine.context.source import Source
 from tagwell_engine.context.words import QueryWords
+from tagwell_engine.pipeline.query_parser import Query, says
+from tagwell_engine.search.candidates import Candidates
 from tagwell_engine.search.clauses import frequencies
 from tagwell_engine.search.engine import rank
 from tagwell_engine.search.hits import hit_maker
+from tagwell_engine.search.signals import asks_for_assistant
 from tagwell_engine.store.indexes.terms.postings import Floats, Ints
+
+# What a word on the topic of a query's word counts for in choosing sentences.
+TOPIC_WORD = 0.3
+RECALL = (
+    "did i",
+    "did we",
+    "have i",
+    "had i",
+    "was i",
+    "am i",
+    "i am",
+    "do i have",
+    "do i live",
+    "is my",
+    "s my",
+    "whats my",
+    "wats my",
+    "was my",
+    "are my",
+    "were my",
+    "when",
+    "whens",
+    "who",
+    "whos",
+    "how many",
+    "how much",
+    "how long",
+    "did",
+)
+ADVICE = (
+    "should",
+    "shud",
+    "recommend",
+    "suggest",
+    "how do i",
+    "how can i",
+    "could",
+    "can you",
+    "best",
+)
+
+
+def ranked_together(sources: Sequence[Source], query: Query, depth: int) -> list["Ranked"]:
+    snapshots = [(source.tables, source.view) for source in sources]
+    allowed = [source.allowed for source in sources]
+    found = rank(snapshots, sources[0].pipeline, query, allowed, depth)
+    return list(map(Ranked, sources, found))
 
 
 class Ranked:
-    def __init__(self, source: Source, query: Query, depth: int) -> None:
-        self.source, pipeline = source, source.pipeline
-        [found] = rank([(source.tables, source.view)], pipeline, query, [source.allowed], depth)
-        self._found = found
+    def __init__(self, source: Source, found: Candidates) -> None:
+        self.source, self._found = source, found
+        query, ranking = found.query, source.pipeline.ranking
         count = 0 if is_off_topic(found) else len(found.docs)
         self.docs, self.scores = found.docs[:count], found.scores[:count]
         """Best first."""
         self.matches = found.matches
-        """By doc, the records that match without their thread's help."""
-        self._clauses = [clause for clause in found.scorer.clauses if clause.bm25]
-        words = [(clause.forms, clause.weight) for clause in self._clauses]
-        self.words = QueryWords(words, pipeline.parser.terms_of)
-        self.asks_about_the_past = bool(query.dates) or says(
-            query.words, ("before", "used to", "previously", "originally", "first")
+        """By doc, the records that match by a word, a date or their meaning."""
+        words = [(clause.forms, clause.weight) for clause in found.scorer.words]
+        topics = (clause for clause in found.scorer.clauses if clause.signal == "topic")
+        words += [(clause.forms[:5], TOPIC_WORD * clause.weight) for clause in topics]
+        self.words = QueryWords(words, source.pipeline.parser.terms_of)
+        self.asks_for_earlier = says(query.words, ranking.earlier_words)
+        self.asks_about_the_user = says(query.words, ranking.user_words)
+        self.asks_for_assistant = asks_for_assistant(query, ranking)
+        self.asks_for_a_fact = self.asks_for_assistant or (
+            says(query.words, RECALL) and not says(query.words, ADVICE)
         )
-        self.asks_about_the_user = says(query.words, ("i", "my", "me", "we", "our"))
+
+    def strength(self) -> float:
+        """The largest share of the query's words, by idf, that one hit holds."""
+        if not len(self.docs):
+            return 0
+        if is_near(self._found) or self._found.query.dates:
+            return 1
+        scorer = self._found.scorer
+        held = self._weights @ frequencies(scorer.words, self.docs).clip(max=1)
+        return float(held.max() / (scorer.query_weight or 1))
 
     def coverage(self, docs: Ints, of: int) -> Floats:
         """For each of `docs`, its share by idf of the query's words that the record `of` holds."""
-        held = frequencies(self._clauses, np.append(docs, of)).clip(max=1)
-        weights = np.array(self.words.weights) * held[:, -1]
+        held = frequencies(self._found.scorer.words, np.append(docs, of)).clip(max=1)
+        weights = self._weights * held[:, -1]
         shares: Floats = weights @ held[:, :-1] / (weights.sum() or 1)
         return shares
 
-    def relevance(self, docs: Ints) -> Floats:
-        """Scores of any `docs`, also of those that are not among the best."""
-        scores = dict(zip(self.docs.tolist(), self.scores.tolist(), strict=True))
-        own = self._found.scores_of(docs).tolist()
-        return np.array(
-            [scores.get(doc, other) for doc, other in zip(docs.tolist(), own, strict=True)]
-        )
+    @property
+    def _weights(self) -> Floats:
+        return np.array([clause.weight for clause in self._found.scorer.words])
+
+    def scores_of(self, docs: Ints) -> Floats:
+        """Of any `docs`, also those that are not among the best."""
+        return self._found.scores_of(docs)
 
     def nearest_passage(self, doc: int) -> int | None:
         """Where the record's passage that is nearest in meaning starts."""

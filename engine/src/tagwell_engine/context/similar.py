@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tagwell.contracts.hits import Hit
 from tagwell.contracts.pages import Page
-from tagwell.pipeline.query_parser import QueryParser, readable
+from tagwell_engine.pipeline.query_parser import QueryParser, readable
 
 # Texts are compared by this much of their beginning.
 COMPARED_LENGTH = 2000

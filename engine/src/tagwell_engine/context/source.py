@@ -8,8 +8,8 @@ import numpy as np
 
 from tagwell.contracts.context import ResolvedDate
 from tagwell.contracts.derivations import StoredField, Tags
-from tagwell.pipeline.pipeline import Pipeline
 from tagwell_engine.context.request import Request
+from tagwell_engine.pipeline.pipeline import Pipeline
 from tagwell_engine.store.indexes.terms.postings import Floats, Ints, Mask
 from tagwell_engine.store.indexes.terms.terms import MENTIONS_A_TIME, feature_term, property_term
 from tagwell_engine.store.indexes.terms.view import IndexView

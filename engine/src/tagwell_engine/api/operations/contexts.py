@@ -26,6 +26,7 @@ class ContextOperations(FindingOperations):
         standing: bool = True,
         exclude_thread: str | None = None,
         exclude_ids: Iterable[str] = (),
+        also_read: Iterable[str] = (),
         count_tokens: Callable[[str], int] | None = None,
         keep: Callable[[Hit], bool] | None = None,
         **filters: Unpack[Filters],
@@ -38,6 +39,7 @@ class ContextOperations(FindingOperations):
             standing: Open with the user's standing statements, such as "I'm allergic to nuts".
             exclude_thread: Leave out this thread, such as the one that is already in the prompt.
             exclude_ids: Leave out these records, such as those that an earlier context gave.
+            also_read: Other namespaces to read too. Nothing in them is a standing statement.
             count_tokens: Counts a text's tokens; by default, an estimate that errs high.
             keep: Is given each hit, and returns false to leave it out.
             filters: Which records to consider; see `Filters`.
@@ -49,7 +51,7 @@ class ContextOperations(FindingOperations):
         parsed = self._pipeline.parser.query(query, passing.now)
         ids = checked_texts(exclude_ids, "exclude_ids")
         request = Request(passing, max_tokens, exclude_thread, ids, count_tokens, keep)
-        with self._sources(request) as sources:
+        with self._sources(request, also_read) as sources:
             return build_context(sources, parsed, request, standing=standing)
 
     def brief(
@@ -58,6 +60,7 @@ class ContextOperations(FindingOperations):
         *,
         exclude_thread: str | None = None,
         exclude_ids: Iterable[str] = (),
+        also_read: Iterable[str] = (),
         count_tokens: Callable[[str], int] | None = None,
         **filters: Unpack[Filters],
     ) -> Context:
@@ -67,6 +70,7 @@ class ContextOperations(FindingOperations):
             max_tokens: The most tokens that the text may take.
             exclude_thread: Leave out this thread, such as the one that is already in the prompt.
             exclude_ids: Leave out these records, such as those that an earlier context gave.
+            also_read: Other namespaces to read too. Nothing in them is a standing statement.
             count_tokens: Counts a text's tokens; by default, an estimate that errs high.
             filters: Which records to consider; see `Filters`.
         """
@@ -75,7 +79,7 @@ class ContextOperations(FindingOperations):
 
         ids = checked_texts(exclude_ids, "exclude_ids")
         request = Request(self._filter(filters), max_tokens, exclude_thread, ids, count_tokens)
-        with self._sources(request) as sources:
+        with self._sources(request, also_read) as sources:
             return build_brief(sources, request)
 
     def similar(self, text: str, *, limit: int = 5, **filters: Unpack[Filters]) -> Page[Hit]:
@@ -92,8 +96,11 @@ class ContextOperations(FindingOperations):
         return similar_hits(text, checked_count(limit), self._pipeline.parser, search)
 
     @contextmanager
-    def _sources(self, request: "Request") -> Iterator[list["Source"]]:
+    def _sources(self, request: "Request", also_read: Iterable[str]) -> Iterator[list["Source"]]:
         from tagwell_engine.context.source import Source
 
-        with self._searching() as (tables, view):
-            yield [Source(tables, view, self._pipeline, request, shared=False)]
+        with self._searching_with(also_read) as snapshots:
+            yield [
+                Source(tables, view, self._pipeline, request, shared=place > 0)
+                for place, (tables, view) in enumerate(snapshots)
+            ]
