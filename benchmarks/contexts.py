@@ -40,9 +40,7 @@ def shown(question: Question, context: tagwell.Context, contents: dict[str, str]
     return {key for key, own in needed.items() if 2 * len(own & text) >= len(own)}
 
 
-def fts5_context(
-    find: Finder, contents: dict[str, str], query: str, room: int
-) -> tagwell.Context:
+def fts5_context(find: Finder, contents: dict[str, str], query: str, room: int) -> tagwell.Context:
     """Whole records, best first, skipping those that do not fit. It pays for no date or speaker."""
     ids, tokens = [], 0
     for key in find(query):

@@ -23,6 +23,7 @@ STANDING_FIRST, STANDING_MOST = 0.25, 0.5
 # In tokens. A larger budget does not make more statements matter.
 MAX_STANDING = 600
 STRONG = 0.5
+FIRM = 0.7
 FACT_FIRST, FACT_MOST = 0.1, 0.25
 WEAK, WEAK_TOKENS = 0.2, 400
 # In tokens: the least that a long record may take, and an assistant's long reply.
@@ -60,9 +61,11 @@ def _packed(ranked: list[Ranked], request: Request, *, standing: bool) -> Packer
     first, most = (
         (FACT_FIRST, FACT_MOST) if ranked[0].asks_for_a_fact else (STANDING_FIRST, STANDING_MOST)
     )
-    spent = add_statements(packer, own, statements, int(budget * first))
-    if max(each.strength() for each in ranked) < WEAK:
-        spent += add_statements(packer, own, statements, int(budget * most) - spent)
+    strength = max(each.strength() for each in ranked)
+    spent = add_statements(
+        packer, own, statements, int(budget * (first if strength >= FIRM else most))
+    )
+    if strength < WEAK:
         packer.room = min(packer.room, WEAK_TOKENS)
     filler.add(each for each in evidence if each.worth >= STRONG)
     add_statements(packer, own, statements, int(budget * most) - spent)
@@ -128,7 +131,8 @@ class _Filler:
             found = {number for _, number in ranked.words.found_in(content)}
             if found <= {number for _, number in ranked.words.found_in(statement.words)}:
                 return True
-        least = MIN_REPLY_SHARE if source.is_assistant[doc] else MIN_SHARE
+        is_aside = source.is_assistant[doc] and not ranked.asks_for_assistant
+        least = MIN_REPLY_SHARE if is_aside else MIN_SHARE
         share = max(share, least)
         room = packer.room_for(source, doc)
         # After the first record, none is cut just to fill a gap.

@@ -8,15 +8,15 @@ from msgspec import Struct
 from tagwell_engine.context.ranked import Ranked
 from tagwell_engine.context.source import Source
 from tagwell_engine.context.threads import Turns
-from tagwell_engine.context.updates import changes, shared_subject
+from tagwell_engine.context.updates import Updates
 from tagwell_engine.store.indexes.terms.postings import Floats, Ints
 
 # Worth is on the scale of search's scores, with 1 for the best hit. Below this, a hit is padding.
 MIN_WORTH = 0.05
 # This many of the best hits bring the turn on each side, at this share of their worth.
 WITH_NEIGHBOURS, NEIGHBOUR = 2, 0.5
-# This many of the best hits are followed forward in time, each to at most so many updates.
-FOLLOWED, MAX_UPDATES = 3, 2
+# This many of the best hits are followed forward in time.
+FOLLOWED = 3
 # From this likelihood on, a later record is taken for an update and packed before the hit.
 LIKELY_UPDATE = 0.5
 # What a user's report of a change is worth when nothing links it to the query.
@@ -27,7 +27,7 @@ TOP_HITS, LENGTH_PENALTY = 10, 0.25
 # In characters. A shorter record saves little, and a longer one is cut anyway.
 LENGTHS_COMPARED = 60, 1000
 REPLY = 1.0
-SUBJECT = 0.6
+UNNAMED = 0.5
 
 
 class Evidence(Struct):
@@ -93,40 +93,31 @@ def _news(ranked: Ranked) -> dict[int, float]:
     source = ranked.source
     if source.shared or not ranked.asks_about_the_user:
         return {}
-    docs = np.flatnonzero(
-        (source.featuring("change") | source.featuring("disclosure")) & source.allowed
-    )
-    docs = source.latest_first(docs[source.is_user[docs]])
-    # The more reports there are, the less likely each is to be the one.
-    worths = (
-        NEWS
-        * (source.feature("change", docs) + DISCLOSURE * source.feature("disclosure", docs))
-        * min(MAX_NEWS / max(len(docs), 1), 1) ** 2
-    )
-    pairs = zip(docs[:MAX_NEWS].tolist(), worths[:MAX_NEWS].tolist(), strict=True)
+    personal = source.featuring("change") | source.featuring("disclosure")
+    docs = np.flatnonzero(personal & source.is_user & source.allowed)
+    # The more such turns there are, the less likely each is to be the one.
+    scale = NEWS * min(MAX_NEWS / max(len(docs), 1), 1) ** 2
+    if scale < MIN_WORTH:
+        return {}
+    docs = source.latest_first(docs)[:MAX_NEWS]
+    changes = source.feature("change", docs) * (1 + UNNAMED * source.feature("anaphora", docs))
+    worths = scale * (changes + DISCLOSURE * source.feature("disclosure", docs))
+    pairs = zip(docs.tolist(), worths.tolist(), strict=True)
     return {doc: worth for doc, worth in pairs if worth >= MIN_WORTH}
 
 
 def _follow(ranked: Ranked, found: dict[int, Evidence], hits: dict[int, float]) -> None:
-    source, changed = ranked.source, changes(ranked.source)
-    if not len(changed):
-        return
+    source = ranked.source
+    updates = Updates(ranked)
     best = [doc for doc in hits if ranked.matches[doc]][:FOLLOWED]
     source.fetch([*best, *(other for doc in best for other in found[doc].then)])
     for doc in best:
         each = found[doc]
         stated = each.then[0] if source.is_assistant[doc] and each.then else doc
-        later = changed[source.view.columns.compare(changed, source.record(stated).position) > 0]
-        if not len(later):
-            continue
-        same_words = ranked.coverage(later, of=doc)
-        link = 1 - (1 - same_words) * (1 - SUBJECT) ** shared_subject(source, stated, later)
-        likelihood = link * (0.5 + 0.5 * source.feature("change", later))
-        for place in np.argsort(-likelihood, kind="stable")[:MAX_UPDATES].tolist():
-            update, worth = int(later[place]), each.worth * float(likelihood[place])
-            if likelihood[place] >= LIKELY_UPDATE:
+        for update, likelihood in updates.of(doc, stated).items():
+            if likelihood >= LIKELY_UPDATE:
                 each.first.append(update)
-            elif worth >= MIN_WORTH:
+            elif (worth := each.worth * likelihood) >= MIN_WORTH:
                 other = found.setdefault(update, Evidence(ranked, update, 0))
                 other.worth += worth * (1 - other.worth)
 

@@ -18,9 +18,10 @@ class Sentence(NamedTuple):
     """Where its first word of the query is, or else its start."""
 
 
-# A line break, or the end of a sentence. The stop of "1." or "Dr." ends none.
+# The end of a sentence, or of a line that was not just wrapped.
+# The stop of "1." or "Dr." ends none.
 BREAK = re.compile(
-    r"\n\s*|[。！？]\s*|[.!?](?<![\n ]\d\.)(?<!\A\d\.)(?<!\n\d\d\.)(?<!\b[A-Za-z]\.)"
+    r"\n(?![a-z])\s*|[。！？]\s*|[.!?](?<![\n ]\d\.)(?<!\A\d\.)(?<!\n\d\d\.)(?<!\b[A-Za-z]\.)"
     r"(?<!\b(?:Mr|Ms|Dr|St|vs)\.)(?<!\bMrs\.)[\"')*]* \s*"
 )
 LEAD_IN = re.compile(r"#{1,6} |```\w|.*:\**\s*$|(?:[-*•] |\d+[.)] )?\*\*[^*]*\*\*\s*$")

@@ -1,33 +1,91 @@
 """Following a hit forward in time, to the later records that may have changed what it says."""
 
+from collections import defaultdict
+
 import numpy as np
 
+from tagwell_engine.context.ranked import Ranked
 from tagwell_engine.context.source import Source
 from tagwell_engine.search.corpus import idf
-from tagwell_engine.store.indexes.terms.postings import Floats, Ints, distinct, docs_of
+from tagwell_engine.store.indexes.terms.postings import Ints, distinct, docs_of
 
 # In characters. What a record is about is said this early.
 OPENING = 400
-# A term is rare if at most this share of the records hold it, or this many.
-RARE_SHARE, RARE_RECORDS = 0.03, 6
+# A term is rare if at most this share of the records hold it, within these bounds.
+RARE_SHARE, RARE_BOUNDS = 0.03, (6, 50)
+# The likelihood that a later record has the same subject, if it shares the rarest of terms; and if
+# it is the user's next to say that "it" has changed.
+SAME_TERM, NEXT_UNNAMED = 0.6, 0.4
+UNNAMED_TURNS = 3
+# The likelihood that a turn on the same subject changes it, if nothing in its words says so.
+UNANNOUNCED = 0.4
+MAX_UPDATES = 2
+# What an update of an update counts for.
+CHAINED = 0.8
 
 
-def changes(source: Source) -> Ints:
-    """The records that report a change. What an assistant says is advice, and no report."""
-    return np.flatnonzero(source.featuring("change") & source.allowed & ~source.is_assistant)
+class Updates:
+    def __init__(self, ranked: Ranked) -> None:
+        self._ranked, source = ranked, ranked.source
+        changes = source.featuring("change")
+        # What an assistant says is advice, and no report.
+        self._reports = (changes | source.is_user) & source.allowed & ~source.is_assistant
+        self._unnamed = np.flatnonzero(changes & source.featuring("anaphora") & source.is_user)
+
+    def of(self, hit: int, stated: int) -> dict[int, float]:
+        """The likeliest updates of a hit, and of the likeliest in turn, with their likelihoods.
+
+        `stated` is the hit itself or, if that is an assistant's reply, the turn that it answers.
+        """
+        found = self._likeliest(stated, hit)
+        if first := next(iter(found.items()), None):
+            for doc, likelihood in self._likeliest(first[0], None).items():
+                found[doc] = max(found.get(doc, 0), CHAINED * likelihood * first[1] ** 0.5)
+        return found
+
+    def _likeliest(self, stated: int, hit: int | None) -> dict[int, float]:
+        ranked, source = self._ranked, self._ranked.source
+        shared = _shared_terms(source, stated)
+        unnamed = self._later(self._unnamed, stated) if source.is_user[stated] else []
+        unnamed = (
+            source.view.columns.in_time_order(unnamed)[:UNNAMED_TURNS].tolist()
+            if len(unnamed)
+            else []
+        )
+        docs = np.fromiter(
+            {*shared, *unnamed, *(() if hit is None else ranked.docs.tolist())}, np.int64
+        )
+        later = self._later(np.sort(docs), stated)
+        unlinked = (1 - SAME_TERM) ** np.array([shared[doc] for doc in later.tolist()])
+        if hit is not None:
+            unlinked *= 1 - ranked.coverage(later, of=hit)
+        for count, doc in enumerate(unnamed, 1):
+            unlinked[later == doc] *= 1 - NEXT_UNNAMED**count
+        change = source.feature("change", later)
+        likelihoods = (1 - unlinked) * np.where(change > 0, (1 + change) / 2, UNANNOUNCED)
+        best = np.argsort(-likelihoods, kind="stable")[:MAX_UPDATES]
+        best = best[likelihoods[best] > 0]
+        return dict(zip(later[best].tolist(), likelihoods[best].tolist(), strict=True))
+
+    def _later(self, docs: Ints, than: int) -> Ints:
+        source = self._ranked.source
+        docs = docs[self._reports[docs]]
+        later: Ints = docs[source.view.columns.compare(docs, source.record(than).position) > 0]
+        return later
 
 
-def shared_subject(source: Source, doc: int, later: Ints) -> Floats:
-    """For each of `later`, the rare terms that it shares with `doc`. The rarest counts 1."""
+def _shared_terms(source: Source, doc: int) -> dict[int, float]:
+    """By doc, the rare terms that other records share with this one. The rarest counts 1."""
     view, terms_of = source.view, source.pipeline.parser.terms_of
     words = source.record(doc).row.content[:OPENING].split()
     terms = {term for word in words for term in terms_of(word) if not term.isdigit()}
-    lookups = {("holders", term): (term,) for term in terms}
+    lookups = {("holders", term): (term,) for term in sorted(terms)}
     holders = view.computed(lookups, lambda _, lists: distinct(docs_of(lists[0])))
-    most = max(RARE_SHARE * view.records, RARE_RECORDS)
-    rare = [docs for docs in holders.values() if 1 < len(docs) <= most]
-    if not rare:
-        return np.zeros(len(later))
-    weights = np.repeat([idf(len(docs), view.records) for docs in rare], list(map(len, rare)))
-    shared = np.bincount(np.concatenate(rare), weights, len(view.columns))[later]
-    return shared / idf(2, view.records)
+    most = min(max(RARE_SHARE * view.records, RARE_BOUNDS[0]), RARE_BOUNDS[1])
+    shared: dict[int, float] = defaultdict(float)
+    for docs in holders.values():
+        if 1 < len(docs) <= most:
+            weight = idf(len(docs), view.records) / idf(2, view.records)
+            for other in docs.tolist():
+                shared[other] += weight
+    return shared

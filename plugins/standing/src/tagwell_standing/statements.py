@@ -33,6 +33,7 @@ _UNASSERTED = re.compile(
 # What follows one of these is unreal to the end of the sentence.
 _SUPPOSING = re.compile(r" (?:if (?:i|we) (?:were|was|had|\w+ed)|what if|hypothetically) |^ say i ")
 _ADDRESSING = re.compile(" (?:i|me|my|we|you|your|please|also|ok|when|if|for) ")
+_INTENDING = re.compile(" (?:i|we) (?:will|need to|want to|have to|am going to) ")
 _THIS_ONCE = re.compile(
     r" (?:today|tonight|right now|this (?:time|once|week|weekend|one)|for now|at the moment) "
 )
@@ -92,9 +93,15 @@ def _statement(sentence: re.Match[str]) -> Statement | None:
 
 
 def _has_subject(clauses: list[str], place: int, before: str) -> bool:
-    """In "Works of art, however old, always carry…", what looks like an imperative is none."""
+    """Whether "always" goes on from an earlier subject, and so starts no imperative.
+
+    As in "I'll turn it off and always show it", or "Works of art, however old, always tell".
+    """
+    earlier = "".join(clauses[:place])
+    if clauses[place].startswith((" and always ", " and never ")):
+        return bool(_INTENDING.search(earlier))
     is_adverb = clauses[place].startswith((" always ", " never "))
-    return is_adverb and before.count(",") > 1 and not _ADDRESSING.search("".join(clauses[:place]))
+    return is_adverb and before.count(",") > 1 and not _ADDRESSING.search(earlier)
 
 
 def _rule_for(clause: str) -> Rule | None:

@@ -63,7 +63,7 @@ _ABOUT_ONESELF = re.compile(
     r"|am (?:trying|wondering|looking) )"
     r"|(?:my|our) (?:\S+ ){1,3}(?:is|are|has|was|\w+ed) )|^ (?:my|our|got|had|just) "
 )
-_POINTING_BACK = re.compile(r"^ (?:\S+ ){0,5}?(?:it|she|he|they|them|shes|hes|s?he's|same) ")
+_POINTING_BACK = re.compile(r"^ (?:\S+ ){0,6}?(?:it|she|he|they|them|shes|hes|s?he's|same) ")
 _OTHER_LETTER = re.compile(r"[^\W\0-\x7f]")
 _CORRECTED_WORD = re.compile(r"\*\w[^*]{0,30}|[^*]{0,30}\w\*")
 
