@@ -1,7 +1,7 @@
 """The plugin's settings and hooks. The grammar is loaded only when a text passes the gate."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
@@ -81,6 +81,11 @@ class Chrono(tagwell.Plugin):
         zone = self._zone or record.written_at.tzinfo or UTC
         now = record.written_at if anchored else None
         return self._parser.find(record.content, candidates, zone, now, is_query=False)
+
+    @tagwell.hookimpl
+    def extract_batch(self, records: Sequence[tagwell.Record]) -> list[list[tagwell.Interval]]:
+        # Most records take less time than a call through the host does.
+        return list(map(self.extract, records))
 
     @tagwell.hookimpl
     def read_query(self, text: str, now: datetime) -> list[tagwell.Interval]:

@@ -46,7 +46,7 @@ def contact_fields(text: str, *, has_number: bool) -> list[Field]:
         found.append(Field("email", each[0].lower(), "", *each.span()) for each in emails)
     if has_number:
         found.append(_phones(text))
-    return list(islice(chain(*found), _MOST_PER_RECORD))
+    return list(islice(chain(*found), _MOST_PER_RECORD)) if found else []
 
 
 def _urls(text: str) -> Iterator[Field]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import filterfalse
 from typing import NamedTuple
@@ -49,6 +49,11 @@ class Literal(Plugin):
         if _is_shouted(text):
             terms = [term for term in terms if term.term not in FUNCTION_WORDS]
         return [*terms, *contact_fields(record.content, has_number=has_number)]
+
+    @hookimpl
+    def extract_batch(self, records: Sequence[Record]) -> list[list[Term | Field]]:
+        # Most records take less time than a call through the host does.
+        return list(map(self.extract, records))
 
     @hookimpl
     def rank_features(self, record: Record) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """The plugin's settings and hooks. The patterns are loaded only when a text passes the gate."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
@@ -33,6 +34,11 @@ class Quantities(Plugin):
     def extract(self, record: Record) -> list[Field | Term]:
         fields = self._fields(record.content)
         return [*fields, *map(_term, fields)] if fields else []
+
+    @hookimpl
+    def extract_batch(self, records: Sequence[Record]) -> list[list[Field | Term]]:
+        # Most records take less time than a call through the host does.
+        return list(map(self.extract, records))
 
     @hookimpl
     def read_query(self, text: str, now: datetime) -> list[Term]:
