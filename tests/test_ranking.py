@@ -169,9 +169,9 @@ def test_context_follows_deletes_moves_and_late_arrivals(memory):
     assert ids(memory.search("kayak")) == ["t0"]
 
 
-def test_a_thread_that_answers_the_query_lifts_its_other_matches(memory):
-    thread(memory, "on", "The rental is paid.", *FILLER, "A kayak rental for two.")
-    thread(memory, "off", "The rental is paid.", *FILLER, "A tandem bicycle for two.")
+def test_neighbours_that_hold_the_other_words_lift_a_match(memory):
+    thread(memory, "on", "The rental is paid.", FILLER[0], "A kayak for two.")
+    thread(memory, "off", "The rental is paid.", FILLER[0], "A tandem for two.")
     found = scores(memory.search("kayak rental"))
     assert found["on0"] > found["off0"]
 
@@ -194,12 +194,10 @@ def test_the_kind_of_question_favours_its_kind_of_answer(memory, query, answer):
     assert ids(memory.search(query))[0] == answer
 
 
-@pytest.mark.parametrize(("profile", "first"), [("default", "asks0"), ("chat", "tells0")])
-def test_only_the_chat_profile_prefers_statements_to_questions(tmp_path, profile, first):
-    with quiet(tmp_path / "store.db", profile=profile) as memory:
-        thread(memory, "tells", "You like sailing.")
-        thread(memory, "asks", "You like sailing?")
-        assert ids(memory.search("sailing"))[0] == first
+def test_between_people_a_statement_comes_before_a_question(any_profile):
+    thread(any_profile, "tells", "You like sailing.")
+    thread(any_profile, "asks", "You like sailing?")
+    assert ids(any_profile.search("sailing"))[0] == "tells0"
 
 
 def test_a_weight_of_zero_switches_a_signal_off(tmp_path):
@@ -209,7 +207,9 @@ def test_a_weight_of_zero_switches_a_signal_off(tmp_path):
         assert ids(memory.search("renew")) == ["t0", "t2"]
 
 
-@pytest.mark.parametrize("setting", ["thread: 2", "before: [-1]", "k1: .nan", "neighbors: 1"])
+@pytest.mark.parametrize(
+    "setting", ["coverage: 2", "features: {a: -2}", "before: [-1]", "k1: .nan", "neighbors: 1"]
+)
 def test_a_bad_weight_is_refused_by_name(tmp_path, setting):
     profile = write_profile(tmp_path, f"plugins: [wordnet]\nsearch: {{{setting}}}")
     with pytest.raises(tagwell.ProfileError, match=setting.partition(":")[0]):
@@ -286,7 +286,11 @@ def test_explain_names_the_version_that_made_each_tag(tmp_path, distributions):
             memory.add("apple", id=name, thread="t")
             hits = memory.search("apple", explain=True)
     assert {
-        hit.record.id: [(part.signal, part.plugin_version) for part in hit.explanation[:2]]
+        hit.record.id: [
+            (part.signal, part.plugin_version)
+            for part in hit.explanation
+            if part.signal in ("terms", "neighbours")
+        ]
         for hit in hits
     } == {
         "old": [("terms", "1.0"), ("neighbours", "2.0")],
@@ -317,12 +321,14 @@ def test_a_title_of_stop_words_finds_its_note(memory):
     assert ids(memory.search("to do")) == ["list"]
 
 
-def test_a_note_that_is_only_front_matter_does_not_win_for_being_short(memory):
-    memory.add("Cluster", id="stub", properties=["title:Cluster", "tags:kubernetes"])
-    body = "We moved to Kubernetes. " + "It went well enough. " * 10
-    memory.add(body, id="real", properties=["title:Migration"])
-    assert ids(memory.search("kubernetes")) == ["real", "stub"]
-    assert ids(memory.search("cluster")) == ["stub"]
+def test_a_hub_note_does_not_outrank_the_note_whose_properties_answer(memory):
+    query = "```dataview\ntable file.link as Book where contains(category, [[Books]])\n```"
+    memory.add(query, id="hub", properties=["title:Books"])
+    memory.add(query, id="author", properties=["title:Mara Lind", "category:People"])
+    properties = ["title:Tides", "category:Books", "author:Mara Lind"]
+    memory.add("Tides", id="book", properties=properties)
+    notes(memory, **{f"n{n}": text for n, text in enumerate(FILLER)})
+    assert ids(memory.search("books by Mara Lind"))[0] == "book"
 
 
 def test_a_lone_word_does_not_win_for_being_short(memory):

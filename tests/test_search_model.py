@@ -8,14 +8,27 @@ import pytest
 from support.brute_force import Entry, Ranked
 
 import tagwell
+from tagwell.contracts.hits import REASONS
 from tagwell.pipeline.profile import load_profile
 from tagwell_engine.pipeline.pipeline import Pipeline
-from tagwell_engine.search import scoring, top_k
+from tagwell_engine.search import corpus, neighbours, scoring, shortlist, topics
 from tagwell_engine.store.indexes.terms import columns, merging, segments
 from tagwell_engine.timeline import listing
 
-COMMON = ["contract", "contracts", "renew", "renewals", "painted", "painting", "lake", "the"]
-RARE = ["kayak", "invoice", "Oslo", "Acme", "88412", "budget", "violin", "mice", "東京", "ago"]
+COMMON = ["contract", "contracts", "renew", "renewals", "painted", "painting", "lake", "the", "my"]
+RARE = [
+    "kayak",
+    "invoice",
+    "Oslo",
+    "Acme",
+    "88412",
+    "budget",
+    "violin",
+    "mice",
+    "東京",
+    "ago",
+    "pizza",
+]
 DATES = ["3 March 2026", "March 2026", "2026-04-02", "3 to 7 March 2026", "in 2026"]
 PROPERTIES = ["org:Acme", "org:ACME", "org:Blue Lake", "city:Oslo", "due:2026-03-05", "kind:note"]
 PROPERTIES += [
@@ -26,6 +39,7 @@ PROPERTIES += [
     "rank:high",
     "due:2026-03-05T10:00+02:00",
 ]
+SPEAKERS = [[], [], ["speaker:user"], ["speaker:assistant"]]
 PROPERTIES += ["title:Kayak budget", "alias:The lake", "title:lake"]
 SPECIAL = [
     "cont*",
@@ -38,14 +52,18 @@ SPECIAL = [
     "bugdets",
     "88413",
     "laker",
+    "dinner",
+    "did you",
 ]
 # Records and queries for the signals that random ones may miss.
 RARE_RECORDS = [
     {"content": "The tuba is in the attic behind the trunk", "properties": []},
     {"content": "The tuba is now in the cellar behind the boiler", "properties": []},
+    {"content": "Order 55123", "properties": [], "thread": "a"},
     {"content": "Brass", "properties": ["title:Brass", "kind:trombone"]},
 ]
-RARE_QUERIES = ["does tuba", "brass", "trombnoe attic", "when lake", "where cont*"]
+RARE_QUERIES = ["does tuba", "brass", "trombnoe attic", "when lake", "where cont*", "my dinner"]
+RARE_QUERIES += ["did you renew", "instrument 55123"]
 OPERANDS = {
     "rank": [3, 3.0, -12.5, 0, 10, "3", "high"],
     "due": ["2026-03-05", "2026-03-05T08:00Z", "2026-03-04T23:00", "2026"],
@@ -54,6 +72,10 @@ OPERANDS = {
 WINDOWS = ["2026-03", "2026-03-03", "2026-03-05..2026-04-02", "2026-04.."]
 THREADS = [None, None, "a", "b", "c", "d", "e", "f"]
 START = datetime(2026, 2, 25, tzinfo=UTC)
+WITH_A_FEATURE = {
+    "plugins": ["wordnet", {"name": "chrono", "settings": {"relative": "anchor"}}, "literal"],
+    "search": {"features": {"name": 0.5}, "before": [0.4, 0, 0.2]},
+}
 
 
 class Model:
@@ -75,7 +97,7 @@ class Model:
             sentences = ["Kayak budget"]
         return {
             "content": " ".join(sentences[: chance.randint(1, 2)]),
-            "properties": chance.sample(PROPERTIES, chance.randint(0, 4)),
+            "properties": chance.sample(PROPERTIES, chance.randint(0, 4)) + chance.choice(SPEAKERS),
             "thread": chance.choice(THREADS),
             "written_at": START + timedelta(days=4 * chance.randrange(12)),
             "expires_at": chance.choice([None] * 8 + [START.replace(year=y) for y in (2001, 2999)]),
@@ -189,24 +211,16 @@ def check_timeline(model, chosen, options, limit):
         return min(entry.mentions(about), key=vagueness)
 
     mentioning.sort(key=first)
-    starts = [first(entry)[0] for entry in mentioning]
-    for by, entries, moments in (
-        ("written", chosen, [entry.record.written_at for entry in chosen]),
-        (
-            "mentioned",
-            mentioning,
-            [max(start, about.start) if about else start for start in starts],
-        ),
-    ):
+    for by, entries in ("written", chosen), ("mentioned", mentioning):
         for step in (1, -1):
             listed = all_pages(memory.timeline, limit * 2, by=by, reverse=step < 0, **options)
             expected = entries[::step]
             if by == "mentioned":
                 expected.sort(key=lambda entry: vagueness(first(entry)))
             assert [each.record.id for each in listed] == [e.record.id for e in expected]
-        days = Counter(moment.date() for moment in moments)
-        buckets = memory.histogram("day", by=by, **options)
-        assert [(each.start.date(), each.records) for each in buckets] == sorted(days.items())
+    days = Counter(entry.record.written_at.date() for entry in chosen)
+    buckets = memory.histogram("day", by="written", timezone="UTC", **options)
+    assert [(each.start.date(), each.records) for each in buckets] == sorted(days.items())
 
 
 def check_counts(memory, chosen, options):
@@ -215,7 +229,7 @@ def check_counts(memory, chosen, options):
     assert counts == sorted(expected.items(), key=lambda pair: (-pair[1], pair[0]))
 
 
-@pytest.mark.parametrize(("profile", "seed"), [("default", 1), ("chat", 2)])
+@pytest.mark.parametrize(("profile", "seed"), [("default", 1), (WITH_A_FEATURE, 2)])
 def test_reads_equal_a_brute_force_answer(location, monkeypatch, profile, seed):
     for module, sizes in (
         (
@@ -224,8 +238,11 @@ def test_reads_equal_a_brute_force_answer(location, monkeypatch, profile, seed):
         ),
         (segments, {"BLOCK_BYTES": 150}),
         (columns, {"PAGE": 16, "WORTH_CHECKING": 1}),
-        (scoring, {"MIN_LENGTH": 25}),
-        (top_k, {"FIRST_ROUND": 1, "GROWTH": 1, "RECORDS_PER_BATCH": 8}),
+        (corpus, {"MIN_LENGTH": 25}),
+        (neighbours, {"FULL_LENDER": 30}),
+        (scoring, {"DOCS_PER_BATCH": 16}),
+        (shortlist, {"FEW_RECORDS": 20}),
+        (topics, {"MAX_HOLDERS": 8}),
         (listing, {"FEW_RECORDS": 8, "MENTIONS_PER_READ": 3}),
     ):
         for name, size in sizes.items():
@@ -253,4 +270,5 @@ def test_reads_equal_a_brute_force_answer(location, monkeypatch, profile, seed):
             ranked = Ranked(entries, model.pipeline, query)
             signals |= check_search(memory, entries, ranked, query, {}, 20)
         assert memory.check().problems == []
-    assert len(signals) == {"default": 17, "chat": 20}[profile], signals
+    unused = {"meaning", "rerank", *["feature"] * (profile == "default")}
+    assert signals == REASONS.keys() - unused

@@ -54,14 +54,14 @@ def fill(memory, **contents):
     memory.add_many({"id": key, "content": text} for key, text in contents.items())
 
 
-def test_meaning_finds_records_and_adds_to_keyword_scores(memory):
-    fill(memory, both="cat <1 0>", word="cat <0 1>", near="pet <0 1> <3 1>", far="tax <-1 1>")
+def test_meaning_finds_records_and_scales_keyword_scores(memory):
+    fill(memory, both="cat <1 0>", word="cat <0 1>", near="tom <0 1> <3 1>", far="tax <-1 1>")
     page = memory.search("cat <1 0>", explain=True)
     assert (ids(page), page.total) == (["both", "word", "near"], 3)
     assert [hit.cosine for hit in page] == pytest.approx([1, 0, 0.95], abs=0.01)
     signals = [[(part.signal, part.plugin) for part in hit.explanation] for hit in page]
     term, meaning = ("terms", "wordnet"), ("meaning", "written")
-    assert signals == [[term, meaning], [term], [meaning]]
+    assert signals == [[term, meaning], [term, meaning], [meaning]]
     for hit in page:
         assert hit.matched
         assert sum(part.score for part in hit.explanation) == pytest.approx(hit.score)
@@ -117,7 +117,10 @@ def test_while_the_model_changes_old_vectors_are_not_compared(memory, location):
         fill(changed, new="pet <1 0>")
         assert counts(changed, "written") == (1, 1, 0)
         assert ids(changed.search("<1 0>")) == ["new"]
-        assert ids(changed.search("cat <1 0>")) == ["old", "new"]
+        assert {h.record.id: h.cosine for h in changed.search("cat <1 0>")} == {
+            "old": None,
+            "new": 1,
+        }
         changed.retag()
         assert ids(changed.search("<1 0>")) == ["new", "old"]
         assert changed.search("<1 0 0>") == []
@@ -141,7 +144,7 @@ def test_check_finds_and_repairs_a_lost_vector(memory, location):
 
 
 @on_sqlite
-def test_a_common_word_is_left_out_of_the_embedded_query(memory):
+def test_a_common_name_is_left_out_of_the_embedded_query(memory):
     # To the plugin, the vector in the query is whole only once the name is gone.
     memory.add_many({"content": f"Ann said {n}"} for n in range(30))
     fill(memory, near="<1 0>")
@@ -196,3 +199,21 @@ def test_a_reranker_reorders_the_best_thirty_on_any_scale(reranking):
 def test_a_reranker_that_fails_is_skipped(reranking, query):
     with pytest.warns(tagwell.TagwellWarning, match="'shortest' failed on the hits"):
         assert ids(reranking.search(query, limit=2)) == ["34", "33"]
+
+
+@on_sqlite
+def test_one_weak_keyword_does_not_bury_the_nearest_record(memory):
+    memory.add_many({"content": f"Tips for tiling, part {n} <0 1>"} for n in range(5))
+    fill(memory, sleep="No screens late at night <1 0>")
+    assert ids(memory.search("tips for zzz <1 0>"))[0] == "sleep"
+
+
+@on_sqlite
+def test_a_faint_likeness_is_a_hit_only_beside_a_match(memory):
+    fill(memory, faint="<15 99>")
+    assert memory.search("<1 0>") == []
+    fill(memory, near="<1 0>")
+    assert [(h.record.id, h.matched) for h in memory.search("<1 0>")] == [
+        ("near", True),
+        ("faint", False),
+    ]

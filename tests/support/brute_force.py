@@ -10,7 +10,9 @@ from support.brute_filters import passes_filter
 
 import tagwell
 from tagwell.contracts.times import EPOCH, now
-from tagwell_engine.search import scoring
+from tagwell_engine.search import corpus, neighbours, topics
+
+ROLES = ("user", "assistant")
 
 
 @dataclass
@@ -66,9 +68,16 @@ class Entry:
         return bool(self.record.expires_at and self.record.expires_at <= now())
 
     @property
-    def is_stub(self):
-        known = words(" ".join(self.record.properties)).split()
-        return bool(titles(self.record)) and set(words(self.record.content).split()) <= set(known)
+    def role(self):
+        return next((r for r in ROLES if f"speaker:{r}" in self.record.properties), None)
+
+    @property
+    def is_person(self):
+        return bool(self.record.thread and not self.role and not titles(self.record))
+
+    @property
+    def is_turn(self):
+        return bool(self.role or self.is_person)
 
     def precision(self, date):
         shares = [(min(e, date.end) - max(s, date.start)) / (e - s) for s, e in self.mentions(date)]
@@ -103,6 +112,7 @@ def edits(a, b):
 
 
 def idf_of(holders, among):
+    holders = holders or 0.5
     return math.log(1 + (among - holders + 0.5) / (holders + 0.5))
 
 
@@ -119,6 +129,18 @@ def _count(terms, forms):
     )
 
 
+@dataclass
+class Word:
+    forms: dict
+    weight: float
+    """With its idf."""
+    counts: dict
+    """By id, as are the next two."""
+    titled: dict
+    topic: dict
+    topic_weight: float
+
+
 class Ranked:
     """Every record's score for one query. `entries` are in the order of writing time."""
 
@@ -132,13 +154,16 @@ class Ranked:
         for entry in entries:
             self.threads.setdefault(entry.record.thread or (entry.record.id,), []).append(entry)
         asked = [*self._plain_words(query.terms), *self._prefixes(text)]
-        self.words = [word for each in asked if (word := self._word(*each))[1]]
+        self.forms = {form for forms, _, by_topic in asked if by_topic for form in forms}
+        self.asked = [self._word(*each) for each in asked]
+        self.words = [word for word in self.asked if word.counts]
+        self.one_word = len(text.split()) == 1
         self.named = self._named_values()
         self.precedences = [
             *({e.record.id for e in entries if e.says(p)} for p in re.findall('"(.+?)"', text)),
             {e.record.id for e in entries if self.text in map(words, titles(e.record))},
         ]
-        self.matched = set().union(*self.precedences, *(word[1] for word in self.words)) | {
+        self.matched = set().union(*self.precedences, *(word.counts for word in self.words)) | {
             entry.record.id
             for entry in entries
             if any(entry.mentions(date) or entry.written_in(date) for date in self.dates)
@@ -153,8 +178,7 @@ class Ranked:
         scores = {name: score for name, score in self.scores.items() if name in allowed}
         if self.text.startswith("does ") and not self.dates:
             scores |= self._traded(scores)
-        current = [self.scores.get(e.record.id, 0) for e in self.entries if not e.past]
-        lead = 2 * max([max(current, default=0) or 1, *scores.values()])
+        lead = 2 * max(scores.values(), default=0) or 1
         for name in (name for names in self.precedences for name in names & allowed):
             scores[name] = scores.get(name, 0) + lead
         return scores
@@ -163,12 +187,14 @@ class Ranked:
         newest_first = [e.record.id for e in reversed(self.entries) if e.record.id in scores]
         groups = []
         for name in sorted(newest_first, key=lambda name: -round(scores[name], 6))[:10]:
-            held = [word[3].get(name) for word in self.words]
+            held = [word.counts.get(name) for word in self.words]
             least = scores[name] / (1 - self.ranking.recency)
             alike = [names for own, names in groups if own == held and scores[names[0]] <= least]
             if alike:
                 alike[0].append(name)
-            elif sum(w[0] if n else -w[0] for w, n in zip(self.words, held, strict=True)) > 0:
+            elif (
+                sum(w.weight if n else -w.weight for w, n in zip(self.words, held, strict=True)) > 0
+            ):
                 groups.append((held, [name]))
         return {
             name: scores[other]
@@ -177,7 +203,7 @@ class Ranked:
         }
 
     def _plain_words(self, terms):
-        """Each word's forms with their shares, and its weight."""
+        """Each word's forms with their shares, its weight, and whether it has a topic."""
         full, groups = {term.term for term in terms if term.weight == 1}, {}
         for term in terms:
             if term.weight == 1:
@@ -187,41 +213,52 @@ class Ranked:
         held = {form for forms in groups.values() if self.vocabulary & {*forms} for form in forms}
         for head, forms in groups.items():
             if any(head in self.parser.terms_of(date.text) for date in self.dates):
-                yield forms, self.ranking.date_words
+                yield forms, self.ranking.date_words, True
                 continue
-            yield forms, 1
+            weight = 0.5 if head in self.ranking.framing_words else 1
+            yield forms, weight, True
             own = {form for form, share in forms.items() if share >= 0.5}
             if not own & self.vocabulary and head.isalpha() and len(head) >= 5:
                 distances = {term: edits(head, term) for term in self.vocabulary if term.isalpha()}
                 nearest = min([*distances.values(), 1 if len(head) < 8 else 2])
                 near = [term for term in distances.keys() - held if distances[term] == nearest]
-                yield dict.fromkeys(near, 1), self.ranking.typo
+                if near:
+                    yield dict.fromkeys(near, 1), weight * self.ranking.typo, False
 
     def _prefixes(self, text):
         for prefix in dict.fromkeys(re.findall(r"(\w+)\*", text)):
             starting = [term for term in self.vocabulary if term.startswith(prefix.lower())]
-            yield dict.fromkeys([*starting, *self.parser.terms_of(prefix)], 1), 1
+            yield dict.fromkeys([*starting, *self.parser.terms_of(prefix)], 1), 1, False
 
-    def _word(self, forms, weight):
-        """Its weight, and by id its normalised count, its share of a title, and its count."""
-        lengths = [len(entry.record.content) for entry in self.entries]
-        mean = max(sum(lengths) / max(len(lengths), 1), scoring.MIN_LENGTH)
-        counts, normalised, titled, threads, alone = {}, {}, {}, set(), 0
-        for entry, length in zip(self.entries, lengths, strict=True):
+    def _word(self, forms, weight, by_topic):
+        counts, titled, topic, threads, alone = {}, {}, {}, set(), 0
+        near = self.parser.topics_of(next(iter(forms))) if by_topic else {}
+        near = {
+            t: min(n * self.ranking.topic, 0.99) for t, n in near.items() if t not in self.forms
+        }
+        for entry in self.entries:
             name, thread = entry.record.id, entry.record.thread
             if count := _count(entry.terms, forms):
-                b = self.ranking.thread_b if thread else self.ranking.b
                 counts[name] = round(count, 6)
-                normalised[name] = count / (
-                    1 - b + b * max(length, scoring.MIN_LENGTH, mean // 4) / mean
-                )
                 titled[name] = min(_count(Counter(entry.title_terms), forms), 1)
                 threads |= {thread} - {None}
                 alone += 0 if thread else min(count, 1)
-        share = self.ranking.thread_rarity
-        idf = (1 - share) * idf_of(sum(min(count, 1) for count in counts.values()), len(lengths))
+            elif count := _count(entry.terms, near):
+                topic[name] = count
+        share, size = self.ranking.thread_rarity, len(self.entries)
+        idf = (1 - share) * idf_of(sum(min(count, 1) for count in counts.values()), size)
         idf += share * idf_of(len(threads) + alone, len(self.threads))
-        return weight * idf, normalised, titled, counts
+        topic_idf = min(idf, idf_of(len(counts) + len(topic), size))
+        topic = topic if len(counts) <= topics.MAX_HOLDERS else {}
+        return Word(forms, weight * idf, counts, titled, topic, weight * topic_idf)
+
+    def _norm(self, entry):
+        length = max(len(entry.record.content), corpus.MIN_LENGTH)
+        if entry.is_turn:
+            return length / self.ranking.turn_length
+        lengths = [len(other.record.content) for other in self.entries if not other.is_turn]
+        mean = max(sum(lengths) / len(lengths), corpus.MIN_LENGTH)
+        return 1 - self.ranking.b + self.ranking.b * max(length / mean, 0.25)
 
     def _named_values(self):
         values = {words(p.partition(":")[2]) for e in self.entries for p in e.record.properties}
@@ -231,35 +268,44 @@ class Ranked:
 
     def _share(self, thread, source, receiver):
         ranking, distance = self.ranking, abs(receiver - source)
-        if distance and thread[source].past:
-            return 0
+        if not distance or thread[source].past:
+            return 0 if distance else 1
         shares = (1, *(ranking.before if source < receiver else ranking.after))
-        asked = receiver == source + 1 and thread[source].asks
-        return sum(shares[distance : distance + 1]) + (ranking.question if asked else 0)
+        share = sum(shares[distance : distance + 1])
+        if thread[receiver].role:
+            share = ranking.reply if receiver == source + 1 else 0
+        elif receiver == source + 1 and thread[source].asks:
+            share += ranking.question
+        return share * min(1, neighbours.FULL_LENDER / len(thread[source].record.content))
 
     def _thread_scores(self, thread):
-        places, scores = range(len(thread)), []
+        ranking, norms = self.ranking, list(map(self._norm, thread))
+        total = sum(word.weight for word in self.asked)
         for place, entry in enumerate(thread):
-            score = self._date_score(entry)
-            for weight, normalised, titled, _ in self.words:
-                score += weight * self.ranking.title * titled.get(entry.record.id, 0)
-                counts = [normalised.get(other.record.id, 0) for other in thread]
-                count = sum(counts[other] * self._share(thread, other, place) for other in places)
-                score += weight * count / (count + self.ranking.k1)
-            score *= self._boost(entry)
-            scores.append(score * (self._dialogue(thread, place) if entry.record.thread else 1))
-        scores = [s and s * (max(scores) / s) ** self.ranking.thread for s in scores]
-        half = sum(word[0] for word in self.words) / 2
-        by_weight = sorted(self.words, key=lambda word: -word[0])
-        keys = [held for weight, held, *_ in by_weight if len(held) <= 3 or weight >= half]
-        for held in sorted(keys, key=lambda held: -len(held)):
-            peers = {key for other in keys if len(other) <= len(held) for key in other}
-            rivals = [place for place in places if thread[place].record.id not in peers]
-            for place in places:
-                if thread[place].record.id in held:
-                    near = [scores[r] * 1.001 for r in rivals if self._share(thread, place, r)]
-                    scores[place] = max([scores[place], *near])
-        return scores
+            name, score, own, nearby = entry.record.id, self._date_score(entry), 0, 0
+            for word in self.asked:
+                count = sum(
+                    word.counts.get(other.record.id, 0) / norms[at] * self._share(thread, at, place)
+                    for at, other in enumerate(thread)
+                )
+                held, by_topic = (
+                    min(word.counts.get(name, 0), 1),
+                    word.topic.get(name, 0) / norms[place],
+                )
+                score += word.weight * count / (count + ranking.k1)
+                score += word.topic_weight * by_topic / (by_topic + ranking.k1)
+                score += word.weight * ranking.title * word.titled.get(name, 0)
+                score += (
+                    word.weight * ranking.rare * held * (entry.is_turn and len(word.counts) <= 3)
+                )
+                own, nearby = (
+                    own + held * word.weight / total,
+                    nearby + bool(count) * word.weight / total,
+                )
+            if total:
+                score *= (1 - ranking.coverage) ** ((1 - own) * entry.is_turn)
+                score *= (1 - ranking.nearby) ** ((1 - nearby) * entry.is_person)
+            yield score * self._boost(entry) * self._dialogue(thread, place)
 
     def _date_score(self, entry):
         score = 0
@@ -280,11 +326,11 @@ class Ranked:
             max(entry.precision(date), entry.written_in(date, ranking.near_days))
             for date in self.dates
         ]
-        covered = self.words and all(word[2].get(entry.record.id) for word in self.words)
-        titled = 1 + ranking.title if covered else 1 - ranking.stub * entry.is_stub
+        covered = self.words and all(word.titled.get(entry.record.id) for word in self.words)
         return (
-            titled
-            * (1 + ranking.near_date * max(nearness, default=0))
+            (1 + ranking.title * bool(covered))
+            * self._indirect(entry.record.id)
+            * (1 + ranking.near_date) ** max(nearness, default=0)
             * math.prod(
                 1 + (ranking.other_properties if place else ranking.first_property)
                 for place, value in enumerate(self.named)
@@ -292,17 +338,34 @@ class Ranked:
             )
         )
 
+    def _indirect(self, name):
+        if self.one_word and self.words:
+            return 1 if name in self.matched else 0.01
+        ids = [
+            w for w in self.words if len(w.counts) <= 3 and re.match(r"\d{5}", next(iter(w.forms)))
+        ]
+        return 0.01 if ids and not any(name in word.counts for word in ids) else 1
+
     def _dialogue(self, thread, place):
         ranking, entry = self.ranking, thread[place]
         time_terms = {term for word in ranking.time_words for term in self.parser.terms_of(word)}
         speaks_of_time = bool(entry.times or time_terms & set(entry.terms))
-        return math.prod(
-            1 + gain
-            for gain in (
-                ranking.time_answer * (self.text.startswith("when ") and speaks_of_time),
-                ranking.name_answer * (self.text.startswith("where ") and entry.names),
-                ranking.opening / (1 + place),
-                -ranking.asking * entry.asks / 101,
-                ranking.replying * bool(place and thread[place - 1].asks),
-            )
-        )
+        asked_for = "assistant" if "did you" in self.text else "my" in self.text.split() and "user"
+        signals = [
+            (
+                ranking.time_answer,
+                entry.is_turn and self.text.startswith("when ") and speaks_of_time,
+            ),
+            (ranking.name_answer, entry.is_turn and self.text.startswith("where ") and entry.names),
+            (ranking.role, entry.role == asked_for),
+            (-ranking.assistant, entry.role == "assistant" != asked_for),
+            (
+                ranking.first_person,
+                entry.role == "user" and "my" in words(entry.record.content).split(),
+            ),
+            (ranking.opening, entry.is_person / (1 + place)),
+            (-ranking.asking, entry.is_person * entry.asks / 100),
+            (ranking.replying, entry.is_person and bool(place and thread[place - 1].asks)),
+            (ranking.features.get("name", 0), entry.names),
+        ]
+        return math.prod((1 + gain) ** fit for gain, fit in signals)

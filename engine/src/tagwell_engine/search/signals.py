@@ -36,7 +36,7 @@ NAMING_WORDS = 100
 OPENING_WORDS = 3
 DAY = 86_400_000_000
 # What a record loses for lacking the only word of a query, or an id in a longer one.
-LACKS_THE_WORD, LACKS_THE_ID = 0.99, 0.9
+INDIRECT = 0.99
 # An id has five characters or more, three of them digits, and few records hold it.
 ID, ID_RECORDS = re.compile(r"(?=(?:\D*+\d){3})[\w-]{5,}"), 3
 
@@ -110,7 +110,7 @@ def indirect(search: Search) -> Iterator[Boost]:
     """Whoever asks for one word, or names an id, wants the records that hold it first."""
     query = search.query
     if len(query.text.split(maxsplit=1)) == 1 and search.shared:
-        yield Boost("indirect", -LACKS_THE_WORD, _by_doc(~search.matches))
+        yield Boost("indirect", -INDIRECT, _by_doc(~search.matches))
         return
     of_dates = {term for date in query.dates for term in search.parser.terms_of(date.text)}
     ids = [
@@ -121,7 +121,7 @@ def indirect(search: Search) -> Iterator[Boost]:
         and clause.forms[0] not in of_dates
     ]
     if ids:
-        yield Boost("indirect", -LACKS_THE_ID, lambda around: ~around.tf[ids].any(axis=0))
+        yield Boost("indirect", -INDIRECT, lambda around: ~around.tf[ids].any(axis=0))
 
 
 def named_properties(search: Search) -> Iterator[Boost]:
