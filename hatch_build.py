@@ -14,8 +14,7 @@ class MembersHook(MetadataHookInterface):
     def update(self, metadata: dict[str, Any]) -> None:
         if Path(self.root, "PKG-INFO").exists():
             return  # An sdist has no members, and its requirements are already written.
-        members = map(self._requirement, self.config["members"])
-        metadata["dependencies"] = [*members, *self.config["libraries"]]
+        metadata["dependencies"] = list(map(self._requirement, self.config["members"]))
         metadata["optional-dependencies"] = {
             extra: list(map(self._requirement, members))
             for extra, members in self.config["extras"].items()

@@ -57,7 +57,7 @@ def stored(chat: Chat, profile: str, folder: Path) -> Iterator[tagwell.Memory]:
         yield memory
 
 
-def fts5(records: Sequence[dict[str, Any]]) -> Finder:
+def fts5(records: Sequence[dict[str, Any]], limit: int = TOP) -> Finder:
     connection = sqlite3.connect(":memory:")
     connection.execute("CREATE VIRTUAL TABLE t USING fts5(id UNINDEXED, text, tokenize = 'porter')")
     connection.executemany("INSERT INTO t VALUES (:id, :content)", records)
@@ -65,7 +65,7 @@ def fts5(records: Sequence[dict[str, Any]]) -> Finder:
     def find(question: str) -> list[str]:
         query = " OR ".join(f'"{word}"' for word in query_words(question)) or '""'
         sql = "SELECT id FROM t WHERE t MATCH ? ORDER BY rank LIMIT ?"
-        return [key for (key,) in connection.execute(sql, [query, TOP])]
+        return [key for (key,) in connection.execute(sql, [query, limit])]
 
     return find
 

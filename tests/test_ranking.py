@@ -381,3 +381,11 @@ def test_a_plugin_supplies_features_and_question_words(tmp_path, distributions):
             thread(memory, "plain", "segeln im Regen")
             assert ids(memory.search("wo segeln"))[0] == first
             assert [tag.term for tag in memory.tags("named0")] == ["segeln", "in", "Kiel"]
+
+
+def test_a_page_of_huge_records_ends_early_and_the_next_goes_on(memory, monkeypatch):
+    monkeypatch.setattr("tagwell_engine.search.engine.PAGE_CHARACTERS", 12_000)
+    memory.add_many({"content": "apple", "data": "x" * 1000} for _ in range(20))
+    page = memory.search("apple", limit=100)
+    rest = memory.search("apple", limit=100, cursor=page.next_cursor)
+    assert (len(page), len(set(ids(page + rest))), rest.next_cursor) == (11, 20, None)

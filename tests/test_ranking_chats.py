@@ -163,5 +163,4 @@ def test_a_shortlist_changes_no_score_and_keeps_the_best(memory, monkeypatch, fi
     memory.add_many(random_records(900))
     every = [(h.record.id, h.score) for h in memory.search("kayak rental", limit=900, **filters)]
     monkeypatch.setattr(shortlist, "FEW_RECORDS", 0)
-    monkeypatch.setattr(shortlist, "EXTRA_SEEDS", 40)
     assert [(h.record.id, h.score) for h in memory.search("kayak rental", **filters)] == every[:10]

@@ -32,7 +32,7 @@ RELATIVE, GLOSS_WORD, ADVERB = 0.6, 0.5, 0.3
 RELATIONS = ("+", ";c", "#p", "#m", "#s", "\\", "&", "=")
 # A word is kept if the tagged corpus and the glosses use it this often between them.
 MIN_USES = 2
-NEAREST, MIN_COSINE = 16, 0.05
+NEAREST, MIN_COSINE = 16, 0.12
 NOUN_SENSE = re.compile(r"(\w+)\.n(\d)")
 
 Synset = Any

@@ -25,6 +25,9 @@ from tagwell_engine.store.indexes.terms.postings import Ints, Mask
 from tagwell_engine.store.indexes.terms.view import IndexView
 from tagwell_engine.store.tables import Tables
 
+# A page has room for this many hits of any size, and for more up to this much text and data.
+UNMEASURED_HITS, PAGE_CHARACTERS = 10, 128 * 1024 * 1024
+
 
 class Request(msgspec.Struct, frozen=True):
     query: Query
@@ -47,7 +50,7 @@ def search(snapshots: Sequence[Snapshot], pipeline: Pipeline, request: Request) 
             _list_latest(candidates, depth)
     seen = [set(docs.tolist()) for docs in shown]
     remaining = [(s, at) for s, at in merged(ranked, depth) if ranked[s].docs[at] not in seen[s]]
-    places = remaining[: request.limit]
+    places = _fitting(ranked, remaining[: request.limit])
     docs = [each.docs[[at for s, at in places if s == own]] for own, each in enumerate(ranked)]
     found = hits_at(ranked, places, last_read=not (request.around or request.explain))
     explained = list(map(_explained, ranked, docs)) if request.explain else []
@@ -116,6 +119,19 @@ def _match(
     for precedence in first:
         matches[precedence.docs] = True
     return first, matches
+
+
+def _fitting(ranked: list[Candidates], places: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """A page of huge records ends early, so that its size in memory has a bound."""
+    if len(places) <= UNMEASURED_HITS:
+        return places
+    docs = [(source, int(ranked[source].docs[at])) for source, at in places]
+    sizes = {
+        source: ranked[source].tables.records.sizes(doc for own, doc in docs if own == source)
+        for source in {source for source, _ in docs}
+    }
+    totals = np.cumsum([sizes[source][doc] for source, doc in docs])
+    return places[: max(int(totals.searchsorted(PAGE_CHARACTERS)), UNMEASURED_HITS)]
 
 
 def _list_latest(candidates: Candidates, depth: int) -> None:

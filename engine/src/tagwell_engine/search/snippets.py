@@ -10,14 +10,14 @@ from typing import NamedTuple
 from tagwell.contracts.hits import Snippet
 
 WIDTH = 240
-# Content up to this long is read whole. In longer content, only likely places are read.
-SHORT = 1500
 LOOKED_FOR = 8
-PLACES_PER_TERM = 4
+# In a long record, only this many of the words that resemble a term are looked at.
+PLACES_PER_STEM = 30
 # How far a long record is read for a form that is spelled quite unlike its term.
 FURTHEST = 50_000
+LONGEST_WORD = 200
 
-_TOKEN = re.compile(r"[^\s、。，]{1,200}")
+_TOKEN = re.compile(rf"[^\s、。，]{{1,{LONGEST_WORD}}}")
 _PART = re.compile(r"[^\W_][^\0-/:-@\[-`{-\x7f‘’“”–—…]*")
 _PUNCTUATION = "\"'()[]{}<>.,;:!?*‘’“”«»…"
 
@@ -41,19 +41,35 @@ def snippet(
 
     If the number of `occurrences` of the terms is known, most words need not be tagged.
     """
-    marks = _marks_in(content, terms_of, weights, occurrences) if weights else []
-    dates = dict.fromkeys(islice(filter(None, phrases), LOOKED_FOR), 1 + sum(weights.values()))
-    for phrase in dates:
-        if (start := content.find(phrase)) >= 0:
-            marks.append(_Mark(start, start + len(phrase), phrase))
-    marks.sort()
-    start, end = 0, len(content)
-    if len(content) > WIDTH:
-        start, end = _window(content, _densest(marks, {**weights, **dates}))
+    wanted = set(filter(None, weights))
+    spelled = dict.fromkeys(islice(filter(None, phrases), LOOKED_FOR), 1 + sum(weights.values()))
+    marks = {_Mark(at, at + len(each), each) for each in spelled if (at := content.find(each)) >= 0}
+
+    def window(candidates: Iterable[_Mark]) -> tuple[int, int]:
+        if len(content) <= WIDTH:
+            return 0, len(content)
+        return _window(content, _densest(sorted({*marks, *candidates}), {**weights, **spelled}))
+
+    def words_at(places: Iterable[tuple[int, int]]) -> set[_Mark]:
+        spans = {_whole_words(content, *place) for place in places}
+        return {mark for span in spans for mark in _read(content, *span, terms_of, wanted)}
+
+    # Tagging words is slow, so the window is chosen by likeness, and only what it shows is tagged.
+    likely = list(_likenesses(content, wanted))
+    start, end = window(likely)
+    shown = [(mark.start, mark.end) for mark in likely if start <= mark.start < end]
+    found = words_at(shown)
+    if wanted and len(likely) - len(shown) + len(found) < occurrences:
+        found = words_at([(start, end)])
+    if wanted and not found and occurrences > 0:
+        found = words_at((mark.start, mark.end) for mark in likely)
+        found = found or set(islice(_read(content, 0, FURTHEST, terms_of, wanted), LOOKED_FOR))
+        start, end = window(found)
+    marks |= found
     opening = "…" if start else ""
     shift = len(opening) - start
     spans: list[tuple[int, int]] = []
-    for mark in marks:
+    for mark in sorted(marks):
         if mark.start < end and mark.end > start:
             left, right = max(mark.start, start) + shift, min(mark.end, end) + shift
             if spans and left <= spans[-1][1]:
@@ -62,42 +78,33 @@ def snippet(
     return Snippet(opening + content[start:end] + ("…" if end < len(content) else ""), spans)
 
 
-def _marks_in(
-    content: str, terms_of: TermsOf, weights: Mapping[str, float], occurrences: float
-) -> list[_Mark]:
-    def read(start: int, end: int) -> Iterator[_Mark]:
-        for token in _TOKEN.finditer(content, start, end):
-            word = token[0].strip(_PUNCTUATION)
-            if not wanted.isdisjoint(terms_of(word)):
-                yield from _narrowed(word, token.start() + token[0].find(word), terms_of, wanted)
-
-    wanted = set(filter(None, weights))
+def _likenesses(content: str, wanted: set[str]) -> Iterator[_Mark]:
+    """Where words hold the stem of a term, as most of its forms do."""
     lowered = content.replace("İ", "I").lower()  # Only that letter would change the length.
-    if len(content) <= SHORT:
-        # Most forms keep their term's stem, so the words that hold one are tried first.
-        stems = [stem for stem in set(map(_stem, wanted)) if stem in lowered]
-        likely = [t.span() for t in _TOKEN.finditer(lowered) for stem in stems if stem in t[0]]
-        marks = [mark for span in dict.fromkeys(likely) for mark in read(*span)]
-        return marks if len(marks) >= occurrences else list(read(0, len(content)))
-    near = {
-        mark
-        for place in _likely_places(lowered, weights)
-        for mark in read(*_whole_words(content, place - WIDTH, place + WIDTH))
-    }
-    return list(near or islice(read(0, FURTHEST), LOOKED_FOR))
+    # Where stems nest, the shortest stands for all.
+    seen: set[int] = set()
+    for term in sorted(sorted(wanted), key=len):
+        stem = _stem(term)
+        at, places = lowered.find(stem), 0
+        while at >= 0 and places < PLACES_PER_STEM:
+            # In the middle of a word, Latin letters are a chance likeness: "art" in "start".
+            is_inside = (
+                at and stem.isascii() and content[at - 1].islower() and content[at].islower()
+            )
+            if not is_inside and at not in seen:
+                seen.add(at)
+                places += 1
+                yield _Mark(at, at + len(stem), term)
+            at = lowered.find(stem, at + len(stem))
 
 
-def _likely_places(lowered: str, weights: Mapping[str, float]) -> Iterator[int]:
-    """Where the weightiest terms, or else their stems, start a word."""
-    for term in sorted(weights, key=lambda term: -weights[term])[:LOOKED_FOR]:
-        for stem in dict.fromkeys((term, _stem(term))):
-            # The look-behind comes last, which lets the search skip ahead to the stem.
-            spelled = re.escape(stem)
-            bounded = f"{spelled}(?<![a-z]{spelled})[a-z]{{0,5}}(?![a-z])"
-            found = re.finditer(bounded if stem.isascii() else spelled, lowered)
-            if places := [match.start() for match in islice(found, PLACES_PER_TERM)]:
-                yield from places
-                break
+def _read(
+    content: str, start: int, end: int, terms_of: TermsOf, wanted: set[str]
+) -> Iterator[_Mark]:
+    for token in _TOKEN.finditer(content, start, end):
+        word = token[0].strip(_PUNCTUATION)
+        if not wanted.isdisjoint(terms_of(word)):
+            yield from _narrowed(word, token.start() + token[0].find(word), terms_of, wanted)
 
 
 def _stem(term: str) -> str:
@@ -155,6 +162,6 @@ def _window(content: str, core: tuple[int, int]) -> tuple[int, int]:
 
 def _whole_words(content: str, start: int, end: int) -> tuple[int, int]:
     """Widen a stretch to the nearest spaces, so that half a word is not taken for a word."""
-    start = max(start, 0)
-    before, after = content.rfind(" ", max(start - 40, 0), start), content.find(" ", end, end + 40)
-    return before if before >= 0 else max(start - 40, 0), after if after >= 0 else end
+    before = content[max(start - LONGEST_WORD // 2, 0) : start][::-1]
+    left, right = _TOKEN.match(before), _TOKEN.match(content, end, end + LONGEST_WORD // 2)
+    return start - (left.end() if left else 0), right.end() if right else end

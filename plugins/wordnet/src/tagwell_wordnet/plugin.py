@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
@@ -103,6 +103,10 @@ class WordNet(tagwell.Plugin):
             except KeyError:
                 terms += self._learn(chunk)
         return terms
+
+    @tagwell.hookimpl
+    def extract_batch(self, records: Sequence[tagwell.Record]) -> list[list[Term]]:
+        return list(map(self.extract, records))
 
     @tagwell.hookimpl
     def read_query(self, text: str, now: datetime) -> list[Term]:

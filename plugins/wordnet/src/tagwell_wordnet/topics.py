@@ -5,6 +5,7 @@ line holds a word, a tab, and its nearest words, each with its nearness in perce
 """
 
 from functools import cache, lru_cache
+from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -36,8 +37,12 @@ def _domains() -> list[tuple[frozenset[str], frozenset[str]]]:
     return [(frozenset(names.split()), frozenset(members.split())) for names, members in lines]
 
 
+@cache
+def _archive() -> ZipFile:
+    return ZipFile(BytesIO(TOPICS_FILE.read_bytes()))
+
+
 @lru_cache(maxsize=512)
 def _lines(member: str) -> dict[str, str]:
-    with ZipFile(TOPICS_FILE) as archive:
-        text = archive.read(member).decode() if member in archive.namelist() else ""
+    text = _archive().read(member).decode() if member in _archive().namelist() else ""
     return dict(line.split("\t") for line in text.splitlines())

@@ -9,7 +9,7 @@ from tagwell.contracts.filters import Filters
 from tagwell.contracts.hits import Hit, Snippet
 from tagwell.contracts.pages import Page, checked_count
 from tagwell.contracts.tags import Interval, When
-from tagwell.contracts.text import checked_name, checked_texts
+from tagwell.contracts.text import checked_namespaces, checked_texts
 from tagwell.contracts.times import now
 from tagwell.contracts.zones import zone_of
 from tagwell_engine.api.operations.base import Operations
@@ -20,8 +20,6 @@ from tagwell_engine.search.highlights import query_snippet
 from tagwell_engine.search.words import words_in
 from tagwell_engine.store.indexes.terms.view import IndexView
 from tagwell_engine.store.tables import Tables
-
-MAX_ALSO_READ = 10_000
 
 
 class FindingOperations(Operations):
@@ -89,11 +87,7 @@ class FindingOperations(Operations):
     @contextmanager
     def _searching_with(self, also_read: Iterable[str]) -> Iterator[list[Snapshot]]:
         """This namespace and then the others, each once, in one transaction."""
-        others = [
-            checked_name(name, "a namespace") for name in checked_texts(also_read, "also_read")
-        ]
-        if len(others) > MAX_ALSO_READ:
-            raise InputError(f"also_read has more than the limit of {MAX_ALSO_READ:,} namespaces")
+        others = checked_namespaces(also_read)
         with self._searching() as (tables, view):
             snapshots = [(tables, view)]
             for name in list(dict.fromkeys([self.namespace, *others]))[1:]:
