@@ -16,7 +16,8 @@ from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
-THREADS = 8
+# More threads only contend for the interpreter, and starve the one that has the write lock.
+THREADS = 4
 # A call that has run for this long no longer counts towards THREADS.
 SLOW_SECONDS = 0.25
 MOST_THREADS = 128

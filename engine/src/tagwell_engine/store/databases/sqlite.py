@@ -18,7 +18,12 @@ from tagwell.contracts.errors import DamagedStoreError, NoStoreError, StoreError
 from tagwell.contracts.paths import expanded
 from tagwell_engine.store.databases.database import SCRUB_DUE, Database, Session
 from tagwell_engine.store.databases.pool import LockTimeout, Pool
-from tagwell_engine.store.databases.sqlite_file import MOST_PAGES_TO_WIPE, StoreFile, inode_of
+from tagwell_engine.store.databases.sqlite_file import (
+    MOST_PAGES_TO_WIPE,
+    StoreFile,
+    flush_to_disk,
+    inode_of,
+)
 from tagwell_engine.store.databases.sqlite_session import (
     READ_WAIT_SECONDS,
     Connection,
@@ -159,9 +164,10 @@ class Sqlite(Database):
         deadline = time.monotonic() + self._lock_timeout
         with (
             self._errors(OSError),
+            ExitStack() as afterwards,
             self._pool.turn(None, deadline),
             self._connection() as connection,
-            _locked_log(self._file.log, deadline),
+            _locked_log(self._file.log, deadline, afterwards),
         ):
             yield connection, deadline
             # Checked after the commit too, so that no lost write is acknowledged.
@@ -215,18 +221,19 @@ class Sqlite(Database):
 
 
 @contextmanager
-def _locked_log(log: str, deadline: float) -> Iterator[None]:
-    """Keep one process's checkpoint apart from another's commit.
+def _locked_log(log: str, deadline: float, afterwards: ExitStack) -> Iterator[None]:
+    """Keep one process's checkpoint apart from another's commit, and sync the log `afterwards`.
 
     Before SQLite 3.51.3 the two can race and corrupt the file: sqlite.org/wal.html#walresetbug.
     SQLite's own write lock does not cover checkpoints, and it takes no lock on the log itself.
+    The sync is most of a small write's time, and outside the lock writers can share it.
     """
     with ExitStack() as held:
         if sys.platform != "win32" and inode_of(log):
             import fcntl
 
             descriptor = os.open(log, os.O_RDONLY)
-            held.callback(os.close, descriptor)
+            afterwards.callback(os.close, descriptor)
             held.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)
 
             def lock() -> bool:
@@ -236,6 +243,7 @@ def _locked_log(log: str, deadline: float) -> Iterator[None]:
                 return False
 
             _poll(lock, deadline)
+            afterwards.callback(flush_to_disk, descriptor)
         yield
 
 

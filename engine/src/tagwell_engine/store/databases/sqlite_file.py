@@ -44,7 +44,7 @@ def inode_of(path: str) -> Inode | None:
 
 def flush_to_disk(descriptor: int) -> None:
     """On macOS, `fsync` alone leaves the data in the drive's cache."""
-    os.fsync(descriptor)
+    getattr(os, "fdatasync", os.fsync)(descriptor)
     if sys.platform == "darwin":
         import fcntl
 

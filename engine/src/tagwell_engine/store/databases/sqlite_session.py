@@ -1,11 +1,13 @@
 """SQLite's connections and transactions."""
 
 import os
+import re
 import sqlite3
+import sys
 import weakref
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from random import SystemRandom
 from typing import Any, ClassVar
 
@@ -15,12 +17,14 @@ from tagwell.contracts.errors import DamagedStoreError, StoreError
 from tagwell_engine.store.databases.database import SCRUB_DUE, Session
 from tagwell_engine.store.databases.sqlite_file import COUNTER_RANGE, Inode, StoreFile, inode_of
 
-ROWS_PER_INSERT = 50
+ROWS_PER_INSERT = 64
+INSERT = re.compile(r"(INSERT INTO \w+ VALUES )(\([^()]*\))(.*)", re.DOTALL)
 # Reads wait only for a process that is recovering or removing the log.
 READ_WAIT_SECONDS = 600
 # The page size is left alone: 8 and 16 KiB pages saved under 1% of a store, and no time.
 SETTINGS = (
-    "PRAGMA synchronous = FULL",
+    # Elsewhere than on Windows, `Sqlite` syncs the log itself, once the next writer is free to go.
+    f"PRAGMA synchronous = {'FULL' if sys.platform == 'win32' else 'NORMAL'}",
     "PRAGMA fullfsync = ON",
     # Deleted rows and freed pages are zeroed, which a purge relies on.
     "PRAGMA secure_delete = ON",
@@ -41,7 +45,12 @@ class Connection(sqlite3.Connection):
         at_rest = not self._reusable and not inode_of(file.log)
         uri = f"{file.uri}?mode={'ro' if read_only else 'rw'}&immutable={at_rest:d}"
         super().__init__(
-            uri, timeout=READ_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+            uri,
+            timeout=READ_WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            cached_statements=512,
+            uri=True,
         )
         file.note_opened()
         try:
@@ -120,22 +129,32 @@ class SqliteSession(Session):
                 cursor.close()
 
     def execute_many(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
-        if rows:
-            self._connection.executemany(sql, rows)
+        """An insert takes many rows to a statement, which takes half the time of one each."""
+        if not (len(rows) > 1 and (insert := INSERT.fullmatch(sql))):
+            if rows:
+                self._connection.executemany(sql, rows)
+            return
+        head, marks, tail = insert.groups()
+        values, width = chain.from_iterable(rows), len(rows[0])
+        # Only powers of two, so that the statements are few enough to stay prepared.
+        size, left = ROWS_PER_INSERT, len(rows)
+        while left:
+            statements, left = divmod(left, size)
+            if statements:
+                groups = islice(zip(*[values] * (size * width), strict=False), statements)
+                self._connection.executemany(head + ", ".join([marks] * size) + tail, groups)
+            size //= 2
 
     def insert(self, table: str, rows: Sequence[Sequence[Any]]) -> None:
-        """Many rows to a statement, which takes half the time of one each."""
-        whole = len(rows) - len(rows) % ROWS_PER_INSERT
-        if whole:
-            columns = list(zip(*rows[:whole], strict=True))
-            # Python binds None slowly, and many columns hold nothing else.
-            marks = ["NULL" if each.count(None) == whole else "?" for each in columns]
-            bound = [each for each, mark in zip(columns, marks, strict=True) if mark == "?"]
-            values = chain.from_iterable(zip(*bound, strict=True))
-            groups = zip(*[values] * (ROWS_PER_INSERT * len(bound)), strict=True)
-            tuples = ", ".join([f"({', '.join(marks)})"] * ROWS_PER_INSERT)
-            self._connection.executemany(f"INSERT INTO {table} VALUES {tuples}", groups)
-        super().insert(table, rows[whole:])
+        if len(rows) < ROWS_PER_INSERT:
+            super().insert(table, rows)
+            return
+        columns = list(zip(*rows, strict=True))
+        # Python binds None slowly, and many columns hold nothing else.
+        marks = ["NULL" if each.count(None) == len(rows) else "?" for each in columns]
+        bound = [each for each, mark in zip(columns, marks, strict=True) if mark == "?"]
+        sql = f"INSERT INTO {table} VALUES ({', '.join(marks)})"
+        self.execute_many(sql, list(zip(*bound, strict=True)))
 
     def tables(self) -> list[str]:
         return self.column("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
