@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support.stores import all_rows, ids, is_postgres, quiet
+from support.stores import all_rows, ids, is_postgres, quiet, sql
 
 import tagwell
 from tagwell_engine.store.records.purges import id_hash
@@ -90,6 +90,26 @@ def test_a_purge_by_condition_reaches_records_that_were_deleted_earlier(
     )
     assert not re.search(b"zqsecret|ann-", stored)
     assert memory.check().problems == []
+
+
+def test_a_purge_reaches_a_record_under_the_ids_that_it_has_had(memory, location):
+    memory.add("zqsecret", id="zqname")
+    memory.export(before := io.BytesIO())
+    memory.rename("zqname", "second")
+    memory.rename("second", "third")
+    memory.add("another record", id="second")
+    assert memory.delete("third", purge=True) == 1
+    memory.restore(io.BytesIO(before.getvalue()))
+    assert not re.search("zqsecret|zqname", repr(all_rows(location)))
+    assert [version.content for version in memory.history("second")] == ["another record"]
+
+
+@pytest.mark.parametrize("database", ["postgres"])
+def test_compacting_rewrites_every_table(memory, location):
+    files = "SELECT relname, relfilenode FROM pg_class WHERE relkind = 'r' AND relname LIKE 'tw%'"
+    before = set(sql(location, files))
+    memory.store.compact()
+    assert before & set(sql(location, files)) == set()
 
 
 def test_purged_lists_the_ids_that_an_import_must_skip(memory):

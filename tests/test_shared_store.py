@@ -10,7 +10,7 @@ import pytest
 from support.stores import counts, ids, quiet, sql, wait_until, words_plugin
 
 import tagwell
-from tagwell_engine.store.databases.pool import Pool
+from tagwell_engine.store.databases.turns import Turns
 from tagwell_engine.writing.batches import SMALL
 
 HANGS = """
@@ -113,16 +113,16 @@ def test_hung_plugin_calls_stop_no_other_write_and_show_in_health(
 
 
 def test_writers_take_turns_in_the_order_that_they_came():
-    pool, order = Pool("store"), []
+    turns, order = Turns(), []
 
     def write(name):
-        with pool.turn(None, time.monotonic() + 60):
+        with turns.take(None, time.monotonic() + 60):
             order.append(name)
 
-    with pool.turn(None, 0):
+    with turns.take(None, 0):
         waiting = threading.Thread(target=write, args=["waiting"])
         waiting.start()
-        wait_until(lambda: len(pool._turns[None]) == 2)
+        wait_until(lambda: len(turns._queues[None]) == 2)
     write("greedy")
     waiting.join()
     assert order == ["waiting", "greedy"]

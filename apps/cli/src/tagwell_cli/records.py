@@ -76,6 +76,25 @@ def add(
         raise InputError("there is no store yet, so there is no record to supersede") from None
 
 
+def add_messages(
+    common: Common,
+    messages: Annotated[
+        str, Argument(metavar="JSON", help="A list of messages, or - for standard input.")
+    ],
+    thread: Annotated[str, Option(metavar="NAME", help="The conversation.")],
+    properties: Properties = None,
+) -> None:
+    """Store a chat's new turns, and print their ids.
+
+    The messages are as OpenAI, Anthropic, LangChain or the Vercel AI SDK write them. A turn that
+    the thread already has is not stored again.
+    """
+    given = json_value(text_or_stdin(messages), "the messages")
+    with writing(common, create=True) as memory:
+        records = memory.add_messages(given, thread=thread, properties=properties or ())
+        terminal.show_each(records, lambda record: [terminal.plain(record.id)], common.json)
+
+
 def update(
     common: Common,
     fields: Fields,

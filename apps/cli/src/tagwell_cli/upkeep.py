@@ -93,9 +93,14 @@ def _status(report: Status) -> Iterator[str]:
     yield f"records    {report.records:,}"
     yield ""
     rows = [
-        [f"{each.name}{' (deferred)' * each.deferred}", each.version, *counts]
+        [
+            each.name + " (deferred)" * each.deferred,
+            each.version,
+            each.current,
+            each.stale,
+            each.failed,
+        ]
         for each in report.plugins
-        for counts in [(each.current, each.stale, each.failed)]
     ]
     yield from terminal.table(["plugin", "version", "current", "stale", "failed"], rows)
     for plugin in report.plugins:

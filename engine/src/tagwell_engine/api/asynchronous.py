@@ -211,9 +211,14 @@ class AsyncStore(_Async[Store]):
         """
         return AsyncState(self._threads, lambda: self.sync_store.state(scope))
 
-    def health(self) -> list[str]:
-        """As `Store.health`. It is not awaited, so that it answers while every thread is busy."""
-        return self._opener.store.health() if self._opener.store else []
+    def health(self, *, stuck_calls: bool = True) -> list[str]:
+        """As `Store.health`. It is not awaited, so that it answers while every thread is busy.
+
+        Args:
+            stuck_calls: Also report calls that have waited long for a plugin or a lock.
+        """
+        store = self._opener.store
+        return store.health(stuck_calls=stuck_calls) if store else []
 
     namespaces = _awaited(Store.namespaces)
     erase = _awaited(Store.erase, writes=True)

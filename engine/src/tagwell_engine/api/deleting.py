@@ -18,6 +18,7 @@ from tagwell_engine.store.tables import Tables
 from tagwell_engine.writing.arguments import checked_version
 from tagwell_engine.writing.batches import in_batches
 from tagwell_engine.writing.edits import Delete, Edit, Merge, Purge
+from tagwell_engine.writing.renaming import purges_under_former_ids
 from tagwell_engine.writing.writer import Writer, counted
 
 
@@ -61,6 +62,17 @@ def deleted_earlier(
     if errors:
         raise errors[0]
     return [Purge(key, births=born) for key, born in births.items()]
+
+
+def purge(storage: Storage, namespace: str, writer: Writer, edits: Sequence[Delete]) -> int:
+    with storage.reading(namespace) as tables:
+        renamed = purges_under_former_ids(tables, edits)
+    effects = [effect for effect, _ in writer.write(edits)]
+    purged = [e.id for e, effect in zip(edits, effects, strict=True) if effect != "unchanged"]
+    counted(writer.write(each for key in purged for each in renamed.get(key, ())))
+    if not purged:  # Finishes a purge that was killed after its commit.
+        storage.scrub()
+    return len(purged)
 
 
 def count(tables: Tables, edits: Sequence[Delete], *, purge: bool) -> int:

@@ -19,9 +19,9 @@ class Runtime:
         self.worker = Worker(storage, pipeline, self.traffic)
         self.drift = Drift(storage, pipeline)
 
-    def problems(self) -> list[str]:
+    def problems(self, *, stuck_calls: bool) -> list[str]:
         problems = [self.drift.problem] if self.drift.problem else []
-        if stuck := self.traffic.count_stuck(STUCK_SECONDS):
+        if stuck_calls and (stuck := self.traffic.count_stuck(STUCK_SECONDS)):
             problems.append(
                 f"calls that have waited over {STUCK_SECONDS} s for a plugin or a lock: {stuck}"
             )

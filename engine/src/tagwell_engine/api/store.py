@@ -173,9 +173,13 @@ class Store:
         """Have the background worker look for tags that other processes have left stale."""
         self._runtime.worker.survey()
 
-    def health(self) -> list[str]:
-        """What is wrong with this process, such as calls that a plugin holds up. It does no I/O."""
-        return self._runtime.problems()
+    def health(self, *, stuck_calls: bool = True) -> list[str]:
+        """What is wrong with this process, such as outdated plugins. It does no I/O.
+
+        Args:
+            stuck_calls: Also report calls that have waited long for a plugin or a lock.
+        """
+        return self._runtime.problems(stuck_calls=stuck_calls)
 
     def profile_changed(self) -> bool:
         """Whether the store has adopted another profile than the one that this process runs."""

@@ -27,8 +27,8 @@ class Entries:
     def all(self) -> list[tuple[str, Any]]:
         return self._select("ORDER BY name")
 
-    def get(self, key: str) -> list[tuple[str, Any]]:
-        return self._select("AND name = ?", key)
+    def get(self, keys: Iterable[str]) -> dict[str, Any]:
+        return dict(self._select("AND name IN (?*)", list(keys)))
 
     def put(self, packed: Mapping[str, str]) -> None:
         self._count(len(packed) - self._count_among(packed))

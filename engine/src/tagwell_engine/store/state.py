@@ -28,7 +28,7 @@ class State(MutableMapping[str, Any]):
 
     def __getitem__(self, key: str) -> Any:
         with self._reading() as entries:
-            return dict(entries.get(checked_name(key, "the key")))[key]
+            return entries.get([checked_name(key, "the key")])[key]
 
     def __setitem__(self, key: str, value: Any) -> None:
         self.update({key: value})
@@ -75,7 +75,7 @@ class State(MutableMapping[str, Any]):
             default: What to return if it is not there, in place of raising KeyError.
         """
         with self._writing() as entries:
-            found = dict(entries.get(checked_name(key, "the key")))
+            found = entries.get([checked_name(key, "the key")])
             entries.drop(list(found))
         return found[key] if default is _MISSING else found.get(key, default)
 

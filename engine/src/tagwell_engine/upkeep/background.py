@@ -11,7 +11,6 @@ import threading
 import time
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import AbstractContextManager
 
 from tagwell.pipeline.host import LoadedPlugin
 from tagwell_engine.pipeline.executors import Executor
@@ -90,9 +89,6 @@ class Worker:
             time.monotonic() - self._last_survey > SURVEY_SECONDS or self._pid != os.getpid()
         ):
             self.survey()
-
-    def giving_way(self) -> AbstractContextManager[object]:
-        return self.traffic.call()
 
 
 class _Lane(threading.Thread):

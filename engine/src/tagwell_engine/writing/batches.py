@@ -25,7 +25,7 @@ class Size(NamedTuple):
 
 FULL = Size(BATCH_RECORDS, 600_000)
 # A few hundredths of a second's work, for when other threads' calls may be waiting.
-SMALL = Size(64, 20_000)
+SMALL = Size(64, 10_000)
 # Larger transactions write fewer index pages and segments, but keep other writers waiting.
 BATCHES_PER_COMMIT = 4
 CHARACTERS_PER_COMMIT = 2_000_000

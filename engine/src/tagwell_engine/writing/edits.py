@@ -16,7 +16,6 @@ from tagwell.contracts.rows import (
     live_version,
     pack_list,
     purge_marker,
-    row_of,
 )
 from tagwell.contracts.text import fold
 from tagwell.contracts.times import now, offset_of, to_micros
@@ -36,22 +35,26 @@ class Clock:
 
     def appended(self, versions: Sequence[Row], state: Row) -> list[Row]:
         """`versions`, and one more with the id, action and state of `state`."""
-        self.sequence = sequence = self.sequence + 1
-        last = versions[-1] if versions else None
-        changed_at, version = (self.after(last), last.version + 1) if last else (self.now, 1)
-        birth = changed_at, self._origin, sequence
-        if last and last.action == WRITTEN:
-            birth = last.born_at, last.first_origin, last.first_sequence
-        stamp = changed_at, self._origin, sequence, state.id, state.action, version
-        return [*versions, row_of((*stamp, *birth, *state.state, None))]
+        if not versions:
+            return self.first_versions([state])
+        last = versions[-1]
+        (row,) = self.first_versions([state], self.after(last))
+        row = row._replace(action=state.action, version=last.version + 1)
+        if last.action == WRITTEN:
+            row = row._replace(
+                born_at=last.born_at,
+                first_origin=last.first_origin,
+                first_sequence=last.first_sequence,
+            )
+        return [*versions, row]
 
-    def first_versions(self, states: Sequence[Row]) -> list[Row]:
-        """What `appended` gives for each of `states`, if its id has no versions."""
-        at, origin, first = self.now, self._origin, self.sequence + 1
+    def first_versions(self, states: Sequence[Row], at: int | None = None) -> list[Row]:
+        """A new record for each of `states`."""
+        at, origin, first = at or self.now, self._origin, self.sequence + 1
         self.sequence += len(states)
         return [
-            row_of((at, origin, n, row.id, WRITTEN, 1, at, origin, n, *row.state, None))
-            for n, row in enumerate(states, first)
+            Row(at, origin, sequence, state.id, WRITTEN, 1, at, origin, sequence, *state.state)
+            for sequence, state in enumerate(states, first)
         ]
 
 

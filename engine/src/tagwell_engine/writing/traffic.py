@@ -7,17 +7,21 @@ background work therefore go in steps, and let short calls finish between them.
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
 from tagwell_engine.store.databases.pool import after_fork
+from tagwell_engine.store.databases.turns import LockTimeout, Turns
 
 LULL_SECONDS = 0.005
 # Long work waits no longer than this for a lull, or steady calls would starve it.
 LONGEST_WAIT_SECONDS = 0.25
 # For this long after another thread's short call, a bulk write expects more of them.
 SHARED_SECONDS = 30.0
+# A call that has lasted longer than this is held up by something else, so nobody waits for it.
+QUICK_SECONDS = 2.0
+TURN_SECONDS = 10.0
 
 Kind = Literal["short", "bulk", "retag"]
 
@@ -27,10 +31,12 @@ class Call:
     kind: Kind
     thread: int = field(default_factory=threading.get_ident)
     began: float = field(default_factory=time.monotonic)
+    takes_turns: bool = True
 
 
 class Traffic:
     def __init__(self) -> None:
+        self._turns = Turns()
         self._forget()
         after_fork(self._forget)
 
@@ -57,14 +63,28 @@ class Traffic:
         recent = last and last.thread != me and time.monotonic() - last.began < SHARED_SECONDS
         return bool(recent or self._others_short())
 
-    def let_short_calls_finish(self) -> None:
-        """For a bulk write, between its batches. Its own call is then no longer short."""
-        for call in self._calls.copy():
-            if call.thread == threading.get_ident() and call.kind == "short":
-                call.kind = "bulk"
-        deadline = time.monotonic() + LONGEST_WAIT_SECONDS
-        while time.monotonic() < deadline and self._others_short(LONGEST_WAIT_SECONDS * 4):
-            time.sleep(LULL_SECONDS)
+    @contextmanager
+    def batch(self, *, first: bool) -> Iterator[None]:
+        """Around each batch of a write. One that has a second batch is a bulk write.
+
+        Bulk writes go one batch at a time, so that a short call has at most one ahead of it.
+        """
+        own = [call for call in self._calls.copy() if call.thread == threading.get_ident()]
+        if not own or (first and own[-1].kind == "short"):
+            yield
+            return
+        call = own[-1]
+        call.kind = "bulk"
+        with ExitStack() as turn:
+            if call.takes_turns and self.is_shared():
+                try:
+                    turn.enter_context(self._turns.take(None, time.monotonic() + TURN_SECONDS))
+                except LockTimeout:  # The one ahead may hang for ever.
+                    call.takes_turns = False
+            deadline = time.monotonic() + LONGEST_WAIT_SECONDS
+            while time.monotonic() < deadline and self._others_short(QUICK_SECONDS):
+                time.sleep(LULL_SECONDS)
+            yield
 
     def wait_for_lull(self, stopped: threading.Event) -> bool:
         """For background work, which never runs beside a retag. False once `stopped` is set."""

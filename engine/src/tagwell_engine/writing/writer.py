@@ -2,7 +2,8 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from operator import itemgetter
 from typing import cast
 
@@ -73,7 +74,8 @@ class Writer:
     def write(self, edits: Iterable[Edit], executor: Executor | None = None) -> Iterator[Written]:
         """Commit in batches. If `edits` raises, all that came before is stored first."""
         refusals: list[Exception] = []
-        yield from self._write(self._paced(edits, refusals), executor, strict=False)
+        with closing(self._paced(edits, refusals)) as batches:
+            yield from self._write(batches, executor, strict=False)
         if refusals:
             raise refusals[0]
 
@@ -83,15 +85,16 @@ class Writer:
         """In one transaction, in which a record may supersede only records that exist."""
         return self._write([edits], executor, strict=True)
 
-    def _paced(self, edits: Iterable[Edit], refusals: list[Exception]) -> Iterator[list[Edit]]:
+    def _paced(
+        self, edits: Iterable[Edit], refusals: list[Exception]
+    ) -> Generator[list[Edit], None, None]:
         def size() -> Size:
             # Each transaction of a purge reads the whole term index, so those must be few.
             return batch_size(shared=self._traffic.is_shared() and not self._has_purged)
 
         for number, batch in enumerate(in_batches(edits, refusals, size)):
-            if number:
-                self._traffic.let_short_calls_finish()
-            yield batch
+            with self._traffic.batch(first=not number):
+                yield batch
 
     def _write(
         self, batches: Iterable[list[Edit]], executor: Executor | None, *, strict: bool

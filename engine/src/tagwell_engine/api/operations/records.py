@@ -31,7 +31,7 @@ from tagwell_engine.writing.arguments import (
     update_of,
 )
 from tagwell_engine.writing.edits import Edit, Put, PutOnce
-from tagwell_engine.writing.renaming import renaming
+from tagwell_engine.writing.renaming import note_former_ids, renaming
 from tagwell_engine.writing.writer import counted
 
 
@@ -172,6 +172,8 @@ class RecordOperations(Operations):
             edits = renaming(tables, id, new_id)
         with self._writer() as writer:
             counted(writer.write_together(edits))
+        with self._storage.writing(self.namespace, create=False) as tables:
+            note_former_ids(tables, id, new_id)
         return self.get(new_id)
 
     def delete(
@@ -215,9 +217,10 @@ class RecordOperations(Operations):
                 deleted = deleting.count(tables, edits, purge=purge)
         else:
             with self._writer() as writer:
-                deleted = sum(effect != "unchanged" for effect, _ in writer.write(edits))
-            if purge and not deleted:  # Finishes a purge that was killed after its commit.
-                self._storage.scrub()
+                if purge:
+                    deleted = deleting.purge(self._storage, self.namespace, writer, edits)
+                else:
+                    deleted = counted(writer.write(edits)).deleted
         if isinstance(id, str) and not deleted:
             raise missing(id)
         return deleted

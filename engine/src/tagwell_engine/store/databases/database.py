@@ -110,12 +110,6 @@ class Database(ABC):
     def close(self) -> None: ...
 
 
-def connect(*args: Any, **options: Any) -> Database:
-    from tagwell_engine.store.databases import connecting
-
-    return connecting.connect(*args, **options)
-
-
 def lazily(rows: Iterable[Any]) -> Iterator[Any]:
     """The rows of a queued query, which is not sent until the first is needed."""
     yield from rows

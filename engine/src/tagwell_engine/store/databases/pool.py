@@ -6,7 +6,6 @@ and loses writes. So a fork waits for the transactions in flight, and closes the
 
 import os
 import threading
-import time
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -28,10 +27,6 @@ class Pooled(Protocol):
 
 
 C = TypeVar("C", bound=Pooled)
-
-
-class LockTimeout(Exception):
-    """The wait for another writer ran out. The database turns this into a message."""
 
 
 @dataclass(eq=False)
@@ -69,7 +64,6 @@ class Pool(Generic[C]):
         self.closed = False
         self._label = label
         self._idle: list[C] = []
-        self._turns: dict[str | None, list[threading.Lock]] = {}
         with _process.changed:
             _pools.add(self)
         weakref.finalize(self, _close_all, self._idle)
@@ -78,34 +72,6 @@ class Pool(Generic[C]):
         """Connections that are in use are closed when they come back."""
         self.closed = True
         _close_all(self._idle)
-
-    @contextmanager
-    def turn(self, key: str | None, deadline: float) -> Iterator[None]:
-        """Writers of one key queue here, in order, and hold no connection while they wait."""
-        # A plain lock goes to whoever asks first once it is free, often the one that just had it.
-        gate = threading.Lock()
-        try:
-            with _process.changed:
-                queue = self._turns.setdefault(key, [])
-                if queue:
-                    gate.acquire()
-                queue.append(gate)
-            if not gate.acquire(timeout=max(0, deadline - time.monotonic())):
-                raise LockTimeout
-            yield
-        finally:
-            with _process.changed:
-                self._leave(key, gate)
-
-    def _leave(self, key: str | None, gate: threading.Lock) -> None:
-        queue = self._turns.get(key, [])
-        if gate in queue:
-            was_first = queue[0] is gate
-            queue.remove(gate)
-            if not queue:
-                del self._turns[key]
-            elif was_first:
-                queue[0].release()
 
     @contextmanager
     def lend(self, connect: Callable[[], C]) -> Iterator[C]:
@@ -185,8 +151,6 @@ def _after_fork_in_child() -> None:
         # Freeing these connections, even at exit, would roll back the parent's transactions.
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(_process.loans))
     _process = _Process()
-    for pool in _pools:
-        pool._turns.clear()
     for owner, reset in list(_resets.items()):
         reset(owner)
 

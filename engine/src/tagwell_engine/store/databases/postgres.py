@@ -12,9 +12,10 @@ from xxhash import xxh3_64_intdigest
 
 from tagwell.contracts.errors import StoreError
 from tagwell_engine.store.databases.database import Database, Session
-from tagwell_engine.store.databases.pool import LockTimeout, Pool
+from tagwell_engine.store.databases.pool import Pool
 from tagwell_engine.store.databases.postgres_address import Address
 from tagwell_engine.store.databases.postgres_session import Connection, PostgresSession
+from tagwell_engine.store.databases.turns import LockTimeout, Turns
 
 LOCK_TIMEOUT = 30
 STORE_LOCK_ATTEMPT_SECONDS = 2
@@ -55,6 +56,7 @@ class Postgres(Database):
         self._address = Address(location)
         self.label = self._address.label
         self._lock_timeout = LOCK_TIMEOUT if lock_timeout is None else lock_timeout
+        self._turns = Turns()
         self._pool: Pool[Connection] = Pool(self.label)
         # A wrong address is reported at once. Only a server that has answered is waited for.
         with self._errors(), self._pool.lend(self._connect_at_once) as connection:
@@ -78,7 +80,7 @@ class Postgres(Database):
         with self._errors():
             try:
                 with (
-                    self._pool.turn(namespace, deadline),
+                    self._turns.take(namespace, deadline),
                     self._transaction(BEGIN_WRITING, deadline - time.monotonic()) as session,
                 ):
                     if namespace is None:
@@ -112,8 +114,9 @@ class Postgres(Database):
         """CLUSTER does what VACUUM FULL does, but in a transaction, where its wait is bounded."""
         with self.reading() as session:
             keys = session.rows(
-                "SELECT indrelid::regclass::text, indexrelid::regclass::text FROM pg_index "
-                "WHERE indisprimary AND indrelid::regclass::text IN (?*)",
+                "SELECT DISTINCT ON (indrelid) indrelid::regclass::text, "
+                "indexrelid::regclass::text FROM pg_index WHERE indpred IS NULL "
+                "AND indrelid::regclass::text IN (?*) ORDER BY indrelid, indisprimary DESC",
                 session.tables(),
             )
         for table, key in keys:

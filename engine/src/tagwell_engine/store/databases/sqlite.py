@@ -17,7 +17,7 @@ from xxhash import xxh3_64_hexdigest
 from tagwell.contracts.errors import DamagedStoreError, NoStoreError, StoreError, TagwellWarning
 from tagwell.contracts.paths import expanded
 from tagwell_engine.store.databases.database import SCRUB_DUE, Database, Session
-from tagwell_engine.store.databases.pool import LockTimeout, Pool
+from tagwell_engine.store.databases.pool import Pool
 from tagwell_engine.store.databases.sqlite_file import (
     MOST_PAGES_TO_WIPE,
     StoreFile,
@@ -29,6 +29,7 @@ from tagwell_engine.store.databases.sqlite_session import (
     Connection,
     SqliteSession,
 )
+from tagwell_engine.store.databases.turns import LockTimeout, Turns
 
 LOCK_TIMEOUT = 600
 LONGEST_PAUSE_SECONDS = 0.01
@@ -64,6 +65,7 @@ class Sqlite(Database):
         # SQLite would take a one-byte file for an empty database, and overwrite it.
         if size == 1 or not path.is_file():
             raise StoreError(f"{path} is not a Tagwell store")
+        self._turns = Turns()
         self._pool: Pool[Connection] = Pool(self.label)
 
     @contextmanager
@@ -165,7 +167,7 @@ class Sqlite(Database):
         with (
             self._errors(OSError),
             ExitStack() as afterwards,
-            self._pool.turn(None, deadline),
+            self._turns.take(None, deadline),
             self._connection() as connection,
             _locked_log(self._file.log, deadline, afterwards),
         ):

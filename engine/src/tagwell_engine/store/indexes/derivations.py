@@ -6,14 +6,14 @@ their size.
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, NamedTuple
 
 import msgspec
 import zstandard
 
 from tagwell.contracts.errors import StoreError
-from tagwell_engine.store.databases.database import Session
+from tagwell_engine.store.databases.database import Session, lazily
 from tagwell_engine.store.records.checksums import is_intact, with_checksum
 
 BLOCK = 16
@@ -55,7 +55,7 @@ class Derivations:
     def ask_blocks(self, docs: Iterable[int]) -> Iterator[tuple[int, list[Derivation]]]:
         """Every doc in the blocks of `docs`. The query is queued until they are read."""
         rows = self._session.execute(f"SELECT tags {_BLOCKS}", self._ns, _blocks_of(docs))
-        return (pair for each in [rows] for (tags,) in each for pair in _unpacked(tags).items())
+        return (pair for (tags,) in lazily(rows) for pair in _unpacked(tags).items())
 
     def of(self, docs: Iterable[int], plugins: Iterable[int] | None = None) -> list[Derivation]:
         """In order of doc, then plugin."""
@@ -203,7 +203,7 @@ class Derivations:
 
     def _failures(self, condition: str, *values: Any) -> Iterator[Failure]:
         sql = f"SELECT {', '.join(Failure._fields)} FROM tw_failures WHERE ns = ? AND {condition}"
-        return map(Failure._make, chain(self._session.execute(sql, self._ns, *values)))
+        return map(Failure._make, lazily(self._session.execute(sql, self._ns, *values)))
 
 
 def namespaces_behind(session: Session, taggers: list[int]) -> list[str]:

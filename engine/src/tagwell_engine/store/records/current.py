@@ -1,12 +1,13 @@
 """Each live record's current version."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from tagwell.contracts.errors import NotFoundError
 from tagwell.contracts.rows import WRITTEN, Row, row_of
 from tagwell.contracts.text import checked_name
-from tagwell_engine.store.databases.database import Session
+from tagwell_engine.store.databases.database import Session, lazily
 from tagwell_engine.store.records.checksums import with_checksum
 
 BATCH_RECORDS = 2000
@@ -114,13 +115,36 @@ class Records:
 
     def in_time_order(self, *between: Any, **options: Any) -> list[Live]:
         """The records of `sizes_in_time_order`, read whole."""
-        condition, values = _between(*between, **options)
-        return self._select(condition, *values)
+        docs = [doc for doc, _ in self.sizes_in_time_order(*between, **options)]
+        return list(map(self.by_doc(docs).__getitem__, docs))
 
-    def sizes_in_time_order(self, *between: Any, **options: Any) -> list[tuple[int, int]]:
-        condition, values = _between(*between, **options)
-        sql = f"SELECT doc, size FROM tw_records WHERE ns = ? AND {condition}"
-        return self._session.rows(sql, self._ns, *values)
+    def sizes_in_time_order(
+        self,
+        after: Position,
+        before: Position,
+        thread: str | None,
+        limit: int,
+        *,
+        reverse: bool = False,
+        current_at: int | None = None,
+    ) -> list[tuple[int, int]]:
+        """(doc, size) strictly between two positions; with `current_at`, of those not yet past."""
+        columns = ", ".join(TIME_ORDER)
+        order = ", ".join(f"{name} DESC" if reverse else name for name in TIME_ORDER)
+        optional = {
+            "thread = ? AND ": thread,
+            "superseded_by IS NULL AND (expires_at IS NULL OR expires_at > ?) AND ": current_at,
+        }
+        given = {sql: value for sql, value in optional.items() if value is not None}
+        ends = [
+            (time, bytes.fromhex(origin), sequence, doc)
+            for time, origin, sequence, doc in (after, before)
+        ]
+        return self._session.rows(
+            f"SELECT doc, size FROM tw_records WHERE ns = ? AND {''.join(given)}"
+            f"({columns}) > (?, ?, ?, ?) AND ({columns}) < (?, ?, ?, ?) ORDER BY {order} LIMIT ?",
+            *(self._ns, *given.values(), *ends[0], *ends[1], limit),
+        )
 
     def thread_number(self, thread: str) -> int | None:
         return next(self.ask_thread_number(thread), None)
@@ -161,34 +185,6 @@ class Records:
         return _lives(self._session.execute(sql, self._ns, *values))
 
 
-def _between(
-    after: Position,
-    before: Position,
-    thread: str | None,
-    limit: int,
-    *,
-    reverse: bool = False,
-    current_at: int | None = None,
-) -> tuple[str, tuple[Any, ...]]:
-    """SQL for records strictly between two positions; with `current_at`, those not past by then."""
-    columns = ", ".join(TIME_ORDER)
-    order = ", ".join(f"{name} DESC" if reverse else name for name in TIME_ORDER)
-    optional = {
-        "thread = ? AND ": thread,
-        "superseded_by IS NULL AND (expires_at IS NULL OR expires_at > ?) AND ": current_at,
-    }
-    given = {sql: value for sql, value in optional.items() if value is not None}
-    ends = [
-        (time, bytes.fromhex(origin), sequence, doc)
-        for time, origin, sequence, doc in (after, before)
-    ]
-    return (
-        f"{''.join(given)}({columns}) > (?, ?, ?, ?) AND ({columns}) < (?, ?, ?, ?) "
-        f"ORDER BY {order} LIMIT ?",
-        (*given.values(), *ends[0], *ends[1], limit),
-    )
-
-
 def read_lives(session: Session, namespace: str, ids: list[str]) -> list[Live]:
     """A whole transaction's reading, in one round trip."""
     session.end_with_next_read()
@@ -205,4 +201,4 @@ def _lives(rows: Iterable[Any]) -> list[Live]:
 
 def first_column(rows: Iterable[Any]) -> Iterator[Any]:
     """Lazily, so that a queued query is not sent until its result is needed."""
-    yield from [row[0] for row in rows]
+    return map(itemgetter(0), lazily(rows))
