@@ -157,7 +157,7 @@ NARROWING = {
     "about": "2027-03",
     "written": "2026-01",
     "thread": "t",
-    "without": ["other"],
+    "without": ["lease"],
     "include_past": True,
 }
 
@@ -166,7 +166,7 @@ NARROWING = {
 def test_the_timeline_obeys_every_filter_in_both_orders(memory):
     assert {*NARROWING, "timezone"} == {*tagwell.Filters.__annotations__}
     memory.add("Due 1 March 2027", properties=["org:Acme"], thread="t", written_at="2026-01-05")
-    memory.add("Other, due 1 May 2027")
+    memory.add("Lease due 1 May 2027")
     memory.add("Was due 1 June 2027", expires_at="2020-01-01")
     for name, value in NARROWING.items():
         for by in "written", "mentioned":

@@ -3,8 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from functools import partial
-from itertools import islice, repeat
+from itertools import islice
 from typing import Any, TypeVar
 
 import pluggy
@@ -68,9 +67,10 @@ class LoadedPlugin:
         """`tags` are the `needed_tags`, if they are already known."""
         if tags is None:
             tags = self.needed_tags(record) if self.needs else ()
-        return _guarded(
-            lambda: listed_tags(self._hooks.extract(record=record, tags=tags), record.content)
-        )
+        (result,) = self._extract_each([record], [tags])
+        if isinstance(result, Exception):
+            raise result
+        return result
 
     def extract_batch(
         self, records: Sequence[Record], tags: Sequence[Sequence[Tag]] | None = None
@@ -79,14 +79,27 @@ class LoadedPlugin:
         if tags is None:
             tags = list(map(self.needed_tags, records)) if self.needs else [()] * len(records)
         if not self.has("extract_batch"):
-            return list(map(_or_error, repeat(self.extract), records, tags))
+            return self._extract_each(records, tags)
         results = self._one_each("extract_batch", records, records=records, tags=tags)
-        return [
-            result
-            if isinstance(result, Exception)
-            else _or_error(_guarded, partial(listed_tags, result, record.content))
-            for record, result in zip(records, results, strict=True)
-        ]
+        for place, (record, result) in enumerate(zip(records, results, strict=True)):
+            try:
+                if not isinstance(result, Exception):
+                    results[place] = listed_tags(result, record.content)
+            except BaseException as error:
+                results[place] = _failure(error)
+        return results
+
+    def _extract_each(
+        self, records: Sequence[Record], tags: Sequence[Sequence[Tag]]
+    ) -> list[list[Tag] | Exception]:
+        extract = self._hooks.extract
+        results: list[list[Tag] | Exception] = []
+        for record, given in zip(records, tags, strict=True):
+            try:
+                results.append(listed_tags(extract(record=record, tags=given), record.content))
+            except BaseException as error:
+                results.append(_failure(error))
+        return results
 
     def rank_features(self, record: Record) -> Mapping[str, float]:
         return _guarded(lambda: self._hooks.rank_features(record=record)) or {}
@@ -206,15 +219,16 @@ def _checked_hooks(instance: Plugin) -> pluggy.HookRelay:
 def _guarded(call: Callable[[], Result]) -> Result:
     try:
         return call()
-    except (Exception, KeyboardInterrupt):
+    except Exception:
         raise
     except BaseException as error:
-        # sys.exit, a cancelled asyncio task or a Rust panic is a failure like any other.
-        raise RuntimeError(f"the plugin ended with {describe(error)}") from error
+        raise _failure(error) from error
 
 
-def _or_error(call: Callable[..., list[Tag]], *arguments: object) -> list[Tag] | Exception:
-    try:
-        return call(*arguments)
-    except Exception as error:
+def _failure(error: BaseException) -> Exception:
+    """sys.exit, a cancelled asyncio task or a Rust panic is a failure like any other."""
+    if isinstance(error, KeyboardInterrupt):
+        raise error
+    if isinstance(error, Exception):
         return error
+    return RuntimeError(f"the plugin ended with {describe(error)}")
