@@ -42,7 +42,7 @@ def test_a_mailbox_has_threads_speakers_and_times(tmp_path, newline):
     ]
     assert got.speakers == ["Ana", "rui@example.org", "Müller, Jo"]
     assert got.threads == ["mail:1@x", "mail:1@x", "mail:77"]
-    assert set(got.times) == {"2026-03-01T10:00:00+00:00"}
+    assert got.times == ["2026-03-01T11:00:00+01:00"] * 2 + ["2026-03-01T10:00:00+00:00"]
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def test_mem0(tmp_path, content):
     got = Read(write(tmp_path / "all.json", content))
 
     assert (got.texts, got.speakers) == (["Likes tea", "Cycles"], ["ana", "Rui"])
-    assert (got.threads, got.times[0]) == (["r1", None], "2026-03-01T10:00:00+00:00")
+    assert (got.threads, got.times[0]) == (["r1", None], "2026-03-01T02:00:00-08:00")
     assert (got.values("weight"), got.values("tags")) == (["0.5"], ["a", "b"])
     assert got.records[0].data == MEMORIES[0]["metadata"]
     assert got.problems == []

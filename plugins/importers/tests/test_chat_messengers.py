@@ -177,7 +177,7 @@ def test_whatsapp_day_order_is_decided_for_the_file(tmp_path, days, options, fir
 def test_whatsapp_times_take_the_imports_zone(tmp_path):
     got = whatsapp(tmp_path, "14.03.26, 10:00 - Ana: Hi", timezone="Europe/Berlin")
 
-    assert got.times == ["2026-03-14T09:00:00+00:00"]
+    assert got.times == ["2026-03-14T10:00:00+01:00"]
 
 
 def test_android_notices_and_media_are_counted(tmp_path):

@@ -102,7 +102,7 @@ def test_the_imports_zone_overrides_the_profiles(cell, tmp_path):
     write_all(tmp_path, {"p.yaml": "plugins: [{name: chrono, settings: {timezone: Asia/Tokyo}}]"})
     options = {"profile": tmp_path / "p.yaml", "timezone": "America/New_York"}
     [draft] = read("a.csv", f'content,written_at\nx,"{cell}"\n', **options).drafts
-    assert draft.written_at.isoformat() == "2027-07-10T16:00:00+00:00"
+    assert draft.written_at.timestamp() == 1815235200  # 2027-07-10T16:00:00Z
 
 
 @pytest.mark.parametrize(

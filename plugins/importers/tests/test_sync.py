@@ -14,9 +14,8 @@ from support.files import pdf, write_all
 
 import tagwell
 from tagwell import InputError
-from tagwell_importers import sync as sync_module
-from tagwell_importers import watching
 from tagwell_importers.notes.importers import Text
+from tagwell_importers.syncing import mirror, watching
 
 both_databases = pytest.mark.parametrize("database", ["sqlite", "postgres"])
 SECTIONS = "# One\n\nFirst.\n\n# Two\n\nSecond.\n"
@@ -43,7 +42,7 @@ def vault(tmp_path):
 def settled(monkeypatch):
     """Sync does not trust the stamp of a file that has only just changed."""
     clock = SimpleNamespace(time_ns=lambda: time.time_ns() + 60 * 10**9)
-    monkeypatch.setattr(sync_module, "time", clock)
+    monkeypatch.setattr(mirror, "time", clock)
 
 
 def counts(report):
@@ -53,6 +52,11 @@ def counts(report):
 
 def stored(memory):
     return {entry.record.id: entry.record.content for entry in memory.timeline(limit=1000)}
+
+
+def described(memory):
+    records = (entry.record for entry in memory.timeline(limit=1000))
+    return {each.id: (each.content, each.thread, set(each.properties)) for each in records}
 
 
 def snapshot(folder):
@@ -68,7 +72,7 @@ def test_edits_renames_and_deletions_are_followed(memory, vault):
     write_all(vault, {"a.md": "Apricots"})
     (vault / "sub").rename(vault / "moved")
     (vault / "d.pdf").unlink()
-    expected = {"added": 1, "updated": 1, "deleted": 2, "unchanged": 1}
+    expected = {"updated": 2, "deleted": 1, "unchanged": 1}
     assert counts(memory.sync(vault, dry_run=True)) == expected
     assert stored(memory)["a.md"] == "Apples"
     assert counts(memory.sync(vault)) == expected
@@ -86,7 +90,7 @@ def test_any_run_of_changes_ends_as_a_fresh_sync_would(memory, vault):
         assert counts(memory.sync(vault, **options)) == foreseen
         fresh = memory.store.namespace(f"fresh {step}")
         fresh.sync(vault, **options)
-        assert stored(memory) == stored(fresh)
+        assert described(memory) == described(fresh)
 
 
 def test_an_unchanged_note_is_not_read_again(memory, vault, settled, monkeypatch):
@@ -235,3 +239,189 @@ def test_notes_that_were_imported_before_get_one_warning(memory, vault, split):
     [warning] = memory.sync(vault).problems
     assert "an earlier import also stored 2 of its notes" in warning.cause
     assert (memory.sync(vault).problems, len(stored(memory))) == ([], 4)
+
+
+def everything_in(memory):
+    scopes = "tagwell.files", "tagwell.folders", "tagwell.sync"
+    return str([memory.state(scope).items() for scope in scopes])
+
+
+@both_databases
+@pytest.mark.parametrize("split", [False, True])
+def test_a_record_that_sync_did_not_make_is_left_alone(memory, vault, split):
+    id_ = "a.md#1" if split else "a.md"
+    memory.add("Apples", id=id_)
+    report = memory.sync(vault, split=split)
+    assert (report.refused, report.problems[0].options) == (1, ("replace",))
+    (vault / "a.md").unlink()
+    memory.sync(vault)
+    assert memory.get(id_).version == 1
+    write_all(vault, {"a.md": "Acorns"})
+    memory.sync(vault, replace=True)
+    assert memory.get(id_).content == "Acorns"
+
+
+@pytest.mark.parametrize("leaves_a_mount_point", [False, True])
+def test_an_unplugged_folder_keeps_its_notes(memory, vault, tmp_path, leaves_a_mount_point):
+    memory.sync(vault)
+    vault.rename(tmp_path / "unplugged")
+    if leaves_a_mount_point:
+        vault.mkdir()
+    write_all(tmp_path / "other", {"a.md": "Anchovies"})
+    assert counts(memory.sync(tmp_path / "other")) == {"refused": 1}
+    assert stored(memory) == {"a.md": "Apples", "sub/b.md": "Bananas"}
+
+
+@both_databases
+def test_what_was_changed_in_tagwell_outlasts_the_file_s_changes(memory, vault):
+    write_all(vault, {"a.md": "Apples #red #old #sour"})
+    memory.sync(vault)
+    memory.add("Pears", id="pears")
+    memory.update("a.md", "Mine", properties=["by:me"], unset=["tags:sour"], supersedes=["pears"])
+    edited = memory.update("a.md", data={"n": 1})
+    (vault / "a.md").touch()
+    assert (memory.sync(vault).updated, memory.get("a.md")) == (0, edited)
+
+    write_all(vault, {"a.md": "Apricots #red #new #sour"})
+    [warning] = memory.sync(vault).problems
+    record = memory.get("a.md")
+    assert "edited in Tagwell" in warning.cause
+    assert (record.content[:8], record.supersedes, record.data) == ("Apricots", ["pears"], {"n": 1})
+    assert set(record.properties) == {"title:a", "tags:red", "tags:new", "by:me"}
+
+
+def test_text_that_was_edited_in_tagwell_outlasts_its_file(memory, vault):
+    memory.sync(vault)
+    memory.update("a.md", "Mine")
+    (vault / "a.md").unlink()
+    assert "is kept" in memory.sync(vault).problems[0].cause
+    assert (memory.sync(vault).problems, memory.get("a.md").content) == ([], "Mine")
+
+
+def test_records_from_an_archive_are_taken_over_with_their_edits(memory, vault, tmp_path):
+    memory.sync(vault)
+    memory.update("a.md", properties=["tags:mine"])
+    memory.export(tmp_path / "archive.jsonl")
+    restored = memory.store.namespace("restored")
+    restored.restore(tmp_path / "archive.jsonl")
+    write_all(vault, {"sub/b.md": "Bananas\nand more"})
+    assert counts(restored.sync(vault)) == {"updated": 1, "unchanged": 1}
+    assert "tags:mine" in restored.get("a.md").properties
+
+
+def test_a_folder_s_options_are_remembered_and_move_with_it(memory, vault, tmp_path):
+    write_all(vault, {"Private/diary.md": "Secret", "Drafts/d.md": "Draft"})
+    memory.sync(vault, exclude=["Private/"], split=True, properties={"from": "vault"})
+    assert counts(memory.sync(vault, exclude=["Drafts/"])) == {"deleted": 1, "unchanged": 2}
+    assert counts(memory.sync(vault)) == counts(memory.sync()) == {"unchanged": 2}
+    moved = vault.rename(tmp_path / "moved")
+    assert counts(memory.sync(moved)) == counts(memory.sync()) == {"unchanged": 2}
+    memory.sync(moved, reset=True)
+    assert stored(memory).keys() == {"a.md", "sub/b.md", "Private/diary.md", "Drafts/d.md"}
+
+
+def test_a_bare_sync_covers_each_folder_and_outlasts_a_missing_one(memory, vault, tmp_path):
+    with pytest.raises(InputError, match="mirrors no folder"):
+        memory.sync()
+    write_all(tmp_path / "other", {"c.md": "Cherries"})
+    memory.sync(vault)
+    memory.sync(tmp_path / "other")
+    shutil.rmtree(tmp_path / "other")
+    write_all(vault, {"d.md": "Dates"})
+    assert counts(memory.sync()) == {"added": 1, "unchanged": 2, "refused": 1}
+    memory.sync(tmp_path / "other", forget=True)
+    assert (counts(memory.sync()), len(stored(memory))) == ({"unchanged": 3}, 4)
+    with pytest.raises(InputError, match="name the one"):
+        memory.sync(split=True)
+
+
+def test_a_folder_that_an_earlier_release_synced(memory, vault):
+    memory.import_files(vault, root=vault, split=True)
+    memory.state("tagwell.files").clear()
+    memory.update("a.md#1", properties=["by:me"])
+    old = {key: [str(vault), "/", "stamp", [f"{key}#1"]] for key in ("a.md", "sub/b.md", "purged")}
+    memory.state("tagwell.sync").update(old)
+    assert "did not keep its options" in memory.sync().problems[0].cause
+    (vault / "sub/b.md").unlink()
+    assert counts(memory.sync(vault)) == {"deleted": 1, "unchanged": 1}
+    assert "by:me" in memory.get("a.md#1").properties
+    assert "purged" not in everything_in(memory).replace(str(vault), "")
+
+
+def test_obsidian_s_excluded_files_are_left_out(memory, vault):
+    settings = r'{"userIgnoreFilters": ["Private/", "/\\.draft\\.md$/"]}'
+    hidden = {"private/diary.md": "Secret", "sub/c.draft.md": "Draft"}
+    write_all(vault, {".obsidian/app.json": settings, "sub/Private/c.md": "Shown", **hidden})
+    memory.sync(vault)
+    assert stored(memory).keys() == {"a.md", "sub/b.md", "sub/Private/c.md"}
+
+
+@both_databases
+@pytest.mark.parametrize("split", [False, True])
+def test_a_purged_note_leaves_no_name_and_stays_purged(memory, vault, split):
+    write_all(vault, {"diagnosis.md": "Gout"})
+    memory.sync(vault, split=split)
+    memory.delete("diagnosis.md#1" if split else "diagnosis.md", purge=True)
+    assert "diagnosis" not in everything_in(memory)
+    assert memory.sync(vault, split=not split).skipped_by_reason == {"purged records": 1}
+    (vault / "diagnosis.md").rename(vault / "renamed.md")
+    assert memory.sync(vault).problems[0].options == ("restore_purged",)
+    assert "Gout" not in stored(memory).values()
+    assert "diagnosis" not in everything_in(memory)
+    assert memory.sync(vault, restore_purged=True).added == 1
+
+
+@both_databases
+@pytest.mark.parametrize("edit", ["", "\nand a new line"])
+@pytest.mark.parametrize("part", ["", "#1"])
+def test_a_renamed_note_keeps_its_date_its_history_and_its_properties(memory, vault, edit, part):
+    os.utime(vault / "a.md", (0, 1_500_000_000))
+    memory.sync(vault, split=bool(part))
+    memory.update(f"a.md{part}", properties=["by:me"])
+    (vault / "a.md").rename(vault / "sub/apples.md").write_text(f"Apples{edit}")
+    assert counts(memory.sync(vault)) == {"updated": 1, "unchanged": 1}
+    record = memory.get(f"sub/apples.md{part}")
+    assert record.written_at.timestamp() == 1_500_000_000
+    assert set(record.properties) == {"title:apples", "folder:sub", "by:me"}
+    assert memory.history(record.id)[0].properties == ["title:a"]
+    (vault / "sub/apples.md").rename(vault / "a.md")
+    memory.sync(vault)
+    assert memory.history(f"a.md{part}")[0].properties == ["title:a"]
+    assert stored(memory).keys() == {f"a.md{part}", f"sub/b.md{part}"}
+
+
+def test_a_new_note_does_not_inherit_from_a_deleted_one(memory, vault):
+    memory.sync(vault)
+    (vault / "a.md").rename(vault / "sub/a.md").write_text("Anchovies")
+    assert counts(memory.sync(vault)) == {"added": 1, "deleted": 1, "unchanged": 1}
+
+
+def test_links_to_folders_are_followed_once_and_never_around_an_exclusion(memory, vault, tmp_path):
+    write_all(tmp_path, {"shared/c.md": "Cherries", ".keys/k.md": "Key", "vault/Private/d.md": "D"})
+    links = {"ln": "shared", "ln2": "shared", "up": ".", "k": ".keys", "p": "vault/Private"}
+    for name, target in links.items():
+        (vault / name).symlink_to(tmp_path / target)
+    (tmp_path / "shared/back").symlink_to(vault)
+    memory.sync(vault, exclude=["Private/", "ln2"])
+    assert stored(memory).keys() == {"a.md", "sub/b.md", "ln/c.md"}
+    (tmp_path / "shared").rename(tmp_path / "unplugged")
+    assert memory.sync(vault).deleted == 0
+
+
+def test_folders_are_searched_and_filtered(memory, vault):
+    write_all(vault, {"Recipes/Indian/Dal.md": "Lentils"})
+    memory.sync(vault)
+    assert [hit.record.id for hit in memory.search("recipes")] == ["Recipes/Indian/Dal.md"]
+    for folder in "Recipes", "Recipes/Indian":
+        assert len(memory.timeline(where=[f"folder:{folder}"])) == 1
+
+
+def test_a_record_knows_whether_its_file_has_changed(memory, vault):
+    memory.sync(vault)
+    memory.add("Mine", id="mine")
+    os.utime(vault / "a.md", (0, 0))
+    assert memory.file_of("a.md") == (str(vault / "a.md"), "current")
+    write_all(vault, {"a.md": "Acorns"})
+    (vault / "sub/b.md").unlink()
+    assert [memory.file_of(id_).status for id_ in ("a.md", "sub/b.md")] == ["changed", "gone"]
+    assert memory.file_of("mine") is None

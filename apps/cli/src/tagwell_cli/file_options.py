@@ -65,9 +65,17 @@ class NoteOptions:
         bool, Option("--split", help="Split notes at headings and paragraphs into a thread.")
     ] = False
     part_size: Annotated[
-        int,
-        Option(metavar="N", min=1, max=1_000_000, help="The most characters in a part of a split."),
-    ] = 2000
+        int | None,
+        Option(
+            metavar="N", min=1, max=1_000_000, help="The most characters in a part; 2,000 if unset."
+        ),
+    ] = None
+    replace: Annotated[
+        bool, Option("--replace", help="Overwrite other records that have the same ids.")
+    ] = False
+    restore_purged: Annotated[
+        bool, Option("--restore-purged", help="Store records again that were purged.")
+    ] = False
 
     def checked(self) -> dict[str, Any]:
         """The options as keywords. A bad one is refused here, before a store is made."""
@@ -75,7 +83,8 @@ class NoteOptions:
             tagwell.read_files([], **vars(self))
         except tagwell.InputError as error:
             raise UsageError(str(error)) from None
-        return dict(vars(self))
+        # A flag that was left out must not turn off an option that sync remembers.
+        return {name: value or None for name, value in vars(self).items()}
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from tagwell_cli.problems import ProblemLog
 from tagwell_cli.progress import progress_bar
 
 COUNTS = ("added", "updated", "deleted", "unchanged", "refused", "skipped")
+IDS_SHOWN = 5
 
 
 def import_files(
@@ -63,7 +64,13 @@ def sync(
     common: Common,
     workers: Workers,
     note_options: NoteOptions,
-    folder: Annotated[str, Argument(metavar="FOLDER", help="A vault, or any folder of notes.")],
+    folder: Annotated[
+        str | None,
+        Argument(
+            metavar="FOLDER",
+            help="A vault, or any folder of notes; by default, each that was synced before.",
+        ),
+    ] = None,
     watch: Annotated[
         bool, Option("--watch", help="Keep running, and sync again after each change.")
     ] = False,
@@ -71,16 +78,27 @@ def sync(
     allow_empty: Annotated[
         bool, Option("--allow-empty", help="Delete the records even if the folder looks unmounted.")
     ] = False,
+    reset: Annotated[
+        bool, Option("--reset", help="Drop the options that are remembered for the folder.")
+    ] = False,
+    forget: Annotated[
+        bool, Option("--forget", help="Stop mirroring the folder. Its records stay.")
+    ] = False,
     properties: Properties = None,
     thread: Thread = None,
 ) -> None:
     """Make the store mirror a folder's notes and documents.
 
-    Follows edits, renames and deletions. A note's id is its path from FOLDER. Never writes to the
-    folder, and deletes only records that came from it.
+    Follows edits, renames and deletions, and remembers each folder's options. A note's id is its
+    path from FOLDER. Never writes to the folder, and changes only records that came from it.
     """
     options: dict[str, Any] = dict(note_options.checked(), properties=properties, thread=thread)
-    _check_before_creating_a_store([folder], options)
+    if forget:
+        with writing(common) as memory:
+            memory.sync(folder, forget=True, dry_run=dry_run)
+        terminal.note(f"{folder} {'would be' if dry_run else 'is'} forgotten; its records stay")
+        return
+    _check_before_creating_a_store([] if folder is None else [folder], options)
     log, rounds = ProblemLog(once_each=watch), 0
 
     def show_round(report: ImportReport) -> None:
@@ -91,12 +109,13 @@ def sync(
             terminal.flush()
         rounds += 1
 
-    with _untouched(common) if dry_run else writing(common, create=True) as memory:
+    with _untouched(common) if dry_run else writing(common, create=bool(folder)) as memory:
         with ExitStack() as stack:
             report = memory.sync(
                 folder,
                 dry_run=dry_run,
                 allow_empty=allow_empty,
+                reset=reset,
                 watch=watch and stack.enter_context(_until_stopped()),
                 on_sync=show_round if watch else None,
                 progress=None if watch else stack.enter_context(progress_bar("Syncing")),
@@ -166,4 +185,8 @@ def _show(report: ImportReport, common: Common) -> None:
     if report.namespaces:
         counts["namespaces"] = report.namespaces
         lines.append(terminal.plain(f"also written to namespaces: {', '.join(report.namespaces)}"))
+    if report.replaced and not common.json:
+        more = ", ..." * (len(report.replaced) > IDS_SHOWN)
+        names = ", ".join(report.replaced[:IDS_SHOWN])
+        lines.append(terminal.plain(f"replaced or deleted: {names}{more}"))
     terminal.show_each([counts], lambda _: lines, common.json)

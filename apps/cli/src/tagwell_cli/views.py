@@ -1,17 +1,24 @@
-"""How records, hits and tags read to a person. Each view gives lines that are safe to print."""
+"""How records and tags read to a person. Each view gives lines that are safe to print."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime, time
 from itertools import groupby
 from typing import Any
 
-from tagwell import DerivedTag, Hit, Interval, Page, Record, Snippet, TimelineEntry, Version
+from tagwell import DerivedTag, Hit, Interval, Page, Record, TimelineEntry, Version
 from tagwell_cli.terminal import note, plain, styled
 
 INDENT = "    "
 PREVIEW_LENGTH = 300
-PROPERTIES_SHOWN = 8
+# The characters that a heading spends on properties, and on any one of them or on a title.
+PROPERTIES_WIDTH, LONGEST_NAME = 80, 60
+WORD = re.compile(r"\w{3,}")
+# Who said it and where it stands matter more than what else is known of a record.
+FIRST_LABELS = ("speaker", "page", "section")
+# What a note's title and path say already.
+NOTE_LABELS = ("title", "folder")
 # The ends of an interval that is open on one side.
 EARLIEST, LATEST = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 
@@ -21,7 +28,7 @@ def iso(when: datetime) -> str:
 
 
 def moment(when: datetime) -> str:
-    """ISO 8601 in UTC, as short as it can be."""
+    """ISO 8601, as short as it can be."""
     return when.date().isoformat() if when.time() == time() else iso(when)
 
 
@@ -30,14 +37,14 @@ def span(interval: Interval) -> str:
     return f"{start} onwards" if interval.end == LATEST else f"{start} up to {moment(interval.end)}"
 
 
-def heading(record: Record, *details: str, in_full: bool = False) -> str:
-    properties = record.properties
-    if not in_full and len(properties) > PROPERTIES_SHOWN + 1:
-        # Importers put a part's page or section last.
-        more = f"(+{len(properties) - PROPERTIES_SHOWN} more)"
-        properties = [*properties[: PROPERTIES_SHOWN - 2], more, *properties[-2:]]
-    facts = [moment(record.written_at.replace(microsecond=0)), *properties]
-    if record.thread is not None:
+def heading(
+    record: Record, *details: str, in_full: bool = False, title: str | None = None, query: str = ""
+) -> str:
+    """A record's first line. With a `title`, it is a note's, whose path is shown elsewhere."""
+    written = record.written_at.replace(microsecond=0)
+    facts = [written.date().isoformat() if title else moment(written)]
+    facts += record.properties if in_full else _few_properties(record, query, is_note=bool(title))
+    if record.thread is not None and not (title and record.id.startswith(record.thread)):
         facts.append(f"in {record.thread}")
     if record.supersedes:
         facts.append(f"supersedes {', '.join(record.supersedes)}")
@@ -46,7 +53,8 @@ def heading(record: Record, *details: str, in_full: bool = False) -> str:
     if record.expires_at:
         verb = "expires" if record.expires_at > datetime.now(UTC) else "expired"
         facts.append(f"{verb} {moment(record.expires_at)}")
-    return f"{styled(record.id, 'name')}  {styled('  '.join([*facts, *details]), 'faint')}"
+    name = _cut(title) if title else record.id
+    return f"{styled(name, 'name')}  {styled('  '.join([*facts, *details]), 'faint')}"
 
 
 def whole(record: Record) -> list[str]:
@@ -67,22 +75,9 @@ def neighbours(records: Iterable[Record]) -> list[str]:
 
 
 def hit(found: Hit) -> Iterator[str]:
-    snippet = found.snippet
-    details = [f"score {found.score:.3g}"]
-    if not found.matched:
-        details.append("from context only")
-    elif words := dict.fromkeys(snippet.text[start:end] for start, end in snippet.marks):
-        details.append(f"matched {', '.join(words)}")
-    yield heading(found.record, *details)
-    yield from neighbours(found.before)
-    yield INDENT + _marked(snippet)
-    if found.dates:
-        yield INDENT + styled("; ".join(map(str, found.dates)), "faint")
-    yield from neighbours(found.after)
-    for part in found.explanation:
-        plugin = part.plugin and f"({part.plugin} {part.plugin_version})"
-        cause = " ".join(filter(None, [part.signal, part.tag, plugin]))
-        yield INDENT + styled(f"{part.score:+7.3f}  {cause}", "faint")
+    from tagwell_cli.hits import _lines
+
+    return _lines(found, "", None, [])
 
 
 def entry(listed: TimelineEntry) -> list[str]:
@@ -149,11 +144,35 @@ def _body(record: Record) -> list[str]:
     return lines
 
 
-def _marked(snippet: Snippet) -> str:
-    text = snippet.text.replace("\r", " ").replace("\n", " ")
-    pieces, done = [], 0
-    for start, end in sorted(snippet.marks):
-        if start >= done:
-            pieces += [plain(text[done:start]), styled(text[start:end], "match")]
-            done = end
-    return "".join([*pieces, plain(text[done:])])
+def _few_properties(record: Record, query: str, *, is_note: bool) -> list[str]:
+    """Those that fit on a line, in their own order. Ones that the query names are chosen first."""
+    asked = {word.removesuffix("s") for word in WORD.findall(query.casefold())}
+
+    def rank(text: str) -> tuple[bool, bool]:
+        label, _, value = text.partition(":")
+        words = {word.removesuffix("s") for word in WORD.findall(value.casefold())}
+        return label not in FIRST_LABELS, words.isdisjoint(asked)
+
+    candidates = _worth_showing(record.properties) if is_note else record.properties
+    chosen, room = set(), PROPERTIES_WIDTH
+    for text in sorted(candidates, key=rank):
+        if (width := len(_cut(text)) + 2) <= room:
+            chosen.add(text)
+            room -= width
+    shown = [_cut(text) for text in candidates if text in chosen]
+    more = len(candidates) - len(shown)
+    return [*shown, f"(+{more} more)"] if more and not is_note else shown
+
+
+def _worth_showing(properties: list[str]) -> list[str]:
+    """A note's properties, less its addresses, its markup, and values that it gives twice."""
+    by_value: dict[str, str] = {}
+    for text in properties:
+        label, _, value = text.partition(":")
+        if label not in NOTE_LABELS and "://" not in value and "[[" not in value:
+            by_value.setdefault(text if value.isdecimal() else value.casefold(), text)
+    return list(by_value.values())
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= LONGEST_NAME else f"{text[: LONGEST_NAME - 3]}..."

@@ -184,6 +184,8 @@ class Importer:
 
     suffixes: ClassVar[Sequence[str]] = ()
     """It gets files with these suffixes, such as `.srt`, if no importer recognises them."""
+    exclusive: ClassVar[bool] = True
+    """If False, notes, documents and other exports are still read in a folder that it `claims`."""
 
     def __init__(self, options: ImportOptions, when: Callable[[str], Interval]) -> None:
         self.options, self.when = options, when

@@ -7,7 +7,6 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 from tagwell import (
@@ -21,13 +20,15 @@ from tagwell import (
     Skipped,
 )
 from tagwell_importers.documents.base import DocumentImporter
-from tagwell_importers.items import Archive, DocumentDrafts, Homed
+from tagwell_importers.items import Archive, DocumentDrafts, Homed, RowDraft
 from tagwell_importers.reading import Reader
-from tagwell_importers.settings import expand
-from tagwell_importers.sources.walk import Named, locate
-from tagwell_importers.storing import Import, Progress, Reporter
-from tagwell_importers.sync import Sync
-from tagwell_importers.watching import changes, persistently
+from tagwell_importers.reporting import Progress, Reporter
+from tagwell_importers.sources.walk import Named, Unread, locate
+from tagwell_importers.storing import Import
+from tagwell_importers.syncing.folders import Sync
+from tagwell_importers.syncing.watching import changes, persistently
+
+SHARED_ID = "an earlier file of this import has the same id"
 
 
 def read_files(
@@ -46,8 +47,12 @@ def read_files(
                     raise InputError(f"{item.file.label} is an archive, which can only be imported")
                 if isinstance(item, DocumentDrafts):
                     yield from item.drafts
-                else:
-                    yield item.draft if isinstance(item, Homed) else item
+                elif isinstance(item, RowDraft | Homed):
+                    if isinstance(item, RowDraft) and item.repeats == "an earlier file":
+                        yield Problem(item.file.label, SHARED_ID, item.line, refused=False)
+                    yield item.draft
+                elif not isinstance(item, Unread):
+                    yield item
 
     return items()
 
@@ -63,8 +68,8 @@ def import_files(
     on_problem: Callable[[Problem], None] | None,
     **workers: Any,
 ) -> ImportReport:
-    reader = Reader(options, memory.when)
-    reporter = Reporter(reader, progress, on_problem)
+    reporter = Reporter(progress, on_problem)
+    reader = reporter.reader = Reader(options, memory.when)
     with ExitStack() as stack:
         located = locate(paths, name, reader.settings.encoding, stack)
         Import(memory, reader, reporter, all_namespaces, workers).run(reader.read(located))
@@ -73,32 +78,33 @@ def import_files(
 
 def sync(
     memory: Memory,
-    folder: str | os.PathLike[str],
+    folder: str | os.PathLike[str] | None,
     options: ImportOptions,
     *,
     dry_run: bool,
     allow_empty: bool,
+    reset: bool,
+    forget: bool,
     watch: bool | threading.Event,
     on_sync: Callable[[ImportReport], None] | None,
     progress: Progress | None,
     on_problem: Callable[[Problem], None] | None,
     **workers: Any,
 ) -> ImportReport:
-    path = Path(expand(folder))
     importers = Reader(options, memory.when).importers
     if options.get("root") is not None:
         raise InputError("sync names notes by their path from the folder, so it takes no root")
     if importers.forced and not isinstance(importers.forced, DocumentImporter):
         raise InputError(f"sync reads notes and documents; use import for {options['format']}")
 
+    name = None if folder is None else os.fspath(folder)
+    job = Sync(memory, name, options, dry_run, allow_empty, reset, workers)
+    if forget:
+        job.forget()
+        return ImportReport()
+
     def once() -> ImportReport:
-        if not os.fspath(folder) or not path.is_dir():
-            cause = "is not a folder" if path.is_file() else "does not exist, or is not mounted"
-            raise InputError(f"{os.fspath(folder)!r} {cause}; nothing was changed")
-        reader = Reader(options, memory.when)
-        reporter = Reporter(reader, progress, on_problem)
-        mirror = Sync(memory, path, reader, reporter, options)
-        mirror.run(dry_run=dry_run, allow_empty=allow_empty, workers=workers)
+        job.run(reporter := Reporter(progress, on_problem))
         report = reporter.finish()
         if on_sync:
             on_sync(report)
@@ -106,12 +112,12 @@ def sync(
 
     def warn(cause: str) -> None:
         if on_problem:
-            on_problem(Problem(str(path), cause, refused=False))
+            on_problem(Problem(name or "sync", cause, refused=False))
 
     report = once()
     if watch:
         stop = watch if isinstance(watch, threading.Event) else threading.Event()
         suffixes = [s for s, by in importers.by_suffix.items() if isinstance(by, DocumentImporter)]
-        for _ in changes(path.resolve(), suffixes, stop):
+        for _ in changes(job.paths(), suffixes, stop):
             report = persistently(once, stop, warn) or report
     return report

@@ -8,26 +8,32 @@ from typing import Any
 from xxhash import xxh3_64_digest, xxh3_128_hexdigest
 
 KEY_BYTES, COUNT_BYTES = 6, 4
-ONCE = (1).to_bytes(COUNT_BYTES)
 EPOCH, MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 
 
 class Tally:
-    """Counts how often each id has come, in ten bytes an id where a dict would take a hundred."""
+    """A number for each id, in ten bytes an id where a dict would take a hundred."""
 
     def __init__(self) -> None:
         self._buckets: defaultdict[int, bytearray] = defaultdict(bytearray)
 
-    def add(self, name: str) -> int:
+    def swap(self, name: str, number: int) -> int:
+        """Give `name` this number. Returns the one that it had, or 0."""
         digest = xxh3_64_digest(name.encode(errors="surrogatepass"))
         bucket, key = self._buckets[digest[0] << 5 | digest[1] >> 3], digest[-KEY_BYTES:]
         if (place := bucket.find(key)) < 0:
-            bucket += key + ONCE
-            return 1
+            bucket += key + number.to_bytes(COUNT_BYTES)
+            return 0
         counter = slice(place + KEY_BYTES, place + KEY_BYTES + COUNT_BYTES)
-        count = int.from_bytes(bucket[counter]) + 1
-        bucket[counter] = count.to_bytes(COUNT_BYTES)
-        return count
+        before = int.from_bytes(bucket[counter])
+        bucket[counter] = number.to_bytes(COUNT_BYTES)
+        return before
+
+    def add(self, name: str) -> int:
+        """Count `name` once more, and return its count."""
+        if before := self.swap(name, 1):
+            self.swap(name, before + 1)
+        return before + 1
 
 
 def id_from(fields: Mapping[str, Any], tally: Tally) -> str:

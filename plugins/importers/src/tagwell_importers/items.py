@@ -2,11 +2,12 @@
 
 import json
 from codecs import BOM_UTF8
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tagwell import Draft, Problem, Skipped
 from tagwell_importers.documents.base import Document
 from tagwell_importers.sources.files import File
+from tagwell_importers.sources.walk import Unread
 
 ARCHIVE_KEY = "tagwell_archive"
 ARCHIVE_MARK = b'"tagwell_checksums":"crc32","namespaces":['
@@ -28,9 +29,20 @@ class Homed(NamedTuple):
 class DocumentDrafts(NamedTuple):
     document: Document
     drafts: list[Draft]
+    file: File
 
 
-Item = Draft | Homed | DocumentDrafts | Archive | Skipped | Problem
+class RowDraft(NamedTuple):
+    """A row of a table. Its id, such as 1, may well belong to another table's row too."""
+
+    draft: Draft
+    file: File
+    line: int
+    repeats: Literal["this file", "an earlier file"] | None
+    """Where in this import its id has come before."""
+
+
+Item = Draft | Homed | RowDraft | DocumentDrafts | Archive | Skipped | Unread | Problem
 
 
 def is_archive(file: File) -> bool:

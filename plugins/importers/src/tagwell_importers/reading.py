@@ -16,20 +16,21 @@ from tagwell import (
 )
 from tagwell_importers.documents.base import DocumentImporter
 from tagwell_importers.identity import Tally, id_from
-from tagwell_importers.items import Archive, DocumentDrafts, Homed, Item, is_archive
+from tagwell_importers.items import Archive, DocumentDrafts, Homed, Item, RowDraft, is_archive
 from tagwell_importers.problems import Unreadable, Unsupported, not_text
 from tagwell_importers.registry import Importers
 from tagwell_importers.roles import spelling
 from tagwell_importers.rows.importers import RowImporter
 from tagwell_importers.settings import Settings
 from tagwell_importers.sources.files import Directory, DiskFile, File
-from tagwell_importers.sources.walk import Walk
-from tagwell_importers.sources.zips import DAMAGE, is_zip, open_zip
+from tagwell_importers.sources.walk import Unread, Walk
+from tagwell_importers.sources.zips import DAMAGE, Zip, ZipFolder, is_zip, open_zip
 from tagwell_importers.standard import StandardImporter
 from tagwell_importers.times import TimeReader
 
 REPEATED_ID = "its id came earlier in this import, so it replaces that record as a new version"
 NO_RECORDS = "it holds no records"
+EXPORT_FILES = "other files of an export"
 
 
 class Reader:
@@ -37,7 +38,12 @@ class Reader:
         self.settings = Settings(options)
         self.importers = Importers(options, self.settings, when)
         self._times = TimeReader(when, self.settings)
-        self._ids = Tally()
+        self.on_zip: Callable[[Zip], None] = lambda _: None
+        """Is shown each zip before its files are read."""
+        self._repeats = Tally()
+        """How often each row without an id has come."""
+        self._file_by_id = Tally()
+        """For each id, the number of the last file that had it."""
         self._files_read: set[tuple[int, int, str]] = set()
         self._files_chosen = 0
         self._without_records: dict[Importer, str | None] = {}
@@ -83,7 +89,8 @@ class Reader:
         except Unsupported as error:
             yield Problem(file.label, str(error), refused=named)
         except InputError as error:
-            yield Problem(file.label, str(error), getattr(error, "line", 0))
+            line, columns = getattr(error, "line", 0), getattr(error, "columns", ())
+            yield Problem(file.label, str(error), line, columns=columns)
         except TagwellError:
             raise
         except UnicodeError:
@@ -103,12 +110,13 @@ class Reader:
     def document(self, importer: DocumentImporter, file: File, id_: str | None) -> Iterator[Item]:
         """A document is stored whole or not at all. `id_` overrides the id that it would have."""
         document = importer.document(file, id_)
-        if self._ids.add(document.id) > 1:
+        is_copy = isinstance(file.folder, ZipFolder) and file.folder.zip.is_copy
+        if self._file_by_id.swap(document.id, self._files_chosen or 1) and not is_copy:
             raise Unreadable(f"an earlier file or row of this import has the id {document.id!r}")
         drafts = [self._draft(record) for record in document.records]
         for cause in document.warnings if drafts else [NO_RECORDS]:
             yield Problem(file.label, cause, refused=False)
-        yield DocumentDrafts(document, drafts)
+        yield DocumentDrafts(document, drafts, file)
 
     def _walk(self, folder: Directory) -> Walk:
         walk = Walk(folder, self.settings.exclude, self.importers.claimant)
@@ -128,10 +136,11 @@ class Reader:
             if self._files_chosen > chosen or refused:
                 continue
             if claimant:
-                yield Skipped("other files of an export")
+                yield Skipped(EXPORT_FILES)
+                yield Unread(EXPORT_FILES, [file.label])
             else:
                 walk.passed_over["of no known format"].append(path)
-        yield from walk.problems()
+        yield from walk.report()
         if named and self._files_chosen == chosen_before:
             yield Problem(walk.top.label, "it holds no file of a known format")
 
@@ -144,11 +153,12 @@ class Reader:
             yield Archive(file)
             return
         if claimant:
-            importer = claimant if claimant.recognizes(file) else None
+            importer = self.importers.within_export(claimant, file)
         else:
             importer = self.importers.recognizing(file)
         if not importer and (is_zip(file) or file.suffix == ".zip"):
             with open_zip(file) as folder:
+                self.on_zip(folder.zip)
                 # Progress counts its members in its place.
                 self._bytes_done -= file.size or 0
                 self._bytes_total = self._bytes_total and self._bytes_total - (file.size or 0)
@@ -194,16 +204,22 @@ class Reader:
                 cause = f"item {array_item}: {error}" if array_item else str(error)
                 yield Problem(file.label, cause, line)
                 continue
-            if is_rows and has_id and self._ids.add(fields["id"]) > 1:
+            if not is_rows:
+                yield Homed(draft, home) if home else draft
+            elif not (before := has_id and self._file_by_id.swap(fields["id"], self._files_chosen)):
+                yield RowDraft(draft, file, line, None)
+            elif before == self._files_chosen:
                 yield Problem(file.label, REPEATED_ID, line, refused=False)
-            yield Homed(draft, home) if home else draft
+                yield RowDraft(draft, file, line, "this file")
+            else:
+                yield RowDraft(draft, file, line, "an earlier file")
         if empty and is_rows:
             yield Problem(file.label, NO_RECORDS, refused=False)
         elif empty:
             self._without_records[importer] = first_file
 
     def _normalized(self, record: Mapping[str, Any]) -> dict[str, Any]:
-        """Any importer's record, with its times in UTC and its properties as a list."""
+        """Any importer's record, with a zone for its times and its properties as a list."""
         fields = {key: value for key, value in record.items() if value is not None}
         for key in fields.keys() & ("written_at", "expires_at"):
             if isinstance(time := fields[key], datetime):
@@ -221,7 +237,7 @@ class Reader:
         if settings.thread is not None:
             fields.setdefault("thread", settings.thread)
         if "id" not in fields:
-            fields["id"] = id_from(fields, self._ids)
+            fields["id"] = id_from(fields, self._repeats)
         return Draft.of(fields)
 
     def _last_problems(self) -> Iterator[Problem]:

@@ -5,6 +5,7 @@ from functools import cache
 from importlib.metadata import entry_points
 
 from tagwell import Importer, ImportOptions, InputError, Interval, PluginError
+from tagwell_importers.documents.html import Html
 from tagwell_importers.problems import Unreadable, not_text
 from tagwell_importers.rows.importers import RowImporter
 from tagwell_importers.settings import Settings
@@ -67,6 +68,16 @@ class Importers:
             # Whoever maps columns wants the rows as they are, whichever product wrote them.
             candidates = [each for each in candidates if isinstance(each, StandardImporter)]
         return next((importer for importer in candidates if importer.recognizes(file)), None)
+
+    def within_export(self, claimant: Importer, file: File) -> Importer | None:
+        """The importer for a file in a folder that `claimant` has claimed."""
+        if claimant.recognizes(file):
+            return claimant
+        if self.forced or claimant.exclusive:
+            return None
+        importer = self.recognizing(file) or self.by_suffix.get(file.suffix)
+        # Tables and web pages are the export's own account details and its copy for browsers.
+        return None if isinstance(importer, RowImporter | Html) else importer
 
     def fallback(self, file: File, *, named: bool) -> Importer | None:
         """The importer for a file that none recognises. One that the user `named` must have one."""

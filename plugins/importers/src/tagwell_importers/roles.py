@@ -36,7 +36,7 @@ class Roles:
         ignored: Sequence[str],
         extra: str | None,
     ) -> None:
-        self.extra = extra
+        self.mapped, self.kept, self.ignored, self.extra = mapped, kept, ignored, extra
         self.named = [*mapped, *((c, "keep") for c in kept), *((c, "ignore") for c in ignored)]
         self.content_column = next((c for c, role in mapped if role == "content"), "content")
         self.maps_fields = bool(mapped)

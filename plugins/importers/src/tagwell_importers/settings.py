@@ -16,6 +16,9 @@ class Settings:
     def __init__(self, options: ImportOptions) -> None:
         if unknown := options.keys() - ImportOptions.__annotations__.keys():
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        for name in "split", "create_namespaces", "replace", "restore_purged":
+            if not isinstance(given := options.get(name), bool | None):
+                raise InputError(f"{name} must be True or False, not {given!r}")
         self.format = options.get("format")
         self.encoding = _encoding(options.get("encoding") or "utf-8")
         self.delimiter = _delimiter(options.get("delimiter"))
@@ -24,6 +27,8 @@ class Settings:
         self.timezone = _zone(options.get("timezone"))
         self.split = bool(options.get("split"))
         self.create_namespaces = bool(options.get("create_namespaces"))
+        self.replace = bool(options.get("replace"))
+        self.restore_purged = bool(options.get("restore_purged"))
         self.part_size = PART_SIZE if (size := options.get("part_size")) is None else size
         self.root = None if (root := options.get("root")) is None else Path(expand(root)).resolve()
         self.exclude = _several(options.get("exclude"))

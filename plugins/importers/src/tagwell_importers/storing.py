@@ -1,73 +1,23 @@
-"""Writing what a `Reader` reads to a memory, and counting what became of it."""
+"""Writing what a `Reader` reads to a memory."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
-from tagwell import (
-    Draft,
-    Imported,
-    ImportReport,
-    InputError,
-    Memory,
-    NotFoundError,
-    Problem,
-    Record,
-    Skipped,
-)
-from tagwell_importers.items import Archive, DocumentDrafts, Homed, Item
+from tagwell import Draft, InputError, Memory, Problem
+from tagwell_importers.guard import Guard, Stored
+from tagwell_importers.items import Archive, DocumentDrafts, Homed, Item, RowDraft
+from tagwell_importers.origins import FILES_SCOPE, Fingerprints, Origin, fingerprint, printable
 from tagwell_importers.reading import Reader
-from tagwell_importers.sources.files import File
+from tagwell_importers.reporting import Reporter
+from tagwell_importers.sources.files import DiskFile, File
+from tagwell_importers.sources.zips import Zip
 
-Progress = Callable[[int, int | None, int], None]
-PROBLEMS_KEPT = 1000
-RECORDS_BETWEEN_UPDATES = 200
+ZIPS_SCOPE = "tagwell.zips"
 # Parts that were deleted by hand leave gaps, so look for more than the first.
 PARTS_PROBED = 3
-
-
-class Reporter:
-    """Fills in the report, and keeps the caller informed."""
-
-    def __init__(
-        self,
-        reader: Reader,
-        progress: Progress | None,
-        on_problem: Callable[[Problem], None] | None,
-    ) -> None:
-        self.report = ImportReport()
-        self._reader, self._progress, self._on_problem = reader, progress, on_problem
-        self._records = self._next_update = 0
-
-    def note(self, item: Problem | Skipped) -> None:
-        report = self.report
-        if isinstance(item, Skipped):
-            report.skipped += item.entries
-            so_far = report.skipped_by_reason.get(item.reason, 0)
-            report.skipped_by_reason[item.reason] = so_far + item.entries
-            return
-        report.refused += item.refused
-        if len(report.problems) < PROBLEMS_KEPT:
-            report.problems.append(item)
-        if self._on_problem:
-            self._on_problem(item)
-
-    def advance(self, records: int) -> None:
-        self._records += records
-        if self._progress and self._records >= self._next_update:
-            self._next_update = self._records + RECORDS_BETWEEN_UPDATES
-            self._progress(*self._reader.progress, self._records)
-
-    def add(self, counts: Imported) -> None:
-        self.report.added += counts.added
-        self.report.updated += counts.updated
-        self.report.deleted += counts.deleted
-        self.report.unchanged += counts.unchanged
-
-    def finish(self) -> ImportReport:
-        self._next_update = 0
-        self.advance(0)
-        return self.report
 
 
 class Import:
@@ -82,12 +32,15 @@ class Import:
         self._memory, self._reader, self._reporter = memory, reader, reporter
         self._all_namespaces, self._workers = all_namespaces, workers
         self._homes: dict[str, int] | None = None
-        self._documents: list[tuple[str, int | None]] = []
-        """Each document's id, and its number of parts if it is not one whole record."""
+        self._guards: dict[str, Guard] = {}
+        self._overlapping: File | None = None
+        """The latest file that repeats an id of an earlier file."""
+        self._zips = Fingerprints(memory, ZIPS_SCOPE)
+        reader.on_zip = self._recognize_zip
 
     def run(self, items: Iterable[Item]) -> None:
         # A run of ordinary files is one stream, so that small files share batches and processes.
-        for home, group in groupby(self._storable(items), self._destination):
+        for (home, _), group in groupby(self._storable(items), self._destination):
             if home is None:
                 for archive in group:
                     self._restore(archive.file)
@@ -97,32 +50,42 @@ class Import:
                 memory = memory.store.namespace(home)
                 if home not in self._reporter.report.namespaces:
                     self._reporter.report.namespaces.append(home)
-            drafts = (item.draft if type(item) is Homed else item for item in group)
-            self._reporter.add(memory.ingest(drafts, **self._workers))
-        if stale := list(self._stale_ids()):
-            self._reporter.report.deleted += self._memory.delete(stale)
+            if home not in self._guards:
+                self._guards[home] = Guard(memory, self._reader.settings, self._reporter)
+            self._reporter.add(memory.ingest(self._guards[home].admit(group), **self._workers))
+        for guard in self._guards.values():
+            guard.finish()
+            if guard.documents:
+                self._finish_documents(guard.documents)
 
     def _storable(self, items: Iterable[Item]) -> Iterator[Any]:
         for item in items:
-            if isinstance(item, Draft | Homed | Archive):
+            if isinstance(item, RowDraft | Draft | Homed | Archive):
                 self._reporter.advance(not isinstance(item, Archive))
                 yield item
             elif isinstance(item, DocumentDrafts):
-                is_whole = item.drafts and not item.document.is_split
-                self._documents.append((item.document.id, None if is_whole else len(item.drafts)))
                 self._reporter.advance(len(item.drafts))
-                yield from with_earliest_time(self._memory, item)
+                yield item
             else:
                 self._reporter.note(item)
 
-    def _destination(self, item: Draft | Homed | Archive) -> str | None:
-        """The namespace to write to, or None for an archive."""
-        if type(item) is Homed and self._all_namespaces:
+    def _destination(self, item: Item) -> tuple[str | None, File | None]:
+        """The namespace to write to, or None for an archive; and what starts a new stream.
+
+        The rows of earlier files must be stored before one with the same id can be judged.
+        """
+        home: str | None = self._memory.namespace
+        if type(item) is RowDraft:
+            if item.repeats == "an earlier file":
+                self._overlapping = item.file
+        elif type(item) is Archive:
+            home = None
+        elif type(item) is Homed and self._all_namespaces:
             if self._homes is None:
                 self._homes = self._memory.namespaces()
             if item.namespace in self._homes or self._reader.settings.create_namespaces:
-                return item.namespace
-        return None if type(item) is Archive else self._memory.namespace
+                home = item.namespace
+        return home, self._overlapping
 
     def _restore(self, file: File) -> None:
         settings = self._reader.settings
@@ -146,16 +109,46 @@ class Import:
             rest = "; the files after it were not read" if self._reader.has_more_files else ""
             raise InputError(f"{where}{error}{rest}") from None
         self._reporter.add(counts)
+        self._reporter.report.archives.append(file.label)
 
-    def _stale_ids(self) -> Iterator[str]:
+    def _recognize_zip(self, zip_: Zip) -> None:
+        """A copy of an earlier zip takes its place, so that the notes in it keep their ids."""
+        members = [fingerprint(path, checksum) for path, checksum in zip_.checksums()]
+        shared = Counter(path for member in members for path in self._zips.holders(member))
+        own = printable(zip_.location)
+        copies = [path for path, count in shared.most_common() if 2 * count >= len(members)]
+        if copies:
+            is_known = own in copies or (zip_.is_identified and self._zips.has(own))
+            zip_.location = Path(own if is_known else copies[0])
+            zip_.is_identified = zip_.is_copy = True
+        self._zips.add(printable(zip_.location), members)
+
+    def _finish_documents(self, documents: dict[str, Stored]) -> None:
+        if stale := list(self._stale_ids(documents)):
+            self._reporter.report.deleted += self._memory.delete(stale)
+            self._reporter.note_replaced(stale)
+        origins = {}
+        for document in documents.values():
+            if isinstance(document.file, DiskFile):
+                origins |= dict.fromkeys(document.ids, Origin.of(document.file).to_json())
+            else:
+                stale += document.ids
+        state = self._memory.state(FILES_SCOPE)
+        state.discard(stale)
+        state.update(origins)
+        self._zips.save()
+
+    def _stale_ids(self, documents: dict[str, Stored]) -> Iterator[str]:
         """What an earlier import made of each document, and this one did not."""
+        # Its number of parts, or None if it is one whole record.
+        counts = {id_: None if ids == [id_] else len(ids) for id_, (ids, _) in documents.items()}
         probes = {
             id_: [f"{id_}#{(parts or 0) + step}" for step in range(1, PARTS_PROBED + 1)]
             + [id_] * (parts is not None)
-            for id_, parts in self._documents
+            for id_, parts in counts.items()
         }
         present = self._memory.existing(each for ids in probes.values() for each in ids)
-        for id_, parts in self._documents:
+        for id_, parts in counts.items():
             if id_ in present:
                 yield id_
             if parts is not None or present.intersection(probes[id_]):
@@ -175,21 +168,3 @@ def parts_in_thread(memory: Memory, id_: str) -> Iterator[int]:
         name, _, number = entry.record.id.rpartition("#")
         if name == id_ and number.isdecimal():
             yield int(number)
-
-
-def with_earliest_time(memory: Memory, read: DocumentDrafts) -> list[Draft]:
-    """A file's time moves with each edit, copy and checkout, so a record keeps the earliest."""
-    document, drafts = read
-    if document.has_own_time or not drafts or not (file_time := drafts[0].written_at):
-        return drafts
-    stored = stored_record(memory, drafts[0].id or "")
-    if not stored or stored.written_at >= file_time:
-        return drafts
-    return [Draft.of({**record, "written_at": stored.written_at}) for record in document.records]
-
-
-def stored_record(memory: Memory, id_: str) -> Record | None:
-    try:
-        return memory.get(id_)
-    except NotFoundError:
-        return None

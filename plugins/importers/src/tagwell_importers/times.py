@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable
-from datetime import UTC, date, datetime, time, timedelta
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from functools import lru_cache
 
@@ -21,7 +22,10 @@ YAML_TIME = re.compile(
     re.ASCII,
 )
 YEAR_LAST = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?![\d/.-])", re.ASCII)
-NAMED_ZONE = re.compile(r":\d\d.*(?:Z\b|\b[A-Z]{1,4}T\b|\bUTC|[+-]\d|\w/\w)")
+NAMED_ZONE = re.compile(r"(?::\d\d|\d ?[apAP][mM]).*(?:Z\b|\b[A-Z]{1,4}T\b|\bUTC|[+-]\d|\w/\w)")
+ZONE_AT_END = re.compile(
+    r" ?(?:(?:GMT|UTC)? ?[+-]\d\d?:?(?:\d\d)?|\b[A-Z]{1,4}T|\b\w+/\w+)(?: \([^()]*\))?$"
+)
 DAY = timedelta(days=1)
 
 
@@ -69,18 +73,22 @@ class TimeReader:
         return self._in_words(text)
 
     def place(self, moment: datetime) -> datetime:
-        """The moment in UTC. One without a zone is in the import's, or else the profile's."""
-        if moment.tzinfo is UTC:
-            return moment
-        if moment.tzinfo is None and self._settings.timezone is None:
-            return self._in_profile_zone(moment)
+        """The moment with its offset. One without is in the import's zone, or else the profile's.
+
+        UTC says nothing of the writer's clock, so it too gives way to the import's zone.
+        """
+        zone = self._settings.timezone
         try:
-            return moment.replace(tzinfo=moment.tzinfo or self._settings.timezone).astimezone(UTC)
+            if moment.tzinfo is None and zone is None:
+                return _at_offset(moment, self._in_profile_zone(moment))
+            if moment.tzinfo is None:
+                return _at_offset(moment, moment.replace(tzinfo=zone))
+            return moment.astimezone(zone) if zone and moment.tzinfo is UTC else moment
         except OverflowError:
             raise InputError(f"{moment.isoformat()} is outside the years 1 to 9999") from None
 
     def on_the_clock(self, moment: datetime) -> datetime:
-        """The reverse of `place`: a moment in UTC as local time."""
+        """A moment as local time, in the import's zone or else the profile's."""
         zone = self._settings.timezone
         return moment.astimezone(zone) if zone else self._on_profile_clock(moment)
 
@@ -95,7 +103,8 @@ class TimeReader:
     def _read_number(self, number: Decimal) -> datetime:
         digits = str(int(number))
         if len(digits) in UNIX_UNITS:
-            return EPOCH + timedelta(microseconds=int(number * Decimal(UNIX_UNITS[len(digits)])))
+            microseconds = int(number * Decimal(UNIX_UNITS[len(digits)]))
+            return self.place(EPOCH + timedelta(microseconds=microseconds))
         if len(digits) in (4, 8, 14) and number == int(number):
             return self._in_words(f"{digits[:8]}T{digits[8:]}".removesuffix("T"))
         raise InputError(
@@ -117,10 +126,14 @@ class TimeReader:
             raise InputError(f"{error}; or give its pattern with --time-format") from None
         if interval.relative:
             raise InputError(f"{quoted(text)} depends on the day of the import; give a whole date")
-        if self._settings.timezone is None or NAMED_ZONE.search(text):
-            return interval.start
-        # The profile placed it in its own zone. Go back to the time on the clock.
-        return self.place(self._on_profile_clock(interval.start))
+        if not NAMED_ZONE.search(text):
+            # The profile placed it in its own zone. Go back to the time on the clock.
+            return self.place(self._on_profile_clock(interval.start))
+        # Its offset is how far it lies from the same time without the zone.
+        with suppress(InputError, ValueError):
+            if (bare := ZONE_AT_END.sub("", text)) != text:
+                return _at_offset(self._on_profile_clock(self._when(bare).start), interval.start)
+        return interval.start
 
     def _on_profile_clock(self, moment: datetime) -> datetime:
         # The second round corrects a first guess that lay across a change of the clocks.
@@ -128,6 +141,12 @@ class TimeReader:
         for _ in range(2):
             naive += moment - self._in_profile_zone(naive)
         return naive
+
+
+def _at_offset(clock: datetime, moment: datetime) -> datetime:
+    """`moment`, at the offset at which a clock shows the naive time `clock`."""
+    offset = clock.replace(tzinfo=UTC) - moment
+    return clock.replace(tzinfo=timezone(offset) if offset else UTC)
 
 
 def _iso(text: str) -> datetime | None:

@@ -43,10 +43,12 @@ class FileOperations(Operations):
 
     def sync(
         self,
-        folder: str | os.PathLike[str],
+        folder: str | os.PathLike[str] | None = None,
         *,
         dry_run: bool = False,
         allow_empty: bool = False,
+        reset: bool = False,
+        forget: bool = False,
         watch: bool | threading.Event = False,
         on_sync: Callable[[ImportReport], None] | None = None,
         jobs: int | None = 1,
@@ -55,25 +57,31 @@ class FileOperations(Operations):
         on_problem: Callable[[Problem], None] | None = None,
         **options: Unpack[ImportOptions],
     ) -> ImportReport:
-        """Mirror a folder's notes and documents. Only records that came from it are deleted.
+        """Mirror a folder's notes and documents. Only records that came from it are changed.
 
         Args:
-            folder: It is never written to. A note's id is its path from here.
+            folder: It is never written to. A note's id is its path from here. By default, every
+                folder that was synced before.
             dry_run: Only count what would change.
             allow_empty: Delete the records even if the folder looks unmounted.
+            reset: Drop the options that are remembered for the folder.
+            forget: Only stop mirroring the folder. Its records stay.
             watch: Sync again after each change, for ever, or until this event is set.
             on_sync: Is given the report of each round.
             jobs: As for `import_files`.
             dask: As for `import_files`.
             progress: As for `import_files`.
             on_problem: As for `import_files`.
-            options: How to read the files, and which to `exclude`; see `ImportOptions`.
+            options: How to read the files, and which to `exclude`; see `ImportOptions`. They are
+                remembered for the folder. Patterns to exclude add up, and `exclude=[]` drops them.
         """
         from tagwell_engine.files import implementation
 
         how = {"jobs": jobs, "dask": dask, "progress": progress, "on_problem": on_problem}
         mode = {"dry_run": dry_run, "allow_empty": allow_empty, "watch": watch, "on_sync": on_sync}
-        return implementation().sync(self, folder, options, **mode, **how)
+        return implementation().sync(
+            self, folder, options, reset=reset, forget=forget, **mode, **how
+        )
 
     def file_of(self, id: str) -> NoteFile | None:
         """The file that a record was imported or synced from, and whether it has changed since.

@@ -1,17 +1,18 @@
 """A file that becomes one record, or a thread of parts."""
 
-import os
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple, cast
 
 from xxhash import xxh3_64_hexdigest
 
-from tagwell import InputError, Problem, Source, limits
+from tagwell import InputError, Problem, Source, install_advice, limits
 from tagwell_importers.documents.splitting import Part
+from tagwell_importers.origins import printable
 from tagwell_importers.problems import Unsupported
 from tagwell_importers.sources.files import File
 from tagwell_importers.standard import StandardImporter
@@ -20,6 +21,7 @@ from tagwell_importers.standard import StandardImporter
 ID_LENGTH = limits.NAME_LENGTH - 12
 # Leaves room for a part's section, and for the properties that the user gives every record.
 MOST_PROPERTIES = limits.PROPERTIES_PER_RECORD - 1
+COLOUR_CODE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~])?")
 
 
 @dataclass
@@ -37,9 +39,10 @@ class Parsed:
 class Document(NamedTuple):
     id: str
     records: list[dict[str, Any]]
-    is_split: bool
     has_own_time: bool
     """False if its time is only the file's."""
+    is_named_by_path: bool
+    """Whether its id is a full path, which no other file can have."""
     warnings: list[str]
 
 
@@ -54,8 +57,11 @@ class DocumentImporter(StandardImporter):
         yield from document.records
 
     def document(self, file: File, given_id: str | None) -> Document:
+        """`given_id` is the path from a synced folder."""
         parsed = self.parse(file, has_id=given_id is not None)
-        properties = list(dict.fromkeys(parsed.properties))
+        folders = PurePosixPath(given_id or "").parents[-2::-1]
+        in_folders = self.derived("folder", map(str, folders)) if given_id else []
+        properties = list(dict.fromkeys([*parsed.properties, *in_folders]))
         most = MOST_PROPERTIES - len(self.settings.properties)
         if len(properties) > most:
             parsed.warnings.append(f"only its first {most:,} properties are kept")
@@ -63,12 +69,14 @@ class DocumentImporter(StandardImporter):
         body = parsed.body if isinstance(parsed.body, str) else list(parsed.body)
         id_ = given_id or fields.get("id") or self._id_of(file, parsed, body)
         has_own_time = "written_at" in fields
+        by_path = file.is_identified and not (given_id or fields.get("id") or self.settings.root)
         if file.modified:
             fields.setdefault("written_at", file.modified.replace(microsecond=0))
         records: list[dict[str, Any]]
         if isinstance(body, str):
             records = [{**fields, "id": id_, "content": body.rstrip().lstrip("\n")}]
-            return Document(id_, records * bool(body.strip()), False, has_own_time, parsed.warnings)
+            records *= bool(body.strip())
+            return Document(id_, records, has_own_time, by_path, parsed.warnings)
         records = [
             {
                 **fields,
@@ -79,7 +87,7 @@ class DocumentImporter(StandardImporter):
             }
             for number, part in enumerate(body, 1)
         ]
-        return Document(id_, records, True, has_own_time, parsed.warnings)
+        return Document(id_, records, has_own_time, by_path, parsed.warnings)
 
     def derived(self, label: str, values: Iterable[str]) -> list[str]:
         """Properties that Tagwell works out, unless the user leaves that label out."""
@@ -89,7 +97,8 @@ class DocumentImporter(StandardImporter):
         if given == ["ignore"] or (not given and roles.extra == "ignore"):
             return []
         room = limits.PROPERTY_LENGTH - len(label) - 1
-        return [f"{label}:{text[:room]}" for value in values if (text := value.strip())]
+        texts = (without_colours(value).strip() for value in values)
+        return [f"{label}:{text[:room]}" for text in texts if text]
 
     def _id_of(self, file: File, parsed: Parsed, body: str | list[Part]) -> str:
         """The full path, so that the same file is known from any folder, and no other is."""
@@ -104,7 +113,7 @@ class DocumentImporter(StandardImporter):
 
 
 def id_from_path(path: str) -> str:
-    name = _printable(path)
+    name = printable(path)
     if len(name) > ID_LENGTH:
         return f"{xxh3_64_hexdigest(name.encode())}...{name[20 - ID_LENGTH :]}"
     return name
@@ -112,7 +121,12 @@ def id_from_path(path: str) -> str:
 
 def stem_of(file: File) -> str:
     """The file's name as a title. macOS stores accents apart from their letters."""
-    return unicodedata.normalize("NFC", _printable(Path(file.name).stem))
+    return unicodedata.normalize("NFC", printable(Path(file.name).stem))
+
+
+def without_colours(text: str) -> str:
+    """Text that was pasted from a terminal, without its escape sequences."""
+    return COLOUR_CODE.sub("", text)
 
 
 def read_whole(file: File) -> bytes:
@@ -129,11 +143,4 @@ def needs_extra(kind: str) -> Iterator[None]:
     try:
         yield
     except ImportError:
-        raise Unsupported(
-            f"reading {kind} needs Tagwell's 'documents' extra: "
-            "in Tagwell's folder, run pip install '.[documents]'"
-        ) from None
-
-
-def _printable(name: str) -> str:
-    return os.fsencode(name).decode(errors="backslashreplace")
+        raise Unsupported(f"{kind} needs a library; {install_advice('documents')}") from None

@@ -2,12 +2,11 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import date, time
 from typing import Any, NamedTuple
 
-from tagwell import InputError, limits
-from tagwell_importers.rows.values import TOO_DEEP
+from tagwell import InputError, check_yaml
 
 LONGEST, MOST_VALUES, MOST_DOTS = 256 * 1024, 100_000, 1000
 OPENING = re.compile(r"\s*+(---|\+\+\+)[ \t]*(?=\n)")
@@ -120,56 +119,30 @@ def _yaml(source: str) -> Entries:
         lambda entry: re.sub(r"#[^\s#,\]'\"]+", hide, entry[0]), NOT_YAML.sub(hide, source)
     )
     try:
-        events = yaml.parse(source, yaml.CBaseLoader)
-        first = next((event for event in events if isinstance(event, yaml.NodeEvent)), None)
-        value = first and _Builder(events, hidden).build(first, 1)
-        list(events)
+        check_yaml(source, MOST_VALUES)
+        value = _value_of(yaml.compose(source, yaml.CBaseLoader), hidden)
     except yaml.YAMLError as error:
         raise _Invalid(f"not valid YAML: {getattr(error, 'problem', None) or error}") from None
     return list(value) if isinstance(value, tuple) else []
 
 
-class _Builder:
-    """Builds values from YAML's events, within limits that count each alias in full."""
+def _value_of(node: Any, hidden: list[str]) -> Any:
+    if node is None:
+        return None
+    if node.id == "scalar":
+        return None if node.value in ("~", "null") else _revealed(node.value, hidden)
+    if node.id == "sequence":
+        return [_value_of(item, hidden) for item in node.value]
+    pairs = tuple((_value_of(key, hidden), _value_of(item, hidden)) for key, item in node.value)
+    if not all(isinstance(key, str) for key, _ in pairs):
+        raise _Invalid("not valid YAML: a key is not text")
+    return pairs
 
-    def __init__(self, events: Iterator[Any], hidden: list[str]) -> None:
-        self._events, self._hidden = events, hidden
-        self._anchors: dict[str, tuple[Any, int]] = {}
-        self._count = 0
 
-    def build(self, event: Any, depth: int) -> Any:
-        import yaml
+def _revealed(text: str, hidden: list[str]) -> str:
+    def original(found: re.Match[str]) -> str:
+        number = int(found[1][:9])
+        return hidden[number] if number < len(hidden) else found[0]
 
-        if depth > limits.NESTING_DEPTH:
-            raise InputError(TOO_DEEP)
-        before = self._count
-        value: Any
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
-                raise _Invalid(f"not valid YAML: there is no anchor for *{event.anchor}")
-            value, size = self._anchors[event.anchor or ""]
-        elif isinstance(event, yaml.ScalarEvent):
-            value, size = self._revealed(event.value), 1 + len(event.value) // 100
-            value = None if value in ("~", "null") else value
-        else:
-            value, size = [], 1
-            while not isinstance(inner := next(self._events), yaml.CollectionEndEvent):
-                value.append(self.build(inner, depth + 1))
-            if isinstance(event, yaml.MappingStartEvent):
-                if not all(isinstance(key, str) for key in value[::2]):
-                    raise _Invalid("not valid YAML: a key is not text")
-                value = tuple(zip(value[::2], value[1::2], strict=True))
-        self._count += size
-        if self._count > MOST_VALUES:
-            raise InputError(f"more than the limit of {MOST_VALUES:,} values, counting aliases")
-        if event.anchor:
-            self._anchors[event.anchor] = value, self._count - before
-        return value
-
-    def _revealed(self, text: str) -> str:
-        def original(found: re.Match[str]) -> str:
-            number = int(found[1][:9])
-            return self._hidden[number] if number < len(self._hidden) else found[0]
-
-        # Twice, since a hidden tag may hold a hidden link: #[[two words]].
-        return PLACEHOLDER.sub(original, PLACEHOLDER.sub(original, text))
+    # Twice, since a hidden tag may hold a hidden link: #[[two words]].
+    return PLACEHOLDER.sub(original, PLACEHOLDER.sub(original, text))

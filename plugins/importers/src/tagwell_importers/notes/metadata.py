@@ -2,11 +2,12 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import Any, Literal
 
 from tagwell import Draft, InputError, limits
+from tagwell_importers.documents.base import without_colours
 from tagwell_importers.notes import markup
 from tagwell_importers.notes.front_matter import Entries
 from tagwell_importers.problems import quoted
@@ -149,7 +150,7 @@ class Metadata:
             return text
         moment = self._time(text)
         if ":" in text:
-            return moment.isoformat(timespec="seconds").replace("+00:00", "Z")
+            return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
         day = self._times.on_the_clock(moment).date()
         if is_end:
             with suppress(InputError):
@@ -172,7 +173,7 @@ class Metadata:
                     items.append(text.removeprefix("#") if label == "tags" else text)
                 for item in items:
                     for name in label, *also:
-                        self._append(key, f"{name}:{item}")
+                        self._append(key, f"{name}:{without_colours(item)}")
         except InputError as error:
             self.warnings.append(f"{quoted(key)} is left out: {error}")
 

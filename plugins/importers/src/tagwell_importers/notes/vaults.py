@@ -2,12 +2,17 @@
 
 import json
 import re
+import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from tagwell_importers.sources.files import Directory
+from tagwell import InputError
+from tagwell_importers.patterns import bounded_pattern
+from tagwell_importers.problems import quoted
+from tagwell_importers.sources.files import Directory, DiskFolder
 
 EDN_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+")|;.*')
 EDN_HIDDEN = re.compile(r":hidden\s+\[([^\]]*)\]")
@@ -26,10 +31,19 @@ class Vault:
     """How daily notes are named, such as `DD-MM-YYYY`."""
     journal_title: str | None = None
     """How links name a Logseq journal, such as `MMM Do, YYYY`."""
+    root: Path = Path()
+    excluded: tuple[re.Pattern[str], ...] = ()
+    """Obsidian's "Excluded files", as patterns for a path from `root`."""
 
-    def internal_names(self, folder: Directory) -> set[str]:
-        names = {path.name for path in self.internal if path.parent == folder.location}
-        return names | {"node_modules"}
+    def is_internal(self, folder: Directory, name: str) -> bool:
+        return name == "node_modules" or folder.location / name in self.internal
+
+    def excludes(self, folder: Directory, name: str) -> bool:
+        """The name of a subfolder ends in a slash."""
+        if not self.excluded or not folder.location.is_relative_to(self.root):
+            return False
+        path = "/".join([*folder.location.relative_to(self.root).parts, name])
+        return any(each.search(unicodedata.normalize("NFC", path)) for each in self.excluded)
 
 
 def vault_of(folder: Directory | None) -> Vault | None:
@@ -51,7 +65,29 @@ def _obsidian(folder: Directory) -> Vault | None:
     if daily_template := _setting(folder, ".obsidian/daily-notes.json", "template"):
         templates.append(f"{daily_template.removesuffix('.md')}.md")
     daily_format = _setting(folder, ".obsidian/daily-notes.json", "format")
-    return Vault(False, _paths(folder, templates), daily_format or None)
+    filters = _value(folder, ".obsidian/app.json", "userIgnoreFilters")
+    given = [each for each in filters if isinstance(each, str)] if type(filters) is list else []
+    excluded = tuple(_filter(folder, each.strip()) for each in given if each.strip())
+    internal = _paths(folder, templates)
+    return Vault(False, internal, daily_format or None, root=folder.location, excluded=excluded)
+
+
+def _filter(folder: Directory, text: str) -> re.Pattern[str]:
+    """Obsidian takes /this/ as a regular expression, and anything else as the start of a path."""
+    text = unicodedata.normalize("NFC", text)
+    if not (len(text) > 2 and text[0] == text[-1] == "/"):
+        return re.compile(f"^{re.escape(text)}", re.IGNORECASE)
+    if isinstance(folder, DiskFolder):
+        with suppress(re.error):
+            return re.compile(text[1:-1], re.IGNORECASE)
+    # A zip may be a stranger's upload, so its patterns must be quick to match.
+    if not (pattern := bounded_pattern(text[1:-1], re.IGNORECASE)):
+        # To read the vault without it would store what the user has excluded.
+        raise InputError(
+            f"{folder.label} excludes {quoted(text)}, which is invalid or too intricate; "
+            "simplify it in Obsidian's settings, under Excluded files"
+        )
+    return pattern
 
 
 def _logseq(folder: Directory) -> Vault | None:
@@ -82,9 +118,12 @@ def _text(folder: Directory, path: str) -> str:
         return ""
 
 
-def _setting(folder: Directory, path: str, key: str) -> str:
+def _value(folder: Directory, path: str, key: str) -> Any:
     try:
-        value: Any = json.loads(_text(folder, path))[key]
+        return json.loads(_text(folder, path))[key]
     except (ValueError, LookupError, TypeError, RecursionError):
-        return ""
-    return value if isinstance(value, str) else ""
+        return None
+
+
+def _setting(folder: Directory, path: str, key: str) -> str:
+    return value if isinstance(value := _value(folder, path, key), str) else ""

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import Any, cast
 
 from tagwell import ImportOptions, InputError, Interval, Problem, Source, limits
-from tagwell_importers.problems import Unreadable, quoted
+from tagwell_importers.problems import BadColumns, quoted
 from tagwell_importers.roles import FIELDS, spelling
 from tagwell_importers.rows.columns import Columns
 from tagwell_importers.rows.json_rows import json_rows
@@ -49,11 +49,11 @@ class RowImporter(StandardImporter):
                 continue
             try:
                 if isinstance(plan := self._plan(row.names), str):
-                    raise InputError(plan)
+                    raise BadColumns(plan, row.names)
                 fields = plan.fields(row.values, read_time)
             except InputError as error:
                 cause = f"item {row.item}: {error}" if row.item else str(error)
-                yield Problem(file.label, cause, row.line)
+                yield Problem(file.label, cause, row.line, columns=getattr(error, "columns", ()))
                 continue
             if self.trims_names:
                 fields |= {key: fields[key].strip() for key in fields.keys() & ("id", "thread")}
@@ -93,7 +93,8 @@ class RowImporter(StandardImporter):
                 purpose = f"map to {role}" if role in FIELDS else role
                 hint = f"; did you mean {quoted(present[similar[0]])}?" if similar else ""
                 others = f", only {', '.join(map(quoted, list(present.values())[:20]))}"
-                raise Unreadable(f"there is no column {column!r} to {purpose}{hint or others}")
+                cause = f"there is no column {column!r} to {purpose}{hint or others}"
+                raise BadColumns(cause, list(present.values()))
 
     def _column_names(self, file: File) -> Iterator[Sequence[str]]:
         return (row.names for row in self._scan(file))
@@ -121,7 +122,7 @@ class Json(RowImporter):
 
     def rows(self, file: File) -> Iterator[Row | Problem]:
         roles = self.settings.roles
-        fast = not roles.named and self.settings.time_format is None
+        fast = not roles.named and not (self.settings.time_format or self.settings.timezone)
         for row in json_rows(Text(file), fast=fast):
             if not isinstance(row, RawRow) or (
                 roles.content_column in row.names and not roles.parents
@@ -157,7 +158,7 @@ class Csv(RowImporter):
                 self.columns_seen |= {spelling(c) for c, _ in self.settings.roles.named}
                 raise no_header(text.head, self.settings)
         elif isinstance(refusal := self._plan(header.names), str):
-            raise Unreadable(refusal, header.line)
+            raise BadColumns(refusal, header.names, header.line)
         else:
             yield from Table(text, header).rows()
 

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from tagwell import Problem, limits
-from tagwell_importers.problems import Unreadable, quoted
+from tagwell_importers.problems import BadColumns, Unreadable, quoted
 from tagwell_importers.rows.text import Text, undecoded
 from tagwell_importers.rows.values import RawRow
 from tagwell_importers.settings import Settings
@@ -57,9 +57,10 @@ def no_header(head: str, settings: Settings) -> Unreadable:
     lines = head.split("\n")[:LINES_BEFORE_HEADER]
     widest = max((_names(lines[n:], each)[0] for n in range(5) for each in DELIMITERS), key=len)
     found = ", ".join(map(quoted, widest[:20]))
-    return Unreadable(
+    return BadColumns(
         f"no header row has a column {settings.roles.content_column!r} (found {found}); "
         "name the column that holds the text with --map content=COLUMN",
+        widest,
         1,
     )
 

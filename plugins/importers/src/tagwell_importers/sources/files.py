@@ -11,6 +11,8 @@ from typing import IO, Literal
 
 HEAD_BYTES = 64 * 1024
 BOM = "\ufeff"
+# Office marks its lock files with ~$, and macOS zips its metadata as __MACOSX.
+HIDDEN = (".", "~$", "__MACOSX")
 
 Kind = Literal["file", "folder", "a link to a folder", "not a regular file"]
 
@@ -32,6 +34,8 @@ class File:
         self.name, self.label, self.folder, self.modified = name, label, folder, modified
         self.encoding, self.size = encoding, size
         self.suffix = os.path.splitext(name)[1].lower()  # noqa: PTH122
+        self.is_identified = False
+        """Whether `location` means this file alone. Two uploads may well have the same name."""
         self._opener = opener
         self._head: bytes | None = None
         self._head_text: str | None = None
@@ -121,8 +125,9 @@ class DiskFile(File):
             folder.encoding,
             folder=folder,
             size=self.stat.st_size,
-            modified=datetime.fromtimestamp(self.stat.st_mtime, UTC),
+            modified=datetime.fromtimestamp(self.stat.st_mtime, UTC).astimezone(),
         )
+        self.is_identified = True
 
     @property
     def location(self) -> Path:

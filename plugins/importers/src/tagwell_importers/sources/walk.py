@@ -10,15 +10,13 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from tagwell import Importer, InputError, Problem
-from tagwell_importers.notes.vaults import vault_of
+from tagwell_importers.notes.vaults import Vault, vault_of
+from tagwell_importers.problems import listed
 from tagwell_importers.settings import expand
-from tagwell_importers.sources.files import Directory, DiskFile, DiskFolder, File, Kind
+from tagwell_importers.sources.files import HIDDEN, Directory, DiskFile, DiskFolder, File, Kind
 from tagwell_importers.sources.streams import Stream
 
 Named = str | os.PathLike[str] | IO[bytes]
-NAMES_SHOWN = 5
-# Office marks its lock files with ~$, and macOS zips its metadata as __MACOSX.
-HIDDEN = (".", "~$", "__MACOSX")
 
 
 class Found(NamedTuple):
@@ -27,6 +25,13 @@ class Found(NamedTuple):
     """From the folder that is walked."""
     claimant: Importer | None
     """The importer whose export holds the file."""
+
+
+class Unread(NamedTuple):
+    """Files that were passed over for one reason."""
+
+    reason: str
+    paths: list[str]
 
 
 def locate(
@@ -75,33 +80,35 @@ class Walk:
         self.unreadable: dict[str, Problem] = {}
         self.passed_over: defaultdict[str, list[str]] = defaultdict(list)
         self._excluded = _matcher(exclude)
+        self._trees = [top.location]
+        """Where the folder, and each link that was followed, really lie."""
         self.files = list(self._files(claimant))
 
-    def problems(self) -> Iterator[Problem]:
+    def report(self, quiet: Sequence[str] = ()) -> Iterator[Problem | Unread]:
+        """What was not read. Files that were passed over for a `quiet` reason get no warning."""
         yield from self.unreadable.values()
         for reason, paths in self.passed_over.items():
-            more = f" and {len(paths) - NAMES_SHOWN:,} more" if len(paths) > NAMES_SHOWN else ""
-            cause = f"skipped as {reason}: {', '.join(paths[:NAMES_SHOWN])}{more}"
-            yield Problem(self.top.label, cause, refused=False)
+            yield Unread(reason, paths)
+            if reason not in quiet:
+                cause = f"skipped as {reason}: {listed(paths, len(paths))}"
+                yield Problem(self.top.label, cause, refused=False)
 
     def _files(self, claimant_of: Callable[[Directory], Importer | None]) -> Iterator[Found]:
         pending: list[tuple[Directory, str, Importer | None]] = [(self.top, "", None)]
         while pending:
             folder, prefix, claimant = pending.pop()
             try:
-                entries = folder.entries()
+                entries, vault = folder.entries(), vault_of(folder)
             except OSError as error:
                 self.unreadable[prefix] = Problem(folder.label, f"cannot read it: {error.strerror}")
                 continue
             claimant = claimant or claimant_of(folder)
-            vault = vault_of(folder)
-            internal = vault.internal_names(folder) if vault else set()
             subfolders = []
             for name, kind in entries.items():
                 path = prefix + name
-                if reason := self._reason_to_skip(name, path, kind, internal):
+                if reason := self._reason_to_skip(folder, path, kind, vault):
                     self.passed_over[reason].append(path)
-                elif kind == "folder":
+                elif kind != "file":
                     subfolders.append((folder.subfolder(name), f"{path}/", claimant))
                 elif file := folder.file(name):
                     yield Found(file, path, claimant)
@@ -109,14 +116,28 @@ class Walk:
                     self.unreadable[path] = Problem(f"{self.top.label}/{path}", "cannot read it")
             pending += reversed(subfolders)
 
-    def _reason_to_skip(self, name: str, path: str, kind: Kind, internal: set[str]) -> str | None:
+    def _reason_to_skip(
+        self, folder: Directory, path: str, kind: Kind, vault: Vault | None
+    ) -> str | None:
+        name, slash = path.rpartition("/")[2], "/" * (kind in ("folder", "a link to a folder"))
         if name.startswith(HIDDEN):
             return "hidden"
-        if self._excluded(f"{path}/" if kind == "folder" else path):
+        if self._excluded(path + slash) or (vault and vault.excludes(folder, name + slash)):
             return "excluded"
-        if name in internal:
+        if vault and vault.is_internal(folder, name):
             return "the vault's own files"
+        if kind == "a link to a folder":
+            return self._follow((folder.location / name).resolve())
         return None if kind in ("file", "folder") else kind
+
+    def _follow(self, target: Path) -> str | None:
+        """Why a link is not followed. It must not lead in a circle, or around an exclusion."""
+        if target.name.startswith(HIDDEN):
+            return "a link to a hidden folder"
+        if any(target.is_relative_to(tree) or tree.is_relative_to(target) for tree in self._trees):
+            return "a link that leads back to the same folders"
+        self._trees.append(target)
+        return None
 
 
 def _matcher(patterns: Sequence[str]) -> Callable[[str], bool]:

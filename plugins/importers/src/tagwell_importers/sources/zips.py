@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from tagwell import InputError, limits
-from tagwell_importers.sources.files import Directory, File, Kind
+from tagwell_importers.sources.files import HIDDEN, Directory, File, Kind
 from tagwell_importers.sources.streams import Replay
 
 EXPANDED_BYTES = 32 << 30
@@ -53,6 +53,9 @@ class Allowance:
 class Zip:
     def __init__(self, file: File, archive: zipfile.ZipFile, allowance: Allowance) -> None:
         self.file, self.archive, self.allowance = file, archive, allowance
+        self.location = file.location or Path()
+        """What its files are named after. A copy of an earlier zip is given that one's."""
+        self.is_identified, self.is_copy = file.is_identified, False
         self.depth: int = file.folder.zip.depth + 1 if isinstance(file.folder, ZipFolder) else 1
         self.members: dict[PurePosixPath, zipfile.ZipInfo] = {}
         self.tree: defaultdict[PurePosixPath, dict[str, Kind]] = defaultdict(dict)
@@ -66,6 +69,12 @@ class Zip:
                 for folder in path.parents[:-1]:
                     self.tree[folder.parent][folder.name] = "folder"
 
+    def checksums(self) -> Iterator[tuple[str, int]]:
+        """Each file's path and CRC. Hidden and empty files are alike in unrelated zips."""
+        for path, member in self.members.items():
+            if member.file_size and not any(part.startswith(HIDDEN) for part in path.parts):
+                yield str(path), member.CRC
+
 
 class ZipFolder(Directory):
     def __init__(self, zip_: Zip, path: PurePosixPath, parent: Directory | None) -> None:
@@ -75,7 +84,7 @@ class ZipFolder(Directory):
 
     @property
     def location(self) -> Path:
-        return (self.zip.file.location or Path()) / self._path
+        return self.zip.location / self._path
 
     @property
     def parent(self) -> Directory | None:
@@ -96,7 +105,7 @@ class ZipFolder(Directory):
         modified = None
         with suppress(ValueError):
             modified = datetime(*member.date_time, tzinfo=UTC)
-        return File(
+        file = File(
             path,
             f"{self.label}/{path}",
             lambda: self.zip.archive.open(member),
@@ -105,6 +114,8 @@ class ZipFolder(Directory):
             size=member.file_size,
             modified=modified,
         )
+        file.is_identified = self.zip.is_identified
+        return file
 
     def subfolder(self, name: str) -> "ZipFolder":
         return ZipFolder(self.zip, self._path / name, self)

@@ -1,7 +1,8 @@
 """Waiting for changes to a folder, through watchfiles."""
 
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from tagwell import ImportReport, InputError, StoreError
@@ -12,24 +13,28 @@ CHECK_MS = 500
 RETRY_SECONDS = 2
 
 
-def changes(folder: Path, suffixes: Collection[str], stop: threading.Event) -> Iterator[None]:
-    """Yields once as soon as the folder is watched, and again whenever it may have changed."""
+def changes(
+    folders: Sequence[Path], suffixes: Collection[str], stop: threading.Event
+) -> Iterator[None]:
+    """Yields once as soon as the folders are watched, and again whenever one may have changed."""
     from watchfiles import Change, watch
 
     def matters(change: Change, name: str) -> bool:
         path = Path(name)
-        if ".git" in path.parts[len(folder.parts) :]:
+        inside = (path.relative_to(each) for each in folders if path.is_relative_to(each))
+        if any(".git" in each.parts for each in inside):
             return False
         # Folders may have been moved or deleted. The store itself may lie in the folder.
         is_folder = change != Change.modified and not path.is_file()
-        return is_folder or path.suffix.lower() in suffixes
+        is_setting = path.parts[-2:] == (".obsidian", "app.json")
+        return is_folder or is_setting or path.suffix.lower() in suffixes
 
     while not stop.is_set():
-        if (watched := _identity(folder)) is None:
+        if not (watched := _identities(folders)):
             stop.wait(CHECK_MS / 1000)
             continue
         batches = watch(
-            folder,
+            *watched,
             watch_filter=matters,
             step=QUIET_MS,
             rust_timeout=CHECK_MS,
@@ -40,7 +45,8 @@ def changes(folder: Path, suffixes: Collection[str], stop: threading.Event) -> I
         try:
             for number, batch in enumerate(batches):
                 # A folder that was replaced or mounted again must be watched anew.
-                replaced = _identity(folder) != watched or (Change.deleted, str(folder)) in batch
+                deleted = any((Change.deleted, str(folder)) in batch for folder in watched)
+                replaced = deleted or _identities(folders) != watched
                 if batch or number == 0 or replaced:
                     yield
                 if replaced:
@@ -48,8 +54,9 @@ def changes(folder: Path, suffixes: Collection[str], stop: threading.Event) -> I
         except FileNotFoundError:
             continue
         except OSError as error:
-            advice = "set WATCHFILES_FORCE_POLLING=1 to poll it instead"
-            raise InputError(f"cannot watch {folder}: {error}; {advice}") from None
+            names = ", ".join(map(str, watched))
+            advice = "set WATCHFILES_FORCE_POLLING=1 to poll instead"
+            raise InputError(f"cannot watch {names}: {error}; {advice}") from None
 
 
 def persistently(
@@ -69,9 +76,11 @@ def persistently(
                 return None
 
 
-def _identity(folder: Path) -> tuple[int, int] | None:
-    try:
-        status = folder.stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
+def _identities(folders: Sequence[Path]) -> dict[Path, tuple[int, int]]:
+    """The device and inode of each folder that exists."""
+    found = {}
+    for folder in folders:
+        with suppress(OSError):
+            status = folder.stat()
+            found[folder] = status.st_dev, status.st_ino
+    return found

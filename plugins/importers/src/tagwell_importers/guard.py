@@ -1,0 +1,228 @@
+"""What an import must not do unasked: undo a purge, or overwrite other data that shares its ids."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from tagwell import Draft, Memory, Problem, Record
+from tagwell_importers.documents.base import Document
+from tagwell_importers.items import DocumentDrafts, Homed, RowDraft
+from tagwell_importers.origins import FILES_SCOPE, Fingerprints, fingerprint, printable
+from tagwell_importers.problems import NAMES_SHOWN, listed, quoted
+from tagwell_importers.reporting import Reporter
+from tagwell_importers.resemblance import resembles
+from tagwell_importers.settings import Settings
+from tagwell_importers.sources.files import DiskFile, File
+
+TABLES_SCOPE = "tagwell.tables"
+BATCH_RECORDS, BATCH_CHARACTERS = 1000, 1 << 20
+# Later rows of a table are judged as if nothing were known of their origin.
+ROWS_REMEMBERED = 100_000
+# How many parts a document may have had when it was stored with other options.
+PARTS_PROBED = 64
+UNKNOWN_TABLE = ""
+
+
+class Stored(NamedTuple):
+    """A document that was let through."""
+
+    ids: list[str]
+    file: File
+
+
+@dataclass
+class _Table:
+    """A file of rows, as far as it has been read."""
+
+    file: File
+    fingerprints: list[bytes] = field(default_factory=list)
+    votes: Counter[str] = field(default_factory=Counter)
+    """By earlier table: its records that resemble the row with their id, less those that do not."""
+    identical: list[bytes] = field(default_factory=list)
+    """The fingerprints of unchanged rows, whose votes are counted only if they are needed."""
+    refused: dict[str, None] = field(default_factory=dict)
+
+    @property
+    def path(self) -> str | None:
+        return printable(self.file.location) if isinstance(self.file, DiskFile) else None
+
+
+class Guard:
+    """Stands between an import and one namespace."""
+
+    def __init__(self, memory: Memory, settings: Settings, reporter: Reporter) -> None:
+        self._memory, self._settings, self._reporter = memory, settings, reporter
+        self._tables = Fingerprints(memory, TABLES_SCOPE)
+        self._table: _Table | None = None
+        self._purged: list[str] = []
+        self._purged_count = 0
+        self.documents: dict[str, Stored] = {}
+
+    def admit(self, items: Iterable[Draft | Homed | RowDraft | DocumentDrafts]) -> Iterator[Draft]:
+        """The drafts that may be stored. The others are reported."""
+        batch: list[Draft] = []
+        repeats: set[int] = set()
+        size = 0
+        for item in items:
+            file = item.file if type(item) is RowDraft else None
+            is_full = len(batch) >= BATCH_RECORDS or size >= BATCH_CHARACTERS
+            if is_full or type(item) is DocumentDrafts or file is not self._file:
+                yield from self._batch(batch, repeats)
+                batch, repeats, size = [], set(), 0
+                self._turn_to(file)
+            if isinstance(item, DocumentDrafts):
+                yield from self._document(item)
+                continue
+            if type(item) is RowDraft and item.repeats == "this file":
+                repeats.add(len(batch))
+            batch.append(item if isinstance(item, Draft) else item.draft)
+            size += len(batch[-1].content)
+        yield from self._batch(batch, repeats)
+
+    def finish(self) -> None:
+        self._turn_to(None)
+        self._tables.save()
+        if self._purged_count:
+            self._reporter.note_purged("import", self._purged, self._purged_count)
+
+    @property
+    def _file(self) -> File | None:
+        return self._table and self._table.file
+
+    def _turn_to(self, file: File | None) -> None:
+        if file is self._file:
+            return
+        if (table := self._table) and table.path and table.fingerprints:
+            self._tables.add(table.path, table.fingerprints)
+        if table and table.refused:
+            count = len(table.refused)
+            names = listed([quoted(each) for each in list(table.refused)[:NAMES_SHOWN]], count)
+            cause = (
+                f"its rows would replace other records that have the same ids: {names}; "
+                "keep both with --ignore id or another namespace, or overwrite them with --replace"
+            )
+            self._reporter.note(Problem(table.file.label, cause))
+            self._reporter.report.refused += count - 1
+        self._table = _Table(file) if file else None
+
+    def _batch(self, drafts: list[Draft], repeats: set[int]) -> list[Draft]:
+        """`repeats` are the places of rows that follow one of the same id in their file."""
+        if not drafts:
+            return drafts
+        ids = [draft.id or "" for draft in drafts]
+        stored = self._memory.get_many(ids)
+        barred = self._purged_among([id_ for id_ in ids if id_ not in stored])
+        self._note_purged([id_ for id_ in ids if id_ in barred])
+        table = self._table
+        if table and not self._settings.replace:
+            clashes = [
+                (stored[draft.id], draft)
+                for place, draft in enumerate(drafts)
+                if draft.id in stored and place not in repeats
+            ]
+            table.refused.update(dict.fromkeys(self._other_data(table, clashes)))
+            barred |= table.refused.keys() & ids
+        if barred:
+            drafts = [draft for draft in drafts if draft.id not in barred]
+        if table and table.path:
+            room = ROWS_REMEMBERED - len(table.fingerprints)
+            table.fingerprints += [fingerprint(each.id, each.content) for each in drafts[:room]]
+        self._note_replaced(stored, drafts)
+        return drafts
+
+    def _other_data(self, table: _Table, clashes: list[tuple[Record, Draft]]) -> list[str]:
+        """The ids of the records that these rows are not newer copies of.
+
+        A row may replace a record that its own file wrote. It may also replace one from another
+        table, if at least half of the ids that the two tables share have text that is alike.
+        """
+        votes = table.votes
+        if all(old.content == new.content for old, new in clashes):
+            # The usual second import, which need not load what is known of other tables.
+            room = ROWS_REMEMBERED - len(table.identical)
+            table.identical += [fingerprint(old.id, old.content) for old, _ in clashes[:room]]
+            return []
+        while table.identical:
+            votes.update(self._tables.holders(table.identical.pop()) or [UNKNOWN_TABLE])
+        writers: dict[str, set[str]] = {}
+        for old, new in clashes:
+            holders = self._tables.holders(fingerprint(old.id, old.content)) or {UNKNOWN_TABLE}
+            votes.update(dict.fromkeys(holders, 1 if _is_same_row(old, new) else -1))
+            if old.content != new.content and table.path not in holders:
+                writers[old.id] = holders
+        return [id_ for id_, holders in writers.items() if all(votes[h] < 0 for h in holders)]
+
+    def _document(self, read: DocumentDrafts) -> list[Draft]:
+        document, drafts, file = read
+        id_ = document.id
+        stored = self._memory.get_many([id_, *part_ids(id_, len(drafts) + 1)])
+        if not self._settings.restore_purged and was_purged(self._memory, document, stored):
+            self._note_purged([id_])
+            return []
+        first = stored.get(id_) or stored.get(f"{id_}#1")
+        if first and not (self._settings.replace or self._is_same_file(read, first)):
+            if not drafts:
+                return []
+            if not resembles(self._text_of(id_), "\n\n".join(each.content for each in drafts)):
+                cause = (
+                    f"it would replace the record {quoted(id_)}, which has other text; "
+                    "keep both by renaming it, or overwrite the record with --replace"
+                )
+                self._reporter.note(Problem(file.label, cause))
+                return []
+        self.documents[id_] = Stored([draft.id or "" for draft in drafts], file)
+        self._note_replaced(stored, drafts)
+        if first and drafts and not document.has_own_time and drafts[0].written_at:
+            # A file's time moves with each edit, copy and checkout, so the earliest is kept.
+            earliest = min(first.written_at, drafts[0].written_at)
+            return [replace(draft, written_at=earliest) for draft in drafts]
+        return drafts
+
+    def _is_same_file(self, read: DocumentDrafts, first: Record) -> bool:
+        if read.document.is_named_by_path:
+            return True
+        origin = self._memory.state(FILES_SCOPE).get(first.id)
+        is_on_disk = isinstance(read.file, DiskFile)
+        return bool(origin and is_on_disk and origin["path"] == printable(read.file.location or ""))
+
+    def _text_of(self, id_: str) -> str:
+        ids = [id_, *part_ids(id_, PARTS_PROBED)]
+        stored = self._memory.get_many(ids)
+        return "\n\n".join(stored[each].content for each in ids if each in stored)
+
+    def _purged_among(self, ids: list[str]) -> set[str]:
+        return set() if self._settings.restore_purged or not ids else self._memory.purged(ids)
+
+    def _note_purged(self, ids: list[str]) -> None:
+        self._purged = [*self._purged, *ids][:NAMES_SHOWN]
+        self._purged_count += len(ids)
+
+    def _note_replaced(self, stored: dict[str, Record], drafts: list[Draft]) -> None:
+        if stored:
+            pairs = ((stored.get(draft.id or ""), draft) for draft in drafts)
+            self._reporter.note_replaced(
+                old.id for old, new in pairs if old and old.content != new.content
+            )
+
+
+def part_ids(id_: str, count: int) -> list[str]:
+    return [f"{id_}#{number}" for number in range(1, count + 1)]
+
+
+def was_purged(memory: Memory, document: Document, stored: dict[str, Record]) -> bool:
+    """Whether any of it was. An edit moves text between parts, so no part can be trusted."""
+    ids = [record["id"] for record in document.records]
+    if stored.keys().isdisjoint(ids):
+        # It may have been stored whole and be split now, or the reverse.
+        ids += [document.id, *part_ids(document.id, PARTS_PROBED)]
+    absent = [id_ for id_ in ids if id_ not in stored]
+    return bool(document.records and absent and memory.purged(absent))
+
+
+def _is_same_row(old: Record, new: Draft) -> bool:
+    # A row that came out of Tagwell, and was edited, still has its time to the microsecond.
+    has_same_stamp = old.written_at == new.written_at and old.written_at.microsecond != 0
+    return has_same_stamp or resembles(old.content, new.content, old.id)

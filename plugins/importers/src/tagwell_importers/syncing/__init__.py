@@ -1,0 +1,1 @@
+"""`Memory.sync`: making a memory mirror folders of notes."""

@@ -1,0 +1,380 @@
+"""One sync of one folder. A note is read again only if its stamp has changed."""
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+from msgspec.structs import replace
+from xxhash import xxh3_64_hexdigest
+
+from tagwell import Draft, ImportOptions, InputError, Memory, Problem, Record
+from tagwell_importers.documents.base import Document, DocumentImporter, id_from_path
+from tagwell_importers.guard import part_ids, was_purged
+from tagwell_importers.items import DocumentDrafts
+from tagwell_importers.notes.vaults import vault_of
+from tagwell_importers.origins import digest_of, printable
+from tagwell_importers.problems import quoted
+from tagwell_importers.reading import Reader
+from tagwell_importers.reporting import Reporter
+from tagwell_importers.resemblance import resembles
+from tagwell_importers.sources.files import DiskFile, DiskFolder
+from tagwell_importers.sources.walk import Walk
+from tagwell_importers.storing import parts_in_thread
+from tagwell_importers.syncing.ledger import (
+    ONE_RUN,
+    SHORT_DIGEST,
+    Entry,
+    Folder,
+    Ledger,
+    mount_point,
+)
+from tagwell_importers.syncing.merging import Base, likely_base, merged
+
+# Raise it when the same file would give other records, so that every note is read again.
+READER_VERSION = 3
+RECORDS_PER_STATE_WRITE = 500
+SECOND_NS = 10**9
+
+_fields = attrgetter("content", "thread", "written_at", "data", "supersedes", "expires_at")
+
+
+class Note(NamedTuple):
+    file: DiskFile
+    importer: DocumentImporter
+    stamp: str | None
+
+
+class Mirror:
+    """A note's *key* is its path from the folder, which is its id or the start of its ids."""
+
+    def __init__(
+        self,
+        memory: Memory,
+        folder: Path,
+        options: ImportOptions,
+        ledger: Ledger,
+        reporter: Reporter,
+        *,
+        dry_run: bool,
+    ) -> None:
+        self._memory, self._ledger, self._reporter = memory, ledger, reporter
+        self._dry_run = dry_run
+        self._reader = reporter.reader = Reader(options, memory.when)
+        self._settings = self._reader.settings
+        self._top = DiskFolder(folder, self._settings.encoding)
+        self._folder = printable(self._top.location)
+        self._options = {name: value for name, value in options.items() if name not in ONE_RUN}
+        self._recipe = READER_VERSION, sorted((self._options | {"exclude": None}).items())
+        self._started = time.time_ns()
+        self._mount_of = cache(lambda path: mount_point(path.resolve()))
+        known = ledger.folders.get(self._folder, Folder(self._folder))
+        self._purged_digests = set(known.digests) - ledger.digests()
+        self._purged: list[str] = []
+        self._read: dict[str, Entry] = {}
+        """By id, the entries to keep once the records are stored."""
+        self._stale: dict[str, Entry] = {}
+        """By id, the records that their files no longer give."""
+        self._unmoved: dict[str, str] = {}
+        """In a dry run: for each id that a record would move to, the one that it still has."""
+
+    def run(self, *, allow_empty: bool, workers: dict[str, Any]) -> None:
+        walk = Walk(self._top, self._settings.exclude)
+        if problem := walk.unreadable.get(""):
+            raise InputError(f"{problem}; nothing was changed")
+        notes = self._notes(walk)
+        gone = self._gone(walk, notes)
+        if not allow_empty:
+            self._refuse_if_unmounted(notes, gone)
+        for item in walk.report(quiet=("hidden", "excluded", "the vault's own files")):
+            self._reporter.note(item)
+        self._warn_of_imported_copies(notes)
+        changed = self._changed(notes)
+        if changed or gone:
+            # Were this sync interrupted, the old hash of an edited note would look purged.
+            self._remember(self._purged_digests)
+
+        self._follow_renames(gone, changed)
+        drafts = self._drafts(changed)
+        if self._dry_run:
+            for _ in drafts:
+                pass
+        else:
+            self._reporter.add(self._memory.ingest(drafts, **workers))
+        # An editor that saves by renaming leaves no file for a moment.
+        for key in gone:
+            self._stale |= {} if self._has_returned(key) else self._ledger.notes[key]
+        self._delete_stale()
+        self._ledger.put(self._read)
+        own = {e.digest[:SHORT_DIGEST] for e in self._ledger.of_folder(self._folder).values()}
+        self._remember(self._purged_digests | own)
+        if self._purged:
+            self._reporter.note_purged(self._top.label, self._purged, len(self._purged))
+
+    def _remember(self, digests: set[str]) -> None:
+        self._ledger.remember(Folder(self._folder, self._options, sorted(digests - {""})))
+
+    def _warn(self, source: str, cause: str) -> None:
+        self._reporter.note(Problem(source, cause, refused=False))
+
+    def _notes(self, walk: Walk) -> dict[str, Note]:
+        notes, importers = {}, self._reader.importers
+        for file, path, _ in walk.files:
+            importer = importers.forced or importers.by_suffix.get(file.suffix)
+            if isinstance(importer, DocumentImporter):
+                on_disk = cast(DiskFile, file)
+                notes[id_from_path(path)] = Note(on_disk, importer, self._stamp(on_disk))
+            else:
+                walk.passed_over["not notes or documents"].append(path)
+        return notes
+
+    def _stamp(self, file: DiskFile) -> str | None:
+        status, vault = file.stat, vault_of(file.folder)
+        changed = max(status.st_mtime_ns, status.st_ctime_ns)
+        # A second write within one tick of the file system's clock would leave the same stamp.
+        tick = 2 * SECOND_NS if changed % SECOND_NS == 0 else SECOND_NS // 50
+        if abs(self._started - changed) < tick:
+            return None
+        settings = vault and (vault.is_logseq, vault.daily_format, vault.journal_title)
+        facts = status.st_ino, status.st_size, status.st_mtime_ns, changed, settings
+        return xxh3_64_hexdigest(f"{facts} {self._recipe}".encode(errors="replace"))
+
+    def _gone(self, walk: Walk, notes: dict[str, Note]) -> dict[str, Entry]:
+        """This folder's notes that it no longer has. One that cannot be reached may still exist."""
+        unreachable = [*walk.unreadable, *walk.passed_over.get("not a regular file", ())]
+        prefixes = tuple(f"{path.removesuffix('/')}/" for path in unreachable)
+        return {
+            key: entry
+            for key, entry in self._ledger.of_folder(self._folder).items()
+            if key not in notes and not f"{key}/".startswith(prefixes)
+        }
+
+    def _refuse_if_unmounted(self, notes: dict[str, Note], gone: dict[str, Entry]) -> None:
+        advice = "nothing was changed. If the notes are really gone, give --allow-empty"
+        if gone and not notes:
+            raise InputError(f"no note is left in {self._top.label}, as if unmounted; {advice}")
+        for mount in {entry.mount for entry in gone.values()}:
+            if not os.path.ismount(mount):
+                raise InputError(f"{mount} held notes, and is not mounted; {advice}")
+
+    def _warn_of_imported_copies(self, notes: dict[str, Note]) -> None:
+        """`import` names a note by its full path, so syncing that folder stores it twice."""
+        new = (key for key in notes if not self._ledger.first(key))
+        ids = (id_from_path(f"{self._top.location.as_posix()}/{key}") for key in new)
+        if copies := self._memory.existing(each for id_ in ids for each in (id_, f"{id_}#1")):
+            cause = (
+                f"an earlier import also stored {len(copies):,} of its notes, such as "
+                f"{min(copies)!r}; delete those records, or sync to another namespace"
+            )
+            self._warn(self._top.label, cause)
+
+    def _has_returned(self, key: str) -> bool:
+        try:
+            changed = (self._top.location / key).stat().st_ctime_ns
+        except (OSError, ValueError):
+            return False
+        return changed > self._started
+
+    def _changed(self, notes: dict[str, Note]) -> dict[str, Note]:
+        """The notes to read. The others are counted as unchanged."""
+        same = {
+            key: entries
+            for key, note in notes.items()
+            if note.stamp and (entries := self._ledger.notes.get(key))
+            if all((e.folder, e.stamp) == (self._folder, note.stamp) for e in entries.values())
+        }
+        # A record that was deleted by hand comes back, since its file is still there.
+        present = self._memory.existing(id_ for ids in same.values() for id_ in ids)
+        changed = {}
+        for key, note in notes.items():
+            is_stored = key in same and present.issuperset(same[key])
+            if is_stored and not self._settings.restore_purged:
+                self._reporter.report.unchanged += len(same[key])
+            else:
+                changed[key] = note
+        self._reader.expect(note.file for note in changed.values())
+        return changed
+
+    def _follow_renames(self, gone: dict[str, Entry], changed: dict[str, Note]) -> None:
+        """Give the records of each note that has gone to the new file that it has become."""
+        leads: defaultdict[str | int, list[str]] = defaultdict(list)
+        for key, entry in gone.items():
+            for lead in entry.digest, entry.inode, Path(key).name:
+                leads[lead].append(key)
+        new = {key: note for key, note in changed.items() if not self._ledger.first(key)}
+        for key, note in new.items() if gone else ():
+            digest, name = digest_of(Path(note.file.label)), Path(key).name
+            copies = sorted(leads[digest] if digest else (), key=lambda k: Path(k).name != name)
+            # File systems reuse inodes, and folders reuse names, so the text must agree too.
+            edited = (k for k in leads[note.file.stat.st_ino] + leads[name] if k in gone)
+            old = next((k for k in copies if k in gone), None) or next(
+                (k for k in edited if self._is_edit_of(k, note)), None
+            )
+            if old and self._move(old, key):
+                del gone[old]
+
+    def _is_edit_of(self, old_key: str, note: Note) -> bool:
+        try:
+            document = note.importer.document(note.file, old_key)
+        except (InputError, OSError):
+            return False
+        stored = self._memory.get_many(list(self._ledger.notes[old_key]))
+        return resembles(_text(old_key, stored), _text_of(document))
+
+    def _move(self, old_key: str, key: str) -> bool:
+        entries = dict(self._ledger.notes[old_key])
+        targets = {id_: key + id_.removeprefix(old_key) for id_ in entries}
+        if self._memory.existing(targets.values()) or self._memory.purged(targets.values()):
+            return False
+        moved = {targets[id_]: replace(e, note=key, stamp=None) for id_, e in entries.items()}
+        self._ledger.put(moved)
+        for id_ in self._memory.existing(list(entries)):
+            if self._dry_run:
+                self._unmoved[targets[id_]] = id_
+            else:
+                self._memory.rename(id_, targets[id_])
+        self._ledger.drop(entries)
+        return True
+
+    def _drafts(self, notes: dict[str, Note]) -> Iterator[Draft]:
+        drafts: list[Draft] = []
+        for number, (key, note) in enumerate(notes.items(), 1):
+            reading = self._reader.document(note.importer, note.file, key)
+            for item in self._reader.guarded(note.file, reading, named=False):
+                if isinstance(item, Problem):
+                    self._reporter.note(item)
+                elif isinstance(item, DocumentDrafts):
+                    self._reporter.advance(len(item.drafts))
+                    drafts += self._take(key, note, item)
+            if len(drafts) >= RECORDS_PER_STATE_WRITE or number == len(notes):
+                # New ids are noted first, so that an interrupted sync loses track of no record.
+                entries = ((draft.id or "", self._read[draft.id or ""]) for draft in drafts)
+                new = ((id_, e) for id_, e in entries if id_ not in self._ledger.notes[e.note])
+                self._ledger.put({id_: replace(entry, stamp=None) for id_, entry in new})
+                yield from drafts
+                drafts = []
+
+    def _take(self, key: str, note: Note, read: DocumentDrafts) -> list[Draft]:
+        """What to store for a note that was read."""
+        document, drafts, _ = read
+        known = dict(self._ledger.notes[key])
+        entry = Entry.of(
+            note.file,
+            folder=self._folder,
+            note=key,
+            mount=self._mount_of((self._top.location / key).parent),
+            inode=note.file.stat.st_ino,
+            stamp=note.stamp,
+        )
+        stored = self._stored([*known, key, *part_ids(key, max(len(drafts), 1))])
+        is_purged_copy = not known and entry.digest[:SHORT_DIGEST] in self._purged_digests
+        if not self._settings.restore_purged and (
+            is_purged_copy or was_purged(self._memory, document, stored)
+        ):
+            self._purged_digests.add(entry.digest[:SHORT_DIGEST])
+            self._purged.append(key)
+            return []
+        if not self._settings.replace and (cause := self._obstacle(entry, read, known, stored)):
+            advice = "sync it to another namespace, or overwrite the record with --replace"
+            self._reporter.note(Problem(note.file.label, f"{cause}; {advice}"))
+            return []
+        self._purged_digests.discard(entry.digest[:SHORT_DIGEST])
+        if not known and _is_read_from(read, stored.get(f"{key}#1")):
+            # Parts that `import --split --root`, or an archive, left of this note.
+            known = {f"{key}#{n}": entry for n in parts_in_thread(self._memory, key)}
+        elif not known and _is_read_from(read, stored.get(key)):
+            known = {key: entry}
+        given = {draft.id for draft in drafts}
+        self._stale |= {id_: old for id_, old in known.items() if id_ not in given}
+        if drafts and not document.has_own_time:
+            # A file's time moves with each edit, copy and checkout, so the earliest is kept.
+            times = [old.base.written_at for old in known.values() if old.base]
+            times = times or [stored[id_].written_at for id_ in known if id_ in stored]
+            earliest = min(filter(None, [*times, drafts[0].written_at]))
+            drafts = [replace(draft, written_at=earliest) for draft in drafts]
+        return [self._merged(draft, entry, known, stored) for draft in drafts]
+
+    def _stored(self, ids: list[str]) -> dict[str, Record]:
+        found = self._memory.get_many([self._unmoved.get(id_, id_) for id_ in ids])
+        return {id_: found[was] for id_ in ids if (was := self._unmoved.get(id_, id_)) in found}
+
+    def _obstacle(
+        self, entry: Entry, read: DocumentDrafts, known: dict[str, Entry], stored: dict[str, Record]
+    ) -> str | None:
+        """Why the note may not have its ids, if they belong to something else."""
+        key, owner = entry.note, next(iter(known.values()), None)
+        is_alike = cache(lambda: resembles(_text(key, stored), _text_of(read.document)))
+        if owner and owner.folder != self._folder and stored.keys() & known:
+            # Another folder gives up only a note that has moved here. Any other may be unplugged.
+            is_same = owner.digest == entry.digest if owner.digest else is_alike()
+            if Path(owner.folder, key).exists() or not is_same:
+                return f"its id is taken by {owner.folder}/{key}"
+        for id_ in (draft.id or "" for draft in read.drafts):
+            is_foreign = id_ in stored and id_ not in known
+            if is_foreign and not (_is_read_from(read, stored[id_]) and is_alike()):
+                return f"the record {quoted(id_)} exists, and was not made from this file"
+        return None
+
+    def _merged(
+        self, new: Draft, entry: Entry, known: dict[str, Entry], stored: dict[str, Record]
+    ) -> Draft:
+        id_ = new.id or ""
+        self._read[id_] = replace(entry, base=Base.of(new))
+        record, before = stored.get(id_), known.get(id_)
+        if record and before and before.folder == self._folder:
+            base = before.base or likely_base(self._memory, new, record)
+            is_conflict = base.differs(record, "content") and base.differs(new, "content")
+            if is_conflict and record.content != new.content:
+                cause = "it replaces text that was edited in Tagwell, which stays in the history"
+                self._warn(entry.path, cause)
+            new = merged(base, new, record)
+        if record and record.content != new.content:
+            self._reporter.note_replaced([id_])
+        if self._dry_run:
+            self._count(new, record)
+        return new
+
+    def _count(self, new: Draft, record: Record | None) -> None:
+        """What `ingest` would report."""
+        if not record:
+            self._reporter.report.added += 1
+        elif {*record.properties} == {*new.properties} and _fields(record) == _fields(new):
+            self._reporter.report.unchanged += 1
+        else:
+            self._reporter.report.updated += 1
+
+    def _delete_stale(self) -> None:
+        doomed = []
+        for id_, record in self._stored(list(self._stale)).items():
+            if (base := self._stale[id_].base) and base.differs(record, "content"):
+                cause = f"the record {quoted(id_)} is kept, since its text was edited in Tagwell"
+                self._warn(self._top.label, cause)
+            else:
+                doomed.append(id_)
+        if doomed and not self._dry_run:
+            self._memory.delete(doomed)
+        self._reporter.report.deleted += len(doomed)
+        self._reporter.note_replaced(doomed)
+        self._ledger.drop(self._stale)
+
+
+def _is_read_from(read: DocumentDrafts, record: Record | None) -> bool:
+    """Whether an importer made the record from this note, as its title shows."""
+    if not (record and read.drafts):
+        return False
+    first = read.drafts[0]
+    titles = {each for each in first.properties if each.startswith("title:")}
+    return titles <= {*record.properties} if titles else record.content == first.content
+
+
+def _text(key: str, stored: dict[str, Record]) -> str:
+    ids = [key, *part_ids(key, len(stored))]
+    return "\n\n".join(stored[id_].content for id_ in ids if id_ in stored)
+
+
+def _text_of(document: Document) -> str:
+    return "\n\n".join(record["content"] for record in document.records)
