@@ -20,9 +20,9 @@ from tagwell.contracts.importing import (
     Problem,
     Skipped,
 )
-from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.profile import DEFAULT, load_profile
-from tagwell.pipeline.when import read_when
+from tagwell_engine.pipeline.pipeline import Pipeline
+from tagwell_engine.pipeline.when import read_when
 
 # The scope of `Memory.state` in which the importers note, by record id, the file that it came from.
 FILES_SCOPE = "tagwell.files"

@@ -113,7 +113,7 @@ def test_chatgpt_shards_are_read_from_nested_zips_and_a_missing_one_is_named(tmp
 
     got = Read(write_zip(tmp_path / "export.zip", outer))
 
-    assert got.texts == ["first", "second"]
+    assert got.texts == ["first", "second", "an upload"]
     assert [p.cause for p in got.problems] == [f"it lists '{shards[2]}', which the export lacks"]
 
 
@@ -205,3 +205,85 @@ def test_claudes_manifest_says_what_to_download(tmp_path):
     got = read(tmp_path, {"data_files": [{"export_url": "https://example.org/1"}]})
 
     assert "download conversations-000.zip" in got.problems[0].cause
+
+
+def chain(*nodes):
+    mapping = {str(n): each | {"parent": str(n - 1)} for n, each in enumerate(nodes)}
+    return {"id": "c1", "mapping": mapping, "current_node": str(len(nodes) - 1)}
+
+
+def test_chatgpt_s_canvases_reports_memories_and_instructions_are_kept(tmp_path):
+    def canvas(tool, **call):
+        return node(None, "assistant", json.dumps(call), recipient=f"canmore.{tool}_textdoc")
+
+    state = json.dumps({"report_message": {"content": {"parts": ["Heat pumps compared"]}}})
+    about = node(None, "user", metadata={"is_visually_hidden_from_conversation": True})
+    about["message"]["content"] = {
+        "content_type": "user_editable_context",
+        "user_profile": "The user says:\n```I keep bees```",
+    }
+    chat = chain(
+        about,
+        canvas("create", name="Letter", content="Dear Sir. It leaks."),
+        canvas("update", updates=[{"pattern": r"Sir\.", "replacement": "Madam."}]),
+        canvas("update", updates=[{"pattern": "(a+)+$", "replacement": "Yours"}]),
+        canvas("update", updates=[{"pattern": ".*", "replacement": "A new draft"}]),
+        node(None, "tool", "", metadata={"chatgpt_sdk": {"widget_state": state}}),
+        node(None, "tool", f"The latest state of the widget is: {state}"),
+        node(None, "assistant", "Lives in Leeds", recipient="bio"),
+    )
+
+    got = read(tmp_path, [chat, chain(about) | {"id": "c2"}])
+
+    assert got.texts == [
+        "I keep bees",
+        "Dear Madam. It leaks.",
+        "Yours",
+        "A new draft",
+        "Heat pumps compared",
+        "Lives in Leeds",
+    ]
+    assert (got.speakers, got.values("title")) == (["user", *["assistant"] * 5], ["Letter"])
+
+
+def test_claude_s_artifacts_are_kept_and_its_thinking_is_not(tmp_path):
+    def call(name, **arguments):
+        return {"type": "tool_use", "name": name, "input": arguments}
+
+    old = '<antThinking>Hm</antThinking>\n<antArtifact title="Poem">\nRoses</antArtifact>'
+    chat = claude_chat(
+        claude_message("1", "assistant", text=old),
+        claude_message("2", "assistant", call("artifacts", id="a", content="The roof leaks")),
+        claude_message("3", "assistant", call("artifacts", id="a", old_str="roof", new_str="tap")),
+        claude_message("4", "assistant", call("create_file", path="/o/b.md", file_text="A plan")),
+    )
+
+    got = read(tmp_path, chat)
+
+    assert (got.texts, got.values("title")) == (
+        ["Poem\nRoses", "The tap leaks", "A plan"],
+        ["b.md"],
+    )
+
+
+def test_claude_s_projects_and_memories(tmp_path):
+    project = {"uuid": "p", "prompt_template": "Be brief", "docs": [{"content": "Style guide"}]}
+    files = {
+        "conversations.json": claude_chat(claude_message("1", "human", block("Hi"))),
+        "memories.json": [{"conversations_memory": "Keeps bees"}],
+        "projects/p.json": project,
+    }
+
+    got = Read(write_zip(tmp_path / "data.zip", files))
+
+    assert got.texts == ["Hi", "Keeps bees", "Be brief", "Style guide"]
+
+
+@pytest.mark.parametrize("options", [{}, {"extra": "keep"}, {"ignore": ["title"]}])
+@pytest.mark.parametrize(
+    "chat", [conversation("Hi"), claude_chat(claude_message("1", "human", block("Hi")))[0]]
+)
+def test_one_conversation_is_read_like_a_list_of_them(tmp_path, chat, options):
+    one, listed = (Read(write(tmp_path / "a.json", each), **options) for each in (chat, [chat]))
+
+    assert (one.texts, one.records) == (["Hi"], listed.records)

@@ -112,3 +112,40 @@ def test_a_note_that_starts_like_mail_is_a_note(tmp_path):
 @pytest.mark.parametrize(("name", "cause"), [("a.mbox", "not an mbox"), ("a.eml", "not mail")])
 def test_a_file_that_is_not_mail_says_so(tmp_path, name, cause):
     assert cause in Read(write(tmp_path / name, "Dear diary")).problems[0].cause
+
+
+def test_gmail_s_labels_and_all_recipients_are_kept_and_spam_is_not(tmp_path):
+    labels = 'Inbox,Unread,"House, old",=?utf-8?q?Caf=C3=A9?='
+    got = mbox(
+        tmp_path,
+        mail("Claim a yacht", X_Gmail_Labels="Spam,Unread"),
+        mail("Slates", X_Gmail_Labels=labels, Cc="Omar <o@example.org>"),
+    )
+
+    assert (got.texts, got.skipped) == (["Hi\n\nSlates"], {"spam and trash": 1})
+    assert got.values("label") == ["Inbox", "House, old", "Café"]
+    assert got.values("cc") == ["o@example.org", "Omar"]
+
+
+@pytest.mark.parametrize("line", range(3))
+def test_a_damaged_header_line_costs_nothing_else(tmp_path, line):
+    lines = mail().split("\n")
+    damaged = "\n".join([*lines[:line], "a line with no colon", *lines[line:]])
+
+    for got in mbox(tmp_path, damaged, damaged), Read(write(tmp_path / "a.eml", damaged)):
+        assert (set(got.texts), set(got.speakers), got.problems) == ({"Hi\n\nText"}, {"Ana"}, [])
+
+
+def test_a_forward_keeps_its_quotation(tmp_path):
+    forward = mail("Look:\n> The roof leaks", Subject="Fwd: Roof", References="<1@x>")
+
+    assert mbox(tmp_path, forward).texts[0].endswith("The roof leaks")
+
+
+def test_a_plain_part_that_only_points_to_the_html_gives_way(tmp_path):
+    message = EmailMessage()
+    message["From"] = HEADERS["From"]
+    message.set_content("View this in a browser.")
+    message.add_alternative("<p>The timetable. " * 30, subtype="html")
+
+    assert Read(write(tmp_path / "a.eml", bytes(message))).texts[0].startswith("The timetable.")

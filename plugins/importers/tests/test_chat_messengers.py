@@ -95,9 +95,9 @@ def test_a_telegram_chat(tmp_path, keys):
 
     got = Read(tmp_path)
 
-    assert (got.texts, got.speakers) == (["See this", "Rich"], ["Ana", "user7"])
-    assert (got.ids, set(got.threads)) == (["telegram:42:3", "telegram:42:5"], {"telegram:42"})
-    assert got.times[0] == "2026-03-01T10:00:00+00:00"
+    assert (got.texts, got.speakers) == (["See this", "Rich", "a shared file"], ["Ana", "user7"])
+    assert (got.ids[:2], got.threads[0]) == (["telegram:42:3", "telegram:42:5"], "telegram:42")
+    assert got.times[0] == "2026-03-01T13:00:00+03:00"
     assert (got.skipped["notices"], got.skipped["messages without text"]) == (2, 1)
 
 
@@ -208,8 +208,8 @@ def test_an_ios_zip(tmp_path):
 
     got = Read(write_zip(tmp_path / "WhatsApp Chat - Family.zip", files))
 
-    assert (got.texts, got.speakers) == (["The view", "Nice"], ["Rui", "+351 912"])
-    assert (set(got.threads), got.problems) == ({"WhatsApp Chat - Family"}, [])
+    assert (got.texts, got.speakers) == (["The view", "Nice", "an attachment"], ["Rui", "+351 912"])
+    assert (got.threads[:2], got.problems) == (["WhatsApp Chat - Family"] * 2, [])
 
 
 @pytest.mark.parametrize(
@@ -230,3 +230,128 @@ def test_a_log_is_not_taken_for_a_chat(tmp_path):
     lines = ["[2026-03-14 10:00:00] app.INFO: started", "[2026-03-14 10:00:01] ERROR: failed"]
 
     assert whatsapp(tmp_path, *lines, name="server.txt").speakers == []
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        ("14.05.24, 18:00 - ", "\ufeff15.05.24, 09:12 - "),
+        ("14.05.24, 18:00 - ", "\ufeff[15.05.24, 09:12:00] "),
+        ("14/05/2024 18:00:10: ", "15/05/2024 09:12:00: "),
+        ("5/14/24, 6:00:10 PM: ", "5/15/24, 9:12:00 AM: "),
+        ("May 14, 2024, 6:00 PM - ", "15 May 2024, 09:12 - "),
+    ],
+)
+def test_each_whatsapp_header_starts_a_message(tmp_path, headers):
+    got = whatsapp(tmp_path, f"{headers[0]}Lea: Market?", f"{headers[1]}Paul: Yes", name="a.txt")
+
+    assert (got.texts, got.speakers) == (["Market?", "Yes"], ["Lea", "Paul"])
+    assert got.times[1] == "2024-05-15T09:12:00+00:00"
+
+
+def test_ios_keeps_text_polls_and_places_that_start_with_its_mark(tmp_path):
+    lines = [
+        "Walks: \u200eMessages and calls are end-to-end encrypted. Tap to learn more.",
+        "Walks: \u200eLea hat das Gruppenbild geändert",
+        "Paul: \u200eLea added Paul",
+        "Paul: \u200ePOLL:\nDinner?\n\u200eOPTION: Ramen (2 votes)",
+        "Paul: \u200eLocation: https://maps.example/?q=1.0,2.0",
+        "Lea: \u200esee you at eight",
+        "Lea: \u200eMissed voice call",
+        "Lea: \u200eimagen omitida",
+        "Lea: \u200e<attached: 1.jpg>",
+    ]
+
+    got = whatsapp(tmp_path, *(f"[14/05/2024, 18:00:01] {line}" for line in lines))
+
+    assert got.texts == [
+        "POLL:\nDinner?\nOPTION: Ramen (2 votes)",
+        "Location: https://maps.example/?q=1.0,2.0",
+        "see you at eight",
+    ]
+    assert got.skipped == {"notices": 4, "media and deleted messages": 2}
+
+
+def test_mixed_date_orders_lose_no_message(tmp_path):
+    days = ["25/03/24", "28/03/24", "02/04/24", "04/20/24", "05/03/24", "05/14/24", "45/45/24"]
+
+    got = whatsapp(tmp_path, *(f"{day}, 10:00 - Ana: Hi" for day in days))
+
+    expected = ["03-25", "03-28", "04-02", "04-20", "05-03", "05-14", "05-14"]
+    assert [time[5:10] for time in got.times] == expected
+    assert [problem.refused for problem in got.problems] == [False]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_an_ios_zip_and_its_own_chat_file_are_one_chat(tmp_path, memory, step):
+    chat = "[14.03.26, 10:00:00] Ana: Hi\n[14.03.26, 10:01:00] Rui: Hello\n"
+    zipped = write_zip(tmp_path / "WhatsApp Chat - Ana.zip", {"_chat.txt": chat})
+    paths = [zipped, write(tmp_path / "_chat.txt", chat)][::step]
+
+    reports = [memory.import_files(path) for path in paths * 2]
+
+    assert [report.added for report in reports] == [2, 0, 0, 0]
+    assert [report.unchanged for report in reports[2:]] == [2, 2]
+    assert "Ana" not in str(memory.state("tagwell.chats").items())
+
+
+def test_what_lies_beside_a_chat_in_a_zip_is_read(tmp_path):
+    files = {
+        "WhatsApp Chat with Ana.txt": "14/03/2026, 10:00 - Ana: Hi\n",
+        "Notes/a.md": "A note",
+        "Notes/rows.csv": "content\nA row\n",
+    }
+
+    assert Read(write_zip(tmp_path / "all.zip", files)).texts == ["Hi", "A note", "A row"]
+
+
+def test_telegram_s_forwards_polls_checklists_places_and_links(tmp_path):
+    link = {"type": "text_link", "text": "map", "href": "https://a.test"}
+    messages = [
+        telegram(1, "The bridge is closed", forwarded_from="Town Council"),
+        telegram(2, "", poll={"question": "Dinner?", "answers": [{"text": "Ramen", "voters": 2}]}),
+        telegram(3, "", todo_list={"title": "Pack", "answers": [{"text": ["Tent"], "id": 1}]}),
+        telegram(4, "", place_name="Cafe Sol", address="1 Quay St"),
+        telegram(5, "", contact_information={"first_name": "Rui", "phone_number": "+351 1"}),
+        telegram(6, [link], file_name="lease.pdf"),
+    ]
+
+    got = Read(write(tmp_path / "result.json", {"id": 1, "messages": messages}))
+
+    assert (got.speakers[:2], got.values("forwarded_by")) == (["Town Council", "Ana"], ["Ana"])
+    assert got.texts[1:] == [
+        "Dinner?\n- Ramen (2 voted)",
+        "Pack\n- Tent",
+        "Cafe Sol\n1 Quay St",
+        "Rui +351 1",
+        "map (https://a.test)\nlease.pdf",
+    ]
+
+
+def test_slack_s_bots_comments_snippets_and_shared_messages(tmp_path):
+    comment = {"user": "U1", "comment": "Nice chart"}
+    shared = {"is_share": True, "author_name": "Rui", "text": "We ship today"}
+    day = [
+        slack("1.0", "Deployed", user=None, bot_id="B1"),
+        slack("2.0", "Built", user=None, bot_id="B2"),
+        slack("3.0", "A comment", user=None, subtype="file_comment", comment=comment),
+        slack("4.0", "", files=[{"title": "Query", "preview": "SELECT 1"}]),
+        slack("5.0", "See this", attachments=[shared, {"text": "A link preview"}]),
+        slack("6.0", "set the topic: Launch", subtype="channel_topic"),
+    ]
+    files = {
+        **{name: WORKSPACE[name] for name in ("channels.json",)},
+        "users.json": [*WORKSPACE["users.json"], {"name": "deployer", "profile": {"bot_id": "B1"}}],
+        "integration_logs.json": [{"service_id": "B2", "service_type": "Jenkins"}],
+        "café/2026-03-01.json": day,
+    }
+
+    got = Read(write_zip(tmp_path / "slack.zip", files))
+
+    assert got.speakers == ["deployer", "Jenkins", *["Ana Lima"] * 4]
+    assert got.texts[2:] == [
+        "Nice chart",
+        "Query\nSELECT 1",
+        "See this\nRui\nWe ship today",
+        "set the topic: Launch",
+    ]

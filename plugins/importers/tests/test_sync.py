@@ -411,7 +411,9 @@ def test_links_to_folders_are_followed_once_and_never_around_an_exclusion(memory
 def test_folders_are_searched_and_filtered(memory, vault):
     write_all(vault, {"Recipes/Indian/Dal.md": "Lentils"})
     memory.sync(vault)
-    assert [hit.record.id for hit in memory.search("recipes")] == ["Recipes/Indian/Dal.md"]
+    assert [hit.record.id for hit in memory.search("recipes", exact=True)] == [
+        "Recipes/Indian/Dal.md"
+    ]
     for folder in "Recipes", "Recipes/Indian":
         assert len(memory.timeline(where=[f"folder:{folder}"])) == 1
 

@@ -244,6 +244,3 @@ class ImportReport(Imported):
     replaced: list[str] = field(default_factory=list)
     skipped_files: dict[str, list[str]] = field(default_factory=dict)
     archives: list[str] = field(default_factory=list)
-
-    def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "problems": [problem.to_json() for problem in self.problems]}

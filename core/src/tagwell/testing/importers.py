@@ -10,7 +10,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from tagwell import Draft, Problem, read_files
+import tagwell
+from tagwell import Draft, Problem
 from tagwell.testing.verdicts import require
 
 OTHER_FILES = {
@@ -67,7 +68,9 @@ class ImporterConformance:
             cuts = [data[: len(data) * step // CUTS] for step in range(CUTS)]
             cuts += accumulate(data.splitlines(keepends=True)[:CUTS])
             for damaged in *cuts, *(cut + b"\xff\0" + data[len(cut) + 9 :] for cut in cuts):
-                for item in read_files(io.BytesIO(damaged), name=name, format=self.importer):
+                for item in tagwell.read_files(
+                    io.BytesIO(damaged), name=name, format=self.importer
+                ):
                     crashed = isinstance(item, Problem) and "its importer failed" in item.cause
                     require(
                         not crashed, f"raise InputError or yield a Problem, in place of: {item}"
@@ -86,7 +89,7 @@ class ImporterConformance:
         return ((path.name, path.read_bytes()) for path in paths if path.is_file())
 
     def _drafts(self, file: Any, **options: Any) -> list[Draft]:
-        items = list(read_files(file, **options))
+        items = list(tagwell.read_files(file, **options))
         refusals = [str(item) for item in items if isinstance(item, Problem) and item.refused]
         require(not refusals, "\n".join(refusals))
         return [item for item in items if isinstance(item, Draft)]

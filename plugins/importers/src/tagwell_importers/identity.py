@@ -8,6 +8,8 @@ from typing import Any
 from xxhash import xxh3_64_digest, xxh3_128_hexdigest
 
 KEY_BYTES, COUNT_BYTES = 6, 4
+# The name of an offset that neither the file nor the user gave.
+ASSUMED_ZONE = "assumed"
 EPOCH, MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 
 
@@ -42,6 +44,9 @@ def id_from(fields: Mapping[str, Any], tally: Tally) -> str:
     Stores hold these ids: a change to how they are made would duplicate rows on the next import.
     """
     written_at = fields.get("written_at")
+    if written_at and written_at.tzname() == ASSUMED_ZONE:
+        # The id must not depend on where the machine is.
+        written_at = written_at.replace(tzinfo=UTC)
     micros = str((written_at - EPOCH) // MICROSECOND) if written_at else ""
     properties = {":".join(map(str.strip, each.split(":", 1))) for each in fields["properties"]}
     state = "\0".join([fields["content"], fields.get("thread", ""), micros, *sorted(properties)])

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from tagwell import Draft, InputError, Memory, Problem
+from tagwell_importers.chats.known_chats import CHATS_SCOPE, KnownChats
+from tagwell_importers.chats.whatsapp import WhatsApp
 from tagwell_importers.guard import Guard, Stored
 from tagwell_importers.items import Archive, DocumentDrafts, Homed, Item, RowDraft
 from tagwell_importers.origins import FILES_SCOPE, Fingerprints, Origin, fingerprint, printable
@@ -37,6 +39,8 @@ class Import:
         """The latest file that repeats an id of an earlier file."""
         self._zips = Fingerprints(memory, ZIPS_SCOPE)
         reader.on_zip = self._recognize_zip
+        if isinstance(whatsapp := reader.importers.by_name.get("whatsapp"), WhatsApp):
+            whatsapp.known = KnownChats(memory.state(CHATS_SCOPE))
 
     def run(self, items: Iterable[Item]) -> None:
         # A run of ordinary files is one stream, so that small files share batches and processes.
@@ -82,7 +86,7 @@ class Import:
             home = None
         elif type(item) is Homed and self._all_namespaces:
             if self._homes is None:
-                self._homes = self._memory.namespaces()
+                self._homes = self._memory.store.namespaces()
             if item.namespace in self._homes or self._reader.settings.create_namespaces:
                 home = item.namespace
         return home, self._overlapping

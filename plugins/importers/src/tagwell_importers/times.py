@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from tagwell import InputError, Interval
-from tagwell_importers.identity import EPOCH
+from tagwell_importers.identity import ASSUMED_ZONE, EPOCH
 from tagwell_importers.problems import quoted
 from tagwell_importers.settings import Settings
 
@@ -73,14 +73,14 @@ class TimeReader:
         return self._in_words(text)
 
     def place(self, moment: datetime) -> datetime:
-        """The moment with its offset. One without is in the import's zone, or else the profile's.
+        """The moment with its offset. One without is in the import's zone, or else the default one.
 
         UTC says nothing of the writer's clock, so it too gives way to the import's zone.
         """
         zone = self._settings.timezone
         try:
             if moment.tzinfo is None and zone is None:
-                return _at_offset(moment, self._in_profile_zone(moment))
+                return _at_offset(moment, self._in_profile_zone(moment), ASSUMED_ZONE)
             if moment.tzinfo is None:
                 return _at_offset(moment, moment.replace(tzinfo=zone))
             return moment.astimezone(zone) if zone and moment.tzinfo is UTC else moment
@@ -143,10 +143,10 @@ class TimeReader:
         return naive
 
 
-def _at_offset(clock: datetime, moment: datetime) -> datetime:
+def _at_offset(clock: datetime, moment: datetime, name: str = "") -> datetime:
     """`moment`, at the offset at which a clock shows the naive time `clock`."""
     offset = clock.replace(tzinfo=UTC) - moment
-    return clock.replace(tzinfo=timezone(offset) if offset else UTC)
+    return clock.replace(tzinfo=timezone(offset, name) if offset else UTC)
 
 
 def _iso(text: str) -> datetime | None:

@@ -37,10 +37,9 @@ class JsonImporter(tagwell.Importer):
     """An importer that knows its files by their JSON keys."""
 
     def recognizes(self, source: tagwell.Source) -> bool:
-        # Someone who says what to do with the columns wants the file read as a table.
-        as_table = any(self.options.get(name) for name in ("map", "keep", "ignore", "extra"))
+        # Someone who maps columns wants the file read as a table.
         is_json = source.head_text.lstrip().startswith(("{", "["))
-        return is_json and not as_table and self.fits(source.head_text)
+        return is_json and not self.options.get("map") and self.fits(source.head_text)
 
     def fits(self, head: str) -> bool:
         """Whether JSON that starts with `head` is in this format."""

@@ -12,6 +12,7 @@ from tagwell_importers.chats.messages import Entry
 # Only this much of a message is read. Its text comes before its attachments.
 MESSAGE_BYTES = 32 * 2**20
 ENVELOPE = re.compile(rb"From (?:\S+\s*$|.{0,300}\d:\d\d)")
+FULL_ENVELOPE = re.compile(rb"From \S+ +\w{3} \w{3} +\d\d? \d\d:\d\d.{0,20}\d{4}\s*$")
 HEADER = re.compile(rb"([A-Za-z][!-9;-~]{0,100}):")
 HEADER_NAMES = re.compile(rb"^([A-Za-z][A-Za-z-]*):", re.MULTILINE)
 BLANK_LINE = re.compile(rb"\n\r?\n")
@@ -30,7 +31,9 @@ class Mbox(tagwell.Importer):
         head = _trimmed(source.head)
         if not head.startswith(b"From "):
             return False
-        return b"from" in _header_names(b"\n".join(head.splitlines()[1:]))
+        first, *rest = head.splitlines()
+        is_sure = FULL_ENVELOPE.match(first) or (rest and HEADER.match(rest[0]))
+        return bool(is_sure) and b"from" in _header_names(b"\n".join(rest))
 
     def read(self, source: tagwell.Source) -> Iterator[Entry]:
         from tagwell_importers.chats.mail_message import entries_of
@@ -48,7 +51,8 @@ class Eml(tagwell.Importer):
     suffixes = (".eml",)
 
     def recognizes(self, source: tagwell.Source) -> bool:
-        names = _header_names(_trimmed(source.head))
+        head = _trimmed(source.head)
+        names = _header_names(head) if HEADER.match(head) else set()
         if not MAILER_HEADERS.isdisjoint(names):
             return b"from" in names
         is_note = source.name.lower().endswith(NOTE_SUFFIXES)
@@ -66,8 +70,6 @@ def _trimmed(start: bytes) -> bytes:
 
 
 def _header_names(start: bytes) -> set[bytes]:
-    if not HEADER.match(start):
-        return set()
     return set(HEADER_NAMES.findall(BLANK_LINE.split(start, maxsplit=1)[0].lower()))
 
 
@@ -79,8 +81,10 @@ def _messages(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
     line = text.readline(MESSAGE_BYTES).encode("latin-1").removeprefix(codecs.BOM_UTF8)
     while line:
         following = text.readline(MESSAGE_BYTES).encode("latin-1")
-        # Not every program escapes a body's "From ", so a header must follow it.
-        if line.startswith(b"From ") and ENVELOPE.match(line) and HEADER.match(following):
+        # Not every program escapes a body's "From ", so it takes a header after it, or a
+        # whole date, to start a message.
+        is_envelope = line.startswith(b"From ") and ENVELOPE.match(line)
+        if is_envelope and (HEADER.match(following) or FULL_ENVELOPE.match(line)):
             if message.strip():
                 yield start, bytes(message)
             message, start = bytearray(), number

@@ -1,5 +1,6 @@
 """One mail message as a record."""
 
+import csv
 import email
 import email.policy
 import email.utils
@@ -13,7 +14,17 @@ from tagwell_importers.chats.messages import Entry, digest, message
 
 MESSAGE_ID = re.compile(r"<([^<>\s]+)>")
 REPLY_PREFIX = re.compile(r"^(?:(?:re|fwd?|aw|wg|sv):\s*)+", re.IGNORECASE)
+FORWARD_PREFIX = re.compile(r"\s*(?:fwd?|wg|tr|rv|enc):", re.IGNORECASE)
+MAIL_HEADER = re.compile(rb"(?:from|to|cc|date|subject|message-id|content-[\w-]+) *:", re.I)
+HEADER_LINE = re.compile(rb"[ \t]|[!-9;-~]+:")
+SPACE_BEFORE_COLON = re.compile(rb"^([\w-]+) +:")
+HEADERS_END = re.compile(rb"\n\r?\n|\Z")
 RECIPIENTS = 50
+# A plain alternative this short may only say that the message is in HTML.
+STUB_LENGTH = 200
+# Gmail's own search leaves these out too.
+UNWANTED_LABELS = {"spam", "trash", "bin", "papierkorb", "corbeille", "papelera", "cestino"}
+STATE_LABELS = {"unread", "opened"}
 BLOCK_TAGS = ["br", "p", "div", "li", "tr", "td", "th", "pre", "blockquote", "hr"]
 BLOCK_TAGS += [f"h{level}" for level in range(1, 7)]
 
@@ -22,7 +33,7 @@ def entries_of(raw: bytes, label: str, line: int) -> Iterator[Entry]:
     """The message's record, and a count of its attachments. `label` and `line` place a problem."""
     try:
         # The default parser, because `policy.default` raises on malformed addresses and ids.
-        mail = email.message_from_bytes(raw)
+        mail = email.message_from_bytes(_repaired(raw))
         parts = list(_shown_parts(mail))
         texts = [_text(part) for part in parts if _is_body(part)]
     except RecursionError:
@@ -33,28 +44,67 @@ def entries_of(raw: bytes, label: str, line: int) -> Iterator[Entry]:
     if headers.keys().isdisjoint({"from", "date", "subject", "message-id"}):
         yield tagwell.Problem(label, "it is not mail: it has no From, Date or Subject header", line)
         return
-    if len(parts) > len(texts):
-        yield tagwell.Skipped("attachments", len(parts) - len(texts))
-    yield _record(headers, "\n\n".join(texts), mail.get_unixfrom() or "")
+    labels = _labels(headers.get("x-gmail-labels", ""))
+    if UNWANTED_LABELS.intersection(map(str.lower, labels)):
+        yield tagwell.Skipped("spam and trash")
+        return
+    if attachments := [part for part in parts if not _is_body(part)]:
+        yield tagwell.Skipped("attachments", len(attachments))
+    properties = [("label", each) for each in labels if each.lower() not in STATE_LABELS]
+    properties += [("attachment", _file_name(part)) for part in attachments[:RECIPIENTS]]
+    yield _record(headers, "\n\n".join(texts), mail.get_unixfrom() or "", properties)
 
 
-def _record(headers: dict[str, str], body: str, envelope: str) -> Entry:
+def _repaired(raw: bytes) -> bytes:
+    """The parser takes the first line that is no header for the start of the body."""
+    end = next(HEADERS_END.finditer(raw)).start()
+    lines = [SPACE_BEFORE_COLON.sub(rb"\1:", line) for line in raw[:end].split(b"\n")]
+    last = max((n for n, line in enumerate(lines) if MAIL_HEADER.match(line)), default=0)
+    for number, line in enumerate(lines[:last]):
+        if not (HEADER_LINE.match(line) or (number == 0 and line.startswith(b"From "))):
+            is_of_subject = number and lines[number - 1].lower().startswith(b"subject:")
+            lines[number] = (b" " if is_of_subject else b"X-Damaged: ") + line
+    return b"\n".join(lines) + raw[end:]
+
+
+def _labels(header: str) -> list[str]:
+    """Gmail puts a label in quotes if it has a comma."""
+    names = next(csv.reader([_decoded(header[: tagwell.limits.PROPERTY_LENGTH])]), [])
+    return [name.strip() for name in names[:RECIPIENTS]]
+
+
+def _file_name(part: Message) -> str:
+    try:
+        return _decoded(part.get_filename(""))
+    except (LookupError, ValueError, TypeError):  # a damaged RFC 2231 parameter
+        return ""
+
+
+def _record(
+    headers: dict[str, str], body: str, envelope: str, properties: list[tuple[str, str]]
+) -> Entry:
     subject, sender, date = (headers.get(name, "") for name in ("subject", "from", "date"))
     subject = _decoded(subject)
     name, address = next(iter(_addresses(sender)), ("", ""))
     own = "".join(headers.get("message-id", "").split()).strip("<>")
     key = own or digest(_decoded(sender), date, subject, *body.split())
     ancestors = MESSAGE_ID.findall(headers.get("references", "") + headers.get("in-reply-to", ""))
-    recipients = _addresses(headers.get("to", ""))
+    recipients = [
+        (field, value)
+        for field in ("to", "cc", "bcc")
+        for pair in _addresses(headers.get(field, ""))
+        for value in pair[::-1]
+    ]
+    is_reply = ancestors and not FORWARD_PREFIX.match(subject)
     return message(
         "mail",
         key,
-        f"{subject}\n\n{_without_quoted_end(body) if ancestors else body}",
+        f"{subject}\n\n{_without_quoted_end(body) if is_reply else body}",
         thread="mail:" + (headers.get("x-gm-thrid", "").strip() or next(iter(ancestors), key)),
         time=_time(date) or _time(" ".join(envelope.split()[2:])),
         speaker=name or address or _decoded(sender),
         conversation=REPLY_PREFIX.sub("", subject),
-        properties=[("from", address), *(("to", each) for _, each in recipients)],
+        properties=[("from", address), *recipients, *properties],
     )
 
 
@@ -83,7 +133,7 @@ def _time(text: str) -> datetime | None:
 
 
 def _shown_parts(part: Message) -> Iterator[Message]:
-    """The bodies and attachments. Of alternatives, only one: the plain one, unless it is empty."""
+    """The bodies and attachments. Of alternatives, only one: the plain one, unless it is a stub."""
     # A forwarded message or a digest's is read, unless it was sent as an attachment.
     is_inline_mail = part.get_content_type() == "message/rfc822" and not _is_attachment(part)
     if not (part.is_multipart() and (is_inline_mail or part.get_content_maintype() == "multipart")):
@@ -91,8 +141,11 @@ def _shown_parts(part: Message) -> Iterator[Message]:
         return
     children = [child for child in part.get_payload() if isinstance(child, Message)]
     if part.get_content_subtype() == "alternative":
-        plain = (c for c in children if c.get_content_type() == "text/plain" and _text(c).strip())
-        rich = (c for c in reversed(children) if _is_body(c))
+        plain = [c for c in children if c.get_content_type() == "text/plain" and _text(c).strip()]
+        rich = [c for c in reversed(children) if _is_body(c)]
+        if plain and rich and (length := len(_text(plain[0]))) < STUB_LENGTH:
+            shown = (_text(each) for each in _shown_parts(rich[0]) if _is_body(each))
+            plain *= sum(map(len, shown)) < 2 * length + STUB_LENGTH
         children = [*plain, *rich][:1]
     for child in children:
         yield from _shown_parts(child)

@@ -4,13 +4,13 @@ Exports are undocumented and change often, so a field that is missing or of anot
 as empty, and never stops an import.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from hashlib import blake2b
 from typing import Any
 
 import tagwell
-from tagwell_importers.chats.turns import storable
 
 Entry = Mapping[str, Any] | tagwell.Skipped | tagwell.Problem
 
@@ -18,6 +18,7 @@ Entry = Mapping[str, Any] | tagwell.Skipped | tagwell.Problem
 NAME_LENGTH = 400
 # A Unix time above this is in milliseconds: as seconds, it would be after the year 5000.
 LATEST_SECONDS = 10**11
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 EMPTY = tagwell.Skipped("messages without text")
 MALFORMED = tagwell.Skipped("malformed entries")
@@ -52,6 +53,11 @@ def message(
             if label.strip() and value.strip()
         ],
     }
+
+
+def storable(text: str) -> str:
+    """Replace what no store can keep: NUL, and the half of an emoji that a client cut in two."""
+    return UNSTORABLE.sub("\ufffd", text)
 
 
 def digest(*parts: str) -> str:

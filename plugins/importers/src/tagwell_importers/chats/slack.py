@@ -23,21 +23,19 @@ from tagwell_importers.chats.messages import (
 
 CHANNEL_LISTS = ("channels.json", "groups.json", "mpims.json", "dms.json")
 USER_LISTS = ("org_users.json", "users.json")
-# Other subtypes are notices, such as channel_join.
-SPOKEN_SUBTYPES = (
-    None,
-    "bot_message",
-    "file_comment",
-    "file_share",
-    "me_message",
-    "reply_broadcast",
-    "thread_broadcast",
+BOT_LISTS = ("integration_logs.json", "bots.json")
+# Subtypes that nobody typed. Any other is read, such as a new topic or a reminder.
+NOTICE_SUBTYPE = re.compile(
+    r"(?:channel|group)_(?!topic|purpose).*|bot_(?!message).*|(?:un)?pinned_item|tombstone"
+    r"|message_deleted|joiner_notification.*|app_conversation_.*|sh_room_.*|ekm_access_denied"
 )
 MARKUP = re.compile(r"<([@#!]|(?=[a-z]+:))([^<>|]+)(?:\|([^<>]*))?>")
 
 
 class Slack(JsonImporter):
     """Reads messages. One with replies starts its own thread; the rest share the channel's."""
+
+    exclusive = False
 
     @cached_property
     def _workspaces(self) -> dict[tuple[str, ...], "_Workspace"]:
@@ -62,9 +60,12 @@ class Slack(JsonImporter):
         channel_id, channel = workspace.channel(source.folder.name if source.folder else "")
         for found in values_at(source, "*"):
             fields = as_object(found.value)
+            # An edit wraps the message that it made.
+            if fields.get("subtype") == "message_changed":
+                fields = as_object(fields.get("message")) or fields
             if not (ts := as_text(fields.get("ts"))):
                 yield MALFORMED
-            elif fields.get("subtype") not in SPOKEN_SUBTYPES:
+            elif NOTICE_SUBTYPE.fullmatch(as_text(fields.get("subtype"))):
                 yield NOTICE
             else:
                 thread_ts = as_text(fields.get("thread_ts"))
@@ -80,7 +81,8 @@ class Slack(JsonImporter):
 
     def _workspace(self, root: tagwell.Folder | None) -> "_Workspace":
         """The export's lists of channels and users, read once for all of its days."""
-        lists = list(filter(None, map(root.file, USER_LISTS + CHANNEL_LISTS))) if root else []
+        names = BOT_LISTS + USER_LISTS + CHANNEL_LISTS
+        lists = list(filter(None, map(root.file, names))) if root else []
         key = tuple(each.label for each in lists)
         if key not in self._workspaces:
             self._workspaces[key] = _Workspace(lists)
@@ -90,20 +92,27 @@ class Slack(JsonImporter):
 class _Workspace:
     def __init__(self, lists: list[tagwell.Source]) -> None:
         self._names: dict[str, str] = {}
-        """The name of each user and channel, by id."""
+        """The name of each user, bot and channel, by id."""
         self._ids: dict[str, str] = {}
         """The id of each channel, by the name of its folder."""
         for source in lists:
             try:
                 for found in values_at(source, "*"):
-                    self._add(as_object(found.value), is_user=source.name in USER_LISTS)
+                    self._add(as_object(found.value), source.name)
             except tagwell.InputError as error:
                 raise tagwell.InputError(f"cannot read {source.label}: {error}") from None
 
-    def _add(self, entry: dict[str, Any], *, is_user: bool) -> None:
+    def _add(self, entry: dict[str, Any], list_name: str) -> None:
         key, name = as_text(entry.get("id")), as_text(entry.get("name"))
-        if is_user:
-            self._names[key] = _person(as_object(entry.get("profile"))) or _person(entry)
+        if list_name in BOT_LISTS:
+            service = as_text(entry.get("service_type") or entry.get("app_type"))
+            ids = [key, *(as_text(entry.get(each)) for each in ("bot_id", "service_id", "app_id"))]
+            self._names |= dict.fromkeys(filter(None, ids), name or service)
+            return
+        if list_name in USER_LISTS:
+            profile = as_object(entry.get("profile"))
+            ids = [key, as_text(profile.get("bot_id")), as_text(profile.get("api_app_id"))]
+            self._names |= dict.fromkeys(filter(None, ids), _person(profile) or _person(entry))
             return
         members = (
             self._names.get(each) or each for each in map(as_text, as_list(entry.get("members")))
@@ -118,14 +127,24 @@ class _Workspace:
         return key, self._names.get(key) or name
 
     def speaker(self, fields: dict[str, Any]) -> str:
-        user = as_text(fields.get("user"))
+        # A comment on a file, and an old upload, name their author further in.
+        holders = fields, as_object(fields.get("comment")), as_object(fields.get("file"))
+        user = next(filter(None, (as_text(each.get("user")) for each in holders)), "")
+        bot = as_text(fields.get("bot_id"))
+        stated = as_text(fields.get("username")) or _person(as_object(fields.get("bot_profile")))
+        if bot and stated:
+            # Its other messages may not say.
+            self._names.setdefault(bot, stated)
+        services = (as_text(a.get("service_name")) for a in as_objects(fields.get("attachments")))
         return (
             self._names.get(user)
             or _person(as_object(fields.get("user_profile")))
-            or as_text(fields.get("username"))
-            or _person(as_object(fields.get("bot_profile")))
+            or stated
+            or self._names.get(bot)
+            or self._names.get(as_text(fields.get("app_id")))
+            or (bot and next(filter(None, services), ""))
             or user
-            or as_text(fields.get("bot_id"))
+            or bot
         )
 
     def plain(self, text: str) -> str:
@@ -146,12 +165,19 @@ def _person(profile: dict[str, Any]) -> str:
 
 
 def _text(fields: dict[str, Any]) -> str:
-    """Bots may fill only `attachments` or `blocks`. A person's attachments are link previews."""
-    text = as_text(fields.get("text"))
-    if text and not fields.get("bot_id"):
-        return text
-    parts = [text] if text else list(_block_texts(fields.get("blocks")))
+    """Bots may fill only `attachments` or `blocks`, and give a summary as their `text`."""
+    text = as_text(as_object(fields.get("comment")).get("comment") or fields.get("text"))
+    is_bot = bool(fields.get("bot_id"))
+    # A rich_text block repeats the text.
+    blocks = as_objects(fields.get("blocks"))
+    more = [each for each in blocks if not text or (is_bot and each.get("type") != "rich_text")]
+    parts = [text, *_block_texts(more), *_file_texts(fields, text)]
     for attachment in as_objects(fields.get("attachments")):
+        # A person's attachments are link previews, unless they shared a message.
+        if text and not (is_bot or attachment.get("is_share") or attachment.get("is_msg_unfurl")):
+            continue
+        if attachment.get("is_share") or attachment.get("is_msg_unfurl"):
+            parts.append(as_text(attachment.get("author_name")))
         shown = [as_text(attachment.get(key)) for key in ("pretext", "title", "text")]
         shown += (
             f"{as_text(each.get('title'))}: {as_text(each.get('value'))}"
@@ -160,6 +186,21 @@ def _text(fields: dict[str, Any]) -> str:
         shown += _block_texts(attachment.get("blocks"))
         parts += shown if any(shown) else [as_text(attachment.get("fallback"))]
     return "\n".join(dict.fromkeys(filter(None, parts)))
+
+
+def _file_texts(fields: dict[str, Any], text: str) -> Iterator[str]:
+    """The title of each file that is not a picture, and the text of a snippet, post or mail."""
+    for file in as_objects(fields.get("files")) or as_objects([fields.get("file")]):
+        is_picture = as_text(file.get("mimetype")).startswith(("image/", "video/"))
+        title, name = as_text(file.get("title")), as_text(file.get("name"))
+        found = ["" if is_picture and title == name else title or name]
+        if "comment" not in fields:
+            transcript = as_object(as_object(file.get("transcription")).get("preview"))
+            found += [
+                as_text(as_object(file.get("initial_comment")).get("comment")),
+                as_text(file.get("plain_text") or file.get("preview") or transcript.get("content")),
+            ]
+        yield from (each for each in found if each not in text)
 
 
 def _block_texts(value: object) -> Iterator[str]:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone
 from typing import Any
 
 import tagwell
@@ -14,6 +15,7 @@ from tagwell_importers.chats.messages import (
     Entry,
     as_list,
     as_object,
+    as_objects,
     as_text,
     as_time,
     message,
@@ -32,10 +34,18 @@ MEDIA_FOLDERS = {
     "video_files",
     "voice_messages",
 }
+DETAILS = {
+    "contact_information": ("first_name", "last_name", "phone_number"),
+    "location_information": ("latitude", "longitude"),
+    "invoice_information": ("title", "description"),
+}
+QUARTER_HOUR = timedelta(minutes=15)
 
 
 class Telegram(JsonImporter):
-    """Reads messages and captions."""
+    """Reads messages, captions, polls, checklists, places and contacts."""
+
+    exclusive = False
 
     def fits(self, head: str) -> bool:
         paths = paths_in(head)
@@ -72,22 +82,62 @@ def _chats(source: tagwell.Source) -> dict[tuple[str, tuple[int, ...]], dict[str
 
 
 def _message(fields: dict[str, Any], chat: dict[str, str]) -> Entry:
-    if fields.get("type") in ("service", "unsupported"):
+    blocks = as_object(fields.get("rich_message")).get("blocks")
+    texts = [_inline_text(fields.get("text")), *_block_texts(blocks), *_attached(fields)]
+    text = "\n".join(filter(str.strip, texts))
+    if not text and fields.get("type") in ("service", "unsupported"):
         return NOTICE
     if not (key := as_text(fields.get("id"))):
         return MALFORMED
     chat_id = chat.get("id") or chat.get("name", "")
-    blocks = as_object(fields.get("rich_message")).get("blocks")
+    sender = as_text(fields.get("from") or fields.get("from_id") or fields.get("actor"))
+    # The key is there, with null, if the author has hidden or deleted their account.
+    is_forward = "forwarded_from" in fields
     return message(
         "telegram",
         f"{chat_id}:{key}",
-        _inline_text(fields.get("text")) or "\n".join(filter(None, _block_texts(blocks))),
+        text,
         thread=f"telegram:{chat_id}",
-        # `date` is the exporting computer's local time. Old exports have nothing else.
-        time=as_time(fields.get("date_unixtime")) or as_time(fields.get("date")),
-        speaker=as_text(fields.get("from") or fields.get("from_id")),
+        time=_time(fields),
+        speaker=as_text(fields["forwarded_from"]) if is_forward else sender,
+        forwarded_by=sender if is_forward else "",
+        author=as_text(fields.get("author")),
         conversation=chat.get("name", ""),
     )
+
+
+def _time(fields: dict[str, Any]) -> datetime | None:
+    """`date` is the exporting computer's local time. Old exports have nothing else."""
+    moment, clock = as_time(fields.get("date_unixtime")), as_time(fields.get("date"))
+    if moment and clock:
+        with suppress(ValueError, OverflowError):
+            offset = clock.replace(tzinfo=UTC) - moment
+            return moment if offset % QUARTER_HOUR else moment.astimezone(timezone(offset))
+    return moment or clock
+
+
+def _attached(fields: dict[str, Any]) -> Iterator[str]:
+    """The words in what a message holds besides its text."""
+    for kind, heading in ("poll", "question"), ("todo_list", "title"):
+        listing = as_object(fields.get(kind))
+        yield _inline_text(listing.get(heading))
+        yield from map(_item, as_objects(listing.get("answers")))
+    # Tasks that were added to a checklist later.
+    yield from map(_item, as_objects(fields.get("items")))
+    for key in "place_name", "address", "game_title", "game_description", "gift_text":
+        yield _inline_text(fields.get(key))
+    for key, names in DETAILS.items():
+        details = as_object(fields.get(key))
+        yield " ".join(filter(None, (as_text(details.get(name)) for name in names)))
+    if fields.get("media_type") == "audio_file":
+        yield " ".join(as_text(fields.get(key)) for key in ("performer", "title"))
+    elif "media_type" not in fields:
+        yield as_text(fields.get("file_name"))
+
+
+def _item(answer: dict[str, Any]) -> str:
+    votes = f" ({as_text(answer['voters'])} voted)" if "voters" in answer else ""
+    return f"- {_inline_text(answer.get('text'))}{votes}"
 
 
 def _inline_text(text: object) -> str:
@@ -95,7 +145,9 @@ def _inline_text(text: object) -> str:
     if isinstance(text, list):
         return "".join(map(_inline_text, text))
     if isinstance(text, dict):
-        return _inline_text(text.get("text") or text.get("texts"))
+        shown = _inline_text(text.get("text") or text.get("texts") or text.get("source"))
+        address = as_text(text.get("href"))
+        return f"{shown} ({address})" if address and address != shown else shown
     return as_text(text)
 
 
@@ -104,7 +156,7 @@ def _block_texts(value: object) -> Iterator[str]:
     for item in as_list(value):
         yield from _block_texts(item)
     for key, inner in as_object(value).items():
-        if key in ("text", "title", "caption", "formula"):
+        if key in ("text", "title", "caption", "formula", "description"):
             yield _inline_text(inner)
         else:
             yield from _block_texts(inner)
