@@ -95,6 +95,19 @@ def test_recall_takes_filters_and_a_budget(memory):
     assert len(recalled) < 700
 
 
+def test_the_brief_opens_the_input_and_a_shared_namespace_is_recalled(memory):
+    memory.store.namespace("handbook").add("A kayak is rented by the hour.")
+    run("Next we pack for Lisbon.", TagwellSession("earlier", memory))
+    session = TagwellSession("now", memory)
+    recall = RecallFilter(memory, brief=True, also_read=["handbook"])
+    run("Good morning.", session, recall=recall)
+    (call,), _ = run("Can I rent a kayak?", session, recall=recall)
+    brief, greeting, _, context, _ = (str(item["content"]) for item in call.input)
+    assert ("Lisbon" in brief, "morning" in brief, greeting) == (True, False, "Good morning.")
+    assert ("by the hour" in context, "Lisbon" in context) == (True, False)
+
+
+@pytest.mark.slow
 def test_the_example_runs(tmp_path):
     example = Path(__file__).parents[3] / "examples" / "openai_agents_memory.py"
     shown = subprocess.check_output([sys.executable, example], cwd=tmp_path, text=True)

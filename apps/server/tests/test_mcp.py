@@ -12,8 +12,8 @@ from support.stores import all_rows, counts, quiet, wait_until, words_plugin, wr
 FILTERS = "where filter about written thread without include_past timezone"
 FACTS = "supersedes expires_at data"
 PUBLISHED = {
-    "context": f"query {FILTERS} max_tokens standing",
-    "brief": f"{FILTERS} max_tokens",
+    "context": f"query {FILTERS} max_tokens standing also_read",
+    "brief": f"{FILTERS} max_tokens also_read",
     "similar": f"text {FILTERS} limit",
     "remember": f"content id properties thread speaker written_at {FACTS}",
     "add_messages": "messages thread properties",

@@ -92,7 +92,8 @@ class TagwellSession(SessionABC):
 
     def _append(self, items: list[TResponseInputItem]) -> None:
         # Items are ordered by time, which must rise even if the clock is set back.
-        start = max([datetime.now(UTC), *(last.written_at + _TICK for last in self._latest(1))])
+        now = datetime.now().astimezone()
+        start = max([now, *(last.written_at + _TICK for last in self._latest(1))])
         self.memory.add_many(
             self._record(item, start + place * _TICK) for place, item in enumerate(items)
         )

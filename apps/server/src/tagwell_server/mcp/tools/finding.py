@@ -1,6 +1,7 @@
 """The tools that look records up."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Unpack
 
 from tagwell import Context, Filters, Hit, Memory, Order, Page, PropertyCount, TimelineEntry
@@ -19,6 +20,7 @@ def context(
     query: str,
     max_tokens: Count | None = None,
     standing: bool = True,
+    also_read: Sequence[str] = (),
     **filters: Unpack[Filters],
 ) -> Json:
     """Start here: the best evidence for a question, as dated text grouped by conversation, and
@@ -29,18 +31,25 @@ def context(
     """
 
     def pack(budget: int) -> Context:
-        return memory.context(query, max_tokens=budget, standing=standing, **filters)
+        return memory.context(
+            query, max_tokens=budget, standing=standing, also_read=also_read, **filters
+        )
 
     return _within_cap(memory, replies, pack, max_tokens or replies.cap)
 
 
 def brief(
-    memory: Memory, replies: Replies, max_tokens: Count = 500, **filters: Unpack[Filters]
+    memory: Memory,
+    replies: Replies,
+    max_tokens: Count = 500,
+    also_read: Sequence[str] = (),
+    **filters: Unpack[Filters],
 ) -> Json:
     """For the start of a conversation: the user's lasting preferences and instructions, and where
     the latest conversations left off.
     """
-    return _within_cap(memory, replies, lambda budget: memory.brief(budget, **filters), max_tokens)
+    pack = partial(memory.brief, also_read=also_read, **filters)
+    return _within_cap(memory, replies, pack, max_tokens)
 
 
 def _within_cap(
@@ -52,6 +61,7 @@ def _within_cap(
         reply = replies.reply(
             text=found.text,
             ids=[replies.short(each) for each in found.ids],
+            shared=_shared_ids(memory, replies, found) or None,
             tokens=found.tokens,
             note=None if found.ids else untagged(memory),
         )
@@ -59,6 +69,15 @@ def _within_cap(
             return reply
         # The ids count towards the cap too, so the text gets less.
         budget = max(int(found.tokens * SHRINK * replies.cap / cost(reply)), 1)
+
+
+def _shared_ids(memory: Memory, replies: Replies, found: Context) -> dict[str, list[str]]:
+    """The ids that `get` needs a namespace for, by that namespace."""
+    shared: dict[str, list[str]] = {}
+    for each in found.excerpts:
+        if each.namespace != memory.namespace:
+            shared.setdefault(replies.short(each.namespace), []).append(replies.short(each.id))
+    return shared
 
 
 def search(
