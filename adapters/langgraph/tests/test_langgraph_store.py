@@ -33,6 +33,12 @@ def test_a_query_ranks_by_words_with_no_embeddings(store):
     assert store.search(ANN, query="text likes") == store.search(ANN, query="cat", limit=0) == []
 
 
+def test_langgraphs_own_tutorial(store):
+    store.put(ANN, "1", {"text": "I love pizza"})
+    store.put(ANN, "2", {"text": "I am a plumber"})
+    assert keys(store.search(ANN, query="I'm hungry", limit=1)) == ["1"]
+
+
 def test_a_prefix_ranks_across_its_namespaces_and_no_others(store):
     store.put(("users", "bob"), "both", {"text": "spicy pizza"})
     store.put(ANN, "one", {"text": "pizza"})

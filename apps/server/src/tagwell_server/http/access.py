@@ -1,8 +1,7 @@
 """What a token may reach. Routes get their `Memory` only through these checks."""
 
 from collections.abc import AsyncIterator, Iterable
-from types import SimpleNamespace
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import unquote
 
 from fastapi import Depends, Path, Request
@@ -56,10 +55,6 @@ def memory_for(request: Request, namespace: str, *, write: bool = False) -> tagw
     store: tagwell.Store = request.state.store
     with naming_the_field({"namespace": namespace}):
         return store.namespace(namespace)
-
-
-def store_of(request: Request) -> Any:
-    return SimpleNamespace(sync_store=request.state.store)
 
 
 def visible_namespaces(request: Request, prefix: str = "") -> dict[str, int]:
