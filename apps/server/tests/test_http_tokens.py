@@ -1,5 +1,6 @@
 """A user's life over HTTP: a token is made, used, revoked or erased, by an admin alone."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -114,7 +115,8 @@ def test_erasing_in_python_leaves_no_token_that_names_the_namespace(memory, loca
     assert "quokka" not in str(all_rows(location))
 
 
-def test_a_token_expires_and_its_name_is_free_again(tmp_path):
+def test_a_token_expires_and_its_name_is_free_again(tmp_path, monkeypatch):
+    monkeypatch.setattr("tagwell_server.tokens._TIDY_ONE_IN", 1)
     with tagwell.Store(tmp_path / "memory.db", background=False) as store:
         tokens, end = Tokens(store), datetime.now(UTC) + timedelta(hours=1)
         token, secret = tokens.create("visit", "ann", expires_at=end)
@@ -123,6 +125,19 @@ def test_a_token_expires_and_its_name_is_free_again(tmp_path):
             assert (tokens.find(digest(secret)), tokens.all()) == (None, [])
             tokens.create("visit", "ann")
         assert len(store.state(SCOPE)) == 1
+
+
+def test_a_name_is_taken_by_a_released_token_or_by_one_of_several_at_once(tmp_path):
+    with tagwell.Store(tmp_path / "memory.db", background=False) as store:
+        released = {"name": "old", "namespace": None, "read_only": False}
+        store.state(SCOPE)[digest("tw_old")] = released | {"created_at": "2026-12-01T09:00:00Z"}
+        tokens = Tokens(store)
+        with ThreadPoolExecutor(4) as pool:
+            tries = [pool.submit(tokens.create, name, "ann") for name in ("old", *["new"] * 3)]
+        refused = [isinstance(each.exception(), tagwell.ConflictError) for each in tries]
+        assert (refused[0], sum(refused)) == (True, 3)
+        store.erase("ann")
+        assert tokens.create("new", "ann")[0] in tokens.all()
 
 
 def test_the_command_gives_each_right(tmp_path):

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -17,6 +18,10 @@ SCOPE = "server.tokens"
 PREFIX = "tw_"
 DEFAULT_NAMESPACE = "default"
 MAX_ALSO_READ = 100
+# A key that is set once the names of tokens from Tagwell 0.3 have been noted too.
+_FILLED = "filled"
+# Tidying reads every token, so it is done when one new token in this many is made.
+_TIDY_ONE_IN = 256
 
 
 def new_secret() -> str:
@@ -71,6 +76,9 @@ class Tokens:
     def __init__(self, store: tagwell.Store) -> None:
         self._store = store
         self._state = store.state(SCOPE)
+        # By the digest of a name, its token's key, so that making a token need not read them all.
+        self._keys = store.state("server.token-names")
+        self._creating = threading.Lock()
 
     def create(
         self,
@@ -106,14 +114,14 @@ class Tokens:
         if problem := _problem_with(token):
             raise tagwell.InputError(problem)
         secret = PREFIX + new_secret()
-        # Stored before the name is checked, so that two processes cannot both find it free.
-        self._state[digest(secret)] = token.to_json()
-        stored = self._stored()
-        if expired := [key for key, each in stored.items() if each.has_expired]:
-            self._state.discard(expired)
-        if sum(each.name == name and not each.has_expired for each in stored.values()) > 1:
-            self._state.discard([digest(secret)])
-            raise tagwell.ConflictError(f"there is already a token named {name!r}")
+        key = digest(secret)
+        with self._creating:
+            if _FILLED not in self._keys or int(key, 16) % _TIDY_ONE_IN == 0:
+                self._tidy()
+            if (taken_by := self._keys.get(digest(name))) and self.find(taken_by):
+                raise tagwell.ConflictError(f"there is already a token named {name!r}")
+            self._keys[digest(name)] = key
+            self._state[key] = token.to_json()
         return token, secret
 
     def all(self) -> list[Token]:
@@ -141,6 +149,15 @@ class Tokens:
         entry = self._state.get(hashed)
         token = msgspec.convert(entry, Token) if entry else None
         return token if token and not token.has_expired else None
+
+    def _tidy(self) -> None:
+        """Drop the tokens that have expired, and make the names match the rest."""
+        noted = dict(self._keys.items())
+        stored = self._stored()
+        live = {digest(each.name): key for key, each in stored.items() if not each.has_expired}
+        self._state.discard([key for key, each in stored.items() if each.has_expired])
+        self._keys.discard(noted.keys() - live.keys())
+        self._keys.update(dict(live.items() - noted.items()) | {_FILLED: True})
 
     def _stored(self) -> dict[str, Token]:
         return msgspec.convert(dict(self._state.items()), dict[str, Token])
