@@ -311,3 +311,15 @@ def test_a_total_counts_what_is_listed_unless_the_list_is_long(
     memory.add("Acme>renewal", supersedes=["a"])
     assert memory.graph.contents("Acme", "renewal", limit=1).total == total
     assert memory.graph.contents("Acme", "renewal", limit=1, include_past=True).total == 4
+
+
+def test_each_speaker_is_a_cue_and_a_value_may_hold_a_colon(memory):
+    memory.add("x>y", id="both", properties=["speaker:Ann", "speaker:Ben", "title:Dune: Part 2"])
+    cues = [link.cue for link in memory.graph.links("both")]
+    assert list(dict.fromkeys(cues)) == ["Ann", "Ben", "Dune: Part 2", "x"]
+
+
+def test_a_graph_says_whether_it_has_links_and_whether_it_makes_them(memory, new_location):
+    with quiet(new_location()) as plain:
+        assert (plain.graph.makes_links, plain.graph.is_empty()) == (False, True)
+    assert (memory.graph.makes_links, memory.graph.is_empty()) == (True, False)

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
@@ -12,8 +13,16 @@ import tagwell
 from tagwell_engine.store.indexes.graph import TABLES, edges, upkeep, writing
 from tagwell_engine.store.records import current as records
 from tagwell_engine.store.storage import Storage
+from tagwell_engine.upkeep.adoption import adopt
 
 DAMAGED = ["namespace 'default': the graph does not match the records' links"]
+
+
+def switched(location, **options):
+    """Open with a profile that replaces the store's, and derive nothing."""
+    opened = quiet(location, adopt=False, **options)
+    adopt(opened._storage, opened._pipeline, chosen=True, switch=True)
+    return opened
 
 
 @pytest.fixture(autouse=True)
@@ -66,14 +75,14 @@ def test_links_follow_the_profile_at_once_without_being_derived_again(
     unpack(distributions, "twin", PAIRS.replace("tag.strip()", "tag.strip().split()[0]"))
     both = write_profile(tmp_path, "plugins: [wordnet, pairs, twin]", "both.yaml")
     twin = write_profile(tmp_path, "plugins: [wordnet, twin]", "twin.yaml")
-    with quiet(location, profile=both) as opened:
+    with switched(location, profile=both) as opened:
         opened.retag()
     for profile, expected in [
         (twin, {"Renewal": 3, "price": 1}),
         ("default", {}),
         (both, {"Renewal": 3, "price": 1, "price rise": 1}),
     ]:
-        with quiet(location, profile=profile) as opened:
+        with switched(location, profile=profile) as opened:
             assert dict(summary(opened.graph.tags("Acme"))) == expected
             assert {link.tag for link in memory.graph.links("b")} - {"renewal"} == (
                 expected.keys() - {"Renewal"}
@@ -83,7 +92,7 @@ def test_links_follow_the_profile_at_once_without_being_derived_again(
 
 def test_cues_follow_a_change_of_term_plugins(memory, location, tmp_path, distributions):
     unpack(distributions, "words", words_plugin("stem-"), "Words")
-    with quiet(
+    with switched(
         location, profile=write_profile(tmp_path, "plugins: [words, pairs]", "w.yaml")
     ) as other:
         other.add("contracts>breach")
@@ -118,10 +127,10 @@ def test_check_finds_and_repairs_a_damaged_graph(memory, location, damage):
 
 
 def rewrite_edges(location, change):
-    [(packed,)] = sql(location, "SELECT edges FROM tw_edges WHERE doc = 2")
+    [(packed,)] = sql(location, "SELECT edges FROM tw_edges WHERE doc = 0")
     digits = edges.pack(map(change, edges.unpack(packed))).hex()
     blob = f"decode('{digits}', 'hex')" if is_postgres(location) else f"x'{digits}'"
-    sql(location, f"UPDATE tw_edges SET edges = {blob} WHERE doc = 2")
+    sql(location, f"UPDATE tw_edges SET edges = {blob} WHERE doc = 0")
 
 
 def test_check_finds_cues_with_the_wrong_numbers(memory, location, tmp_path):
@@ -166,7 +175,7 @@ def test_every_record_of_every_namespace_follows_the_profile(memory, location, t
         ("default", "dogs", ""),
         (profile, "dog", "43210"),
     ]:
-        with quiet(location, profile=chosen, namespace="other") as other:
+        with switched(location, profile=chosen, namespace="other") as other:
             assert ids(other.graph.contents(cue, "bark")) == list(found)
 
 
@@ -178,7 +187,7 @@ def test_only_what_a_change_touches_is_linked_again(
     monkeypatch.setattr(upkeep, "link", lambda t, docs: (relinked.extend(docs), link(t, docs)))
     memory.add_many(["no links", "dogs>bark", "cats>purr", "cows>moo"])
     both = write_profile(tmp_path, "plugins: [wordnet, literal, pairs, cows]", "both.yaml")
-    with quiet(location, profile=both) as opened:
+    with switched(location, profile=both) as opened:
         opened.retag()
     for plugins, docs in [
         ("wordnet, literal, pairs", [6]),
@@ -187,8 +196,30 @@ def test_only_what_a_change_touches_is_linked_again(
         ("chrono", [0, 1, 2, 4, 5, 6]),
     ]:
         relinked.clear()
-        quiet(location, profile=write_profile(tmp_path, f"plugins: [{plugins}]", "p.yaml")).close()
+        switched(
+            location, profile=write_profile(tmp_path, f"plugins: [{plugins}]", "p.yaml")
+        ).close()
         assert relinked == docs
+
+
+def test_a_write_visits_the_graph_only_for_properties_that_name_a_cue(monkeypatch):
+    relinked = []
+    monkeypatch.setattr(upkeep, "note_linking", lambda *_: None)
+    monkeypatch.setattr(upkeep, "link", lambda _, docs: relinked.extend(docs))
+    lives = [
+        SimpleNamespace(doc=doc, row=SimpleNamespace(properties=properties))
+        for doc, properties in enumerate(['["title:a"]', '["org:b"]'] * 3)
+    ]
+    writer = upkeep.LinkWriter(None)
+    writer.add_records(lives[:2])
+    writer.add_records(lives[2:4])
+    for live in lives[4:]:
+        writer.replace_record(None, live)
+    other = SimpleNamespace(doc=9, row=SimpleNamespace(properties='["org:c"]'))
+    for old, new in (lives[0], lives[0]), (lives[1], other), (lives[0], other):
+        writer.replace_record(old, new)
+    writer.save(purge=False)
+    assert relinked == [0, 2, 4, 9]
 
 
 def test_cues_are_read_again_only_when_the_term_plugins_change(
@@ -197,14 +228,16 @@ def test_cues_are_read_again_only_when_the_term_plugins_change(
     passes = []
     monkeypatch.setattr(upkeep, "_renumber_cues", passes.append)
     for plugins, expected in [("wordnet, literal, pairs, chrono", 0), ("wordnet, pairs", 1)]:
-        quiet(location, profile=write_profile(tmp_path, f"plugins: [{plugins}]", "p.yaml")).close()
+        switched(
+            location, profile=write_profile(tmp_path, f"plugins: [{plugins}]", "p.yaml")
+        ).close()
         assert len(passes) == expected
 
 
-@pytest.mark.parametrize("adopt", [True, False])
-def test_opening_a_settled_store_waits_for_no_writer(memory, location, monkeypatch, adopt):
+@pytest.mark.parametrize("adopts", [True, False])
+def test_opening_a_settled_store_waits_for_no_writer(memory, location, monkeypatch, adopts):
     monkeypatch.delattr(Storage, "administering")
-    with quiet(location, adopt=adopt) as opened:
+    with quiet(location, adopt=adopts) as opened:
         assert opened.graph.tags("Acme").total == 2
 
 

@@ -1,5 +1,7 @@
 """The bounded walk."""
 
+from types import SimpleNamespace
+
 import pytest
 from support.graphs import linking_profile, summary, unpack
 from support.stores import ids, quiet, write_profile
@@ -258,9 +260,9 @@ def test_the_tags_on_offer_come_commonest_first(memory):
 
 
 @pytest.mark.parametrize("database", ["sqlite"])
-def test_a_question_is_read_as_of_now(memory, location, tmp_path, distributions):
+def test_a_question_is_read_as_of_now(memory, new_location, tmp_path, distributions):
     unpack(distributions, "years", YEARS, "Years")
-    with quiet(location, profile=write_profile(tmp_path, "plugins: [years, pairs]")) as other:
+    with quiet(new_location(), profile=write_profile(tmp_path, "plugins: [years, pairs]")) as other:
         graph = fill(other, {"a": "x>future", "b": "x>future", "c": "x>past"})
         assert ids(graph.walk("x", question="2020", tags_per_cue=1).reached) == ["c"]
 
@@ -301,3 +303,59 @@ def test_past_records_are_neither_reached_nor_walked_through(memory):
         assert len(graph.walk(**start, depth=3, include_past=True).reached) == 5
     assert (graph.contents("Acme", "move"), graph.contents("Acme", "move").total) == ([], 0)
     assert ids(graph.contents("Acme", "move", include_past=True)) == ["b"]
+
+
+def test_a_question_may_start_from_past_records(memory):
+    memory.add("A kayak sank.", id="old", expires_at="2020")
+    assert memory.graph.walk("kayak").reached == []
+    assert ids(memory.graph.walk("kayak", include_past=True).reached) == ["old"]
+
+
+def test_a_walk_from_nothing_reaches_nothing(memory):
+    assert fill(memory, CHAIN).walk().reached == []
+
+
+def test_a_walk_keeps_as_many_hits_as_its_limit(memory):
+    graph = fill(memory, {str(n): f"kayak {n}" for n in range(25)})
+    assert len(graph.walk("kayak").reached) == 20
+
+
+def seeded(memory, contents, scores):
+    """The graph of `contents`, with a search that gives these scores whatever it is asked."""
+    graph = fill(memory, contents)
+    hits = [SimpleNamespace(record=memory.get(key), score=score) for key, score in scores.items()]
+    graph._search = lambda *_, **__: hits
+    return graph
+
+
+@pytest.mark.parametrize(
+    ("question", "contents", "own", "gained"),
+    [
+        ("?", {"best": "-", "seed": "Ann>t", "linked": "Ann>u"}, {}, 0.5 * 0.2 / 2**0.5),
+        ("?", {"best": "-", "seed": "Ann>t", "linked": "Ann>u"}, {"linked": 0.1}, 0.0807),
+        ("Ann?", {"best": "-", "seed": "-", "linked": "Ann>u"}, {}, 0.2),
+    ],
+)
+def test_a_link_adds_a_share_of_its_sources_score(memory, question, contents, own, gained):
+    scores = {"best": 10, "seed": 5, "x": 4, "y": 4, "z": 4}
+    scores |= {"above": 10.1 * gained, "below": 9.9 * gained, **own}
+    graph = seeded(memory, dict.fromkeys(scores, "-") | contents, scores)
+    assert ids(graph.walk(question=question).reached)[5:] == ["above", "linked", "below"]
+
+
+def test_a_seeded_walk_keeps_to_its_depth_and_tells_the_cues_that_it_left(memory):
+    contents = {"hit": "p>t; q>t; r>t", "p": "p>t; Zoe>t", "q": "q>t", "r": "r>t", "far": "Zoe>t"}
+    walk = seeded(memory, contents, {"hit": 1}).walk("?", cues_per_hop=1)
+    assert (ids(walk.reached), cut(walk)) == (["hit", "p"], (3, 0, 0))
+
+
+def test_a_seeded_hop_has_room_for_every_cue_tag_and_record(memory):
+    contents = {f"{cue}{tag}{n}": f"{cue}>{tag}" for cue in "pq" for tag in "tu" for n in range(3)}
+    graph = seeded(memory, {**contents, "hit": "p>t; q>t"}, {"hit": 1})
+    assert len(graph.walk("?", cues_per_hop=2, tags_per_cue=2, records_per_tag=2).reached) == 9
+
+
+def test_a_full_hop_takes_no_more_records_and_meets_no_more_cues(memory):
+    graph = fill(memory, {"a": "x>t", "b": "y>t; z>t", "c": "z>t"})
+    walk = graph.walk(["x", "y"], limit=1)
+    assert (ids(walk.reached), cut(walk)) == (["a"], (0, 0, 1))

@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain, zip_longest
+from itertools import chain, count, zip_longest
 from typing import NamedTuple
 
 from tagwell.contracts.errors import InputError
@@ -94,7 +94,7 @@ class Walker:
         starts = [cue.text for cue in cues[: bounds.cues_per_hop]]
         per_hop = bounds.cues_per_hop * bounds.tags_per_cue * bounds.records_per_tag
         docs = [*found, *self._hop(cues, per_hop)]
-        for hop in range(1, bounds.depth + 1):
+        for hop in count(1):
             seeds = self._best(found | self._reached, docs)[: min(SEEDS, bounds.limit)]
             self._reached |= {doc: found[doc] for doc in seeds if doc not in self._reached}
             cues = self._cues_of(seeds)
@@ -133,12 +133,12 @@ class Walker:
         docs: list[int] = []
         for cue, pair in filter(None, chain.from_iterable(zip_longest(*chosen))):
             self._followed.append(pair)
-            count = min(self._bounds.records_per_tag, room - len(docs))
-            most = count + len(self._reached)
+            wanted = min(self._bounds.records_per_tag, room - len(docs))
+            most = wanted + len(self._reached)
             linked = self._tables.graph.docs(
                 pair_number(pair.cue, pair.tag), most, self._current_at
             )
-            new = [doc for doc in linked if doc not in self._reached][:count]
+            new = [doc for doc in linked if doc not in self._reached][:wanted]
             found = self._tables.records.by_doc(new)
             source = self._scores[cue.path[-1].id] if cue.path else 1
             for doc in new:

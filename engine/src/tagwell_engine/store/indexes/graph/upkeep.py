@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tagwell.contracts.derivations import Tags
 from tagwell.contracts.errors import StoreError
-from tagwell.contracts.graph import CUE_LABELS, CueNaming
+from tagwell.contracts.graph import CUE_LABELS, SPEAKER, CueNaming
 from tagwell_engine.store.databases.database import Session
 from tagwell_engine.store.indexes import graph
 from tagwell_engine.store.indexes.graph.edges import unpack
@@ -26,6 +26,8 @@ from tagwell_engine.store.tables import Tables
 
 # Spares most records a visit to the graph. It is searched for in their packed properties.
 MAY_NAME_A_CUE = re.compile(f'"(?:{"|".join(CUE_LABELS)}):', re.IGNORECASE)
+# A speaker is a cue only beside links, which bring a new record to the graph anyway.
+MAY_CHANGE_A_CUE = re.compile(f'{MAY_NAME_A_CUE.pattern}|"{SPEAKER}:', re.IGNORECASE)
 
 
 def follow_profile(session: Session, cues: CueNaming, toggled: Iterable[str]) -> None:
@@ -75,7 +77,8 @@ class LinkWriter(IndexWriter):
 
     def replace_record(self, old: Live | None, new: Live | None) -> None:
         if old and new:
-            if old.row.properties != new.row.properties:
+            before, after = old.row.properties, new.row.properties
+            if before != after and MAY_CHANGE_A_CUE.search(before + after):
                 self._docs.append(new.doc)
         elif (live := old or new) and MAY_NAME_A_CUE.search(live.row.properties):
             self._docs.append(live.doc)
