@@ -164,3 +164,13 @@ def test_a_shortlist_changes_no_score_and_keeps_the_best(memory, monkeypatch, fi
     every = [(h.record.id, h.score) for h in memory.search("kayak rental", limit=900, **filters)]
     monkeypatch.setattr(shortlist, "FEW_RECORDS", 0)
     assert [(h.record.id, h.score) for h in memory.search("kayak rental", **filters)] == every[:10]
+
+
+@on_sqlite
+def test_among_very_many_namespaces_the_best_are_scored(memory, monkeypatch):
+    monkeypatch.setattr(shortlist, "EXTRA_SEEDS", 0)
+    names = [f"user{n}" for n in range(8)]
+    for n, name in enumerate(names):
+        memory.store.namespace(name).add("kayak " * (n + 1), id=name)
+    page = memory.search("kayak", also_read=names, limit=2)
+    assert (ids(page), page.total) == (["user7", "user6"], 8)

@@ -21,6 +21,7 @@ from tagwell_engine.search.meaning import meanings
 from tagwell_engine.search.phrases import Precedence, precedences, put_first
 from tagwell_engine.search.reranking import RERANKED, rerank
 from tagwell_engine.search.scoring import Scorer, scorers_for
+from tagwell_engine.search.shortlist import best_namespaces
 from tagwell_engine.store.indexes.terms.postings import Ints, Mask
 from tagwell_engine.store.indexes.terms.view import IndexView
 from tagwell_engine.store.tables import Tables
@@ -88,10 +89,12 @@ def rank(
     scorers = scorers_for(corpus, pipeline.parser, query)
     vectors = list(meanings(scorers, pipeline.parser, query))
     ranked, first = [], []
+    scored = range(len(scorers)) if vectors else best_namespaces(scorers, allowed, depth)
     for scorer, passing in zip(scorers, allowed, strict=True):
         own_first, matches = _match(scorer, pipeline, query, passing, depth)
         candidates = Candidates(pipeline, query, scorer, vectors, passing, matches, exact=exact)
-        candidates.find(max(depth, RERANKED if pipeline.rerankers else recency.WINDOW))
+        if scorer.source in scored:
+            candidates.find(max(depth, RERANKED if pipeline.rerankers else recency.WINDOW))
         ranked.append(candidates)
         first.append(own_first)
     rerank(ranked)

@@ -13,9 +13,14 @@ WINDOW = 10
 def prefer_later(candidates: Candidates) -> None:
     """Records that hold the same words and score about the same trade scores, latest first."""
     ranking, query = candidates.scorer.ranking, candidates.query
-    if not ranking.recency or query.dates or says(query.words, ranking.past_words):
+    if (
+        len(candidates.docs) < 2
+        or not ranking.recency
+        or query.dates
+        or says(query.words, ranking.past_words)
+    ):
         return
-    if not says(query.words, ranking.present_words) or len(candidates.docs) < 2:
+    if not says(query.words, ranking.present_words):
         return
     docs, scores = candidates.docs[:WINDOW], candidates.scores[:WINDOW]
     if not (groups := [group for group in _equal_answers(candidates) if len(group) > 1]):

@@ -1,5 +1,6 @@
 """The first of search's two stages: choosing, by BM25 alone, the records that get a full score."""
 
+from collections.abc import Container, Sequence
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,19 @@ def shortlist(scorer: Scorer, allowed: Mask, depth: int) -> Ints:
     docs = distinct(np.append(seeds, borrowers[borrowers >= 0]))
     passing: Ints = docs[allowed.take(docs)]
     return passing
+
+
+def best_namespaces(
+    scorers: Sequence[Scorer], allowed: Sequence[Mask], depth: int
+) -> Container[int]:
+    """The places of the namespaces that get a shortlist: of very many, the best by BM25."""
+    if len(scorers) <= (k := depth + EXTRA_SEEDS):
+        return range(len(scorers))
+    best = [
+        (each.own_scores.max(initial=0, where=passing), passing.any())
+        for each, passing in zip(scorers, allowed, strict=True)
+    ]
+    return set(sorted(range(len(scorers)), key=best.__getitem__, reverse=True)[:k])
 
 
 def top_k(columns: Columns, scores: Floats, k: int) -> Ints:

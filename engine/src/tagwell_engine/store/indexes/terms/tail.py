@@ -1,17 +1,20 @@
 """The tail: one row for each write since the last flush, so that a small write is one insert."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
-from struct import iter_unpack
+from itertools import chain, count
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from tagwell_engine.store.databases.database import Session
 from tagwell_engine.store.indexes.terms.columns import CELL_WIDTH
 from tagwell_engine.store.indexes.terms.postings import INT, NO_INTS, Ints, PostingLists
 from tagwell_engine.store.indexes.terms.terms import Lookup
 from tagwell_engine.store.indexes.terms.tombstones import Tombstones
+
+_NO_NUMBERS = np.zeros(0, np.int32)
 
 
 class Write(msgspec.Struct, array_like=True, gc=False):
@@ -45,46 +48,68 @@ def cells_in(writes: Sequence[Write]) -> Ints:
 
 def postings_in(writes: Sequence[Write]) -> tuple[PostingLists, Ints]:
     """The postings grouped by term, dead ones included, and the stamp of each."""
-    terms = list(chain.from_iterable(write.terms for write in writes))
-    postings = np.frombuffer(b"".join(write.postings for write in writes), INT)
-    stamps = np.array([write.stamp for write in writes], INT)
-    stamps = stamps.repeat(np.array([len(write.terms) for write in writes], INT))
+    terms, postings, stamps = _flattened(writes)
     terms, sizes, order = PostingLists.of(terms, np.arange(len(terms)))
     return PostingLists(terms, sizes, postings[order]), stamps[order]
 
 
-class Tail(msgspec.Struct, frozen=True):
-    """A reader's copy of the tail. It never changes: `plus` makes the next one."""
+def _flattened(writes: Sequence[Write]) -> tuple[list[str], Ints, Ints]:
+    """Each posting's term, the postings, and the stamp of each."""
+    terms = list(chain.from_iterable(write.terms for write in writes))
+    postings = np.frombuffer(b"".join(write.postings for write in writes), INT)
+    stamps = np.array([write.stamp for write in writes], INT)
+    return terms, postings, stamps.repeat(np.array([len(write.terms) for write in writes], INT))
 
-    lists: Mapping[str, bytes] = {}
-    """Each term's (posting, stamp) pairs."""
+
+class Tail(msgspec.Struct, frozen=True):
+    """A reader's copy of the tail. It never changes: `plus` makes the next one.
+
+    Its postings stay in the order written. A tail is small, so scanning it for a query's terms
+    costs less than grouping all of it would.
+    """
+
+    terms: Mapping[str, int] = {}
+    """Each term's number."""
+    counts: Sequence[int] = ()
+    """By number, how many postings a term has."""
+    numbers: NDArray[np.int32] = _NO_NUMBERS
+    """The term of each of `entries`."""
+    entries: Ints = NO_INTS
+    stamps: Ints = NO_INTS
     tombstones: Tombstones = msgspec.field(default_factory=Tombstones)
-    size: int = 0
 
     @property
     def nbytes(self) -> int:
-        return 16 * (self.size + len(self.tombstones.slots)) + 150 * len(self.lists)
+        return 20 * len(self.entries) + 16 * len(self.tombstones.slots) + 110 * len(self.terms)
 
     def plus(self, writes: Sequence[Write]) -> "Tail":
-        lists, size = dict(self.lists), self.size
-        for write in writes:
-            stamp, size = write.stamp.to_bytes(INT.itemsize, "little"), size + len(write.terms)
-            postings = iter_unpack(f"{INT.itemsize}s", write.postings)
-            for term, (posting,) in zip(write.terms, postings, strict=True):
-                lists[term] = lists.get(term, b"") + posting + stamp
-        tombstones = self.tombstones.plus((write.stamp, write.tombstones) for write in writes)
-        return Tail(lists, tombstones, size)
+        terms = defaultdict(count(len(self.terms)).__next__, self.terms)
+        added, postings, stamps = _flattened(writes)
+        numbers = np.append(self.numbers, np.fromiter(map(terms.__getitem__, added), np.int32))
+        return Tail(
+            terms=dict(terms),
+            counts=np.bincount(numbers).tolist(),
+            numbers=numbers,
+            entries=np.append(self.entries, postings),
+            stamps=np.append(self.stamps, stamps),
+            tombstones=self.tombstones.plus((write.stamp, write.tombstones) for write in writes),
+        )
+
+    def count(self, term: str) -> int:
+        """Of its postings, dead ones included."""
+        return self.counts[self.terms[term]] if term in self.terms else 0
 
     def postings(self, lookups: Iterable[Lookup]) -> Ints:
         """The live postings of any of `lookups`."""
-        packed = b"".join(map(self._packed, lookups))
-        if not packed:
+        wanted = [number for lookup in lookups for number in self._numbers(lookup)]
+        if not wanted:
             return NO_INTS
-        pairs = np.frombuffer(packed, INT)
-        return self.tombstones.without_dead(pairs[::2], pairs[1::2])
+        held = self.numbers == wanted[0] if len(wanted) == 1 else np.isin(self.numbers, wanted)
+        places = held.nonzero()[0]
+        return self.tombstones.without_dead(self.entries.take(places), self.stamps.take(places))
 
-    def _packed(self, lookup: Lookup) -> bytes:
+    def _numbers(self, lookup: Lookup) -> list[int]:
         if isinstance(lookup, str):
-            return self.lists.get(lookup, b"")
+            return [self.terms[lookup]] if lookup in self.terms else []
         low, high = lookup
-        return b"".join([pairs for term, pairs in self.lists.items() if low <= term < high])
+        return [number for term, number in self.terms.items() if low <= term < high]

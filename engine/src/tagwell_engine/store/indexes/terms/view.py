@@ -109,7 +109,7 @@ class IndexView:
         flushed = self._flushed([lookups[key] for key in versions]) if versions else {}
         for key, version in versions.items():
             lists = flushed[own := lookups[key]]
-            if tail.lists or len(tail.tombstones.slots):
+            if tail.terms or len(tail.tombstones.slots):
                 lists = list(map(self._with_tail, own, lists))
             value = results[key] = compute(key, lists)
             self._put(key, version, value, 0 if value is None else value.nbytes)
@@ -117,7 +117,7 @@ class IndexView:
 
     def words(self, lengths: range) -> Iterator[list[str]]:
         """Lists that include every all-letter term of those lengths. Some terms may be dead."""
-        yield [term for term in self._state.tail.lists if len(term) in lengths]
+        yield [term for term in self._state.tail.terms if len(term) in lengths]
         if found := self._get(("by length",), self._segments_version):
             by_length = found[0]
         else:
@@ -130,7 +130,7 @@ class IndexView:
     def known(self, words: Set[str]) -> list[str]:
         """Those of these all-letter words that are terms, in order. Some may be dead."""
         flushed = self._dictionary().intersection(words)
-        return sorted(flushed | (self._state.tail.lists.keys() & words))
+        return sorted(flushed | (self._state.tail.terms.keys() & words))
 
     def _dictionary(self) -> set[str]:
         if found := self._get(("words",), self._segments_version):
@@ -158,8 +158,8 @@ class IndexView:
 
     def _added(self, lookups: Lookups) -> list[int]:
         """For each, a number that grows whenever the tail gains one of its postings."""
-        tail = self._state.tail.lists
-        return [len(tail.get(e, b"")) if isinstance(e, str) else self.stamp for e in lookups]
+        tail = self._state.tail
+        return [tail.count(e) if isinstance(e, str) else self.stamp for e in lookups]
 
     def _flushed_by_doc(self, lookups: Lookups, dtype: type[np.generic]) -> NDArray[Any]:
         array = np.zeros(self.columns.capacity, dtype)

@@ -152,7 +152,7 @@ class TermWriter(IndexWriter):
             lists = Segments(self.tables.session, self.tables.namespace).read(segment)
             alive = state.tombstones.alive(lists.postings, segment.stamp)
             yield lists.where(alive & tail.tombstones.alive(lists.postings, segment.stamp))
-        for term in tail.lists:
+        for term in tail.terms:
             postings = tail.postings([term])
             yield PostingLists([term], np.array([len(postings)]), postings)
 
