@@ -21,7 +21,7 @@ def test_an_earlier_and_a_deleted_version_are_read_in_full(visitor, served):
     served.update("a", new)
     served.delete("a")
     page = visitor.follow(visitor.follow(visitor.get("/"), "deleted records"), "new0")
-    in_full = [visitor.get(link["href"]) for link in page.select("a.push")]
+    in_full = [visitor.get(link["href"]) for link in page.select(".history a.push")]
     assert [each.texts(".version .content")[0] for each in in_full] == [new, old]
     assert '"kept": true' in in_full[1].text()
     assert visitor.follow(page, "See every change").texts("ins") == [new]

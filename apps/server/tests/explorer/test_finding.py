@@ -37,7 +37,7 @@ def test_the_count_says_when_related_records_are_listed_too(visitor, served):
     served.add_many({"content": turn, "thread": "t"} for turn in turns)
     page = visitor.get("/", q="quokka")
     assert len(page.records) > 1
-    assert page.text("[role=status]") == "1 matching record, and related ones"
+    assert page.text("[role=status]") == "1 matching record, and any related ones"
     page = visitor.follow(page, "Matches only")
     assert (page.text("[role=status]"), page.records) == ("1 matching record", turns[:1])
 
@@ -168,3 +168,12 @@ def test_a_line_of_the_brief_leads_to_its_record_and_is_switched_off_and_on(visi
     visitor.press(page, "In the brief")
     assert served.brief().ids == ["a"]
     assert "did not fit" in visitor.get("/brief", max_tokens=1).text()
+
+
+@pytest.mark.parametrize("properties", [["speaker:Ada"], ["speaker:Ada", "standing:true"]])
+def test_switching_a_line_off_and_on_leaves_it_as_it_was(visitor, served, properties):
+    served.add("The plan is to call Acme.", id="a", properties=properties, thread="t")
+    before = served.brief().text
+    visitor.press(visitor.press(visitor.get("/brief"), "In the brief"), "In the brief")
+    record = served.get("a")
+    assert (record.version, record.properties, served.brief().text) == (3, properties, before)

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Form, Query, Response
 from starlette.responses import RedirectResponse
 
 from tagwell_server.explorer.filters import CurrentFilters
+from tagwell_server.explorer.history import History
 from tagwell_server.explorer.pages import CurrentView
 from tagwell_server.explorer.search import MOST_TOKENS
 
@@ -39,5 +40,15 @@ def brief(
 def switch(
     view: CurrentView, id: Annotated[str, Form()], on: Annotated[bool, Form()] = False
 ) -> Response:
-    view.memory.update(id, properties=[ON if on else OFF])
+    if on and _was_there_by_itself(History(view.memory, id)):
+        view.memory.update(id, unset=[OFF])
+    else:
+        view.memory.update(id, properties=[ON if on else OFF])
     return RedirectResponse(view.changed(), 303)
+
+
+def _was_there_by_itself(history: History) -> bool:
+    """If so, `ON` would go too far: it would make the end of a thread a standing statement."""
+    written = (version for version in history.newest_first() if not version.deleted)
+    labels = ({each.casefold() for each in version.properties} for version in written)
+    return next((ON not in each for each in labels if OFF not in each), False)

@@ -1,7 +1,6 @@
 """Template filters. Each gives plain text, which the template then escapes."""
 
 import json
-import re
 import zlib
 from collections.abc import Callable, Iterable
 from datetime import MAXYEAR, MINYEAR, UTC, datetime, timedelta, timezone, tzinfo
@@ -12,7 +11,6 @@ import tagwell
 COLOURS = 6
 MICROSECOND, HOUR, DAY = timedelta(microseconds=1), timedelta(hours=1), timedelta(days=1)
 WHITESPACE_SIGNS = str.maketrans({" ": "·", "\t": "→", "\r": "␍", "\n": "↵\n"})
-OUTER_WHITESPACE = re.compile(r"^\s+|(?<=\S)\s+\Z")
 
 
 def in_zone(time: datetime, zone: tzinfo | None) -> datetime:
@@ -106,8 +104,8 @@ def clipped(text: str, length: int) -> str:
 
 
 def visible(text: str) -> str:
-    """With signs for the white space at its ends, which could not otherwise be seen."""
-    return OUTER_WHITESPACE.sub(lambda space: space[0].translate(WHITESPACE_SIGNS), text)
+    """With signs for white space, where a change could not otherwise be seen."""
+    return text.translate(WHITESPACE_SIGNS) if text.isspace() else text.replace("\r", "␍")
 
 
 def counted(number: int, noun: str) -> str:

@@ -30,13 +30,22 @@ class History:
     def __init__(self, memory: tagwell.Memory, id: str) -> None:
         self._memory, self._id = memory, id
 
+    def newest_first(self, page_size: int = PAGE_SIZE) -> Iterator[tagwell.Version]:
+        cursor = None
+        with suppress(tagwell.NotFoundError):
+            while True:
+                page = self._memory.history(self._id, limit=page_size, cursor=cursor, reverse=True)
+                yield from page
+                if not (cursor := page.next_cursor):
+                    return
+
     def latest(self) -> tagwell.Version | None:
         """It may be a deletion."""
-        return next(self._newest_first(page_size=1), None)
+        return next(self.newest_first(page_size=1), None)
 
     def last_written(self, at: str | None = None) -> tagwell.Version | None:
         """The last version with content, now or when the one with this stamp was the latest."""
-        return _first_written(self._newest_first() if at is None else self._back_from(at))
+        return _first_written(self.newest_first() if at is None else self._back_from(at))
 
     def change_at(self, at: str) -> Change:
         """What the version with this stamp did."""
@@ -47,7 +56,7 @@ class History:
 
     def changes(self, skip: int, limit: int) -> list[Change]:
         """Newest first."""
-        versions = self._newest_first()
+        versions = self.newest_first()
         shown = list(islice(versions, skip, skip + limit))
         earlier = _first_written(versions)
         return [
@@ -56,16 +65,7 @@ class History:
         ]
 
     def _back_from(self, at: str) -> Iterator[tagwell.Version]:
-        return dropwhile(lambda version: stamp(version) != at, self._newest_first())
-
-    def _newest_first(self, page_size: int = PAGE_SIZE) -> Iterator[tagwell.Version]:
-        cursor = None
-        with suppress(tagwell.NotFoundError):
-            while True:
-                page = self._memory.history(self._id, limit=page_size, cursor=cursor, reverse=True)
-                yield from page
-                if not (cursor := page.next_cursor):
-                    return
+        return dropwhile(lambda version: stamp(version) != at, self.newest_first())
 
 
 def _first_written(versions: Iterable[tagwell.Version]) -> tagwell.Version | None:
