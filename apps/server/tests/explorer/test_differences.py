@@ -51,4 +51,10 @@ def test_a_rewritten_text_is_one_replacement_and_says_when_it_is_cut():
     whole = Difference("Content", in_text(old, new))
     assert changes(whole.pieces) == [old, new]
     assert whole.abridged().is_cut
-    assert sum(len(piece.text) for piece in whole.abridged().pieces) <= ABRIDGED_LENGTH + 1
+    assert [piece.kind for piece in whole.abridged().pieces] == ["removed", "added"]
+
+
+def test_a_list_of_versions_shows_a_bounded_part_of_many_changes_and_says_so():
+    shown = Difference("Content", in_text("It is May. " * 3000, "It is June. " * 3000)).abridged()
+    assert shown.is_cut
+    assert sum(len(piece.text) for piece in shown.pieces) < ABRIDGED_LENGTH + 20

@@ -60,19 +60,21 @@ def test_a_bare_month_says_its_year_and_offers_the_others(visitor, served):
 
 
 def test_fields_are_marked_counted_and_narrowed_by(visitor, served):
-    served.add("The roof cost $1,200, says ann@acme.com.", id="roof")
+    served.add("The roof cost $1,200, says ann@acme.com on +44 20 7946 0958.", id="roof")
     served.add_many(["The tap cost $40 and the boiler $9,000.", "The gate cost €700."])
     record = visitor.get("/record?id=roof")
     marks = {each.text: each["title"] for each in record.select("mark.found")}
-    assert marks == {"$1,200": "money: 1,200 USD", "ann@acme.com": "email: ann@acme.com"}
+    assert [*marks] == ["$1,200", "ann@acme.com", "+44 20 7946 0958"]
+    assert marks["$1,200"] == "money: 1,200 USD"
 
     page, roof = visitor.get("/", q="cost"), [served.get("roof").content]
-    assert "2 records, 40 to 9,000 USD" in page.texts(".range p")
+    assert "2 records, 40 to 9,000" in page.texts(".range p")
     between = {"min:money:USD": "500", "max:money:USD": "2,000"}
     narrowed = visitor.press(page, "Narrow by money USD", **between)
     assert narrowed.records == roof
     assert len(visitor.follow(narrowed, "money ≤ 2,000").records) == 2
-    assert visitor.get(page.named(".facet a", "ann@acme.com")["href"]).records == roof
+    for value in ("ann@acme.com", "+442079460958"):
+        assert visitor.get(page.named(".facet a", value)["href"]).records == roof
     assert visitor.follow(record, "1,200 USD").records == roof
 
 

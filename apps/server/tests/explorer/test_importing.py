@@ -3,6 +3,8 @@
 import io
 import time
 
+import pytest
+from support.serving import serving
 from support.stores import wait_until
 
 from tagwell_server.explorer import imports
@@ -92,3 +94,21 @@ def test_an_import_whose_process_died_is_not_shown_as_running(
 
 def test_a_form_without_a_file_is_refused(visitor):
     assert "choose a file" in visitor.post("/import", {"split": "1"}).text("[role=alert]")
+
+
+def test_two_files_of_one_name_are_both_imported(visitor, served):
+    visitor.post("/import", files=[("files", ("README.md", text)) for text in (b"One.", b"Two.")])
+    ended(visitor)
+    assert sorted(entry.record.content for entry in served.timeline()) == ["One.", "Two."]
+
+
+@pytest.mark.slow
+def test_stopping_the_server_ends_an_import_and_its_report_says_so(tmp_path):
+    rows = b"".join(b'{"content": "Note %d."}\n' % n for n in range(100_000))
+    with serving(tmp_path / "memory.db") as server:
+        server.client(server.token()).post("/import", files={"files": ("notes.jsonl", rows)})
+        jobs = imports.Jobs(server.store.namespace())
+        server.process.terminate()
+        assert server.process.wait(timeout=120) == 0
+        (job,) = jobs.latest()
+        assert (job.error, job.upload.path.exists(), server.log()) == (imports.STOPPED, False, "")

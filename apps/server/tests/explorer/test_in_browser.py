@@ -344,7 +344,7 @@ def test_on_a_dark_phone_every_page_fits_and_text_stays_text(open_page, server, 
     showing = [page.url, "/", "/?q=acme", "/?q=acme&show=context", "/timeline", "/graph?cue=Acme"]
     page.goto("/record?id=a")
     showing += [link(page, "Read in full").first.get_attribute("href"), page.url]
-    showing += ["/record/edit?id=a", "/brief", "/deleted", "/import"]
+    showing += ["/record/edit?id=a", "/brief?max_tokens=5000", "/deleted", "/import"]
     for path in [*showing, "/status", "/namespaces"]:
         reply = page.goto(path)
         assert "default-src 'none'" in reply.headers["content-security-policy"]

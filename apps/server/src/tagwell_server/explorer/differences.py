@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 import tagwell
-from tagwell_server.explorer.formatting import iso, pretty_json
+from tagwell_server.explorer.formatting import clipped, iso, pretty_json
 
 # Thai, Lao, Burmese, Khmer, Chinese and Japanese put no spaces between words.
 UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\uffef"
@@ -17,8 +17,8 @@ SENTENCE = re.compile(r"[^\n.。]*[\n.。]|[^\n.。]+")
 WORD = re.compile(rf"[^\s{PUNCTUATION}{UNSPACED}]+|\r\n|.", re.DOTALL)
 # Aligning takes time in proportion to the edits. With more, a stretch counts as rewritten.
 MOST_EDITS = 5000
-# In an abridged difference: the characters kept on each side of a change, and the most in all.
-CONTEXT_LENGTH, ABRIDGED_LENGTH = 100, 8000
+# In an abridged difference: the characters on each side of a change, in a change, and in all.
+CONTEXT_LENGTH, CHANGE_LENGTH, ABRIDGED_LENGTH = 100, 2000, 8000
 
 
 class Piece(NamedTuple):
@@ -35,14 +35,15 @@ class Difference(NamedTuple):
 
     def abridged(self) -> "Difference":
         """With less of the unchanged text, and no longer than a list of versions can bear."""
-        pieces, room = [], ABRIDGED_LENGTH
+        pieces: list[Piece] = []
+        length, is_cut = 0, False
         for kind, text in map(_with_less_context, self.pieces):
-            if len(text) > room and kind != "kept":
-                cut = Piece(kind, f"{text[: max(room, 0)]}…")
-                return Difference(self.field, [*pieces, cut], is_cut=True)
-            pieces.append(Piece(kind, text))
-            room -= len(text)
-        return Difference(self.field, pieces)
+            if length > ABRIDGED_LENGTH and kind != "kept":
+                return Difference(self.field, pieces, is_cut=True)
+            pieces.append(Piece(kind, clipped(text, CHANGE_LENGTH)))
+            length += len(pieces[-1].text)
+            is_cut |= len(text) > CHANGE_LENGTH
+        return Difference(self.field, pieces, is_cut)
 
 
 def between(old: tagwell.Record, new: tagwell.Record) -> list[Difference]:

@@ -1,13 +1,15 @@
 """What a browser sent, as one file on disk, and the choices of how to read it."""
 
+import io
 import shutil
 import time
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO, Literal
 
 from pydantic import BaseModel
@@ -86,7 +88,7 @@ class Upload(BaseModel):
             return cls(name=names[0], path=path, is_packed=False)
         with zipfile.ZipFile(path, "w") as archive:
             times = modified if len(modified) == len(files) else [time.time()] * len(files)
-            for file, name, seconds in zip(files, names, times, strict=True):
+            for file, name, seconds in zip(files, _distinct(names), times, strict=True):
                 seconds_in_range = min(max(ZIP_SECONDS[0], seconds), ZIP_SECONDS[1])
                 member = zipfile.ZipInfo(name, time.gmtime(seconds_in_range)[:6])
                 with archive.open(member, "w") as copy:
@@ -98,9 +100,9 @@ class Upload(BaseModel):
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """Under the name that importers should know it by."""
-        with self.path.open("rb") as file:
-            file.raw.name = "" if self.is_packed else self.name
-            yield file
+        with io.FileIO(self.path) as raw:
+            raw.name = "" if self.is_packed else self.name
+            yield io.BufferedReader(raw)
 
     def remove(self) -> None:
         self.path.unlink(missing_ok=True)
@@ -123,3 +125,12 @@ class Upload(BaseModel):
             problems = self.preview(Choices(encoding=encoding)).problems
             return list(dict.fromkeys(name for each in problems for name in each.columns))
         return []
+
+
+def _distinct(names: Iterable[str]) -> Iterator[str]:
+    """Files that are dragged from several folders can have the same name."""
+    seen = Counter[str]()
+    for name in names:
+        seen[name] += 1
+        suffix = PurePosixPath(name).suffix
+        yield name if seen[name] == 1 else f"{name.removesuffix(suffix)} ({seen[name]}){suffix}"
