@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 from tagwell import Bucket, Context, Memory, Order
 from tagwell_cli import terminal, views
 from tagwell_cli.filters import Filters
+from tagwell_cli.hits import show_hits
 from tagwell_cli.opening import reading
 from tagwell_cli.options import Around, Common, Cursor, Limit, defaults_of, text_or_stdin
 from tagwell_cli.parameters import Argument, Option, UsageError
@@ -59,7 +60,7 @@ def search(
             around=around,
             also_read=also_read or (),
         )
-        terminal.show_each(hits, views.hit, common.json)
+        show_hits(memory, hits, query, common.json)
         views.note_page(hits, NOTHING)
 
 
@@ -121,7 +122,7 @@ def similar(
     content = text_or_stdin(text)
     with reading(common) as memory:
         hits = memory.similar(content, limit=limit, **filters)
-        terminal.show_each(hits, views.hit, common.json)
+        show_hits(memory, hits, content, common.json)
         views.note_page(hits, "no record is similar")
 
 

@@ -14,7 +14,8 @@ from tagwell_engine.store.indexes.terms.terms import AS_TEXT, TermRange
 
 # Standing statements take this share of the budget before the latest thread gets any.
 STANDING_FIRST = 0.8
-TOKENS_PER_STATEMENT = 15
+# How many of a shared namespace's records that are marked `standing:true` are considered.
+MAX_SHARED = 50
 # With no query to vouch for it, a statement needs this confidence.
 MIN_CONFIDENCE = 0.5
 THREADS = 3
@@ -29,8 +30,7 @@ def build_brief(sources: Sequence[Source], request: Request) -> Context:
     packer, own = Packer(request), sources[0]
     docs = standing_docs(own)
     docs = docs[confidences(own, docs) >= MIN_CONFIDENCE]
-    most = request.max_tokens // TOKENS_PER_STATEMENT + 1
-    statements = in_order(own, docs, 0, most)
+    statements = in_order(own, docs, 0, request.max_tokens)
     add_statements(packer, own, statements, int(request.max_tokens * STANDING_FIRST))
     endings = [(source, docs) for source in sources for docs in _endings(source)]
     endings.sort(key=lambda each: each[0].record(each[1][-1]).position, reverse=True)
@@ -38,7 +38,7 @@ def build_brief(sources: Sequence[Source], request: Request) -> Context:
         _add_records(packer, source, ending)
     add_statements(packer, own, statements, packer.room)
     for source in sources[1:]:
-        _add_records(packer, source, standing_docs(source)[:most].tolist())
+        _add_records(packer, source, standing_docs(source)[:MAX_SHARED].tolist())
     for source, ending in endings[1:THREADS]:
         _add_records(packer, source, ending)
     return packer.finish()
@@ -79,5 +79,7 @@ def _add_records(packer: Packer, source: Source, docs: list[int]) -> None:
         line = packer.whole(source, doc, TURN_SHARE) or packer.cut(
             source, doc, sentences, TURN_SHARE
         )
+        if not line:
+            packer.note_misfit(is_for_room=False)
         if not (line and packer.add([line])):
             return

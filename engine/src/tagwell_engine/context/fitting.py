@@ -13,7 +13,12 @@ MAX_SKIPPED = 3
 
 
 def that_fit(
-    text: str, sentences: Iterable[Sentence], room: int, count: Callable[[str], int]
+    text: str,
+    sentences: Iterable[Sentence],
+    room: int,
+    count: Callable[[str], int],
+    *,
+    in_part: bool,
 ) -> list[Span]:
     """Whole sentences, best first; or part of the best, which tells more than a worse one."""
     spans: list[Span] = []
@@ -25,7 +30,7 @@ def that_fit(
             spans.append(sentence.span)
             room -= tokens
         elif not spans:
-            return _part_of(text, sentence, room, count)
+            return _part_of(text, sentence, room, count) if in_part else []
         elif (skipped := skipped + 1) >= MAX_SKIPPED:
             break
     return spans

@@ -13,7 +13,7 @@ bracket. So nothing that a user stored can start a heading or another record.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date
 
 from tagwell.contracts.context import ResolvedDate
@@ -24,6 +24,7 @@ from tagwell_engine.pipeline.resolved_dates import spelled
 
 # Controls, direction overrides and tag characters, all of which can hide or reorder text.
 INVISIBLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+WORD_START, WORD_END = re.compile("(?<![A-Za-z])"), re.compile("(?![A-Za-z0-9])")
 BRACKETS = str.maketrans("[]<>;", "()(),")
 LONGEST_LABEL = 60
 MAX_LABELS = 4
@@ -78,12 +79,21 @@ def _with_dates(text: str, dates: Iterable[ResolvedDate]) -> str:
     meanings = defaultdict(list)
     for each in dates:
         meanings[each.text].append(each.meaning)
-    if not meanings:
-        return text
+    spans = [span for phrase in meanings for span in _spans_of(phrase, text)]
+    parts, last = [], 0
     # Longest first, so that "the day before yesterday" is not taken for "yesterday".
-    phrases = "|".join(map(re.escape, sorted(meanings, key=len, reverse=True)))
-    return re.sub(
-        rf"(?<![A-Za-z])(?:{phrases})(?!['’]?[A-Za-z])|(?<![A-Za-z])({phrases})['’]s\b",
-        lambda found: f"{found[0]} ({' or '.join(meanings[found[1] or found[0]])})",
-        text,
-    )
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if start >= last:
+            meaning = " or ".join(meanings[text[start:end]])
+            stop = end + 2 * text.startswith(("'s", "’s"), end)
+            parts += [text[last:stop], f" ({meaning})"]
+            last = stop
+    return "".join([*parts, text[last:]])
+
+
+def _spans_of(phrase: str, text: str) -> Iterator[tuple[int, int]]:
+    """Where a phrase stands as whole words."""
+    start = -1
+    while (start := text.find(phrase, start + 1)) >= 0:
+        if WORD_START.match(text, start) and WORD_END.match(text, start + len(phrase)):
+            yield start, start + len(phrase)

@@ -1,6 +1,7 @@
 """Filling a token budget with lines."""
 
 from collections.abc import Iterable, Sequence
+from datetime import date
 
 from tagwell.contracts.context import Context
 from tagwell.contracts.text import fold
@@ -14,7 +15,8 @@ from tagwell_engine.context.source import Source
 # In a thread, a shorter text such as "Yes, I did." means something else each time it is said.
 SHORTEST_REPEAT = 20
 # Packing ends once this many records have not fitted.
-MAX_MISFITS = 8
+MAX_MISFITS = 6
+USUAL_CHARACTERS_PER_TOKEN = 3
 
 
 class Packer:
@@ -22,12 +24,13 @@ class Packer:
 
     def __init__(self, request: Request) -> None:
         self.max_tokens = self.room = request.max_tokens
-        self.repeats = self.misfits = 0
+        self.repeats = self._misfits = self._left_out = 0
         self._count = request.count
         # The lines that were added together, which are also dropped together.
         self._batches: list[list[Line]] = []
         self._shown: dict[tuple[str, int, bool], Line] = {}
         self._by_wording: dict[tuple[bool, str], Line] = {}
+        self._titles: dict[tuple[str, int], str] = {}
         self._headings: set[str] = set()
 
     def __bool__(self) -> bool:
@@ -35,20 +38,20 @@ class Packer:
 
     @property
     def is_full(self) -> bool:
-        return self.misfits >= MAX_MISFITS
+        return self._misfits >= MAX_MISFITS
 
     def shown(self, source: Source, doc: int, *, standing: bool = False) -> Line | None:
         return self._shown.get((source.name, doc, standing))
 
-    def line(self, source: Source, doc: int, spans: list[Span], *, standing: bool = False) -> Line:
-        live = source.record(doc)
-        record, day = live.row.to_record(), source.day(doc)
-        words, dates = joined(record.content, spans), source.resolved_dates(doc)
-        title = STANDING_HEADING if standing else self._heading(source, doc)
-        text = (
-            standing_entry(record, words, dates, day) if standing else entry(record, words, dates)
-        )
-        return Line(source, live, words, title, text, self._count(f"{text}\n"), standing)
+    def whole(self, source: Source, doc: int, share: int) -> Line | None:
+        """A line with all of a record, if that takes at most `share` tokens."""
+        content = source.record(doc).row.content
+        if len(content) > share * MAX_CHARACTERS_PER_TOKEN:
+            return None
+        if len(content) > share * USUAL_CHARACTERS_PER_TOKEN and self._count(content) > share:
+            return None
+        line = self._line(source, doc, [(0, len(content))], standing=False)
+        return line if line.tokens <= share else None
 
     def cut(
         self,
@@ -58,33 +61,48 @@ class Packer:
         share: int,
         *,
         standing: bool = False,
+        in_part: bool = True,
     ) -> Line | None:
-        """A line of at most `share` tokens, from the best of a record's `sentences`."""
+        """A line of at most `share` tokens, from the best of a record's `sentences`.
+
+        `in_part` allows part of a sentence, where the best is too long.
+        """
         content, ranked = source.record(doc).row.content, list(sentences)
-        room = share - self._count("[user] > …\n")
-        while spans := that_fit(content, ranked, room, self._count):
-            line = self.line(source, doc, spans, standing=standing)
+        room = share - self._count("[user] > … …\n")
+        while spans := that_fit(content, ranked, room, self._count, in_part=in_part):
+            line = self._line(source, doc, spans, standing=standing)
             if line.tokens <= share:
                 return line
             # Labels and dates took more than was left for them.
-            room -= line.tokens - share
+            room = min(room, self._count(line.words)) - (line.tokens - share)
         return None
-
-    def whole(self, source: Source, doc: int, share: int) -> Line | None:
-        """A line with all of a record, if that takes at most `share` tokens."""
-        length = len(source.record(doc).row.content)
-        if length > share * MAX_CHARACTERS_PER_TOKEN:
-            return None
-        line = self.line(source, doc, [(0, length)])
-        return line if line.tokens <= share else None
 
     def room_for(self, source: Source, doc: int) -> int:
         """The tokens that would be left for a record, after its heading."""
         return self.room - self._cost_of(self._heading(source, doc))
 
+    def note_misfit(self, *, is_for_room: bool) -> None:
+        self._left_out += 1
+        self._misfits += is_for_room
+
+    def _line(self, source: Source, doc: int, spans: list[Span], *, standing: bool) -> Line:
+        live = source.record(doc)
+        record = live.row.to_record()
+        words = joined(record.content, spans)
+        mentions = source.annotations(doc).relative_dates if source.is_dated[doc] else ()
+        mentions = [each for each in mentions if each.text in words]
+        dates = source.pipeline.dates.resolve(mentions, record.written_at) if mentions else []
+        if standing:
+            title, text = STANDING_HEADING, standing_entry(record, words, dates, _day(source, doc))
+        else:
+            title, text = self._heading(source, doc), entry(record, words, dates)
+        return Line(source, live, words, title, text, self._count(f"{text}\n"), standing)
+
     def _heading(self, source: Source, doc: int) -> str:
-        thread = source.record(doc).row.thread
-        return heading(source.day(doc), thread, source.name if source.shared else None)
+        if (key := (source.name, doc)) not in self._titles:
+            thread, name = source.record(doc).row.thread, source.name if source.shared else None
+            self._titles[key] = heading(_day(source, doc), thread, name)
+        return self._titles[key]
 
     def _cost_of(self, title: str) -> int:
         # A blank line comes before a heading, and may come before any record.
@@ -92,26 +110,26 @@ class Packer:
 
     def add(self, lines: Sequence[Line], limit: int | None = None) -> bool:
         """Add all of `lines`, if they fit in the room that is left and in `limit`, or else none."""
-        new = [line for line in lines if not self._repeats(line)]
+        wordings = {line: _wording(line) for line in lines}
+        new = [line for line in lines if not self._repeats(line, wordings[line])]
         cost = sum(line.tokens for line in new) + sum(map(self._cost_of, {e.title for e in new}))
         if cost > min(self.room, self.room if limit is None else limit):
-            self.misfits += cost > self.room
+            self.note_misfit(is_for_room=limit is None)
             return False
         self.room -= cost
         for line in lines:
             self._shown[line.source.name, line.live.doc, line.standing] = line
             if line not in new:
-                self._by_wording[_wording(line)].repeat(line)
+                self._by_wording[wordings[line]].repeat(line)
                 self.repeats += 1
         for line in new:
             self._headings.add(line.title)
-            self._by_wording[_wording(line)] = line
+            self._by_wording[wordings[line]] = line
         if new:
             self._batches.append(new)
         return True
 
-    def _repeats(self, line: Line) -> bool:
-        wording = _wording(line)
+    def _repeats(self, line: Line, wording: tuple[bool, str]) -> bool:
         is_telling = line.standing or not line.live.row.thread or len(wording[1]) >= SHORTEST_REPEAT
         return wording in self._by_wording and is_telling
 
@@ -121,11 +139,16 @@ class Packer:
             text, excerpts = laid_out([line for batch in self._batches for line in batch])
             if (tokens := self._count(text)) <= self.max_tokens:
                 ids = list(dict.fromkeys((each.namespace, each.id) for each in excerpts))
-                return Context(text, [key for _, key in ids], tokens, excerpts, self.misfits)
+                return Context(text, [key for _, key in ids], tokens, excerpts, self._left_out)
             dropped = max(int(len(self._batches) * (1 - self.max_tokens / tokens) / 2), 1)
             del self._batches[-dropped:]
-            self.misfits += dropped
-        return Context("", [], 0, [], self.misfits)
+            self._left_out += dropped
+        return Context("", [], 0, [], self._left_out)
+
+
+def _day(source: Source, doc: int) -> date:
+    """The day on which a record was written, where it was written."""
+    return source.pipeline.dates.local(source.record(doc).row.written_moment()).date()
 
 
 def _wording(line: Line) -> tuple[bool, str]:

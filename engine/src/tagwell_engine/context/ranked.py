@@ -1,11 +1,12 @@
 """Search's ranking of one namespace. Nothing else in this package knows search's insides."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from tagwell.contracts.hits import Hit
 from tagwell_engine.context.relevance import is_near, is_off_topic
+from tagwell_engine.context.sentences import Sentence, best_sentences
 from tagwell_engine.context.source import Source
 from tagwell_engine.context.words import QueryWords
 from tagwell_engine.pipeline.query_parser import Query, says
@@ -15,6 +16,8 @@ from tagwell_engine.search.engine import rank
 from tagwell_engine.search.hits import hit_maker
 from tagwell_engine.search.signals import asks_for_assistant
 from tagwell_engine.store.indexes.terms.postings import Floats, Ints
+
+Keep = Callable[[Hit], bool]
 
 # What a word on the topic of a query's word counts for in choosing sentences.
 TOPIC_WORD = 0.3
@@ -57,16 +60,18 @@ ADVICE = (
 )
 
 
-def ranked_together(sources: Sequence[Source], query: Query, depth: int) -> list["Ranked"]:
+def ranked_together(
+    sources: Sequence[Source], query: Query, depth: int, keep: Keep | None
+) -> list["Ranked"]:
     snapshots = [(source.tables, source.view) for source in sources]
     allowed = [source.allowed for source in sources]
     found = rank(snapshots, sources[0].pipeline, query, allowed, depth)
-    return list(map(Ranked, sources, found))
+    return [Ranked(*pair, keep) for pair in zip(sources, found, strict=True)]
 
 
 class Ranked:
-    def __init__(self, source: Source, found: Candidates) -> None:
-        self.source, self._found = source, found
+    def __init__(self, source: Source, found: Candidates, keep: Keep | None) -> None:
+        self.source, self._found, self.keep = source, found, keep
         query, ranking = found.query, source.pipeline.ranking
         count = 0 if is_off_topic(found) else len(found.docs)
         self.docs, self.scores = found.docs[:count], found.scores[:count]
@@ -109,12 +114,20 @@ class Ranked:
         """Of any `docs`, also those that are not among the best."""
         return self._found.scores_of(docs)
 
-    def nearest_passage(self, doc: int) -> int | None:
-        """Where the record's passage that is nearest in meaning starts."""
-        return nearest.start if (nearest := self._found.nearest.get(doc)) else None
+    def best_sentences(self, doc: int, min_share: float) -> Iterator[Sentence]:
+        """A record's sentences, less those that score under `min_share` of its best."""
+        content, nearest = self.source.record(doc).row.content, self._found.nearest.get(doc)
+        found = self.words.found_in(content)
+        if not found and self._found.scorer.matches[doc]:
+            found = self.words.found_by_terms(content)
+        start = nearest.start if nearest else None
+        yield from best_sentences(content, found, self.words.weights, start, min_share)
 
-    def kept(self, docs: list[int], keep: Callable[[Hit], bool]) -> set[int]:
+    def kept(self, docs: list[int]) -> list[int]:
+        """Those that the caller's `keep` accepts."""
+        if not (self.keep and docs):
+            return docs
         self.source.fetch(docs)
         hit = hit_maker(self._found, np.array(docs, np.int64))
         scores = dict(zip(self.docs.tolist(), self.scores.tolist(), strict=True))
-        return {doc for doc in docs if keep(hit(self.source.record(doc), scores.get(doc, 0)))}
+        return [doc for doc in docs if self.keep(hit(self.source.record(doc), scores.get(doc, 0)))]

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tagwell_engine.context.words import QueryWords
+from tagwell_engine.context.words import Occurrence
 
 Span = tuple[int, int]
 
@@ -39,15 +39,14 @@ REPEATED = 0.5
 
 
 def best_sentences(
-    text: str, words: QueryWords, nearest: int | None, min_share: float
+    text: str, found: list[Occurrence], weights: list[float], nearest: int | None, min_share: float
 ) -> Iterator[Sentence]:
     """Best first.
 
     `nearest` is where the passage nearest in meaning starts. Sentences that score under
     `min_share` of the best are left out.
     """
-    found = words.found_in(text)
-    start, end = _stretch(text, found, words.weights, nearest)
+    start, end = _stretch(text, found, weights, nearest)
     spans = _sentences(text, start, end)
     starts = [first for first, _ in spans]
     held: dict[int, dict[int, int]] = {}
@@ -55,20 +54,19 @@ def best_sentences(
         if start <= offset < end:
             held.setdefault(bisect_right(starts, offset) - 1, {}).setdefault(number, offset)
     own = [0.0] * len(spans)
-    weights = list(words.weights)
+    told: set[int] = set()
     for place in sorted(held, key=lambda place: -sum(weights[number] for number in held[place])):
-        own[place] = sum(weights[number] for number in held[place])
-        for number in held[place]:
-            weights[number] = words.weights[number] * REPEATED
+        own[place] = sum(weights[n] * (REPEATED if n in told else 1) for n in held[place])
+        told.update(held[place])
     best = max(own, default=0) or 1
     if nearest is not None and start <= nearest < end:
         own[bisect_right(starts, nearest) - 1] += best * FORWARD
     if start == 0 and own:
         own[0] = max(own[0], best * OPENING)
     scores = _spread(text, spans, own)
-    for place in sorted(range(len(spans)), key=lambda place: -scores[place]):
-        if scores[place] < min_share * max(own):
-            return
+    least = min_share * max(own, default=0)
+    good = [place for place, score in enumerate(scores) if score >= least]
+    for place in sorted(good, key=scores.__getitem__, reverse=True):
         yield Sentence(spans[place], min(held.get(place, {}).values(), default=starts[place]))
 
 
@@ -76,9 +74,7 @@ def opening_sentences(text: str) -> Iterator[Sentence]:
     yield from (Sentence(span, span[0]) for span in _sentences(text, 0, min(len(text), REACH)))
 
 
-def _stretch(
-    text: str, found: list[tuple[int, int]], weights: list[float], nearest: int | None
-) -> Span:
+def _stretch(text: str, found: list[Occurrence], weights: list[float], nearest: int | None) -> Span:
     if len(text) <= 2 * REACH:
         return 0, len(text)
     pages: dict[int, dict[int, int]] = {}

@@ -1,13 +1,11 @@
 """One namespace as a context reads it: who spoke, what each turn does, and the records."""
 
 from collections.abc import Iterable
-from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
-from tagwell.contracts.context import ResolvedDate
-from tagwell.contracts.derivations import StoredField, Tags
+from tagwell_engine.context.annotations import Annotations, annotations_of
 from tagwell_engine.context.request import Request
 from tagwell_engine.pipeline.pipeline import Pipeline
 from tagwell_engine.store.indexes.terms.postings import Floats, Ints, Mask
@@ -26,9 +24,9 @@ class Source:
         self.shared = shared
         """True for a namespace of `also_read`."""
         self.allowed = self._allowed(request)
+        self._percentages = cache(lambda name: view.counts(feature_term(name)))
         self._records: dict[int, Live] = {}
-        self._days: dict[int, date] = {}
-        self._tags: dict[int, list[Tags]] = {}
+        self._annotations: dict[int, Annotations] = {}
 
     @cached_property
     def is_user(self) -> Mask:
@@ -38,17 +36,24 @@ class Source:
     def is_assistant(self) -> Mask:
         return self.has("speaker:assistant")
 
+    @cached_property
+    def is_dated(self) -> Mask:
+        """By doc, the records that mention a time."""
+        return self.view.holders(MENTIONS_A_TIME)
+
     def has(self, text: str) -> Mask:
         """By doc, the records with this property."""
         return self.view.holders(property_term(text))
 
     def feature(self, name: str, docs: Ints) -> Floats:
         """A rank feature of each of `docs`, from 0 to 1."""
-        return self.view.counts(feature_term(name))[docs] / 100
+        values: Floats = self._percentages(name)[docs] / 100
+        return values
 
     def featuring(self, name: str) -> Mask:
         """By doc, the records that have any of a rank feature."""
-        return self.view.counts(feature_term(name)) > 0
+        mask: Mask = self._percentages(name) > 0
+        return mask
 
     def latest_first(self, docs: Ints) -> Ints:
         return self.view.columns.in_time_order(docs)[::-1]
@@ -59,42 +64,19 @@ class Source:
             self._records |= self.tables.records.by_doc(missing)
 
     def record(self, doc: int) -> Live:
-        self.fetch([doc])
+        if doc not in self._records:
+            self.fetch([doc])
         return self._records[doc]
 
-    def fields(self, doc: int, label: str) -> list[StoredField]:
-        return [each for tags in self._tags_of(doc) for each in tags.fields if each.label == label]
+    def annotate(self, docs: Iterable[int]) -> None:
+        """Read these records' tags in one query."""
+        if missing := {doc for doc in docs if doc not in self._annotations}:
+            self._annotations |= annotations_of(self.tables, self.view, missing)
 
-    def day(self, doc: int) -> date:
-        """The day on which a record was written, where it was written."""
-        if doc not in self._days:
-            written_at = self.record(doc).row.written_moment()
-            self._days[doc] = self.pipeline.dates.local(written_at).date()
-        return self._days[doc]
-
-    def resolved_dates(self, doc: int) -> list[ResolvedDate]:
-        if not (self.pipeline.dates.is_needed and self._is_dated[doc]):
-            return []
-        mentions = (each for tags in self._tags_of(doc) for each in tags.intervals)
-        return self.pipeline.dates.resolve(mentions, self.record(doc).row.written_moment())
-
-    @cached_property
-    def _is_dated(self) -> Mask:
-        return self.view.holders(MENTIONS_A_TIME)
-
-    def _tags_of(self, doc: int) -> list[Tags]:
-        if doc not in self._tags:
-            # The others that have been fetched are likely to be next, and share the query.
-            wanted = [each for each in self._records if each not in self._tags]
-            wanted = [each for each in wanted if self._is_dated[each] or self._is_standing[each]]
-            self._tags |= {each: [] for each in (doc, *wanted)}
-            for derivation in self.tables.derivations.of([doc, *wanted], self.view.plugins):
-                self._tags[derivation.doc].append(Tags.unpack(derivation.tags))
-        return self._tags[doc]
-
-    @cached_property
-    def _is_standing(self) -> Mask:
-        return self.featuring("standing") & self.is_user
+    def annotations(self, doc: int) -> Annotations:
+        if doc not in self._annotations:
+            self.annotate([doc])
+        return self._annotations[doc]
 
     def _allowed(self, request: Request) -> Mask:
         records = self.tables.records

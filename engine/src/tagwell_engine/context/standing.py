@@ -1,16 +1,20 @@
 """The user's standing statements: which records make one, in what order, and what withdraws it."""
 
+from collections import Counter
+
 import numpy as np
 from msgspec import Struct
 
 from tagwell_engine.context.packing import Packer
 from tagwell_engine.context.sentences import Sentence, opening_sentences
 from tagwell_engine.context.source import Source
-from tagwell_engine.context.threads import Turns
+from tagwell_engine.context.threads import amendments
 from tagwell_engine.store.indexes.terms.postings import Floats, Ints
 
-# How many of the latest withdrawals are matched against statements.
-MAX_WITHDRAWALS = 50
+# How many of the latest withdrawals and other changes are matched against statements.
+MAX_CHANGES = 20
+# With its date, a statement seldom takes fewer tokens than the first, and never than the second.
+TOKENS_PER_STATEMENT, SHORTEST_STATEMENT = 22, 12
 # Between statements that are otherwise equal, the latest is ahead of the earliest by this much.
 RECENCY = 0.1
 # What a statement gains if it is the query's best hit. Confidence is at most 1.
@@ -44,28 +48,42 @@ def confidences(source: Source, docs: Ints) -> Floats:
     return np.where(source.has("standing:true")[docs], 1, source.feature("standing", docs))
 
 
-def in_order(source: Source, docs: Ints, relevance: Floats | float, most: int) -> list[Statement]:
-    """The best of `docs`, which are latest first."""
+def in_order(source: Source, docs: Ints, relevance: Floats | float, tokens: int) -> list[Statement]:
+    """The best of `docs`, which are latest first: enough to fill so many tokens."""
     recency = np.linspace(RECENCY, 0, len(docs))
     priority = confidences(source, docs) + recency + RELEVANCE * relevance
     # A withdrawal need not name what it withdraws, so it must not be the first to miss out.
-    withdraws = source.feature("withdrawal", docs) > 0
-    best = docs[np.argsort(-priority - WITHDRAWAL * withdraws, kind="stable")[:most]]
-    withdrawals = docs[withdraws][:MAX_WITHDRAWALS].tolist()
-    amendments = Turns(source, best).amendments
-    source.fetch([*best.tolist(), *withdrawals])
-    later = {doc: _corrections(source, amendments.get(doc, [])) for doc in best.tolist()}
-    terms = {doc: _terms(source, doc) for doc in (*later, *withdrawals)} if withdrawals else {}
-    for withdrawal in reversed(withdrawals):
-        position = source.record(withdrawal).position
-        earlier = [doc for doc in later if source.record(doc).position < position]
-        shared = {doc: len(terms[doc] & terms[withdrawal]) for doc in earlier}
-        if any(shared.values()):
-            later[max(shared, key=shared.__getitem__)].append(withdrawal)
+    priority += WITHDRAWAL * source.feature("withdrawal", docs)
+    count = tokens // TOKENS_PER_STATEMENT + MAX_SKIPPED
+    best = docs[np.argsort(-priority, kind="stable")[:count]].tolist()
+    changes = docs[source.feature("change", docs) > 0][:MAX_CHANGES].tolist()
+    source.fetch([*best, *changes])
+    source.annotate([*best, *changes])
+    amending = amendments(source, best)
+    later = {doc: _corrections(source, amending.get(doc, [])) for doc in best}
+    for change, changed in _changed_by(source, changes[::-1], best).items():
+        later[changed].append(change)
     # A statement takes the place of its withdrawal, if that is the better place.
     statement_of = {other: doc for doc, others in later.items() for other in others}
-    order = dict.fromkeys(statement_of.get(doc, doc) for doc in later)
-    return [Statement(doc, later.get(doc, [])) for doc in order]
+    order = dict.fromkeys(each for doc in best for each in (statement_of.get(doc, doc), doc))
+    return [Statement(doc, later[doc]) for doc in order]
+
+
+def _changed_by(source: Source, changes: list[int], statements: list[int]) -> dict[int, int]:
+    """For those changes that share a term with earlier statements, the one that shares the most."""
+    terms = {doc: set(source.annotations(doc).first_terms) for doc in (*statements, *changes)}
+    holders = Counter(term for own in terms.values() for term in own) if changes else Counter()
+    found = {}
+    for change in changes:
+        position = source.record(change).position
+        shared = {
+            doc: sum(1 / holders[term] for term in terms[doc] & terms[change])
+            for doc in statements
+            if source.record(doc).position < position
+        }
+        if any(shared.values()):
+            found[change] = max(shared, key=shared.__getitem__)
+    return found
 
 
 def add_statements(packer: Packer, source: Source, statements: list[Statement], limit: int) -> int:
@@ -73,44 +91,32 @@ def add_statements(packer: Packer, source: Source, statements: list[Statement], 
     room, skipped = packer.room, 0
     share = max(packer.max_tokens // LONG_STATEMENTS, MIN_SHARE)
     for each in statements:
-        if packer.shown(source, each.doc, standing=True) or packer.shown(source, each.doc):
-            continue
-        docs = [
-            doc for doc in (each.doc, *each.later) if not packer.shown(source, doc, standing=True)
-        ]
-        lines = [
-            packer.cut(source, doc, _sentences(source, doc), share, standing=True)
-            for doc in dict.fromkeys(docs)
-        ]
         # The best statement may take more, so that a small budget has one too.
-        left = limit - (room - packer.room) if packer else max(limit, packer.room // 2)
-        is_added = all(lines) and packer.add(list(filter(None, lines)), left)
-        if not is_added and (skipped := skipped + 1) >= MAX_SKIPPED:
+        left = min(limit - (room - packer.room), packer.room) if packer else max(limit, room // 2)
+        if left < SHORTEST_STATEMENT or skipped >= MAX_SKIPPED:
             break
+        docs = [
+            doc
+            for doc in dict.fromkeys([each.doc, *each.later])
+            if not (packer.shown(source, doc) or packer.shown(source, doc, standing=True))
+        ]
+        cut = (packer.cut(source, d, _sentences(source, d), share, standing=True) for d in docs)
+        lines = list(filter(None, cut))
+        skipped += not (len(lines) == len(docs) and packer.add(lines, left))
     return room - packer.room
 
 
 def _corrections(source: Source, docs: list[int]) -> list[int]:
     """Those of the next turns that are the user's, and too short to hold anything pasted."""
+    if not docs:
+        return []
+    wanted = source.is_user & source.featuring("correction") & ~source.has("standing:false")
     lengths = source.view.columns.length
-    return [
-        doc
-        for doc in docs
-        if source.is_user[doc]
-        and lengths[doc] <= LONGEST_CORRECTION
-        and source.feature("correction", np.array(doc))
-        and not source.has("standing:false")[doc]
-    ]
+    return [doc for doc in docs if wanted[doc] and lengths[doc] <= LONGEST_CORRECTION]
 
 
 def _sentences(source: Source, doc: int) -> list[Sentence]:
     """A record's standing sentences, or all of them if it has none and is only marked so."""
     content = source.record(doc).row.content
-    spans = [(each.start, each.end or len(content)) for each in source.fields(doc, "standing")]
+    spans = [(each.start, each.end or len(content)) for each in source.annotations(doc).statements]
     return [Sentence(span, span[0]) for span in spans] or list(opening_sentences(content))
-
-
-def _terms(source: Source, doc: int) -> set[str]:
-    content, terms_of = source.record(doc).row.content, source.pipeline.parser.terms_of
-    (start, end), _ = _sentences(source, doc)[0]
-    return {term for word in content[start:end].split() for term in terms_of(word)}

@@ -1,56 +1,49 @@
 """The turns of a thread that a turn cannot be read without."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from tagwell_engine.context.source import Source
-from tagwell_engine.store.indexes.terms.postings import Ints
 
-# How many turns after one may still correct it or point back at it: two of each speaker.
-NEXT_TURNS = 4
+# How many turns after one may correct it, and may say that "it" has changed.
+CORRECTING_TURNS, POINTING_TURNS = 2, 4
+# Enough for a correction of a correction.
+TURNS_READ = 6
 
 
-class Turns:
-    """What surrounds some docs in their threads. A doc of -1 stands for none."""
+def neighbours(source: Source, docs: Iterable[int]) -> dict[int, list[int]]:
+    """By doc, the turns before and after it, or -1 where there is none that may be shown."""
+    own = np.fromiter(docs, np.int64)
+    around = source.view.threads.around(own, (-1, 1))
+    allowed = np.where(source.allowed[around], around, -1)
+    return dict(zip(own.tolist(), allowed.T.tolist(), strict=True))
 
-    def __init__(self, source: Source, docs: Ints) -> None:
-        self._source = source
-        before, after = source.view.threads.neighbours(docs)
-        self.before = dict(zip(docs.tolist(), self._if_allowed(before).tolist(), strict=True))
-        self.after = dict(zip(docs.tolist(), self._if_allowed(after).tolist(), strict=True))
-        self.amendments: dict[int, list[int]] = {}
-        """By doc, the next turns that correct it or say that "it" has changed, in order."""
-        self.amended: dict[int, int] = {}
-        """By doc, the turn that it corrects."""
-        self._find_amendments(docs, after)
-        self._find_amended(docs, before)
 
-    def _if_allowed(self, docs: Ints) -> Ints:
-        return np.where(self._source.allowed[docs], docs, -1)
+def amendments(source: Source, docs: Iterable[int]) -> dict[int, list[int]]:
+    """For those docs that have any, the next turns that correct them or change "it", in order."""
+    own = np.fromiter(docs, np.int64)
+    later = source.view.threads.around(own, range(1, TURNS_READ + 1))
+    # An assistant can correct only itself.
+    counts = (later >= 0) & source.allowed[later]
+    counts &= source.is_assistant[own] | ~source.is_assistant[later]
+    corrects = counts & (source.feature("correction", later) > 0)
+    points_back = counts & (source.feature("anaphora", later) * source.feature("change", later) > 0)
+    found: dict[int, list[int]] = {}
+    last_correction: dict[int, int] = {}
+    for step, place in np.argwhere(corrects | points_back).tolist():
+        reach = CORRECTING_TURNS if corrects[step, place] else POINTING_TURNS
+        if step - last_correction.get(place, -1) <= reach:
+            found.setdefault(int(own[place]), []).append(int(later[step, place]))
+            last_correction[place] = step
+    return found
 
-    def _amends(self, docs: Ints) -> Ints:
-        """How many turns back each of `docs` reaches, if it amends one."""
-        feature = self._source.feature
-        points_back = feature("anaphora", docs) * feature("change", docs) > 0
-        return np.where(feature("correction", docs) > 0, 2, np.where(points_back, NEXT_TURNS, 0))
 
-    def _find_amendments(self, docs: Ints, after: Ints) -> None:
-        source, distance = self._source, np.ones(len(docs), int)
-        while (going := (after >= 0) & (distance <= NEXT_TURNS)).any():
-            docs, after, distance = docs[going], after[going], distance[going]
-            amends = (self._amends(after) >= distance) & source.allowed[after]
-            amends &= source.is_assistant[docs] | ~source.is_assistant[after]
-            for doc, later in zip(docs[amends].tolist(), after[amends].tolist(), strict=True):
-                self.amendments.setdefault(doc, []).append(later)
-            # A correction may itself be corrected.
-            distance = np.where(amends & (source.feature("correction", after) > 0), 0, distance) + 1
-            after = source.view.threads.neighbours(after)[1]
-
-    def _find_amended(self, docs: Ints, before: Ints) -> None:
-        source = self._source
-        correcting = (before >= 0) & (source.feature("correction", docs) > 0)
-        docs, before = docs[correcting], before[correcting]
-        further = source.view.threads.neighbours(before)[0]
-        is_reply = source.is_assistant[before] & ~source.is_assistant[docs]
-        earlier = self._if_allowed(np.where(is_reply, further, before))
-        pairs = zip(docs.tolist(), earlier.tolist(), strict=True)
-        self.amended = {doc: other for doc, other in pairs if other >= 0}
+def corrected(source: Source, docs: Iterable[int]) -> dict[int, int]:
+    """For those docs that are corrections, the turn that they correct."""
+    own = np.fromiter(docs, np.int64)
+    own = own[source.feature("correction", own) > 0]
+    before, further = source.view.threads.around(own, (-1, -2))
+    earlier = np.where(source.is_assistant[before] & ~source.is_assistant[own], further, before)
+    shown = (earlier >= 0) & source.allowed[earlier]
+    return dict(zip(own[shown].tolist(), earlier[shown].tolist(), strict=True))

@@ -1,6 +1,7 @@
 """Following a hit forward in time, to the later records that may have changed what it says."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
 import numpy as np
 
@@ -9,8 +10,6 @@ from tagwell_engine.context.source import Source
 from tagwell_engine.search.corpus import idf
 from tagwell_engine.store.indexes.terms.postings import Ints, distinct, docs_of
 
-# In characters. What a record is about is said this early.
-OPENING = 400
 # A term is rare if at most this share of the records hold it, within these bounds.
 RARE_SHARE, RARE_BOUNDS = 0.03, (6, 50)
 # The likelihood that a later record has the same subject, if it shares the rarest of terms; and if
@@ -20,13 +19,15 @@ UNNAMED_TURNS = 3
 # The likelihood that a turn on the same subject changes it, if nothing in its words says so.
 UNANNOUNCED = 0.4
 MAX_UPDATES = 2
-# What an update of an update counts for.
-CHAINED = 0.8
+# What an update of an update counts for, and how likely the first must be.
+CHAINED, MIN_CHAINED = 0.8, 0.3
 
 
 class Updates:
-    def __init__(self, ranked: Ranked) -> None:
+    def __init__(self, ranked: Ranked, followed: Collection[int]) -> None:
         self._ranked, source = ranked, ranked.source
+        source.fetch(followed)
+        source.annotate(followed)
         changes = source.featuring("change")
         # What an assistant says is advice, and no report.
         self._reports = (changes | source.is_user) & source.allowed & ~source.is_assistant
@@ -38,7 +39,7 @@ class Updates:
         `stated` is the hit itself or, if that is an assistant's reply, the turn that it answers.
         """
         found = self._likeliest(stated, hit)
-        if first := next(iter(found.items()), None):
+        if (first := next(iter(found.items()), None)) and first[1] >= MIN_CHAINED:
             for doc, likelihood in self._likeliest(first[0], None).items():
                 found[doc] = max(found.get(doc, 0), CHAINED * likelihood * first[1] ** 0.5)
         return found
@@ -76,9 +77,8 @@ class Updates:
 
 def _shared_terms(source: Source, doc: int) -> dict[int, float]:
     """By doc, the rare terms that other records share with this one. The rarest counts 1."""
-    view, terms_of = source.view, source.pipeline.parser.terms_of
-    words = source.record(doc).row.content[:OPENING].split()
-    terms = {term for word in words for term in terms_of(word) if not term.isdigit()}
+    view = source.view
+    terms = {term for term in source.annotations(doc).first_terms if not term.isdigit()}
     lookups = {("holders", term): (term,) for term in sorted(terms)}
     holders = view.computed(lookups, lambda _, lists: distinct(docs_of(lists[0])))
     most = min(max(RARE_SHARE * view.records, RARE_BOUNDS[0]), RARE_BOUNDS[1])

@@ -5,59 +5,70 @@ from collections.abc import Callable, Iterator, Sequence
 
 from tagwell_engine.store.indexes.terms.terms import Lookup, TermRange
 
-# A word is looked for by this many of its first letters, and then checked by its terms.
-STEM = 3
+# A term of this many letters may lose its last to an ending ("bake", "baking"), and any term
+# may gain one of up to so many. That is near enough to choose sentences by.
+LONG_TERM, LONGEST_ENDING = 4, 4
 MAX_OCCURRENCES = 200
-LONGEST_WORD = 100
-# In characters: how much of a text is read word by word if that finds nothing.
-READ_IN_FULL = 1000
+# In characters: how much of a text is read word by word, where that is needed.
+READ_IN_FULL = 2000
+REST_OF_WORD = re.compile("[a-z]*")
+
+# An offset in a text, and the number of the query's word that is there.
+Occurrence = tuple[int, int]
 
 
 class QueryWords:
-    """Finds a query's words in a text, in any of their forms."""
-
     def __init__(
         self,
         words: Sequence[tuple[Sequence[Lookup], float]],
         terms_of: Callable[[str], tuple[str, ...]],
     ) -> None:
+        """`words` has each word's forms, and its weight."""
         self.weights = [weight for _, weight in words]
         self._terms_of = terms_of
-        self._forms = {
-            TermRange.of(form).low: (number, form)
-            for number, (forms, _) in reversed(list(enumerate(words)))
-            for form in forms
-        }
+        self._numbers: dict[Lookup, int] = {}
+        for number, (forms, _) in enumerate(words):
+            for form in forms:
+                self._numbers.setdefault(form, number)
+        self._stems = [(*_stem(form), number) for form, number in self._numbers.items()]
 
-    def found_in(self, text: str) -> list[tuple[int, int]]:
-        """(offset, the word's number) for each occurrence."""
+    def found_in(self, text: str) -> list[Occurrence]:
+        """By their spelling, in order."""
         # Replacing the one letter whose lower case is longer keeps every offset.
         lower = text.replace("İ", "I").lower()
-        found, stems = set(), set()
-        for spelling, (number, form) in self._forms.items():
-            if isinstance(form, str) and spelling.isalpha() and spelling.isascii():
-                stems.add(spelling[:STEM])
-            else:
-                found |= {(offset, number) for offset in _offsets(lower, spelling)}
-        for stem in stems:
-            for offset in _offsets(lower, stem):
-                word = text[offset : offset + LONGEST_WORD].split(maxsplit=1)[0]
-                found |= {(offset, number) for number in self._numbers(word)}
-        if not found:  # An irregular form, such as "bought", starts unlike its term.
-            words = re.finditer(r"\S+", text[:READ_IN_FULL])
-            found = {(word.start(), n) for word in words for n in self._numbers(word[0])}
-        return sorted(found)
+        return sorted(
+            (offset, number)
+            for stem, ending, number in self._stems
+            if stem in lower
+            for offset in _offsets(lower, stem, ending)
+        )
 
-    def _numbers(self, word: str) -> list[int]:
-        terms = self._terms_of(word.rstrip(".,:;!?*)"))
-        return [self._forms[term][0] for term in terms if term in self._forms]
+    def found_by_terms(self, text: str) -> list[Occurrence]:
+        """Slowly, but also in forms that are spelt otherwise, such as "bought" or "élan"."""
+        return [
+            (word.start(), self._numbers[term])
+            for word in re.finditer(r"\S+", text[:READ_IN_FULL])
+            for term in self._terms_of(word[0])
+            if term in self._numbers
+        ]
 
 
-def _offsets(text: str, start: str) -> Iterator[int]:
-    """Where a word starts so. Scripts without spaces have no such boundary."""
+def _stem(form: Lookup) -> tuple[str, float]:
+    """What every spelling of a term starts with, and how many letters may follow."""
+    if isinstance(form, TermRange):
+        return form.low, float("inf")
+    if len(form) >= LONG_TERM:
+        return form[:-1] if form[-1] in "ey" else form, LONGEST_ENDING
+    return form, len(form) if len(form) > 2 else 0
+
+
+def _offsets(text: str, stem: str, ending: float) -> Iterator[int]:
+    """Scripts that are written without spaces have no boundaries to check."""
     offset = -1
     for _ in range(MAX_OCCURRENCES):
-        if (offset := text.find(start, offset + 1)) < 0:
+        if (offset := text.find(stem, offset + 1)) < 0:
             return
-        if not (offset and text[offset - 1].isalnum() and text[offset - 1].isascii()):
+        before, end = text[offset - 1 : offset], offset + len(stem)
+        rest = REST_OF_WORD.match(text, end)
+        if not (before.isalnum() and before.isascii()) and rest and rest.end() - end <= ending:
             yield offset

@@ -25,5 +25,5 @@ class Standing(Plugin):
         if found := statements(record.content):
             features["standing"] = max(each.confidence for each in found)
         if any(each.kind == "withdrawal" for each in found):
-            features["withdrawal"] = 1
+            features["withdrawal"] = features["change"] = 1
         return features
