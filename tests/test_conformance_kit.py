@@ -235,6 +235,14 @@ def test_the_order_of_tags_and_the_way_they_are_counted_do_not_matter(kit_for):
     kit.test_batch_equals_single()
 
 
+def test_a_plugin_is_given_the_tags_of_those_that_it_needs(kit_for):
+    body = "needs = ['literal']\n@hookimpl\ndef extract(self, tags): return tags"
+    kit = kit_for(body)
+    kit.test_tags_are_valid()
+    kit.test_spans_count_characters()
+    kit.test_batch_equals_single()
+
+
 def test_vectors_may_differ_by_rounding_and_no_more(kit_for):
     kit_for(embedding("[1, random.random() / 1000]")).test_same_tags_across_calls()
     with pytest.raises(pytest.fail.Exception, match="on a second call"):

@@ -115,7 +115,10 @@ def test_the_store_remembers_its_profile_even_without_the_file(location, tmp_pat
     path.unlink()
     with quiet(location) as memory:
         assert memory.when("2027-03-01").start.hour == 15
-    quiet(location, profile="chat").close()
+    with pytest.warns(tagwell.TagwellWarning, match="keeps its own profile"):
+        chat = quiet(location, profile="chat")
+    with chat:
+        chat.retag(switch=True)
     with quiet(location) as memory:
         assert memory.status().profile == "chat"
 

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.stores import quiet
 
-from tagwell.pipeline.pipeline import Pipeline
 from tagwell.pipeline.profile import load_profile
+from tagwell_engine.pipeline.pipeline import Pipeline
 from tagwell_engine.search.snippets import WIDTH, snippet
 
 PADDING = "Nothing much was said on that occasion. "

@@ -43,7 +43,7 @@ def recall_pipeline(remembered: str | None) -> Pipeline:
     except ProfileError as error:
         raise ProfileError(
             f"{error}; this is the profile that the store remembers, so mend the installation or "
-            "name another, such as 'default'"
+            "name another, such as 'default', and keep it with 'tagwell retag --switch'"
         ) from error.__cause__
 
 

@@ -1,5 +1,6 @@
 """Counting records by property and by field."""
 
+import heapq
 from collections import Counter, defaultdict
 
 from tagwell.contracts.counts import FieldSummary, PropertyCount
@@ -25,17 +26,19 @@ def count_properties(tables: Tables, docs: list[int], label: str | None) -> list
     return [PropertyCount(_by_count(spellings[key])[0], records[key]) for key in _by_count(records)]
 
 
-def count_values(fields: Fields, docs: list[int], label: str) -> list[PropertyCount]:
-    """The same for a field's values. Those that are equally common are in order of value."""
+def count_values(
+    fields: Fields, docs: list[int], label: str, limit: int
+) -> tuple[list[PropertyCount], int]:
+    """A field's commonest values, and how many it has. Ties are in order of value."""
     by_value: defaultdict[tuple[str, str], dict[int, str]] = defaultdict(dict)
     for row in fields.of(docs, name_key(label)):
         by_value[row.sort_key, row.unit][row.doc] = row.shown
     counts = []
-    for key in sorted(by_value, key=lambda key: (-len(by_value[key]), key)):
+    for key in heapq.nsmallest(limit, by_value, key=lambda key: (-len(by_value[key]), key)):
         field = field_of(_by_count(Counter(by_value[key].values()))[0])
         text = f"{field.label}:{field.to_json()['value']} {field.unit}".rstrip()
         counts.append(PropertyCount(text, len(by_value[key]), field.value, field.unit))
-    return counts
+    return counts, len(by_value)
 
 
 def summarize_fields(fields: Fields, docs: list[int]) -> list[FieldSummary]:

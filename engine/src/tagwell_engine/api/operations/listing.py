@@ -112,12 +112,12 @@ class ListingOperations(Operations):
         selection, limit = self._selection(filters, query, "written"), checked_count(limit)
         with self._counting(selection, latest) as (tables, fields, docs):
             if field is None:
-                counts = count_properties(
-                    tables, docs, None if label is None else readable(label, "the label")
-                )
+                own = None if label is None else readable(label, "the label")
+                counts = count_properties(tables, docs, own)
+                total = len(counts)
             else:
-                counts = count_values(fields, docs, readable(field, "the field"))
-        return selection.filters.page(counts[:limit], total=len(counts), records=len(docs))
+                counts, total = count_values(fields, docs, readable(field, "the field"), limit)
+        return selection.filters.page(counts[:limit], total=total, records=len(docs))
 
     def fields(
         self, query: str | None = None, *, latest: int | None = None, **filters: Unpack[Filters]
