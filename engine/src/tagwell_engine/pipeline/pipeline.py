@@ -61,29 +61,32 @@ class Pipeline:
         """What is re-derived together. A deferred plugin is apart, so that it delays no other."""
         self.parser = QueryParser(self.plugins)
         self.dates = DateResolver(self.parser)
-        self._needs = {plugin.name: [need.name for need in plugin.needs] for plugin in self.plugins}
         self._derivers = {plugin.name: Deriver(plugin) for plugin in self.plugins}
         secrets = secrets_in([plugin.instance.settings for plugin in self.loaded])
         self._secrets = sorted(filter(None, secrets), key=len, reverse=True)
 
     def run(self, job: Job) -> Results:
-        needed = set[int]().union(*job.wanted.values())
-        records = {place: _as_plugins_see(job.rows[place]) for place in needed}
-        done: dict[str, dict[int, Outcome]] = {n: dict(job.known.get(n, {})) for n in self.names}
-
-        def outcomes(name: str, places: Sequence[int]) -> list[Outcome]:
-            if missing := [place for place in places if place not in done[name]]:
-                given = {need: outcomes(need, missing) for need in self._needs[name]}
-                made = self._derive(name, [records[place] for place in missing], given)
-                done[name].update(zip(missing, made, strict=True))
-            return [done[name][place] for place in places]
-
+        places = set[int]().union(*job.wanted.values())
+        records = {place: _as_plugins_see(job.rows[place]) for place in places}
+        # Backwards, so that each plugin learns which records those that need it are to read.
+        to_read = {name: set(job.wanted.get(name, ())) for name in self.names}
+        for plugin in reversed(self.plugins):
+            to_read[plugin.name].difference_update(job.known.get(plugin.name, ()))
+            for need in plugin.needs:
+                to_read[need.name] |= to_read[plugin.name]
+        done: dict[str, dict[int, Outcome]] = {}
+        for plugin in self.plugins:
+            done[plugin.name] = outcomes = dict(job.known.get(plugin.name, {}))
+            if own := sorted(to_read[plugin.name]):
+                given = {need.name: [done[need.name][p] for p in own] for need in plugin.needs}
+                made = self._derive(plugin.name, [records[place] for place in own], given)
+                outcomes.update(zip(own, made, strict=True))
         return {
             name: [
                 self._without_secrets(outcome) if isinstance(outcome, str) else outcome
-                for outcome in outcomes(name, places)
+                for outcome in map(done[name].__getitem__, wanted)
             ]
-            for name, places in job.wanted.items()
+            for name, wanted in job.wanted.items()
         }
 
     def _derive(self, name: str, records: list[Record], given: Results) -> list[Outcome]:

@@ -1,4 +1,4 @@
-"""WHEN arguments. The core reads ISO 8601 and `..`; every other form is a plugin's."""
+"""WHEN arguments. The engine reads ISO 8601 and `..`; every other form is a plugin's."""
 
 import re
 from contextlib import suppress
@@ -27,7 +27,7 @@ def read_when(
     if isinstance(when, Interval):
         return when
     if isinstance(when, datetime):
-        start = as_utc(aware(when))
+        start = as_utc(when.replace(tzinfo=when.tzinfo or zone))
         return Interval(min(start, LATEST - MICROSECOND), _after(start, MICROSECOND), iso(start))
     if isinstance(when, date):
         when = when.isoformat()
@@ -86,9 +86,8 @@ def _read_iso(text: str, zone: tzinfo) -> Interval | None:
         start = datetime.fromisoformat(text)
         start = start.replace(tzinfo=start.tzinfo or zone)
         # Days go by the calendar, and hours by the clock, which may change in between.
-        return Interval(
-            start, _after(as_utc(start) if CLOCK.search(text) else start, _last_unit(text)), text
-        )
+        counted_from = as_utc(start) if CLOCK.search(text) else start
+        return Interval(start, _after(counted_from, _last_unit(text)), text)
     except ValueError:
         return None
 

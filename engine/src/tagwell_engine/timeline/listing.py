@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagwell.contracts.derivations import Tags
+from tagwell.contracts.derivations import StoredInterval, Tags
 from tagwell.contracts.tags import Interval
 from tagwell.contracts.timeline import TimelineEntry
 from tagwell_engine.pipeline.pipeline import Pipeline
@@ -185,7 +185,10 @@ class Listing:
                 for span in tags.intervals + tags.property_intervals
                 if self._window.holds(span.start, span.end)
             ]
-        spans.sort(
-            key=lambda s: (vagueness(s[0].end - s[0].start, self._window), s[0].start, s[0].end)
-        )
-        return {doc: span.to_tag() for span, doc in reversed(spans)}
+        firsts: dict[int, StoredInterval] = {}
+        for span, doc in spans:
+            firsts[doc] = min(firsts.get(doc, span), span, key=self._rank)
+        return {doc: span.to_tag() for doc, span in firsts.items()}
+
+    def _rank(self, span: StoredInterval) -> tuple[int, int, int]:
+        return vagueness(span.end - span.start, self._window), span.start, span.end
