@@ -137,6 +137,7 @@ def test_the_index_follows_edits_and_leaves_nothing_of_a_purge(memory, location)
     assert all_rows(location)["tw_fields"] == []
 
 
+@pytest.mark.filterwarnings("ignore:the store keeps its own profile")
 def test_the_index_follows_an_upgrade_and_a_change_of_profile(memory, location, distributions):
     doubled = STATED.replace('"money": float', '"money": lambda text: 2 * float(text)')
     distributions.install("stated", doubled, "2.0")

@@ -20,8 +20,6 @@ from tagwell.pipeline.secrets import canonical
 from tagwell.pipeline.settings import built, unknown_key
 from tagwell.pipeline.tidying import listed_tags, require_list, tidy
 
-__all__ = ["LoadedPlugin", "Loader", "describe", "load_plugin", "load_plugins"]
-
 Result = TypeVar("Result")
 
 HOOKS = [name for name in vars(Hooks) if not name.startswith("_")]

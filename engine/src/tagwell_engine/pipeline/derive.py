@@ -18,7 +18,8 @@ from tagwell.contracts.records import Record
 from tagwell.contracts.tags import Tag
 from tagwell.contracts.text import checked_name, fold
 from tagwell.contracts.times import EPOCH
-from tagwell.pipeline.host import LoadedPlugin, describe
+from tagwell.pipeline.discovery import describe
+from tagwell.pipeline.host import LoadedPlugin
 from tagwell.pipeline.tidying import tidy
 
 

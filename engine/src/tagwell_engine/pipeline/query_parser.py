@@ -17,7 +17,8 @@ from tagwell.contracts.records import Record
 from tagwell.contracts.tags import Interval, Term, Vector
 from tagwell.contracts.text import fold, words_of
 from tagwell.contracts.times import EPOCH
-from tagwell.pipeline.host import LoadedPlugin, describe
+from tagwell.pipeline.discovery import describe
+from tagwell.pipeline.host import LoadedPlugin
 
 # Further dates, prefixes and phrases count as plain words.
 MAX_DATES = MAX_PREFIXES = MAX_PHRASES = 16
