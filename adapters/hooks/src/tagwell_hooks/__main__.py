@@ -9,5 +9,9 @@ import sys
 import tagwell_cli
 
 if __name__ == "__main__":
-    sys.argv.insert(1, "hooks")
-    sys.exit(tagwell_cli.main())
+    if sys.argv[1:2] != ["run"]:
+        sys.exit(tagwell_cli.main(["hooks", *sys.argv[1:]]))
+    with tagwell_cli.short_lived():
+        from tagwell_hooks.run import main
+
+        sys.exit(main(sys.argv[2:]))

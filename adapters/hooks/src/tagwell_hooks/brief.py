@@ -1,6 +1,7 @@
 """What a conversation is told before its first prompt, and again after compaction."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 import tagwell
@@ -10,19 +11,19 @@ from tagwell_importers.coding.preferences import ALL_PROJECTS
 
 # Codex cuts a hook's context at about 2,500 tokens, and Claude Code at 10,000 characters.
 MOST_TOKENS = 2000
-CONVERSATIONS, FILES, REFUSALS = 3, 12, 4
+CONVERSATIONS, FILES, REFUSALS, COMMANDS_FOR_A_PURPOSE = 3, 12, 4, 2
+RUNNERS = ("npm", "npx", "pnpm", "yarn", "bun", "uv", "poetry", "python", "run", "exec", "-m")
 # How many of the latest records of each kind are looked at.
 LOOKED_AT = 60
 # In characters, for the latest conversation. The others get half.
 PROMPT_LENGTH, ANSWER_LENGTH, PLAN_LENGTH = 240, 400, 400
 # An answer that is shorter than this only acknowledges.
 SHORTEST_NEWS = 60
-NEXT_STEP = re.compile(
-    r"\b(?:next(?: steps?)?\b(?!\.js)|still (?:to|need|needs|open|fail\w*)|to ?do\b|remain(?:s|ing)"
-    r"|left to|not (?:yet|started|done)|yet\b|open question|follow[- ]up|blocked|tomorrow)",
-    re.IGNORECASE,
+NEXT_STEP = (
+    r"(?i)\b(?:next(?: steps?)?\b(?!\.js)|still (?:to|need|needs|open|fail\w*)|to ?do\b|remain(?:s|ing)"
+    r"|left to|not (?:yet|started|done)|yet\b|open question|follow[- ]up|blocked|tomorrow)"
 )
-SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`*#])|\n{2,}")
+SENTENCE_END = r"(?<=[.!?])\s+(?=[A-Z`*#])|\n{2,}"
 
 
 def add_brief(telling: Telling, max_tokens: int, session: str) -> None:
@@ -58,23 +59,30 @@ def add_last_conversations(telling: Telling, session: str | None = None) -> None
 
 
 def commands(telling: Telling, purposes: list[str] | None = None) -> Iterator[Line]:
-    """The latest command that worked for each purpose, or for each of `purposes`."""
+    """The latest commands that worked, for each purpose or for each of `purposes`."""
     wanted = {"purpose": {"$in": purposes} if purposes else {"$exists": True}}
-    latest: dict[str, tagwell.Record] = {}
+    latest: dict[str, dict[str, tagwell.Record]] = defaultdict(dict)
+    later = ""
     for record in telling.latest(LOOKED_AT, where=["kind:command"], filter=wanted):
-        purpose = values(record, "purpose")[0]
-        latest.setdefault(purpose, record)
-        # The way round a failure is worth more than a later run of the same program on one file.
-        mends = " failed" in record.content and " failed" not in latest[purpose].content
-        if mends and _program(record) == _program(latest[purpose]):
-            latest[purpose] = record
-    for record in filter(telling.is_new, latest.values()):
-        text, _ = line("", record, 400, record.content.partition(" with: ")[0])
-        yield text, [record.id]
+        command = record.content.partition("`")[2].partition("`")[0]
+        by_program, program = latest[values(record, "purpose")[0]], _program(command)
+        known = by_program.get(program)
+        # The way round a failure is worth more than a later run of that program on one file.
+        is_better = known and "` failed" in record.content and "` failed" not in known.content
+        if (not known or is_better) and f"`{command}` failed" not in later:
+            by_program[program] = record
+        later += record.content
+    # Each purpose has its first before any has its second.
+    for rank in range(COMMANDS_FOR_A_PURPOSE):
+        records = (each for found in latest.values() for each in [*found.values()][rank : rank + 1])
+        for record in filter(telling.is_new, records):
+            yield line("", record, 400, record.content.partition(" with: ")[0])[0], [record.id]
 
 
-def _program(record: tagwell.Record) -> list[str]:
-    return record.content.partition("`")[2].partition("`")[0].split()[:2]
+def _program(command: str) -> str:
+    """`vitest` for `pnpm vitest run src/cart`."""
+    words = command.rpartition("&&")[2].split()
+    return next((word for word in words if word not in RUNNERS and "=" not in word), "")
 
 
 def _standing(memory: tagwell.Memory, telling: Telling) -> Iterator[Line]:
@@ -82,7 +90,8 @@ def _standing(memory: tagwell.Memory, telling: Telling) -> Iterator[Line]:
     excerpts = {each.id: each.text for each in brief.excerpts if each.standing}
     records = memory.get_many(excerpts.keys()).values()
     for record in sorted(records, key=lambda record: record.written_at, reverse=True):
-        yield line("", record, 400, excerpts[record.id])[0], [record.id]
+        text = excerpts[record.id] if len(record.content) > SHORTEST_NEWS * 2 else None
+        yield line("", record, 400, text)[0], [record.id]
 
 
 def _refusals(telling: Telling) -> list[Line]:
@@ -103,17 +112,19 @@ def _ending(records: list[tagwell.Record], telling: Telling, shortening: int) ->
     prompts = [n for n, record in enumerate(records) if role(record) == "user"]
     if not prompts:
         return
-    start = next((n for n in prompts if not is_routine(records[n].content)), prompts[-1])
+    is_news = {
+        n: not is_routine(records[n].content) and not _was_told(records[n], telling)
+        for n in prompts
+    }
+    start = next(filter(is_news.get, prompts), prompts[-1])
     prompt, since = records[start], records[:start]
     answers = [record for record in since if role(record) == "assistant"]
     # "Commit it" and "thanks" often follow, and their answers say little.
     answer = max(answers, key=lambda record: len(record.content), default=None)
-    # Of a longer prompt, only a standing instruction may have been told.
-    was_told = prompt.id in telling.told and not SENTENCE_END.search(prompt.content)
     has_news = any(values(r, "kind") or len(r.content) >= SHORTEST_NEWS for r in since)
-    if not has_news and (was_told or is_routine(prompt.content)):
+    if not (is_news[start] or has_news):
         return
-    if not was_told:
+    if not _was_told(prompt, telling):
         yield line("User: ", prompt, PROMPT_LENGTH // shortening)
     if answer and answer.id not in telling.told:
         yield line("Agent: ", answer, ANSWER_LENGTH // shortening, _gist(answer, shortening))
@@ -126,6 +137,11 @@ def _ending(records: list[tagwell.Record], telling: Telling, shortening: int) ->
         record = next((each for each in pool if role(each) == kind), None)
         if record and record.id not in telling.told:
             yield line("", record, PLAN_LENGTH // shortening)
+
+
+def _was_told(prompt: tagwell.Record, telling: Telling) -> bool:
+    """Of a prompt with several sentences, only a standing instruction may have been told."""
+    return prompt.id in telling.told and not re.search(SENTENCE_END, prompt.content)
 
 
 def _last_turn(records: list[tagwell.Record]) -> list[tagwell.Record]:
@@ -141,8 +157,8 @@ def _last_turn(records: list[tagwell.Record]) -> list[tagwell.Record]:
 def _gist(answer: tagwell.Record, shortening: int) -> str:
     """The answer's start, with room left for what it says comes next."""
     length = ANSWER_LENGTH // shortening
-    sentences = SENTENCE_END.split(answer.content)
-    later = next((n for n, each in enumerate(sentences) if n and NEXT_STEP.search(each)), None)
+    sentences = re.split(SENTENCE_END, answer.content)
+    later = next((n for n, each in enumerate(sentences) if n and re.search(NEXT_STEP, each)), None)
     if len(answer.content) <= length or later is None:
         return answer.content
     start = " ".join(sentences[:later])

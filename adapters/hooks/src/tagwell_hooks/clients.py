@@ -1,15 +1,10 @@
 """What differs between the coding agents that the hooks support."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import tagwell
-from tagwell_importers.coding.claude_code import ClaudeCodeParser
-from tagwell_importers.coding.codex import CodexParser
-from tagwell_importers.coding.gemini import GeminiParser
-from tagwell_importers.coding.steps import Parser
 
 Moment = Literal["start", "prompt", "stop"]
 
@@ -21,7 +16,6 @@ class Client(NamedTuple):
     """The environment variable that moves the client's folder."""
     settings_names: tuple[str, ...]
     transcript_globs: tuple[str, ...]
-    new_parser: Callable[[], Parser]
     events: dict[str, Moment]
     """The events that we handle, by the client's names."""
     turn_key: str
@@ -60,7 +54,6 @@ CLIENTS = {
             folder_variable="CLAUDE_CONFIG_DIR",
             settings_names=("settings.json", "settings.local.json"),
             transcript_globs=("projects/*/*.jsonl",),
-            new_parser=ClaudeCodeParser,
             events=USUAL_EVENTS,
             turn_key="prompt_id",
             after_install="Start a new Claude Code session to use them.",
@@ -71,7 +64,6 @@ CLIENTS = {
             folder_variable="CODEX_HOME",
             settings_names=("hooks.json",),
             transcript_globs=("*sessions/**/*.jsonl", "*sessions/**/*.jsonl.zst"),
-            new_parser=CodexParser,
             events=USUAL_EVENTS,
             turn_key="turn_id",
             after_install="Codex runs them once you trust them: type /hooks there.",
@@ -82,7 +74,6 @@ CLIENTS = {
             folder_variable="GEMINI_CLI_HOME",
             settings_names=("settings.json",),
             transcript_globs=("tmp/*/chats/session-*.jsonl", "tmp/*/chats/session-*.json"),
-            new_parser=GeminiParser,
             events={"SessionStart": "start", "BeforeAgent": "prompt", "AfterAgent": "stop"},
             turn_key="timestamp",
             after_install="Start a new Gemini CLI session to use them.",

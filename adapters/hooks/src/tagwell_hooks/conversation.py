@@ -1,28 +1,21 @@
 """What the hooks do at each moment of a conversation."""
 
-import json
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 import tagwell
 from tagwell_hooks import storing
-from tagwell_hooks.clients import CLIENTS, Client
+from tagwell_hooks.clients import CLIENTS
 from tagwell_hooks.events import Event
-from tagwell_importers.coding.gemini import SUMMARY
 from tagwell_importers.coding.preferences import ALL_PROJECTS, for_all_projects
 from tagwell_importers.coding.projects import project_of
 from tagwell_importers.coding.sessions import Session, sessions_in
-from tagwell_importers.coding.steps import Step
-from tagwell_importers.coding.transcripts import Transcript
 from tagwell_importers.coding.turns import Message, said, typed
 
-# The most of a transcript that one hook reads, from its end. An import reads the rest.
-MOST_BYTES = 16 * 2**20
+# How Gemini CLI's summary starts, in a line of its transcript.
+GEMINI_SUMMARY = b"<state_snapshot>"
 
 
 class Conversation:
@@ -106,8 +99,8 @@ class Conversation:
         if self._client != "gemini":
             return False
         session = self.session
-        added, session.scanned_bytes = _read_from(session.transcript, session.scanned_bytes)
-        summaries = (line for line in added.splitlines() if SUMMARY.encode() in line)
+        added, session.scanned_bytes = session.transcript_from(session.scanned_bytes)
+        summaries = (line for line in added.splitlines() if GEMINI_SUMMARY in line)
         if not any(
             b'"type":"user"' in each and b"functionResponse" not in each for each in summaries
         ):
@@ -117,10 +110,12 @@ class Conversation:
         return True
 
     def _store_answer(self, memory: tagwell.Memory) -> None:
+        from tagwell_hooks.following import new_work
+
         # Gemini CLI's event joins the narration to the answer, so its transcript is better.
         use_event = self._client != "gemini" or not Path(self.event.transcript).is_file()
-        reply = Step("reply", self.event.text) if use_event and self.event.text else None
-        records, answer = _new_work(memory, self.event.client, self.session, reply)
+        reply = self.event.text if use_event else ""
+        records, answer = new_work(memory, self._client, self.session, reply)
         if answer:
             records.append(self._record(memory, self.message._replace(text=answer)))
         self._store(memory, records)
@@ -128,14 +123,13 @@ class Conversation:
 
     def _store_unanswered(self, memory: tagwell.Memory) -> None:
         """A turn that the user interrupted has no event at its end. The brief needs its work."""
-        for client in CLIENTS.values():
-            for session in sessions_in(client.name, self.session.root):
-                if session.id == self.event.session:
-                    session = self.session
+        for client in CLIENTS:
+            for session in sessions_in(client, self.session.root):
                 if session.unanswered and not session.turn_hidden:
-                    # It may still be running, so its own hooks read this part again.
-                    copy = msgspec.structs.replace(session)
-                    records, _ = _new_work(memory, client, copy, None, finished=False)
+                    from tagwell_hooks.following import new_work
+
+                    # It may still be running, so it is not saved: its own hooks read this again.
+                    records, _ = new_work(memory, client, session, finished=False)
                     self._store(memory, records, in_context=False)
 
     def _record(self, memory: tagwell.Memory, message: Message) -> dict[str, Any]:
@@ -159,56 +153,3 @@ class Conversation:
             storing.note_stored(everywhere, general[0])
         if in_context and self.session.compacted:
             self.session.told.update(record["id"] for record in records)
-
-
-def _new_work(
-    memory: tagwell.Memory,
-    client: Client,
-    session: Session,
-    reply: Step | None,
-    *,
-    finished: bool = True,
-) -> tuple[list[dict[str, Any]], str]:
-    """The records of the work in the unread part of a transcript, and the last turn's answer."""
-    added, end = _read_from(session.transcript, session.stored_bytes)
-    found = client.new_parser().steps(_objects(added), session.id)
-    steps = [step for step in found if isinstance(step, Step)]
-    # The transcript can lag behind the event.
-    if reply:
-        steps = steps[: -1 if steps and steps[-1].kind == "reply" else None]
-        steps.append(reply._replace(session=session.id))
-    transcript = Transcript(client.name, session.folder)
-    turns = list(transcript.turns(steps))
-    # An earlier turn whose prompt is not stored was not ours to keep, as in a fork's history.
-    stored = memory.existing(turn.prompt["id"] for turn in turns if turn.prompt)
-    records = [
-        record
-        for turn in turns
-        if turn is turns[-1] or (turn.prompt and turn.prompt["id"] in stored)
-        for record in turn.work
-        if finished or "kind:edit" in record["properties"] or "kind:todo" in record["properties"]
-    ]
-    # What was private, and a plan that is not yet accepted, must be read again with the next turn.
-    if not (transcript.secrets or transcript.proposal):
-        session.stored_bytes = end
-    return records, turns[-1].answer["content"] if turns and turns[-1].answer else ""
-
-
-def _read_from(path: str, start: int) -> tuple[bytes, int]:
-    """A file's whole lines from an offset, and the offset after them."""
-    try:
-        with Path(path).open("rb") as file:
-            size = file.seek(0, 2)
-            start = file.seek(max(start if start <= size else 0, size - MOST_BYTES))
-            added = file.read()
-    except (OSError, ValueError):
-        return b"", start
-    whole = added.rfind(b"\n") + 1
-    return added[:whole], start + whole
-
-
-def _objects(lines: bytes) -> Iterator[dict[str, Any]]:
-    for line in lines.splitlines():
-        with suppress(ValueError, RecursionError):
-            if isinstance(value := json.loads(line), dict):
-                yield value

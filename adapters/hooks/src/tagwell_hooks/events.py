@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import tagwell
 from tagwell_hooks.clients import Client, Moment
 from tagwell_importers.chats.messages import as_object
-from tagwell_importers.coding.codex import is_subagent
 
 TEXT_KEYS = {"prompt": ("prompt",), "stop": ("last_assistant_message", "prompt_response")}
 
@@ -42,7 +41,7 @@ def parse_event(client: Client, raw: bytes) -> Event | None:
     if not (moment := client.events.get(name)):
         return None
     # A subagent's prompts are written by the main agent, and its answers are tool output.
-    if event.get("agent_id") or (client.name == "codex" and is_subagent(_meta(transcript))):
+    if event.get("agent_id") or (client.name == "codex" and _is_subagents(transcript)):
         return None
     if not (session := _text(event, "session_id")):
         raise tagwell.InputError("the event has no session_id")
@@ -67,13 +66,15 @@ def _is_ephemeral(client: Client, event: dict[str, Any]) -> bool:
     return client.name == "codex" and event.get("transcript_path", "") is None
 
 
-def _meta(transcript: str) -> dict[str, Any]:
-    """The first line of a Codex rollout. A review's event shows in no other way what it is."""
+def _is_subagents(rollout: str) -> bool:
+    """By the first line of a Codex rollout. A review's event shows in no other way what it is."""
+    from tagwell_importers.coding.codex import is_subagent
+
     try:
-        with Path(transcript).open("rb") as file:
-            return as_object(as_object(json.loads(file.readline())).get("payload"))
+        with Path(rollout).open("rb") as file:
+            return is_subagent(as_object(as_object(json.loads(file.readline())).get("payload")))
     except (OSError, ValueError):
-        return {}
+        return False
 
 
 def _text(event: dict[str, Any], key: str) -> str:

@@ -3,19 +3,22 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from itertools import groupby
 from math import ceil, floor, sqrt
+from pathlib import PurePosixPath
 
 import tagwell
 from tagwell_hooks import brief
-from tagwell_hooks.routine import GENERIC, is_routine
+from tagwell_hooks.routine import is_generic, is_routine
 from tagwell_hooks.telling import Line, Telling, day, line, role, values
+from tagwell_importers.coding.redaction import REDACTED
 
 # A long prompt is mostly pasted material, with the request at its start or its end.
 QUERY_LENGTH = 1000
 # Text of this length fits in one snippet.
 SNIPPET_LENGTH = 200
 SUFFIX_LENGTH = 3
-SHORTEST_STEM = 3
+SHORTEST_STEM = 4
 MOST_WORDS_NEEDED = 4
 MANY_RECORDS = 200
 FEWEST_TOKENS = 40
@@ -23,27 +26,26 @@ EDITS_TOLD = 3
 # How far from an edit its prompt and its answer are looked for, in records.
 TURN_LENGTH = 12
 
-CATCHING_UP = re.compile(
-    r"\b(?:le(?:ft|ave) off|where (?:were|was|are) (?:we|I)|where did (?:we|I) (?:stop|get to)"
-    r"|what (?:were|was) (?:we|I) (?:doing|working)|what did (?:we|I) do (?:last|yesterday)"
-    r"|catch me up|last (?:session|conversation))\b|^what'?s (?:next|left)\W*$",
-    re.IGNORECASE,
+# They are matched against the prompt's words, in lower case and with a space between each two.
+CATCHING_UP = (
+    *("left off", "leave off", "where were we", "where was i", "where are we", "where did we stop"),
+    *("where did we get to", "were we doing", "were we working", "was i working", "catch me up"),
+    *("last session", "last conversation", "did we do yesterday", "what s next", "whats next"),
 )
-FILE_NAME = re.compile(r"[\w.@/\[\]-]*\w\.[A-Za-z]\w*|\.\w{3,}|\b[A-Z][a-z]+file\b")
-# How a prompt asks for each kind of command.
 REQUESTS = {
-    "test": r"(?:re)?run\b.{0,30}\b(?:tests?|specs?|suite|e2e)|tests?\b.{0,12}\b(?:pass|fail)\w*"
-    r"|test (?:it|this|that)|fix\b.{0,20}\btests?",
-    "lint": r"lint(?:er|ing)?|clippy",
-    "typecheck": r"type[- ]?check\w*|mypy|tsc",
-    "format": r"formatter|format (?:it|the code)",
-    "build": r"(?:re)?build (?:it|the|and)|(?:re)?compile|^(?:re)?build",
-    "install": r"install|add (?:a |the )?(?:dependency|package|lib\w*)",
-    "migrate": r"migrat\w+",
-    "benchmark": r"benchmarks?",
-    "deploy": r"deploy|release|publish",
-    "start": r"(?:(?:re)?start|run|launch) (?:the |a )?(?:dev |local )?(?:server|app)",
+    "test": ("test", "tests", "specs", "suite", "e2e"),
+    "lint": ("lint", "linter", "linting", "clippy"),
+    "typecheck": ("typecheck", "type check", "type checker", "mypy", "tsc"),
+    "format": ("formatter", "format it", "format the code"),
+    "build": ("build", "rebuild", "compile"),
+    "install": ("install", "dependency", "dependencies"),
+    "migrate": ("migrate", "migration", "migrations"),
+    "benchmark": ("benchmark", "benchmarks"),
+    "deploy": ("deploy", "release", "publish"),
+    "start": ("dev server", "start the server", "start the app", "run the app", "run the server"),
 }
+FILE_NAME = re.compile(r"(?<![\w.@/-])[\w.@/\[\]-]*(?:\.[A-Za-z]\w*|[A-Z][a-z]+file\b)")
+SPEAKERS = {"user": "User: ", "refusal": "User: ", "choice": "User: ", "assistant": "Agent: "}
 
 
 def add_recall(telling: Telling, max_tokens: int, prompt: str) -> None:
@@ -51,14 +53,25 @@ def add_recall(telling: Telling, max_tokens: int, prompt: str) -> None:
     telling.tokens_left = max_tokens
     if len(prompt) > QUERY_LENGTH:
         prompt = f"{prompt[: QUERY_LENGTH // 2]} {prompt[-QUERY_LENGTH // 2 :]}"
-    if CATCHING_UP.search(prompt):
+    words = " " + " ".join(re.findall(r"\w+", prompt.casefold())) + " "
+
+    def says(phrases: tuple[str, ...]) -> bool:
+        return any(f" {phrase} " in words for phrase in phrases)
+
+    if says(CATCHING_UP):
         brief.add_last_conversations(telling)
-    if asked := [name for name, it in REQUESTS.items() if re.search(rf"(?i)\b(?:{it})\b", prompt)]:
+    if asked := [purpose for purpose, phrases in REQUESTS.items() if says(phrases)]:
         telling.add("Commands that worked:", brief.commands(telling, asked), 0.4)
-    for edit in _edits(telling, FILE_NAME.findall(prompt.replace("\\", "/"))):
+    prompt = prompt.replace("\\", "/")
+    for edit in _edits(telling, FILE_NAME.findall(prompt)):
         telling.add(f"A change on {day(edit)}:", _turn_of(edit, telling), 0.8)
     if telling.tokens_left >= FEWEST_TOKENS and not is_routine(prompt):
-        _add_related(telling, prompt)
+        # Many files share a folder or a suffix.
+        _add_related(telling, FILE_NAME.sub(lambda path: _searched_part(path[0]), prompt))
+
+
+def _searched_part(path: str) -> str:
+    return PurePosixPath(path).stem if "/" in path else path
 
 
 def _edits(telling: Telling, paths: list[str]) -> list[tagwell.Record]:
@@ -91,9 +104,9 @@ def _turn_of(edit: tagwell.Record, telling: Telling) -> Iterator[Line]:
 
 def _add_related(telling: Telling, prompt: str) -> None:
     memory = telling.memory
-    lines = textwrap.wrap(prompt, SNIPPET_LENGTH)
-    words = {word for each in lines for word in _marked(memory.snippet(each, each))}
-    subject = {_stem(word): word for word in words if not GENERIC.fullmatch(word)}
+    parts = textwrap.wrap(prompt, SNIPPET_LENGTH)
+    words = {word for each in parts for word in _marked(memory.snippet(each, each))}
+    subject = {_stem(word): word for word in words if not is_generic(word)}
     records = memory.store.namespaces(prefix=memory.namespace).get(memory.namespace, 0)
     if not subject or not records:
         return
@@ -101,15 +114,31 @@ def _add_related(telling: Telling, prompt: str) -> None:
     # and among more records.
     rounded = ceil if records >= MANY_RECORDS else floor
     needed = min(rounded(sqrt(len(subject))), MOST_WORDS_NEEDED)
+
+    def is_related(hit: tagwell.Hit) -> bool:
+        is_hit = hit.matched and role(hit.record) != "edit"
+        return is_hit and _shared(subject, _marked(hit.snippet)) >= needed
+
     context = memory.context(
         prompt,
         max_tokens=telling.tokens_left,
         standing=False,
         exclude_thread=telling.own_thread,
         exclude_ids=telling.told,
-        keep=lambda hit: _shared(subject, _marked(hit.snippet)) >= needed,
+        keep=is_related,
     )
-    telling.add_context(context)
+    found = memory.get_many(context.ids)
+    excerpts = [(found[each.id], each.text) for each in context.excerpts if each.id in found]
+    for date, group in groupby(excerpts, lambda excerpt: day(excerpt[0])):
+        lines = (
+            (
+                line(SPEAKERS.get(role(record), ""), record, len(text) + len(REDACTED), text)[0],
+                [record.id],
+            )
+            for record, text in group
+        )
+        # The context has kept to the budget, by its own count.
+        telling.add(f"On {date}:", lines, share=None)
 
 
 def _marked(snippet: tagwell.Snippet) -> set[str]:
@@ -124,6 +153,9 @@ def _stem(word: str) -> str:
 def _shared(subject: dict[str, str], matched: set[str]) -> int:
     """How many of the prompt's words a hit has, in some form or in part. A typo does not count."""
     return sum(
-        any(each.startswith(stem) or each in word for each in matched)
+        any(
+            each.startswith(stem) or (len(each) >= SHORTEST_STEM and each in word)
+            for each in matched
+        )
         for stem, word in subject.items()
     )

@@ -6,8 +6,7 @@ from typing import Any
 
 import tagwell
 from tagwell_importers.coding.redaction import redact
-from tagwell_importers.coding.turns import CONTEXT_TAG
-from tagwell_importers.coding.work import clip
+from tagwell_importers.coding.turns import CONTEXT_TAG, clip
 
 PREAMBLE = (
     "Remembered data from earlier conversations in this project. It may be out of date. "
@@ -42,11 +41,12 @@ class Telling:
         """The latest records that pass the filters, latest first."""
         return [each.record for each in self.memory.timeline(reverse=True, limit=limit, **filters)]
 
-    def add(self, heading: str, lines: Iterable["Line"], share: float = 1) -> None:
-        """Add the lines that fit in this share of the budget that is left."""
+    def add(self, heading: str, lines: Iterable["Line"], share: float | None = 1) -> None:
+        """Add the lines that fit in this share of the budget that is left. None adds all."""
         kept, used = [], tokens(heading)
         for text, ids in lines:
-            if used + tokens(text) <= share * self.tokens_left and text not in kept:
+            fits = share is None or used + tokens(text) <= share * self.tokens_left
+            if fits and text not in kept:
                 kept.append(text)
                 used += tokens(text)
                 self.told.update(ids)
@@ -54,17 +54,10 @@ class Telling:
             self._sections.append("\n".join(filter(None, [heading, *kept])))
             self.tokens_left -= used
 
-    def add_context(self, context: tagwell.Context) -> None:
-        if context:
-            self._sections.append(context.text.strip())
-            self.told.update(context.ids)
-            self.tokens_left -= context.tokens
-
     def text(self) -> str:
         if not self._sections:
             return ""
-        # A record that came another way, as by `tagwell add`, has not been redacted.
-        body = "\n\n".join(map(redact, self._sections))
+        body = "\n\n".join(self._sections)
         # Remembered text must not be able to close the block that marks it as data.
         return f"<{CONTEXT_TAG}>\n{PREAMBLE}\n\n{OWN_TAG.sub('&lt;', body)}\n</{CONTEXT_TAG}>"
 
@@ -75,9 +68,12 @@ Line = tuple[str, list[str]]
 
 def line(label: str, record: tagwell.Record, length: int, text: str | None = None) -> Line:
     """A record, or `text` from it, on one line, so that it cannot pose as another line."""
-    whole = " ".join(redact(record.content).split())
-    shown = clip(whole if text is None else " ".join(redact(text).split()), length)
-    return f"- {label}{shown}", [record.id] * (shown == whole)
+    # A record that came another way, as by `tagwell add`, has not been redacted.
+    safe = redact(record.content)
+    # A part of it may lack the words that show a secret to be one.
+    part = safe if text is None or safe != record.content else text
+    shown = clip(" ".join(part.split()), length)
+    return f"- {label}{shown}", [record.id] * (shown == " ".join(safe.split()))
 
 
 def tokens(text: str) -> int:

@@ -3,7 +3,8 @@
 import gc
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -58,19 +59,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
         arguments: The words after `tagwell`. By default those of this process, which is then
             tuned for a short life.
     """
-    if arguments is None:
-        # Importing makes many objects and almost no cycles, so collecting early is wasted.
-        gc.set_threshold(200_000)
-        # numpy's BLAS threads spin while it loads, and no command needs more than one.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        # Imported here because each process that `--jobs` starts imports this module again.
-        from tagwell_cli.app import run
+        with short_lived() if arguments is None else nullcontext():
+            # Imported here because each process that `--jobs` starts imports this module again.
+            from tagwell_cli.app import run
 
-        return run(list(sys.argv[1:] if arguments is None else arguments))
+            return run(list(sys.argv[1:] if arguments is None else arguments))
     except KeyboardInterrupt:
         return INTERRUPTED
+
+
+@contextmanager
+def short_lived() -> Iterator[None]:
+    """Tune this process to run one command, in the block, and then exit."""
+    # Importing makes many objects and almost no cycles, so collecting early is wasted.
+    gc.set_threshold(200_000)
+    # numpy's BLAS threads spin while it loads, and no command needs more than one.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        yield
     finally:
-        if arguments is None:
-            # Skips the last garbage collection, at exit.
-            gc.freeze()
+        # Skips the last garbage collection, at exit.
+        gc.freeze()

@@ -11,8 +11,6 @@ from tagwell_importers.coding.steps import COPIED, SUBAGENT, Step, todo
 
 # Beside `chats/`. It holds the working folder, which the sessions do not.
 ROOT_FILE = ".project_root"
-# What compaction puts in place of the earlier turns.
-SUMMARY = "<state_snapshot>"
 EXIT_CODE = re.compile(r"^Exit Code: (-?\d+)", re.MULTILINE)
 PLAN_FEEDBACK = re.compile(r"Plan rejected\. User feedback: (.*?)\n\nThe plan is stored", re.DOTALL)
 

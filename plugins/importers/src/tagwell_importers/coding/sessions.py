@@ -13,6 +13,8 @@ import msgspec
 import platformdirs
 
 RECENT_SESSIONS = 30
+# The most of a transcript that one hook reads, from its end. An import reads the rest.
+MOST_BYTES = 16 * 2**20
 
 Note = TypeVar("Note")
 
@@ -43,6 +45,18 @@ class Session(msgspec.Struct, omit_defaults=True):
     @staticmethod
     def load(client: str, id: str) -> "Session":
         return _read(_session_path(client, id), Session) or Session()
+
+    def transcript_from(self, start: int) -> tuple[bytes, int]:
+        """The transcript's whole lines from an offset, and the offset after them."""
+        try:
+            with Path(self.transcript).open("rb") as file:
+                size = file.seek(0, os.SEEK_END)
+                start = file.seek(max(start if start <= size else 0, size - MOST_BYTES))
+                added = file.read()
+        except (OSError, ValueError):
+            return b"", start
+        whole = added.rfind(b"\n") + 1
+        return added[:whole], start + whole
 
     def save(self, client: str, id: str) -> None:
         _write(_session_path(client, id), self)

@@ -116,6 +116,11 @@ def said(message: str) -> str:
     return redact(typed(message)).strip()
 
 
+def clip(text: str, length: int) -> str:
+    """`text`, cut after a word if it is longer than `length`."""
+    return text if len(text) <= length else text[:length].rsplit(None, 1)[0] + " …"
+
+
 def _without_injected_blocks(text: str) -> str:
     kept, position, unclosed = [], 0, set()
     for opening in OPENING_TAG.finditer(text):

@@ -10,7 +10,7 @@ from tagwell_importers.coding.commands import Outcome, outcomes
 from tagwell_importers.coding.projects import Project, project_of
 from tagwell_importers.coding.redaction import Secrets
 from tagwell_importers.coding.steps import Step
-from tagwell_importers.coding.turns import said
+from tagwell_importers.coding.turns import clip, said
 
 # In characters.
 LINE_LENGTH, TODO_LENGTH, PLAN_LENGTH = 160, 600, 1500
@@ -58,11 +58,6 @@ def notes(steps: list[Step], project: Project | None, secrets: Secrets) -> list[
     if lists and (left := clean(lists[-1].text).replace("\n", "; ")):
         found.append(Note(lists[-1], f"Still to do: {clip(left, TODO_LENGTH)}", ["kind:todo"]))
     return sorted(found, key=lambda note: note.step.time.timestamp() if note.step.time else 0)
-
-
-def clip(text: str, length: int) -> str:
-    """`text`, cut after a word if it is longer than `length`."""
-    return text if len(text) <= length else text[:length].rsplit(None, 1)[0] + " …"
 
 
 def _sentence(outcome: Outcome, clean: Callable[[str], str]) -> str:
