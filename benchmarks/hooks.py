@@ -166,7 +166,8 @@ def measure_coding(folder: Path) -> None:
         return context.text, set(context.ids)
 
     def alone(memory: tagwell.Memory, prompt: str) -> tuple[str, set[str]]:
-        return recall(memory, prompt, told := set()), told
+        told: set[str] = set()
+        return recall(memory, prompt, told), told
 
     def after_brief(memory: tagwell.Memory, prompt: str) -> tuple[str, set[str]]:
         add_brief(telling := Telling(memory, set(), "new"), MAX_TOKENS, "new")
@@ -182,7 +183,9 @@ def measure_coding(folder: Path) -> None:
             lines = path.with_name(path.name.replace("records", "questions")).read_text("utf-8")
             projects.append((memory, list(map(json.loads, lines.splitlines()))))
         for name, way in ways.items():
-            shown, sizes, routine, foreign = [], [], [], []
+            shown, sizes = [], []
+            routine: list[bool] = []
+            foreign: list[bool] = []
             for memory, questions in projects:
                 for question in filter(lambda each: each["evidence"], questions):
                     text, ids = way(memory, question["question"])

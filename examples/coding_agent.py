@@ -22,5 +22,5 @@ with tempfile.TemporaryDirectory() as project:
     send("UserPromptSubmit", "monday", prompt="Why can't the tests reach staging?")
     send("Stop", "monday", last_assistant_message="The staging database moved to port 6543.")
 
-    reply = send("UserPromptSubmit", "friday", prompt="Connect to the staging database")
+    reply = send("SessionStart", "friday", source="startup")
     print(json.loads(reply)["hookSpecificOutput"]["additionalContext"])

@@ -60,21 +60,30 @@ def test_a_run_that_the_client_does_not_keep_is_told_but_not_stored(agent, monke
 @pytest.mark.parametrize("removal", ["purge", "delete", "update", "erase"])
 def test_an_import_does_not_undo_what_the_user_removed(agent, removal):
     agent.chat("monday").turn("The vault opens with swordfish; use it in all my projects")
-    id_ = agent.records()["all-projects"][0].id
-    for where in ["--project"], ["--namespace", "all-projects"]:
+    for namespace, (record, *_) in agent.records().items():
+        id_ = record.id
         words = {
             "purge": ["delete", id_, "--purge"],
             "delete": ["delete", id_],
             "update": ["update", id_, "The vault opens"],
             "erase": ["erase", "--yes"],
         }
-        assert agent.tagwell(*words[removal], *where).status == 0
+        assert agent.tagwell(*words[removal], "--namespace", namespace).status == 0
     agent.chat("tuesday").turn("Something else")
 
     assert agent.json("import", "claude-code")["added"] == 0
     assert "swordfish" not in agent.chat("friday").turn("What opens the vault?")
     agent.json("import", "claude-code", "--restore-purged")
     assert ("swordfish" in str(agent.texts())) == (removal != "update")
+
+
+def test_a_preference_for_all_projects_is_not_told_once_its_prompt_is_purged(agent):
+    agent.chat("monday").turn("In all my projects, use the vault word swordfish")
+    assert "swordfish" in agent.chat("a", cwd=agent.home).start()
+
+    agent.tagwell("delete", "--project", "--thread", "monday", "--purge")
+
+    assert agent.chat("b", cwd=agent.home).start() == ""
 
 
 def test_a_secret_that_was_stored_another_way_is_not_told(agent):

@@ -127,6 +127,29 @@ def test_after_compaction_a_conversation_recalls_its_own_earlier_turns(agent):
     assert chat.turn("Compress the zebra dump") == ""
 
 
+def test_gemini_gets_the_brief_again_once_its_transcript_shows_a_compaction(agent):
+    path = agent.home / "session.jsonl"
+
+    def ask(prompt):
+        fields = {"hook_event_name": "BeforeAgent", "transcript_path": str(path)}
+        return agent.send("long", "gemini", prompt=prompt, **fields)
+
+    assert ask("Paint the basket icon green") == ""
+    summary = {"id": "1", "type": "user", "content": [{"text": "<state_snapshot>…"}]}
+    path.write_text(json.dumps(summary, separators=(",", ":")) + "\n")
+
+    assert "basket icon" in ask("go on")
+    assert ask("thanks") == ""
+
+
+def test_a_named_namespace_shares_no_preference_with_another(agent):
+    agent.send(prompt="In all projects, never add emoji.", flags=["--namespace", "ana"])
+    agent.send("s2", prompt="In all projects, always sign commits.")
+
+    assert agent.send("s3", hook_event_name="SessionStart", flags=["--namespace", "bo"]) == ""
+    assert "emoji" not in agent.chat("s4").start()
+
+
 def test_the_work_of_an_interrupted_turn_reaches_the_next_brief(agent):
     agent.chat("monday").turn("Add refunds", tool("Write", file_path="refunds.py"), answer=None)
 
@@ -160,7 +183,7 @@ def test_a_preference_for_all_projects_reaches_the_others(agent, hooked):
     ],
 )
 def test_what_counts_as_a_preference_for_all_projects(text, expected):
-    found = for_all_projects({"content": text, "properties": ["speaker:user"]})
+    found = for_all_projects({"content": text, "properties": ["speaker:user"], "id": "a"}, "shop")
 
     assert (found and found["content"]) == (text if expected else None)
 

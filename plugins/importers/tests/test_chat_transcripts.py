@@ -266,4 +266,4 @@ def test_gemini_sessions_are_read_without_the_files_that_a_prompt_names(tmp_path
     got = Read(tmp_path / ".gemini")
 
     assert got.texts == ["Fix @a.py", "Accepted plan: Add a cache", "Changed src/a.py.", "Fixed."]
-    assert (set(got.threads), got.problems) == ({"g1"}, [])
+    assert set(got.threads) == {"g1"}

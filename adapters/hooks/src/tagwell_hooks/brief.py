@@ -17,22 +17,24 @@ RUNNERS = ("npm", "npx", "pnpm", "yarn", "bun", "uv", "poetry", "python", "run",
 LOOKED_AT = 60
 # In characters, for the latest conversation. The others get half.
 PROMPT_LENGTH, ANSWER_LENGTH, PLAN_LENGTH = 240, 400, 400
+LINE_LENGTH = 400
 # An answer that is shorter than this only acknowledges.
 SHORTEST_NEWS = 60
 NEXT_STEP = (
-    r"(?i)\b(?:next(?: steps?)?\b(?!\.js)|still (?:to|need|needs|open|fail\w*)|to ?do\b|remain(?:s|ing)"
-    r"|left to|not (?:yet|started|done)|yet\b|open question|follow[- ]up|blocked|tomorrow)"
+    r"(?i)\b(?:next\b(?!\.js)|still (?:to|needs?|open|fail\w*)|to ?do\b|remain(?:s|ing)|left to"
+    r"|not (?:started|done)|yet\b|open question|follow[- ]up|blocked|tomorrow)"
 )
 SENTENCE_END = r"(?<=[.!?])\s+(?=[A-Z`*#])|\n{2,}"
 
 
-def add_brief(telling: Telling, max_tokens: int, session: str) -> None:
+def add_brief(telling: Telling, max_tokens: int, session: str, all_projects: bool = True) -> None:
     """It gets twice a prompt's budget. Each part may take a share of what is then left."""
     telling.tokens_left = min(2 * max_tokens, MOST_TOKENS)
-    everywhere = telling.memory.store.namespace(ALL_PROJECTS)
-    for heading, memory in ("for all projects", everywhere), ("here", telling.memory):
-        lines = _standing(memory, telling)
-        telling.add(f"The user's standing instructions {heading}, latest first:", lines, 0.3)
+    if all_projects:
+        lines = _standing(telling.memory.store.namespace(ALL_PROJECTS), telling)
+        telling.add("The user's standing instructions for all projects, latest first:", lines, 0.25)
+    lines = _standing(telling.memory, telling)
+    telling.add("The user's standing instructions here, latest first:", lines, 0.4)
     telling.add("What the user said on refusing a tool call:", _refusals(telling), 0.2)
     telling.add("Commands that worked:", commands(telling), 0.3)
     telling.add("Files that were changed last:", _files(telling), 0.2)
@@ -76,7 +78,10 @@ def commands(telling: Telling, purposes: list[str] | None = None) -> Iterator[Li
     for rank in range(COMMANDS_FOR_A_PURPOSE):
         records = (each for found in latest.values() for each in [*found.values()][rank : rank + 1])
         for record in filter(telling.is_new, records):
-            yield line("", record, 400, record.content.partition(" with: ")[0])[0], [record.id]
+            yield (
+                line("", record, LINE_LENGTH, record.content.partition(" with: ")[0])[0],
+                [record.id],
+            )
 
 
 def _program(command: str) -> str:
@@ -90,8 +95,16 @@ def _standing(memory: tagwell.Memory, telling: Telling) -> Iterator[Line]:
     excerpts = {each.id: each.text for each in brief.excerpts if each.standing}
     records = memory.get_many(excerpts.keys()).values()
     for record in sorted(records, key=lambda record: record.written_at, reverse=True):
-        text = excerpts[record.id] if len(record.content) > SHORTEST_NEWS * 2 else None
-        yield line("", record, 400, text)[0], [record.id]
+        ids = [record.id]
+        if isinstance(record.data, dict) and (source := record.data.get("from_id")):
+            stated = memory.store.namespace(record.data["from_namespace"]).get_many([source])
+            if not stated:
+                continue
+            # Its prompt may hold more, such as an instruction for this project alone.
+            ids += [source] * (stated[source].content == record.content)
+        label = "" if "speaker:user" in record.properties else "(a note, not the user's own words) "
+        text = excerpts[record.id] if len(record.content) > 2 * SHORTEST_NEWS else None
+        yield line(label, record, LINE_LENGTH, text)[0], ids
 
 
 def _refusals(telling: Telling) -> list[Line]:

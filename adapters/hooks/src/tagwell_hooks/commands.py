@@ -70,7 +70,7 @@ def install(
     if no_mcp:
         server.uninstall()
     elif find_spec("tagwell_server") and find_spec("mcp"):
-        name = server.install([*memory, *(named or ["--project"]), "--also-read", ALL_PROJECTS])
+        name = server.install([*memory, *(named or ["--project", "--also-read", ALL_PROJECTS])])
     else:
         advice = tagwell.install_advice("mcp")
         terminal.warn(f"the MCP server was left out; {advice}, then run this command again")

@@ -76,6 +76,10 @@ class Conversation:
     def _keeps_nothing(self) -> bool:
         return self.session.turn_hidden or self.event.ephemeral
 
+    def _is_per_project(self, memory: tagwell.Memory) -> bool:
+        """A namespace that the user named is kept apart from all others."""
+        return memory.namespace == self.project.namespace
+
     def _context(self, memory: tagwell.Memory, max_tokens: int, *, brief: bool) -> str:
         if not max_tokens:
             return ""
@@ -87,7 +91,7 @@ class Conversation:
         if brief:
             from tagwell_hooks.brief import add_brief
 
-            add_brief(telling, max_tokens, self.event.session)
+            add_brief(telling, max_tokens, self.event.session, self._is_per_project(memory))
         if self.event.moment == "prompt":
             from tagwell_hooks.recall import add_recall
 
@@ -147,7 +151,8 @@ class Conversation:
         if new := storing.unseen(memory, records):
             memory.add_many(new)
             storing.note_stored(memory, new[0])
-        if general := [each for each in map(for_all_projects, new) if each]:
+        preferences = (for_all_projects(record, memory.namespace) for record in new)
+        if self._is_per_project(memory) and (general := list(filter(None, preferences))):
             everywhere = memory.store.namespace(ALL_PROJECTS)
             everywhere.add_many(storing.unseen(everywhere, general))
             storing.note_stored(everywhere, general[0])

@@ -49,11 +49,14 @@ class Import:
         files = read_transcripts(client.name, paths, self.store.namespace("default").when)
         for done, entries in enumerate(files, 1):
             found = list(self._records(entries))
-            if self.only_its_own and all(each["namespace"] != self.namespace for each in found):
-                found = []
+            if self.only_its_own:
+                found = [each for each in found if _source(each) == self.namespace]
             for record in found:
                 home = record.pop("namespace") or "default"
-                waiting[home if home == ALL_PROJECTS else self.namespace or home].append(record)
+                if self.namespace is None or self.only_its_own:
+                    waiting[home].append(record)
+                elif home != ALL_PROJECTS:
+                    waiting[self.namespace].append(record)
                 records += 1
             if done == len(paths) or sum(map(len, waiting.values())) >= RECORDS_AT_ONCE:
                 self._store(waiting)
@@ -96,7 +99,14 @@ def _never_stored(
 ) -> Iterator[Fields]:
     for session, group in groupby(records, lambda record: record["thread"]):
         if not storing.was_erased(memory, session):
-            yield from storing.unseen(memory, [each for each in group if each["id"] not in removed])
+            kept = [each for each in group if each.get("data", {}).get("from_id") not in removed]
+            yield from storing.unseen(memory, kept)
+
+
+def _source(record: Fields) -> str | None:
+    """The namespace of the project in which a record was said."""
+    namespace: str | None = record.get("data", {}).get("from_namespace", record["namespace"])
+    return namespace
 
 
 def _age(path: Path) -> int:

@@ -152,6 +152,7 @@ def _stem(word: str) -> str:
 
 def _shared(subject: dict[str, str], matched: set[str]) -> int:
     """How many of the prompt's words a hit has, in some form or in part. A typo does not count."""
+    matched = {word for word in matched if not is_generic(word)}
     return sum(
         any(
             each.startswith(stem) or (len(each) >= SHORTEST_STEM and each in word)

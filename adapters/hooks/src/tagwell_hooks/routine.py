@@ -5,13 +5,14 @@ import re
 # The stems of words that any request to a coding agent can have, which show no common subject.
 GENERIC = frozenset(
     """
-    add again agree ahead all also amend answer ask back branch carry chang check code commit
-    continu cool creat decid discuss do done earlier everyth explain fail file find fine fix get git
-    giv go good great hello help hi just keep know last let lgtm like lint linter look made main mak
-    master merg need new next nice no not now ok okay one open pass perfect please pr proceed
-    project pull push put question rebas remember remind request rerun retry revert run said say see
-    ship show someth sound still stop sure tak tell test thank thing think time told try undo us
-    want way work writ wrote yeah yep yes
+    add again agree ahead all also amend answer ask back branch bug carry chang check code commit
+    continu cool creat decid delet discuss do done earlier error everyth explain fail failure file
+    find fine fix function get git giv go good great hello help hi issue just keep know last left
+    let lgtm like lint linter look made main mak master merg modul need new next nice no not now ok
+    okay one open pass perfect please pr problem proceed project pull push put question rebas
+    remember remind remov request rerun retry revert run said say see ship show someth sound still
+    stop sure tak tell test thank thing think time told try undo updat us want way work writ wrote
+    yeah yep yes
     """.split()  # noqa: SIM905
 )
 ENDINGS = ("", "e", "s", "es", "ed", "ted", "ing", "n", "ning", "ting")

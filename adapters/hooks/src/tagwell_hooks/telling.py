@@ -16,6 +16,8 @@ PREAMBLE = (
 OWN_TAG = re.compile(rf"<(?=\s*/?\s*{CONTEXT_TAG})", re.IGNORECASE)
 # Paths and code take more tokens than prose.
 BYTES_PER_TOKEN = 3.5
+# How much of a record is searched for secrets, in characters. No more than that is ever shown.
+REDACTED_LENGTH = 20_000
 
 
 class Telling:
@@ -69,9 +71,10 @@ Line = tuple[str, list[str]]
 def line(label: str, record: tagwell.Record, length: int, text: str | None = None) -> Line:
     """A record, or `text` from it, on one line, so that it cannot pose as another line."""
     # A record that came another way, as by `tagwell add`, has not been redacted.
-    safe = redact(record.content)
+    start = record.content[:REDACTED_LENGTH]
+    safe = redact(start)
     # A part of it may lack the words that show a secret to be one.
-    part = safe if text is None or safe != record.content else text
+    part = safe if text is None or safe != start else redact(text)
     shown = clip(" ".join(part.split()), length)
     return f"- {label}{shown}", [record.id] * (shown == " ".join(safe.split()))
 

@@ -13,6 +13,7 @@ GROUP, RAW_GROUP = "tagwell.commands", "tagwell.raw_commands"
 # Each command's function, or its `Group` if it has subcommands, in the order of the help.
 COMMANDS = {
     "add": "records:add",
+    "add-messages": "records:add_messages",
     "update": "records:update",
     "delete": "records:delete",
     "get": "records:get",

@@ -30,6 +30,8 @@ def as_marker(
     if type(marker).__name__ == "ArgumentInfo" or (marker is None and is_required):
         metavar = given.get("metavar") or parameter.name.upper()
         return Argument(metavar=metavar, help=help_text), parameter
-    names = [name for name in [*names, *(given.get("param_decls") or ())] if isinstance(name, str)]
+    spellings = [
+        name for name in [*names, *(given.get("param_decls") or ())] if isinstance(name, str)
+    ]
     settings = {key: given.get(key) for key in ("metavar", "envvar", "min", "max")}
-    return Option(*names, help=help_text, **settings), parameter
+    return Option(*spellings, help=help_text, **settings), parameter

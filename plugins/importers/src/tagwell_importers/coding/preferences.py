@@ -30,11 +30,12 @@ QUOTED = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 
 
-def for_all_projects(record: dict[str, Any]) -> dict[str, Any] | None:
+def for_all_projects(record: dict[str, Any], namespace: str) -> dict[str, Any] | None:
     """A record of the sentences in which the user states a preference for every project, if any.
 
     Args:
         record: The fields of a record of a conversation.
+        namespace: Where that record is. The new one counts only while that one is there.
     """
     if "speaker:user" not in record["properties"] or not SCOPE.search(record["content"]):
         return None
@@ -45,4 +46,9 @@ def for_all_projects(record: dict[str, Any]) -> dict[str, Any] | None:
             kept += [before, sentence] if POINTS_BACK.match(sentence) else [sentence]
     if not (content := " ".join(each for each in dict.fromkeys(kept) if 0 < len(each) <= LONGEST)):
         return None
-    return {**record, "content": content, "properties": [*record["properties"], "standing:true"]}
+    return record | {
+        "content": content,
+        "id": f"{record['id']}:{ALL_PROJECTS}",
+        "properties": [*record["properties"], "standing:true"],
+        "data": {"from_namespace": namespace, "from_id": record["id"]},
+    }

@@ -82,7 +82,7 @@ class Transcript:
                     continue
                 self._ids.add(record["id"])
                 yield {**record, "namespace": namespace}
-                if namespace and (preference := for_all_projects(record)):
+                if namespace and (preference := for_all_projects(record, namespace)):
                     general.append({**preference, "namespace": ALL_PROJECTS})
         yield from general
         yield from (tagwell.Skipped(*each) for each in skipped.items())

@@ -1,3 +1,0 @@
-"""Until the entry point has moved."""
-
-from tagwell_importers.coding.importers import ClaudeCode as ClaudeCode
