@@ -61,9 +61,13 @@ def serving(
                 process.kill()
 
 
-def new_token(store: str, name: str, *options: str, python: str = sys.executable) -> str:
+def new_token(
+    store: str, name: str, *options: str, python: str = sys.executable, **launch: Any
+) -> str:
     line = [python, "-m", "tagwell", "tokens", "create", name, "--store", store, *options]
-    return subprocess.check_output(line, text=True, stderr=subprocess.DEVNULL).strip()
+    return str(
+        subprocess.check_output(line, text=True, stderr=subprocess.DEVNULL, **launch)
+    ).strip()
 
 
 def add_release_option(parser: argparse.ArgumentParser) -> None:

@@ -164,10 +164,12 @@ def install_hanging_plugin(folder: Path) -> Path:
 def measure(python: str, chat: list[dict[str, object]], database: str) -> Iterator[float]:
     with tempfile.TemporaryDirectory() as folder, locations(database, Path(folder)) as new_store:
         store, profile = new_store(), install_hanging_plugin(Path(folder))
-        quiet = new_token(store, "quiet", "--namespace", "quiet", python=python)
-        others = new_token(store, "others", "--all-namespaces", python=python)
         environment = os.environ | {"PYTHONPATH": folder}
         with serving(store, "--profile", profile, python=python, env=environment) as server:
+            quiet = new_token(
+                store, "quiet", "--namespace", "quiet", python=python, env=environment
+            )
+            others = new_token(store, "others", "--all-namespaces", python=python, env=environment)
             timed_add(server, quiet)
             for neighbour in NEIGHBOURS.values():
                 with neighbour(Noisy(server, others, chat)) as work:

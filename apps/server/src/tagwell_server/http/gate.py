@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Collection
+from weakref import WeakValueDictionary
 
 from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -21,6 +22,7 @@ DEFAULT_PORT = re.compile(r":(80|443)$")
 PUBLIC = re.compile(r"/(healthz|openapi\.json|sign-in|static/[\w.-]+|(mcp/)?\.well-known/.*)")
 FOR_PROGRAMS = re.compile(r"/(v1|mcp|metrics|healthz|openapi\.json|\.well-known)(/|$)")
 UPLOAD = re.compile(r"(/v1/namespaces/[^/]+)?/import")
+LOOKUPS_AT_ONCE = 2
 
 
 def is_for_programs(request: Request) -> bool:
@@ -42,6 +44,7 @@ class Gate:
         self._authorities = {DEFAULT_PORT.sub("", host.lower()) for host in hosts}
         self._rate_limit = RateLimit(rate_limit)
         self._bodies = Bodies()
+        self._lookups: WeakValueDictionary[str | None, asyncio.Semaphore] = WeakValueDictionary()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -55,7 +58,7 @@ class Gate:
         if PUBLIC.fullmatch(scope["path"]):
             name, limit = "", limits.ANONYMOUS_BODY_BYTES
         else:
-            token = request.state.token = await _authenticate(request)
+            token = request.state.token = await self._authenticate(request)
             self._rate_limit.spend(token.name)
             name, limit = token.name, limits.UPLOAD_BYTES if is_upload else limits.BODY_BYTES
         with self._bodies.reading(request, name, limit, in_memory=not is_upload) as limited:
@@ -77,13 +80,16 @@ class Gate:
         if authority != request.headers["host"].lower() and authority not in self._authorities:
             raise Refusal(403, "requests from another site's pages are refused", "Origin")
 
-
-async def _authenticate(request: Request) -> Token:
-    is_form = request.method not in ("GET", "HEAD") and _session(request) and not _secret(request)
-    # Browsers send Origin with every POST, and `_check_origin` has compared it.
-    if is_form and "origin" not in request.headers:
-        raise Refusal(403, "a form must come from this server's own pages", "Origin")
-    return await asyncio.to_thread(current_token, request)
+    async def _authenticate(self, request: Request) -> Token:
+        secret, session = _secret(request), _session(request)
+        is_form = session and not secret and request.method not in ("GET", "HEAD")
+        # Browsers send Origin with every POST, and `_check_origin` has compared it.
+        if is_form and "origin" not in request.headers:
+            raise Refusal(403, "a form must come from this server's own pages", "Origin")
+        # A flood with one token queues here, and not for the threads that all tokens share.
+        lookups = self._lookups.setdefault(secret or session, asyncio.Semaphore(LOOKUPS_AT_ONCE))
+        async with lookups:
+            return await asyncio.to_thread(current_token, request)
 
 
 def current_token(request: Request) -> Token:

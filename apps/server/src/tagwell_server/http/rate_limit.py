@@ -15,7 +15,7 @@ class RateLimit:
     def __init__(self, per_second: int) -> None:
         self._per_second = per_second
         # A bucket that has been left for that long is full again, and need not be kept.
-        self._buckets = TTLCache[str, tuple[float, float]](math.inf, BURST_SECONDS)
+        self._buckets: TTLCache[str, tuple[float, float]] = TTLCache(math.inf, BURST_SECONDS)
 
     def spend(self, name: str) -> None:
         """Count one request of the token with this name, or refuse it."""

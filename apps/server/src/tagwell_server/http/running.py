@@ -34,6 +34,8 @@ OPEN_FILES = 65_536
 UNRESPONSIVE_SECONDS = 120
 # Longer than most clients and proxies keep an idle connection, so they never reuse a closed one.
 KEEP_ALIVE_SECONDS = 95
+# A reply that its client has stopped reading is dropped after this long, with its memory.
+UNREAD_SECONDS = 120
 BACKLOG = 2048
 LOG_FORMAT = "%(asctime)s %(levelname)s [%(request_id)s] %(message)s"
 PLUGIN_FAILURE = re.compile(r"(plugin '[^']*' failed).*", re.DOTALL)
@@ -49,6 +51,8 @@ def listen(host: str, port: int) -> socket.socket:
         raise tagwell.TagwellError(f"cannot listen on {host}, port {port}: {cause}") from None
     # Connections inherit it. Without it, a reply's body would wait for its headers' ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if sys.platform == "linux":
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, UNREAD_SECONDS * 1000)
     return listener
 
 

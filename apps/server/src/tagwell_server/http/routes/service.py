@@ -16,13 +16,16 @@ public = APIRouter(tags=["service"])
 @public.get(
     "/healthz",
     response_model=schemas.Health,
-    responses={503: {"model": schemas.Error, "description": "Writes have hung."}},
+    responses={503: {"model": schemas.Error, "description": "It needs a restart."}},
     openapi_extra={"security": []},
 )
 async def health(request: Request) -> Response:
     """Whether the server is up and writes get through. It sends the database no query."""
     if request.state.scheduler.writes_have_hung():
         raise Refusal(503, "writes have hung, in a plugin or on a lock; restart the server")
+    # One slow call is no reason to take the server away from every tenant.
+    if request.state.store.health(stuck_calls=False):
+        raise Refusal(503, "another process has changed the plugins; restart the server")
     return reply({"status": "ok"})
 
 
