@@ -134,7 +134,9 @@ function turnsOf(prompt: Prompt): Turn[] {
       return [];
     }
     // A reply's parts are pieces of one text, which the SDK also joins with nothing between.
-    const text = textOf(content, role === "user" ? "\n" : "").trim();
+    const joined = textOf(content, role === "user" ? "\n" : "");
+    // The server refuses these, and one such turn would come with every later call's history.
+    const text = joined.replace(/[\0\p{Surrogate}]/gu, " ").trim();
     return text ? [{ role, content: text }] : [];
   });
 }

@@ -135,13 +135,19 @@ test("a loop of tool calls stores the question and the answer, and nothing else"
       generated("In the boathouse."),
     ],
   });
+  const halfAnEmoji = "🛶".slice(0, 1);
   const photo = { type: "file", mediaType: "image/png", data: new Uint8Array(8) } as const;
   await generateText({
     model: wrapLanguageModel({
       model: mock,
       middleware: tagwellMiddleware({ memory, thread: "t", timeout: 60_000 }),
     }),
-    messages: [{ role: "user", content: [{ type: "text", text: "Where is the kayak?" }, photo] }],
+    messages: [
+      {
+        role: "user",
+        content: [{ type: "text", text: `Where is the kayak?${halfAnEmoji}` }, photo],
+      },
+    ],
     tools: { find: tool({ inputSchema: z.object({}), execute: async () => "row 7" }) },
     stopWhen: stepCountIs(2),
   });

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     Listing = BaseModel
     Chat = BaseModel
 else:
-    AddArguments = body_of("AddArguments", tagwell.Memory.add)
+    AddArguments = body_of("AddArguments", tagwell.Memory.add, "if_version")
     Changes = body_of("Changes", tagwell.Memory.update, "id")
     Conditions = body_of("Conditions", tagwell.Memory.delete)
     Chat = body_of("Chat", tagwell.Memory.add_messages, messages=limits.Messages)
@@ -34,20 +34,27 @@ else:
 
 
 class NewRecord(AddArguments):
-    """A record to store. One that the API gave out can be sent back as it is."""
+    """One of a list of records to store."""
 
     version: int | None = Field(None, description="Ignored: the store numbers the versions.")
     superseded_by: str | None = Field(None, description="Ignored: it follows from `supersedes`.")
 
     def arguments(self) -> dict[str, Any]:
-        given = keywords(self)
-        return {name: given[name] for name in AddArguments.model_fields if name in given}
+        return {k: v for k, v in keywords(self).items() if k not in ("version", "superseded_by")}
+
+
+class AddRequest(NewRecord):
+    """A record to store. One that the API gave out can be sent back as it is."""
+
+    if_version: int | None = Field(
+        None, description="Refuse unless this is the id's last version, or 0 for none."
+    )
 
 
 Batch = Annotated[list[NewRecord], Field(max_length=limits.BATCH_RECORDS)]
 # In the document a list has its own operation, so that a generated `add` has one kind of reply.
 OneOrMany = Annotated[
-    Annotated[NewRecord, Tag(ONE)]
+    Annotated[AddRequest, Tag(ONE)]
     | Annotated[SkipJsonSchema[Batch], Field(min_length=1), Tag(MANY)],
     Discriminator(lambda body: MANY if isinstance(body, list) else ONE),
 ]
