@@ -613,6 +613,69 @@ export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
         /**
+         * AddRequest
+         * @description A record to store. One that the API gave out can be sent back as it is.
+         */
+        AddRequest: {
+            /**
+             * Content
+             * @description The text.
+             */
+            content: string;
+            /**
+             * Id
+             * @description Its id; by default, a new one. One that exists gets a new version.
+             */
+            id?: string | null;
+            /**
+             * Properties
+             * @description Your own labels, as label:value strings or a mapping.
+             */
+            properties?: string[] | {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Thread
+             * @description The conversation or document that it is part of.
+             */
+            thread?: string | null;
+            /**
+             * Written At
+             * @description When the text was written; by default, now. Its UTC offset is kept.
+             */
+            written_at?: string | null;
+            /**
+             * Data
+             * @description Any JSON value to keep with it, which is neither tagged nor searched.
+             */
+            data?: unknown;
+            /**
+             * Supersedes
+             * @description The ids of the records that it replaces.
+             */
+            supersedes?: string[] | null;
+            /**
+             * Expires At
+             * @description When it stops being true.
+             */
+            expires_at?: string | null;
+            /**
+             * Version
+             * @description Ignored: the store numbers the versions.
+             */
+            version?: number | null;
+            /**
+             * Superseded By
+             * @description Ignored: it follows from `supersedes`.
+             */
+            superseded_by?: string | null;
+            /**
+             * If Version
+             * @description Refuse unless this is the id's last version, or 0 for none.
+             */
+            if_version?: number | null;
+        };
+        /**
          * AssociativeTag
          * @description One of a cue's associative tags, with the number of records that join the two.
          */
@@ -1647,7 +1710,7 @@ export interface components {
         };
         /**
          * NewRecord
-         * @description A record to store. One that the API gave out can be sent back as it is.
+         * @description One of a list of records to store.
          */
         NewRecord: {
             /**
@@ -1692,11 +1755,6 @@ export interface components {
              * @description When it stops being true.
              */
             expires_at?: string | null;
-            /**
-             * If Version
-             * @description Raise `ConflictError` unless this is the id's last version, or 0 for none.
-             */
-            if_version?: number | null;
             /**
              * Version
              * @description Ignored: the store numbers the versions.
@@ -2507,7 +2565,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["NewRecord"];
+                "application/json": components["schemas"]["AddRequest"];
             };
         };
         responses: {
@@ -3968,7 +4026,7 @@ export interface operations {
                     "application/json": components["schemas"]["Health"];
                 };
             };
-            /** @description Writes have hung. */
+            /** @description It needs a restart. */
             503: {
                 headers: {
                     [name: string]: unknown;
