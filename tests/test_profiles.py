@@ -374,6 +374,16 @@ def test_a_retired_key_is_ignored_with_one_warning(location):
         assert memory.search(memory.add("soup").content)
 
 
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_shipped_profile_follows_an_upgrade(location, tmp_path, monkeypatch):
+    monkeypatch.setattr("tagwell.pipeline.profile.SHIPPED", tmp_path)
+    for plugins in ["literal"], ["literal", "wordnet"]:
+        write_profile(tmp_path, f"plugins: {plugins}", "default.yaml")
+        for _ in range(2):
+            with quiet(location) as memory:
+                assert [plugin.name for plugin in memory.status().plugins] == plugins
+
+
 ENDLESS = """
 import itertools, tagwell
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from xxhash import xxh3_64_hexdigest
+
 from tagwell.contracts import limits
 from tagwell.contracts.errors import InputError, ProfileError, TagwellWarning
 from tagwell.contracts.paths import expanded
@@ -56,6 +58,12 @@ class Profile:
 
 def shipped_names() -> list[str]:
     return sorted(path.stem for path in SHIPPED.glob("*.yaml"))
+
+
+def shipped_digest(name: str) -> str:
+    """Text that changes when a shipped profile does. Empty if there is no such profile."""
+    path = SHIPPED / f"{name}.yaml"
+    return xxh3_64_hexdigest(path.read_bytes()) if path.exists() else ""
 
 
 def load_profile(given: ProfileSource) -> Profile:

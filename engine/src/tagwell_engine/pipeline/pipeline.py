@@ -76,11 +76,11 @@ class Pipeline:
                 to_read[need.name] |= to_read[plugin.name]
         done: dict[str, dict[int, Outcome]] = {}
         for plugin in self.plugins:
-            done[plugin.name] = outcomes = dict(job.known.get(plugin.name, {}))
+            done[plugin.name] = {**job.known.get(plugin.name, {})}
             if own := sorted(to_read[plugin.name]):
                 given = {need.name: [done[need.name][p] for p in own] for need in plugin.needs}
                 made = self._derive(plugin.name, [records[place] for place in own], given)
-                outcomes.update(zip(own, made, strict=True))
+                done[plugin.name].update(zip(own, made, strict=True))
         return {
             name: [
                 self._without_secrets(outcome) if isinstance(outcome, str) else outcome

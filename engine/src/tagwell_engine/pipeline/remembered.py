@@ -12,6 +12,7 @@ from tagwell.pipeline.profile import (
     load_profile,
     parse_profile,
     read_document,
+    shipped_digest,
 )
 from tagwell.pipeline.secrets import secret_keys
 from tagwell_engine.pipeline.pipeline import Pipeline
@@ -20,7 +21,9 @@ from tagwell_engine.pipeline.pipeline import Pipeline
 def remember(pipeline: Pipeline) -> str:
     profile = pipeline.profile
     if profile.shipped:
-        return json.dumps({"source": profile.source})
+        # Importing YAML costs a short command 5% more, so keep what this release's file says.
+        parsed = {shipped_digest(profile.source): read_document(profile.source)}
+        return json.dumps({"source": profile.source, "parsed": parsed})
     plugins, withheld = [], {}
     for plugin in pipeline.loaded:
         secrets = secret_keys(plugin.instance.Settings, plugin.choice.settings)
@@ -51,6 +54,8 @@ def recall(remembered: str) -> Profile:
     """Rebuild the profile. Secrets were never stored, so they are read from its file again."""
     kept = json.loads(remembered)
     if "copy" not in kept:
+        if document := kept.get("parsed", {}).get(shipped_digest(kept["source"])):
+            return parse_profile(document, kept["source"], trusted=True)
         return load_profile(kept["source"])
     profile = parse_profile(kept["copy"], kept["source"], trusted=True)
     if kept["withheld"] and kept["source"] == MAPPING:
