@@ -93,6 +93,19 @@ def test_erasing_takes_the_records_and_the_tokens_of_a_namespace_or_a_prefix(ser
     assert left == [{"namespace": "crewmate", "records": 1}]
 
 
+def test_a_parameter_that_a_deletion_would_ignore_is_refused(admin, namespace, served):
+    served.add("Kept.", id="a", thread="t")
+    trial, own = {"dry_run": True}, f"/namespaces/{namespace}"
+    for reply in (
+        admin.delete(own, params=trial),
+        admin.delete("/namespaces", params={"prefix": namespace, **trial}),
+        admin.delete(f"{own}/records/a", params=trial),
+        admin.post(f"{own}/delete", params=trial, json={"thread": "t"}),
+    ):
+        assert reply.json()["error"]["field"] == "dry_run"
+    assert served.status().records == 1
+
+
 def test_an_upload_under_way_does_not_bring_back_an_erased_namespace(server, admin, namespace):
     api = server.api(namespace)
 

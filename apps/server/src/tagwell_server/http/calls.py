@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, TypeVar
 
-from fastapi import Query, Request, Response
+from fastapi import Depends, Query, Request, Response
 
 import tagwell
 from tagwell_server.http import limits
 from tagwell_server.http.access import authorize_also_read
 from tagwell_server.http.bodies import reply
-from tagwell_server.http.errors import naming_the_field
+from tagwell_server.http.errors import Refusal, naming_the_field
 from tagwell_server.http.gate import current_token
 from tagwell_server.http.scheduling import Lane, Scheduler
 
@@ -19,6 +19,18 @@ Limit = Annotated[limits.PageSize, Query(description="The most results on this p
 Offset = Annotated[
     str | None, Query(pattern=r"^[0-9]{1,9}$", description="The last page's `next_cursor`.")
 ]
+
+
+def only_parameters(*known: str) -> Any:
+    """A dependency that refuses any others. FastAPI would ignore `?dry_run=true`, and delete."""
+
+    async def check(request: Request) -> None:
+        for name in request.query_params:
+            if name not in known:
+                reason = "there is no such parameter; /openapi.json lists them"
+                raise Refusal(422, f"{name}: {reason}", name)
+
+    return Depends(check)
 
 
 async def run(

@@ -15,7 +15,7 @@ from tagwell_server.http.access import (
     visible_namespaces,
 )
 from tagwell_server.http.bodies import reply
-from tagwell_server.http.calls import answer, run
+from tagwell_server.http.calls import Offset, answer, only_parameters, page_of, run
 from tagwell_server.http.errors import naming_the_field
 from tagwell_server.http.scheduling import Lane
 
@@ -26,15 +26,25 @@ Prefix = Annotated[
 router = APIRouter(tags=["namespaces"])
 
 
-@router.get("/v1/namespaces", response_model=schemas.page_of(schemas.NamespaceSize))
+@router.get(
+    "/v1/namespaces",
+    response_model=schemas.page_of(schemas.NamespaceSize),
+    dependencies=[only_parameters("prefix", "limit", "cursor")],
+)
 async def namespaces(
-    request: Request, prefix: Annotated[str, Query(description="Only names that start so.")] = ""
+    request: Request,
+    prefix: Annotated[str, Query(description="Only names that start so.")] = "",
+    limit: Annotated[
+        int | None, Query(ge=1, description="The most to give; by default, all.")
+    ] = None,
+    cursor: Offset = None,
 ) -> Response:
     """The namespaces that the token may read."""
 
-    def sizes(prefix: str) -> list[schemas.NamespaceSize]:
+    def sizes(prefix: str) -> tagwell.Page[schemas.NamespaceSize]:
         visible = visible_namespaces(request, prefix)
-        return [{"namespace": name, "records": count} for name, count in visible.items()]
+        rows = [{"namespace": name, "records": count} for name, count in visible.items()]
+        return page_of(rows, limit or len(rows), cursor)
 
     return await answer(request, request.state.token.namespace, sizes, {"prefix": prefix})
 
@@ -45,14 +55,20 @@ async def status(request: Request, memory: Readable) -> Response:
     return await answer(request, memory.namespace, memory.status, {})
 
 
-@router.delete(IN_NAMESPACE, response_model=schemas.Erased, dependencies=[Depends(require_admin)])
+@router.delete(
+    IN_NAMESPACE,
+    response_model=schemas.Erased,
+    dependencies=[Depends(require_admin), only_parameters()],
+)
 async def erase(request: Request, namespace: Namespace) -> Response:
     """Remove a namespace for good, with its history, and revoke the tokens made for it."""
     return await _erase(request, lambda name: name == namespace, namespace=namespace)
 
 
 @router.delete(
-    "/v1/namespaces", response_model=schemas.Erased, dependencies=[Depends(require_admin)]
+    "/v1/namespaces",
+    response_model=schemas.Erased,
+    dependencies=[Depends(require_admin), only_parameters("prefix")],
 )
 async def erase_prefix(request: Request, prefix: Prefix) -> Response:
     """`erase`, for every namespace whose name starts so."""

@@ -11,7 +11,7 @@ import tagwell
 from tagwell_server.http import limits, schemas
 from tagwell_server.http.access import IN_NAMESPACE, PercentEncoded, Readable, Writable
 from tagwell_server.http.bodies import body_of, query_of, reply
-from tagwell_server.http.calls import Limit, Offset, answer, page_of, run
+from tagwell_server.http.calls import Limit, Offset, answer, only_parameters, page_of, run
 from tagwell_server.http.errors import MANY, ONE, field_in, refused_input
 from tagwell_server.http.scheduling import Lane
 from tagwell_server.signatures import keywords
@@ -104,7 +104,7 @@ async def list_records(
     return await answer(request, memory.namespace, latest_first, keywords(listing))
 
 
-@router.post("/delete", response_model=schemas.Deleted)
+@router.post("/delete", response_model=schemas.Deleted, dependencies=[only_parameters()])
 async def delete_matching(request: Request, memory: Writable, body: Conditions) -> Response:
     """Delete the records that match, and say how many. With no condition it is refused."""
     return await _delete(request, memory, keywords(body))
@@ -160,7 +160,11 @@ async def update(request: Request, memory: Writable, id: RecordId, body: Changes
     return await answer(request, memory.namespace, memory.update, arguments, Lane.WRITE)
 
 
-@router.delete("/records/{id:path}", response_model=schemas.Deleted)
+@router.delete(
+    "/records/{id:path}",
+    response_model=schemas.Deleted,
+    dependencies=[only_parameters("purge", "if_version")],
+)
 async def delete(
     request: Request,
     memory: Writable,

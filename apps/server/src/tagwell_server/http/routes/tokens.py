@@ -9,7 +9,7 @@ import tagwell
 from tagwell_server.http import limits, schemas
 from tagwell_server.http.access import PercentEncoded, require_admin
 from tagwell_server.http.bodies import body_of
-from tagwell_server.http.calls import Limit, Offset, answer, page_of
+from tagwell_server.http.calls import Limit, Offset, answer, only_parameters, page_of
 from tagwell_server.http.scheduling import Lane
 from tagwell_server.signatures import keywords
 from tagwell_server.tokens import DEFAULT_NAMESPACE, Token, Tokens
@@ -35,7 +35,7 @@ TokenName = Annotated[PercentEncoded, Path(description="The token's name, percen
 router = APIRouter(prefix="/v1/tokens", tags=["tokens"], dependencies=[Depends(require_admin)])
 
 
-@router.post("", status_code=201, response_model=schemas.NewToken)
+@router.post("", status_code=201, response_model=schemas.NewToken, dependencies=[only_parameters()])
 async def create_token(request: Request, body: TokenRequest) -> Response:
     """Make a token. Its secret is in the reply's `token`, and cannot be had again."""
 
@@ -50,7 +50,9 @@ async def create_token(request: Request, body: TokenRequest) -> Response:
     return await answer(request, None, create, keywords(body), Lane.WRITE, 201)
 
 
-@router.get("", response_model=schemas.page_of(Token))
+@router.get(
+    "", response_model=schemas.page_of(Token), dependencies=[only_parameters("limit", "cursor")]
+)
 async def list_tokens(
     request: Request, limit: Limit = limits.PAGE_RESULTS, cursor: Offset = None
 ) -> Response:
@@ -59,7 +61,7 @@ async def list_tokens(
     return await answer(request, None, lambda: page_of(tokens.all(), limit, cursor), {})
 
 
-@router.delete("/{name}", response_model=schemas.Revoked)
+@router.delete("/{name}", response_model=schemas.Revoked, dependencies=[only_parameters()])
 async def revoke_token(request: Request, name: TokenName) -> Response:
     """Revoke a token. Every worker refuses it from the next request on."""
 
