@@ -3685,6 +3685,10 @@ export interface operations {
             query?: {
                 /** @description Only names that start so. */
                 prefix?: string;
+                /** @description The most to give; by default, all. */
+                limit?: number | null;
+                /** @description The last page's `next_cursor`. */
+                cursor?: string | null;
             };
             header?: never;
             path?: never;
