@@ -17,8 +17,24 @@ from tagwell_importers.coding.redaction import REDACTED
 QUERY_LENGTH = 1000
 # Text of this length fits in one snippet.
 SNIPPET_LENGTH = 200
-SUFFIX_LENGTH = 3
-SHORTEST_STEM = 4
+SUFFIXES = (
+    "ations",
+    "ation",
+    "ments",
+    "ment",
+    "ings",
+    "ing",
+    "ies",
+    "ied",
+    "ed",
+    "es",
+    "s",
+    "e",
+    "y",
+)
+SHORTEST_STEM = 3
+# Shared words count if they are within this many words of each other, near a record's start.
+WINDOW, SEARCHED_LENGTH = 40, 10_000
 MOST_WORDS_NEEDED = 4
 MANY_RECORDS = 200
 FEWEST_TOKENS = 40
@@ -106,7 +122,7 @@ def _add_related(telling: Telling, prompt: str) -> None:
     memory = telling.memory
     parts = textwrap.wrap(prompt, SNIPPET_LENGTH)
     words = {word for each in parts for word in _marked(memory.snippet(each, each))}
-    subject = {_stem(word): word for word in words if not is_generic(word)}
+    subject = {_stem(word) for word in _words(" ".join(words)) if not is_generic(word)}
     records = memory.store.namespaces(prefix=memory.namespace).get(memory.namespace, 0)
     if not subject or not records:
         return
@@ -117,7 +133,7 @@ def _add_related(telling: Telling, prompt: str) -> None:
 
     def is_related(hit: tagwell.Hit) -> bool:
         is_hit = hit.matched and role(hit.record) != "edit"
-        return is_hit and _shared(subject, _marked(hit.snippet)) >= needed
+        return is_hit and _shared(subject, hit.record.content) >= needed
 
     context = memory.context(
         prompt,
@@ -146,17 +162,25 @@ def _marked(snippet: tagwell.Snippet) -> set[str]:
     return {snippet.text[start:end].casefold() for start, end in snippet.marks}
 
 
+def _words(text: str) -> list[str]:
+    """Chinese and Japanese have no spaces, so each of their characters counts as a word."""
+    return re.findall(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]{2,}", text.casefold())
+
+
 def _stem(word: str) -> str:
-    return word[: max(len(word) - SUFFIX_LENGTH, SHORTEST_STEM)]
+    stems = (word.removesuffix(suffix) for suffix in SUFFIXES if word.endswith(suffix))
+    return next((stem for stem in stems if len(stem) >= SHORTEST_STEM), word)
 
 
-def _shared(subject: dict[str, str], matched: set[str]) -> int:
-    """How many of the prompt's words a hit has, in some form or in part. A typo does not count."""
-    matched = {word for word in matched if not is_generic(word)}
-    return sum(
-        any(
-            each.startswith(stem) or (len(each) >= SHORTEST_STEM and each in word)
-            for each in matched
-        )
-        for stem, word in subject.items()
-    )
+def _shared(subject: set[str], content: str) -> int:
+    """The most stems of `subject` in one stretch of a record. Its snippet would be far slower."""
+    starts = tuple(subject)
+    words = enumerate(_words(content[:SEARCHED_LENGTH]))
+    stems = ((at, _stem(word)) for at, word in words if word.startswith(starts))
+    last_seen: dict[str, int] = {}
+    most = 0
+    for at, stem in stems:
+        if stem in subject:
+            last_seen[stem] = at
+            most = max(most, sum(at - seen < WINDOW for seen in last_seen.values()))
+    return most
