@@ -49,26 +49,30 @@ def zipped(files, compression=zipfile.ZIP_DEFLATED):
     return buffer.getvalue()
 
 
-def docx(*paragraphs):
-    """A Word document of (style, text) pairs."""
+def docx(*paragraphs, markup="", members=None):
+    """A Word document of (style, text) pairs, and then `markup`."""
     body = "".join(
         f'<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr><w:r><w:t>{text}</w:t></w:r></w:p>'
         for style, text in paragraphs
     )
     namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
-    document = f'<w:document xmlns:w="{namespace}"><w:body>{body}</w:body></w:document>'
-    return zipped({"word/document.xml": document})
+    document = f'<w:document xmlns:w="{namespace}"><w:body>{body}{markup}</w:body></w:document>'
+    return zipped({"word/document.xml": document, **(members or {})})
 
 
-def pdf(*pages):
-    """A PDF with a line of text on each page, or with a picture for None."""
+def pdf(*pages, annotations="", letters=None):
+    """A PDF with a line of text on each page, or with a picture for None.
+
+    `letters` maps characters of the text to what their glyphs stand for.
+    """
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
+        "<< /Type /Catalog /Pages 2 0 R /AcroForm << /Fields [] >> >>",
         f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} /MediaBox [0 0 600 800] >>",
         "<< /CreationDate (D:20260304153000+01'00') >>",
     ]
-    font = "/Resources << /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >>"
+    face = f"/Subtype /Type1 /BaseFont /Helvetica /ToUnicode {4 + 2 * len(pages)} 0 R"
+    font = f"/Resources << /Font << /F << /Type /Font {face} >> >> >> /Annots [{annotations}]"
     for text in pages:
         picture = "BI /W 1 /H 1 /BPC 8 /CS /G ID x EI"
         drawing = picture if text is None else f"BT /F 12 Tf 50 700 Td ({text}) Tj ET"
@@ -76,6 +80,9 @@ def pdf(*pages):
             f"<< /Type /Page /Parent 2 0 R {font} /Contents {len(objects) + 2} 0 R >>",
             f"<< /Length {len(drawing)} >>\nstream\n{drawing}\nendstream",
         ]
+    pairs = (f"<{ord(k):x}> <{v.encode('utf-16-be').hex()}>" for k, v in (letters or {}).items())
+    codes = f"{len(letters or {})} beginbfchar {' '.join(pairs)} endbfchar"
+    objects.append(f"<< /Length {len(codes)} >>\nstream\n{codes}\nendstream")
     file, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
     for number, source in enumerate(objects, 1):
         table += f"{len(file):010} 00000 n \n"

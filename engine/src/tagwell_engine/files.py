@@ -62,7 +62,7 @@ def note_file(states: Callable[[str], Mapping[str, Any]], id_: str) -> NoteFile 
 
 def _digest(path: Path) -> str:
     with path.open("rb") as stream:
-        return hashlib.file_digest(stream, xxh3_64).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(stream, xxh3_64).hexdigest()
 
 
 def read_files(

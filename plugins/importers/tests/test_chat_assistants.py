@@ -6,6 +6,7 @@ import random
 import pytest
 from support.exports import Read, write, write_zip
 
+from tagwell_importers import json_cursor
 from tagwell_importers.chats import json_stream
 
 MARCH = 1772359200  # 2026-03-01T10:00:00Z
@@ -137,12 +138,12 @@ def test_escapes_survive_any_cut_between_chunks(tmp_path, monkeypatch):
     texts = ["x" + "".join(chance.choices(pieces, k=30)) + "x" for _ in range(20)]
     expected = [text.translate(dict.fromkeys([0, 0xD83D, 0xDE00], "\ufffd")) for text in texts]
     for length in range(16, 30):
-        monkeypatch.setattr(json_stream, "CHUNK_LENGTH", length)
+        monkeypatch.setattr(json_cursor, "CHUNK_LENGTH", length)
         assert read(tmp_path, [conversation(*texts)]).texts == expected
 
 
 def test_the_size_limit_is_for_one_conversation_not_the_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(json_stream, "CHUNK_LENGTH", 100)
+    monkeypatch.setattr(json_cursor, "CHUNK_LENGTH", 100)
     monkeypatch.setattr(json_stream, "ENTRY_LENGTH", 1000)
     small = [conversation("short", id=str(n)) for n in range(50)]
 

@@ -98,3 +98,60 @@ def test_a_missing_extra_is_named_and_does_not_fail_a_folder(
     result = read_path(tmp_path)
     assert (result.contents, result.refusals) == (["Text"], [])
     assert "'documents' extra" in result.warnings[0]
+
+
+def test_a_pdf_s_filled_fields_and_comments_are_read():
+    annotations = [
+        "/Widget /FT /Tx /T (Name) /V (Ana Lima)",
+        "/Widget /FT /Btn /T (Smoker) /V /Off",
+        "/Widget /FT /Tx /Parent << /T (City) /V (Porto) /FT /Tx >>",
+        "/Text /T (Rui) /Contents (Check the date)",
+        "/Popup /Contents (Repeated)",
+    ]
+    listed = "".join(f"<< /Rect [0 0 9 9] /Subtype {each} >>" for each in annotations)
+    [text] = read("a.pdf", pdf("Form", annotations=listed)).contents
+    assert text == "Form\n\nName: Ana Lima\nCity: Porto\nRui: Check the date"
+
+
+@pytest.mark.parametrize(
+    ("drawn", "expected"),
+    [
+        ("mLs", "سلام"),
+        ("mPs", "سلام"),
+        ("tyb 12 mLs", "سلام 12 بيت"),
+        ("we tyb mLs here and now", "we سلام بيت here and now"),
+        ("W", "حَبيبي"),
+    ],
+)
+def test_arabic_in_a_pdf_is_in_reading_order(drawn, expected):
+    letters = dict(zip("smbytLPW", [*"سمبيت", "لا", "\ufefc", "حَبيبي"], strict=True))
+    assert read("a.pdf", pdf(drawn, letters=letters)).contents == [expected]
+
+
+def test_a_word_document_s_equations_comments_headers_and_date():
+    spaces = "http://schemas.openxmlformats.org"
+    word = f'xmlns:w="{spaces}/wordprocessingml/2006/main"'
+    a_b, two = "<r><t>a+b</t></r>", "<r><t>2</t></r>"
+    equation = f"<oMath><f><num>{a_b}</num><den>{two}</den></f></oMath>"
+    markup = (
+        f'<w:p><oMathPara xmlns="{spaces}/officeDocument/2006/math">{equation}</oMathPara></w:p>'
+        '<w:p><w:r><w:commentReference w:id="0"/></w:r></w:p>'
+    )
+    line = "<w:p><w:r><w:t>{}</w:t></w:r></w:p>".format
+    members = {
+        "word/comments.xml": f'<w:comments {word}><w:comment w:id="0">{line("Too high")}'
+        "</w:comment></w:comments>",
+        "word/header1.xml": f"<w:hdr {word}>{line('Acme Ltd')}{line(7)}</w:hdr>",
+        "docProps/core.xml": "<core><created>2019-05-04T10:00:00Z</created></core>",
+    }
+    [draft] = read("a.docx", docx(("", "Mean:"), markup=markup, members=members)).drafts
+    assert draft.content.startswith("Mean:\n\n(a+b)/2\n")
+    assert "Too high" in draft.content
+    assert draft.content.endswith("Acme Ltd")
+    assert draft.written_at == datetime(2019, 5, 4, 10, tzinfo=UTC)
+
+
+def test_a_web_page_s_date_and_descriptions_of_pictures():
+    page = '<html><meta property="article:published_time" content="2019-05-04"><img alt="A map">'
+    [draft] = read("a.html", page).drafts
+    assert (draft.content, draft.written_at.year) == ("A map", 2019)

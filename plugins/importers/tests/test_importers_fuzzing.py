@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.files import read
 
+from tagwell_importers import json_cursor
 from tagwell_importers.identity import Tally
 from tagwell_importers.rows import json_rows
 
@@ -82,7 +83,7 @@ def test_a_table_is_read_as_it_was_written(contents, delimiter, ending):
 @given(st.lists(texts), st.sampled_from([None, 1]), st.booleans(), st.integers(1, 30))
 def test_an_array_is_read_wherever_its_chunks_end(contents, indent, escaped, chunk):
     text = json.dumps([{"content": each} for each in contents], indent=indent, ensure_ascii=escaped)
-    with patch.object(json_rows, "CHUNK", chunk):
+    with patch.object(json_cursor, "CHUNK_LENGTH", chunk):
         result = read("a.json", text)
     assert (result.contents, result.refusals) == (contents, [])
 

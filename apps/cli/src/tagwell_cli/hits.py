@@ -38,7 +38,7 @@ def show_hits(memory: Memory, hits: Iterable[Hit], query: str, as_json: bool) ->
         as_json: Print a line of JSON for each.
     """
     for hit in hits:
-        home = getattr(hit, "namespace", None)
+        home = hit.namespace
         file = (memory.store.namespace(home) if home else memory).file_of(hit.record.id)
         place = file and Place(file, _line(hit, Path(file.path)))
         if as_json:
@@ -51,10 +51,11 @@ def show_hits(memory: Memory, hits: Iterable[Hit], query: str, as_json: bool) ->
 def _lines(hit: Hit, query: str, place: Place | None, details: list[str]) -> Iterator[str]:
     record, snippet = hit.record, hit.snippet
     title = _value(record, "title") if place else None
-    details = [*details, f"score {hit.score:.3g}"]
+    # A search with filters and no query is a list, and scores nothing.
+    details = [*details, *[f"score {hit.score:.3g}"] * bool(query.strip())]
     words = list(dict.fromkeys(snippet.text[start:end] for start, end in snippet.marks))
     if not hit.matched:
-        details.append("from context only")
+        details.append("from context only" if record.thread else "by topic only")
     elif words and not title:
         details.append(f"matched {', '.join(words[:WORDS_SHOWN])}")
     yield views.heading(record, *details, title=title, query=query)

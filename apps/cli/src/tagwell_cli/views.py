@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import UTC, datetime, time
+from datetime import UTC, datetime, time, tzinfo
 from itertools import groupby
 from typing import Any
+from zoneinfo import ZoneInfo
 
-from tagwell import DerivedTag, Hit, Interval, Page, Record, TimelineEntry, Version
+from tagwell import DerivedTag, Interval, Page, Record, TimelineEntry, Version
 from tagwell_cli.terminal import note, plain, styled
 
 INDENT = "    "
@@ -32,9 +33,19 @@ def moment(when: datetime) -> str:
     return when.date().isoformat() if when.time() == time() else iso(when)
 
 
-def span(interval: Interval) -> str:
-    start = "the beginning" if interval.start == EARLIEST else moment(interval.start)
-    return f"{start} onwards" if interval.end == LATEST else f"{start} up to {moment(interval.end)}"
+def span(interval: Interval, zone: tzinfo | None = None) -> str:
+    """On the clock of `zone`, or else the machine's."""
+    start = "the beginning" if interval.start == EARLIEST else _local(interval.start, zone)
+    if interval.end == LATEST:
+        return f"{start} onwards"
+    return f"{start} up to {_local(interval.end, zone)}"
+
+
+def _local(when: datetime, zone: tzinfo | None) -> str:
+    try:
+        return moment(when.astimezone(zone))
+    except (OverflowError, ValueError, OSError):
+        return moment(when)
 
 
 def heading(
@@ -74,16 +85,12 @@ def neighbours(records: Iterable[Record]) -> list[str]:
     return [INDENT + styled(f"| {each.id}: {preview(each.content)}", "faint") for each in records]
 
 
-def hit(found: Hit) -> Iterator[str]:
-    from tagwell_cli.hits import _lines
-
-    return _lines(found, "", None, [])
-
-
 def entry(listed: TimelineEntry) -> list[str]:
     lines = brief(listed.record)
     if mention := listed.mention:
-        lines.append(f"{INDENT}mentions {styled(mention.text, 'match')}: {span(mention)}")
+        # Its dates were read on its writer's clock.
+        zone = listed.record.written_at.tzinfo
+        lines.append(f"{INDENT}mentions {styled(mention.text, 'match')}: {span(mention, zone)}")
     return lines
 
 
@@ -101,7 +108,7 @@ def tag(fields: Mapping[str, Any]) -> str:
         datetime.fromisoformat(fields["start"]), datetime.fromisoformat(fields["end"])
     )
     marks = "".join(f" ({mark})" for mark in ("ambiguous", "relative") if fields[mark])
-    return f"{plain(fields['text'])}: {span(interval)}{marks}"
+    return f"{plain(fields['text'])}: {span(interval, UTC)}{marks}"
 
 
 def tags(derived: Iterable[DerivedTag]) -> Iterator[str]:
@@ -120,17 +127,19 @@ def preview(content: str) -> str:
     return start if len(content) <= PREVIEW_LENGTH else f"{start}..."
 
 
-def note_page(page: Page[Any], nothing: str) -> None:
+def note_page(page: Page[Any], nothing: str, timezone: str | None = None) -> None:
     """Say how the times were read, and what lies beyond this page."""
     for option, interval in ("--about", page.about), ("--written", page.written):
         if interval:
-            note(f"{option} was taken as {span(interval)} (UTC)")
+            zone = ZoneInfo(timezone) if timezone else None
+            name = timezone or datetime.now().astimezone().tzname()
+            note(f"{option} was taken as {span(interval, zone)} ({name})")
     if not page:
         note(nothing)
-    of_total = f" of {page.total:,}" if page.total else ""
+    of_total = f" of {page.total:,}" if (page.total or 0) > len(page) else ""
     if page.next_cursor:
         note(f"{len(page):,}{of_total} shown; for the next page, add --cursor {page.next_cursor}")
-    elif page and page.total and page.total > len(page):
+    elif page and of_total:
         note(f"{len(page):,}{of_total} shown")
 
 

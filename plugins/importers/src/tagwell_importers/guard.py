@@ -90,7 +90,7 @@ class Guard:
 
     @property
     def _file(self) -> File | None:
-        return self._table and self._table.file
+        return self._table.file if self._table else None
 
     def _turn_to(self, file: File | None) -> None:
         if file is self._file:

@@ -87,7 +87,7 @@ def digest_of(path: Path) -> str:
     """A hash of the file's bytes, or "" if it cannot be read."""
     try:
         with path.open("rb") as stream:
-            return hashlib.file_digest(stream, xxh3_64).hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(stream, xxh3_64).hexdigest()
     except OSError:
         return ""
 

@@ -131,7 +131,7 @@ class Import:
         if stale := list(self._stale_ids(documents)):
             self._reporter.report.deleted += self._memory.delete(stale)
             self._reporter.note_replaced(stale)
-        origins = {}
+        origins: dict[str, Any] = {}
         for document in documents.values():
             if isinstance(document.file, DiskFile):
                 origins |= dict.fromkeys(document.ids, Origin.of(document.file).to_json())

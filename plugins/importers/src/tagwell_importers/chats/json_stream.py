@@ -1,29 +1,25 @@
 """Read JSON and JSON Lines of any size, one conversation or line at a time."""
 
-import io
 import json
 import re
 from collections.abc import Collection, Iterator
-from contextlib import suppress
-from decimal import Decimal
 from functools import lru_cache
 from typing import IO, Any, NamedTuple
 
-import ijson
-
 import tagwell
 from tagwell_importers.chats.messages import MALFORMED
+from tagwell_importers.json_cursor import JsonCursor
 
 # The most JSON that is held at once: one conversation, message or line.
 ENTRY_LENGTH = 128 * 2**20
 DEPTH = 200
-CHUNK_LENGTH = 2**18
 HEAD_LINES = 30
+KEY_LENGTH = 100
 
-ESCAPE = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
-SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-HIGH_SURROGATE = re.compile(r"\\ud[89ab]..", re.IGNORECASE)
+DECODER = json.JSONDecoder(strict=False)
 NEXT_VALUE = re.compile(r"\S")
+# A key with its colon, or else a bracket or a value. The text may end in the middle of a string.
+TOKEN = re.compile(r'"((?:[^"\\]++|\\.)*+)"\s*+:|("(?:[^"\\]++|\\.)*+"?|[\[\]{}]|[\w.+-]++)')
 
 
 class Found(NamedTuple):
@@ -54,16 +50,16 @@ class JsonImporter(tagwell.Importer):
 def values_at(source: tagwell.Source, *paths: str) -> Iterator[Found]:
     """Each value at one of `paths`, in the file's order. Nothing else is kept in memory."""
     with source.open_text() as stream:
-        feed = _Feed(stream)
-        events = ijson.basic_parse(feed, buf_size=CHUNK_LENGTH)
+        cursor = JsonCursor(stream.read, DECODER, _check_length)
         try:
-            for path, indexes, event, value in _walk(events, paths):
-                if path in paths:
-                    yield Found(path, tuple(indexes), _built(event, value, events))
-                feed.held = 0
-        except ijson.JSONError as error:
-            # ijson's message is bytes if its excerpt of the file cuts a character.
-            cause = re.split(r"\n|\\n", str(error).removeprefix("b'"))[0]
+            while cursor.peek():
+                yield from _walk(cursor, "", (), paths)
+        except RecursionError:
+            raise tagwell.InputError("the JSON is nested deeper than the limit") from None
+        except (tagwell.InputError, UnicodeError):
+            raise
+        except ValueError as error:
+            cause = f"line {cursor.line}: {getattr(error, 'msg', error)}"
             raise tagwell.InputError(
                 f"the JSON is damaged or cut short ({cause}); what came before was read"
             ) from None
@@ -72,10 +68,22 @@ def values_at(source: tagwell.Source, *paths: str) -> Iterator[Found]:
 @lru_cache(maxsize=HEAD_LINES + 1)
 def paths_in(head: str) -> frozenset[str]:
     """The paths of the values in the start of a JSON text."""
-    paths = set()
-    with suppress(ijson.JSONError, tagwell.InputError):
-        for path, *_ in _walk(ijson.basic_parse(_Feed(io.StringIO(head))), ()):
+    paths, path = set(), ""
+    parents: list[str] = []
+    for token in TOKEN.finditer(head):
+        key, value = token.groups()
+        if value is None:
+            path = _joined(parents[-1] if parents else "", key[:KEY_LENGTH])
+            continue
+        if value in "]}":
+            path = parents.pop() if parents else ""
+        else:
             paths.add(path)
+        if value in "[{":
+            parents.append(path)
+            path = _joined(path, "*")
+        if not 0 < len(parents) <= DEPTH:
+            break
     return frozenset(paths)
 
 
@@ -105,98 +113,42 @@ def json_lines(
 
 def bounded_lines(stream: IO[str]) -> Iterator[str]:
     while line := stream.readline(ENTRY_LENGTH + 1):
-        if len(line) > ENTRY_LENGTH:
-            raise _too_long()
+        _check_length(line)
         yield line
 
 
 def _walk(
-    events: Iterator[tuple[str, Any]], taken: Collection[str]
-) -> Iterator[tuple[str, list[int], str, Any]]:
-    """The first event of each value. The caller consumes the rest of a value at a `taken` path.
-
-    ijson's own paths are not used: they have no indexes, and no limit on depth.
-    """
-    prefixes: list[str] = []
-    indexes: list[int] = []
-    path = ""
-    for event, value in events:
-        if event == "map_key":
-            path = prefixes[-1] + value[:100]
-        elif event in ("end_map", "end_array"):
-            path = prefixes.pop().removesuffix(".")
-            if event == "end_array":
-                indexes.pop()
-        else:
-            if path.endswith("*") and indexes:
-                indexes[-1] += 1
-            yield path, indexes, event, value
-            if event in ("start_map", "start_array") and path not in taken:
-                prefixes.append(f"{path}." if path else "")
-                if len(prefixes) > DEPTH:
-                    raise _too_deep()
-                if event == "start_array":
-                    path = prefixes[-1] + "*"
-                    indexes.append(-1)
+    cursor: JsonCursor, path: str, indexes: tuple[int, ...], wanted: Collection[str]
+) -> Iterator[Found]:
+    """Consume one value. One that may be as large as the file is entered, not decoded whole."""
+    opening = cursor.peek()
+    is_array, is_on_the_way = opening == "[", any(w.startswith(_joined(path, "")) for w in wanted)
+    if path in wanted or not (is_array or (opening == "{" and is_on_the_way)):
+        value, _ = cursor.decode()
+        if path in wanted:
+            yield Found(path, indexes, value)
+        return
+    cursor.advance()
+    index = 0
+    while cursor.peek() != ("]" if is_array else "}"):
+        if is_array:
+            yield from _walk(cursor, _joined(path, "*"), (*indexes, index), wanted)
+            index += 1
+            continue
+        key, _ = cursor.decode()
+        if cursor.peek() != ":":
+            raise ValueError("Expecting ':' delimiter")
+        cursor.advance()
+        yield from _walk(cursor, _joined(path, str(key)[:KEY_LENGTH]), indexes, wanted)
+    cursor.advance()
 
 
-def _built(event: str, value: Any, events: Iterator[tuple[str, Any]]) -> Any:
-    """The value that starts with this event."""
-    builder, depth = ijson.ObjectBuilder(), 0
-    while True:
-        builder.event(event, float(value) if type(value) is Decimal else value)
-        if event in ("start_map", "start_array"):
-            if (depth := depth + 1) > DEPTH:
-                raise _too_deep()
-        elif event in ("end_map", "end_array"):
-            depth -= 1
-        if not depth:
-            return builder.value
-        event, value = next(events)
+def _joined(path: str, key: str) -> str:
+    return f"{path}.{key}" if path else key
 
 
-class _Feed:
-    """Text as UTF-8 for ijson, with each lone surrogate escape replaced.
-
-    Exports hold such halves of an emoji, and ijson stops at one or swallows the next character.
-    """
-
-    def __init__(self, stream: IO[str]) -> None:
-        self._stream, self._rest = stream, ""
-        self.held = 0
-
-    def read(self, size: int) -> bytes:
-        if not size:  # ijson asks for nothing, to learn the type
-            return b""
-        more = self._stream.read(CHUNK_LENGTH)
-        self.held += len(more)
-        if self.held > ENTRY_LENGTH:
-            raise _too_long()
-        text = self._rest + more
-        end = _before_last_escape(text) if len(more) == CHUNK_LENGTH else len(text)
-        text, self._rest = text[:end], text[end:]
-        if SURROGATE.search(text):
-            text = ESCAPE.sub(lambda escape: escape[1] or "\ufffd", text)
-        return text.encode(errors="replace")
-
-
-def _before_last_escape(text: str) -> int:
-    """Where to cut `text` so that neither an escape nor a surrogate pair is split."""
-
-    def escape_start(backslash: int) -> int:
-        return backslash - (backslash - len(text[:backslash].rstrip("\\"))) % 2
-
-    if (backslash := text.rfind("\\", -6)) < 0:
-        return len(text)
-    cut = escape_start(backslash)
-    return escape_start(cut - 6) if HIGH_SURROGATE.fullmatch(text, cut - 6, cut) else cut
-
-
-def _too_long() -> tagwell.InputError:
-    return tagwell.InputError(
-        f"a conversation or line is longer than the limit of {ENTRY_LENGTH:,} characters"
-    )
-
-
-def _too_deep() -> tagwell.InputError:
-    return tagwell.InputError(f"the JSON is nested deeper than the limit of {DEPTH} levels")
+def _check_length(held: str) -> None:
+    if len(held) > ENTRY_LENGTH:
+        raise tagwell.InputError(
+            f"a conversation or line is longer than the limit of {ENTRY_LENGTH:,} characters"
+        )

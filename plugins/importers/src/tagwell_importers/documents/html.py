@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from tagwell import Source
@@ -52,7 +54,12 @@ class Html(DocumentImporter):
         if not (parts := list(split(blocks_of(page), self.settings.part_size))):
             raise Unsupported("it has no text; a page that scripts draw must be saved as shown")
         title = page.head and page.head.title and SPACE.sub(" ", page.head.title.get_text()).strip()
-        return Parsed(parts, self.derived("title", [title or stem_of(file)]))
+        parsed = Parsed(parts, self.derived("title", [title or stem_of(file)]))
+        if published := page.find("meta", property="article:published_time"):
+            with suppress(ValueError):
+                moment = datetime.fromisoformat(str(published.get("content")))
+                parsed.fields["written_at"] = self.times.place(moment)
+        return parsed
 
 
 def parse_html(markup: bytes, kind: str, encoding: str | None) -> "BeautifulSoup":
@@ -85,6 +92,8 @@ def blocks_of(page: "BeautifulSoup") -> Iterator[Block]:
             texts, role = [], ""
         elif isinstance(node, Tag) and not _is_hidden(node.name, node.attrs):
             texts.append(SEPARATORS.get(node.name, ""))
+            if node.name == "img" and (alt := node.get("alt")):
+                texts.append(f" {SPACE.sub(' ', str(alt))} ")
             inner = node.name if node.name in HEADINGS or node.name == "pre" else outer
             ends = [(None, "")] * (node.name in PARAGRAPHS)
             pending += [*ends, *((child, inner) for child in reversed(node.contents)), *ends]

@@ -9,6 +9,8 @@ from typing import Any
 
 from tagwell import InputError, Source, limits
 from tagwell_importers.documents.base import DocumentImporter, Parsed, needs_extra, stem_of
+from tagwell_importers.documents.pdf_annotations import annotation_texts
+from tagwell_importers.documents.pdf_bidi import in_reading_order
 from tagwell_importers.documents.splitting import Block, Part, split
 from tagwell_importers.problems import Unsupported
 from tagwell_importers.sources.files import File
@@ -61,6 +63,8 @@ def _read(file: File) -> tuple[list[tuple[str, bool]], dict[str, str]]:
         try:
             with closing(pypdfium2.PdfDocument(stream)) as document:
                 metadata = {}
+                if document.get_formtype() == pypdfium2.raw.FORMTYPE_ACRO_FORM:
+                    document.init_forms()
                 with suppress(UnicodeError):
                     metadata = document.get_metadata_dict()
                 return list(_pages(document)), metadata
@@ -73,14 +77,16 @@ def _read(file: File) -> tuple[list[tuple[str, bool]], dict[str, str]]:
 
 
 def _pages(document: Any) -> Iterator[tuple[str, bool]]:
-    """Each page's text, and whether the page has only pictures."""
+    """Each page's text with its form and comments, and whether the page has only pictures."""
     from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
     length = 0
     for page in document:
         with closing(page):
-            text = NOT_TEXT.sub("", page.get_textpage().get_text_range()).strip()
+            text = NOT_TEXT.sub("", in_reading_order(page.get_textpage())).strip()
             is_scan = not text and any(True for _ in page.get_objects([FPDF_PAGEOBJ_IMAGE]))
+            added = NOT_TEXT.sub("", "\n".join(dict.fromkeys(annotation_texts(page))))
+        text = f"{text}\n\n{added}".strip()
         if (length := length + len(text)) > limits.LINE_BYTES:
             raise InputError(f"its text is larger than the limit of {limits.LINE_BYTES >> 20} MiB")
         yield text, is_scan

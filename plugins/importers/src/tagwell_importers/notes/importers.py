@@ -6,13 +6,14 @@ from itertools import islice
 from typing import ClassVar
 
 from tagwell import limits
-from tagwell_importers.documents.base import DocumentImporter, Parsed
+from tagwell_importers.documents.base import DocumentImporter, Parsed, without_colours
 from tagwell_importers.documents.splitting import split
 from tagwell_importers.notes import markup
 from tagwell_importers.notes.front_matter import take_front_matter
 from tagwell_importers.notes.metadata import Metadata
 from tagwell_importers.notes.names import journal_title, time_in_name, title_of
-from tagwell_importers.notes.structure import blocks_of, without_code
+from tagwell_importers.notes.org import read_org
+from tagwell_importers.notes.structure import blocks_of, org_blocks, without_code
 from tagwell_importers.notes.vaults import Vault, vault_of
 from tagwell_importers.problems import Unreadable, not_text
 from tagwell_importers.rows.text import undecoded
@@ -44,7 +45,7 @@ class Text(DocumentImporter):
     def parse(self, file: File, *, has_id: bool) -> Parsed:
         vault = vault_of(file.folder)
         metadata = Metadata(self, has_id=has_id, namespaced=bool(vault and vault.is_logseq))
-        whole = self._read(file)
+        whole = self.text_of(file)
         if vault and vault.is_logseq and EMPTY_OUTLINE.fullmatch(whole):
             # Logseq saves a page that was only opened as one bare bullet.
             whole = ""
@@ -61,14 +62,18 @@ class Text(DocumentImporter):
         properties = metadata.properties + self.derived("link", metadata.links)
         parsed = Parsed(text, properties, metadata.fields, metadata.warnings, text)
         if self.settings.split:
-            parsed.body = split(blocks_of(text, markdown=self.is_markdown), self.settings.part_size)
+            is_org = file.suffix == ".org"
+            blocks = org_blocks(text) if is_org else blocks_of(text, markdown=self.is_markdown)
+            parsed.body = split(blocks, self.settings.part_size)
         return parsed
 
     def _describe(self, file: File, text: str, metadata: Metadata, vault: Vault | None) -> str:
         """Fill in `metadata`, and return the text that remains."""
         if file.suffix == ".org":
-            metadata.add(markup.org_fields(text), "top")
-            metadata.links += markup.links(text, namespaced=True)
+            text, top, body, links = read_org(text, is_logseq=bool(vault and vault.is_logseq))
+            metadata.add(top, "top")
+            metadata.add(body, "body")
+            metadata.links += links
         return text
 
     def _add_titles(self, metadata: Metadata, name: str, text: str) -> None:
@@ -81,7 +86,7 @@ class Text(DocumentImporter):
             if _words(other) - _words(known) - GENERIC_WORDS:
                 metadata.properties += self.derived("aliases", [other])
 
-    def _read(self, file: File) -> str:
+    def text_of(self, file: File) -> str:
         limit = limits.LINE_BYTES if self.settings.split else limits.CONTENT_BYTES
         with file.open_text("surrogateescape") as stream:
             text = "".join(islice(iter(lambda: stream.read(CHUNK), ""), limit // CHUNK + 1))
@@ -100,7 +105,7 @@ class Text(DocumentImporter):
 class Markdown(Text):
     """Markdown, with front matter and what Obsidian and Logseq add."""
 
-    suffixes = (".md", ".markdown")
+    suffixes: ClassVar[Sequence[str]] = (".md", ".markdown")
     is_markdown = True
 
     def _describe(self, file: File, text: str, metadata: Metadata, vault: Vault | None) -> str:
@@ -112,6 +117,7 @@ class Markdown(Text):
         if any(key == "excalidraw-plugin" for key, _ in entries):
             text = DRAWING.sub("", text)
         prose = without_code(text) if any(sign in text for sign in ("#", "[", "::")) else ""
+        prose = without_colours(prose)
         page = PAGE_FIELDS.match(prose)
         top = page.end() if page else 0
         metadata.add(entries, "front matter")

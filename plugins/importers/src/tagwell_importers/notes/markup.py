@@ -9,7 +9,7 @@ NOTE_LINK = re.compile(r"\]\(<?([^():<>\n]{1,500}?\.md)(?:#[^()\n]{0,200})?>?\)"
 # A tag ends at a space or at punctuation, so it may hold any script, and emoji.
 TAG = re.compile(
     r"(?<![^\s])#(?:\[\[([^\[\]\n]{1,500})\]\]"
-    r"|([^\s!-,.:-@\[-^`{-~\u2000-\u200b\u2010-\u206f\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f]+))"
+    r"|([^\s\0-,.:-@\[-^`{-\x9f\u2000-\u200b\u2010-\u206f\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f]+))"
 )
 TAG_LEVELS = 8
 KEY = r"[^\W\d][\w -]{0,59}"
@@ -19,7 +19,6 @@ LINE_FIELD = re.compile(
 INLINE_FIELD = re.compile(
     rf"[\[(]({KEY})::[ \t]*((?:\[\[[^\[\]\n]{{1,500}}\]\]|[^\[\]()\n]){{1,500}}+)[\])]"
 )
-ORG_FIELD = re.compile(r"^#\+(?:file(?=tags))?(title|alias|tags|date):[ \t]+(\S.*)", re.I | re.M)
 # A comma inside a link does not separate.
 LIST_ITEM = re.compile(r"(?:\[\[[^\[\]\n]{1,500}\]\]|[^,;|，\n])+")
 ATTACHMENT = re.compile(
@@ -70,14 +69,6 @@ def items(value: str) -> list[str]:
     return [item for each in LIST_ITEM.findall(value) if (item := each.strip())]
 
 
-def org_fields(text: str) -> list[tuple[str, str]]:
-    """Org's `#+key: value` lines. It writes tags as `:a:b:`."""
-    return [
-        (key, value.replace(":", ",") if key.lower() == "tags" else value)
-        for key, value in ORG_FIELD.findall(text)
-    ]
-
-
 def with_parents(tags: Iterable[str]) -> list[str]:
     """A note tagged `home/kitchen` is tagged `home` too, as in Obsidian."""
     found = []
@@ -98,7 +89,7 @@ def _name(target: str, namespaced: bool) -> str:
     name = target.partition("|")[0].rstrip("\\")
     if not namespaced:
         name = name.partition("#")[0].rpartition("/")[2]
-    return " ".join(name.removesuffix(".md").split())
+    return " ".join(name.removesuffix(".md").removesuffix(".canvas").split())
 
 
 def _hide_heading(link: re.Match[str]) -> str:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)[^\n]{1,2000}?(?<!`)\1(?!`)")
+ORG_BREAK = re.compile(r"(^\*+ .*\n?)|(?<=\n\n)", re.MULTILINE)
 MAY_HOLD_CODE_BLOCK = re.compile(r"```|~~~|\n\n(?: {4}|\t)")
 
 
@@ -42,6 +43,13 @@ def blocks_of(text: str, *, markdown: bool) -> Iterator[Block]:
     for first, end in pairwise([*sorted(starts), len(lines)]):
         if first < end:
             yield Block("\n".join(lines[first:end]) + "\n" * (end < len(lines)), starts[first])
+
+
+def org_blocks(text: str) -> Iterator[Block]:
+    """As `blocks_of`, for Org, where stars at the start of a line always make a heading."""
+    for piece in filter(None, ORG_BREAK.split(text)):
+        is_heading = piece.lstrip("*").startswith(" ") and piece[0] == "*"
+        yield Block(piece, piece.lstrip("*").strip() or None if is_heading else None)
 
 
 def without_code(text: str) -> str:

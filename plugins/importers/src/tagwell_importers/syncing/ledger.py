@@ -117,7 +117,7 @@ class Ledger:
         if not (old := state.items()):
             return
         live = self._memory.existing(id_ for _, (*_, ids) in old for id_ in ids)
-        entries = {}
+        entries: dict[str, Entry] = {}
         for note, (folder, mount, _, ids) in old:
             self.remember(self.folders.get(folder) or Folder(folder))
             unknown: dict[str, Any] = {"size": -1, "modified": 0, "digest": ""}
