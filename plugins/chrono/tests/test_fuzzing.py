@@ -80,6 +80,7 @@ def days(first, last):
 
 @settings(seeded, max_examples=1000)
 @given(DATE_LIKE, ANY_NOW)
+@pytest.mark.slow
 def test_any_text_gives_tags_or_a_refusal(text, now):
     for plugin in (PLAIN, ANCHORED):
         tags = plugin.extract(tagwell.Record(content=text, written_at=now))
