@@ -8,6 +8,7 @@ import tagwell
 from tagwell.contracts.pages import to_cursor
 from tagwell_engine.graph import operators
 from tagwell_engine.store.databases import sqlite
+from tagwell_engine.store.records import current
 
 FUSSY = """
 import tagwell
@@ -156,6 +157,12 @@ def test_the_default_pages_hold_twenty_or_fifty_links(memory):
     graph = memory.graph
     pages = graph.tags("hub"), graph.contents("hub", "tag 0"), graph.tag("shared").cues
     assert (list(map(len, pages)), len(graph.links(busy))) == ([20, 20, 20], 50)
+
+
+def test_a_page_of_large_records_ends_early(memory, monkeypatch):
+    monkeypatch.setattr(current, "BATCH_CHARACTERS", 1)
+    pages = all_pages(lambda cursor: memory.graph.contents("Acme", "renewal", cursor=cursor))
+    assert list(map(ids, pages)) == [["c"], ["b"], ["a"]]
 
 
 def test_a_page_is_not_shifted_by_a_later_record(memory):

@@ -11,10 +11,13 @@ import tagwell
 
 NOW = datetime(2026, 6, 10, tzinfo=UTC)
 
-pytestmark = pytest.mark.skipif(
-    find_spec("recognizers_date_time") is None and not os.environ.get("CI"),
-    reason="needs the recognizers extra: pip install -e 'plugins/chrono[recognizers]'",
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        find_spec("recognizers_date_time") is None and not os.environ.get("CI"),
+        reason="needs the recognizers extra: pip install -e 'plugins/chrono[recognizers]'",
+    ),
+]
 
 
 @pytest.mark.parametrize(

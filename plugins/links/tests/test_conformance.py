@@ -36,6 +36,7 @@ def test_any_text_gives_tags_of_one_or_two_words(pieces, gap):
         assert link.tag == link.tag.lower() != link.cue.lower() != ""
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not (WORDNET / "index.sense").exists(), reason="needs Debian's WordNet")
 def test_the_table_is_what_the_script_builds():
     script = runpy.run_path(str(Path(__file__).parents[1] / "scripts/build_lexicon.py"))

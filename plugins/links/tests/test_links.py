@@ -57,6 +57,10 @@ def test_a_link_is_given_once_whatever_its_case():
     assert links("Weiß paid. Weiss paid.") == "Weiß: pay; Weiss: pay"
 
 
+def test_a_compounds_head_is_its_last_noun():
+    assert links("Ann took a pottery wheel class.").startswith("Ann: wheel class, class;")
+
+
 def test_a_word_has_at_most_forty_characters():
     assert links(f"{'X' * 41} and {'Y' * 40} paid.") == f"{'Y' * 40}: pay"
 
@@ -70,7 +74,7 @@ def test_a_record_of_600_characters_is_read_whole():
 
 
 def test_a_long_record_gives_its_opening_and_the_sentences_with_new_names():
-    middle = "The boiler failed. Dr. Shah paid 3.5 for the\nlease. Check The Budget. Shah left. "
+    middle = "The boiler failed. Dr. Shah paid 3.5 for the\nlease. Gardens need water. Shah left. "
     content = f"The roof sagged. {FILLER * 200}{middle}{FILLER * 200}\nAnn: I resigned. I retired."
     assert links(content) == "roof: sag; Shah: lease, pay; lease: pay; Ann: resign"
 

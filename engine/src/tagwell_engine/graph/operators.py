@@ -101,11 +101,12 @@ class Graph:
             if total <= MOST_COUNTED:
                 total = len(tables.graph.docs(node, total, current_at))
             docs = tables.graph.docs(node, limit + 1, current_at, below)
-            found = tables.records.by_doc(docs[:limit])
+            sizes = tables.records.sizes(docs)
+            page = tables.records.first_that_fit([(doc, sizes[doc]) for doc in docs[:limit]])
         return Page(
-            (found[doc].row.to_record() for doc in docs[:limit]),
+            (live.row.to_record() for live in page),
             total=total,
-            next_cursor=to_cursor([docs[limit - 1]]) if len(docs) > limit else None,
+            next_cursor=to_cursor([page[-1].doc]) if len(docs) > len(page) else None,
         )
 
     def links(

@@ -134,7 +134,7 @@ MOVING_A_PLAN = _words(
     "pushed moved postponed delayed rescheduled extended bumped shifted changed slipped deferred "
     "push move postpone reschedule"
 )
-PLAN_LEADS = _words("to for by")
+PLAN_LEADS = _words("to for by starting beginning")
 # In the present tense, these speak of the future: "my lease ends in March", "I'm flying on Friday".
 TIMETABLED = _words(
     "start begin end finish expire renew open close leave arrive depart land fly launch resume "

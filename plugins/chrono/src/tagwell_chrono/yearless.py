@@ -14,7 +14,7 @@ from tagwell_chrono.tense import Tense
 _NEAR = 150 * DAY
 # A date this near on the wrong side of now is in doubt despite its tense: what "is due" on a day
 # last month is more likely overdue than due next year.
-_TOO_NEAR = {Tense.PAST: 14 * DAY, Tense.PLANNED: 45 * DAY, Tense.FUTURE: 14 * DAY}
+_TOO_NEAR = {Tense.PAST: 30 * DAY, Tense.PLANNED: 45 * DAY, Tense.FUTURE: 14 * DAY}
 
 
 def resolve_in_its_tense(
