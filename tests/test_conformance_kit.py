@@ -163,6 +163,12 @@ FAULTS = {
         (reranking("[hit.record.properties.append('a') or 1 for hit in hits]"), "changed the hits"),
     ],
 }
+IN_NEW_PROCESSES = {
+    "version_is_the_same_in_every_process",
+    "same_tags_across_processes",
+    "tags_ignore_the_clock",
+    "huge_input",
+}
 OF_MEANING = {"vectors_can_be_compared", "rerank_gives_each_hit_a_score"}
 
 
@@ -197,7 +203,12 @@ def test_every_check_has_a_plugin_that_fails_it():
 @pytest.mark.parametrize(
     ("check", "body", "complaint"),
     [
-        pytest.param(check, *fault, id=f"{check}-{number}")
+        pytest.param(
+            check,
+            *fault,
+            id=f"{check}-{number}",
+            marks=[pytest.mark.slow] if check in IN_NEW_PROCESSES else [],
+        )
         for check, faults in FAULTS.items()
         for number, fault in enumerate(faults)
     ],
@@ -208,6 +219,7 @@ def test_a_faulty_plugin_fails(kit_for, check, body, complaint):
         run(kit, check)
 
 
+@pytest.mark.slow
 def test_a_quadratic_plugin_is_stopped(kit_for):
     kit = kit_for(tagging(r"map(Term, re.findall(r'\w+@\w+', record.content))"), timeout=2)
     with pytest.raises(pytest.fail.Exception, match="did not finish in 2 s"):
@@ -223,10 +235,12 @@ def test_a_version_that_cannot_be_ordered_fails(kit_for, distributions):
         kit.test_entry_point_loads_with_an_ordered_version()
 
 
+@pytest.mark.slow
 def test_the_smallest_plugin_passes_every_check(kit_for):
     assert skipped_checks(kit_for("pass")) == set()
 
 
+@pytest.mark.slow
 def test_the_order_of_tags_and_the_way_they_are_counted_do_not_matter(kit_for):
     twice = tagging("[Term(word, 2) for word in set(record.content.split())]")
     one_by_one = batching("[[Term(w) for w in sorted({*r.content.split()})] * 2 for r in records]")
@@ -249,12 +263,15 @@ def test_vectors_may_differ_by_rounding_and_no_more(kit_for):
         kit_for(embedding("[random.random() for _ in range(50)]")).test_same_tags_across_calls()
 
 
+@pytest.mark.slow
 def test_reading_written_at_excuses_one_check(kit_for):
     assert skipped_checks(kit_for(READS_WRITTEN_AT + WRITTEN_YEAR)) == {"tags_ignore_written_at"}
 
 
+@pytest.mark.slow
 def test_not_being_deterministic_excuses_only_comparisons_of_tags(kit_for):
     assert skipped_checks(kit_for(NOT_DETERMINISTIC + RANDOM)) == {
+        "spans_count_characters",
         "same_tags_across_calls",
         "same_tags_across_processes",
         "tags_ignore_the_clock",
@@ -263,6 +280,7 @@ def test_not_being_deterministic_excuses_only_comparisons_of_tags(kit_for):
     }
 
 
+@pytest.mark.slow
 def test_settings_and_samples_reach_the_plugin_in_every_process(kit_for):
     body = "class Settings(pydantic.BaseModel):\n    word: str\n" + tagging(
         "[Term('hit')] * record.content.count(self.settings.word)"

@@ -44,6 +44,7 @@ def test_the_example_profile_loads(tmp_path):
     assert Pipeline(load_profile(write_profile(tmp_path, text))).plugins[-1].deferred
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["README.md", "docs/quickstart.md"])
 def test_the_first_pages_show_real_output(page):
     for step in re.split(r"^\$ ", "".join(blocks(ROOT / page, "console")), flags=re.M)[1:]:
