@@ -127,6 +127,7 @@ def test_namespaces_are_exported_alone_or_together(memory, location, new_locatio
         assert copy.get("a").content == "ours"
 
 
+@pytest.mark.slow
 def test_an_archive_cut_anywhere_is_noticed_and_can_be_completed(tmp_path):
     with quiet(tmp_path / "a.db") as memory, quiet(tmp_path / "b.db") as copy:
         memory.add_many({"id": key, "content": f"apple {n}"} for n in (1, 2) for key in "ab")

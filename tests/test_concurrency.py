@@ -27,6 +27,7 @@ def start(*arguments):
     return subprocess.Popen([sys.executable, CHURN, *map(str, arguments)], text=True, **pipes)
 
 
+@pytest.mark.slow
 def test_eight_processes_write_and_search_during_a_retag(location, tmp_path, distributions):
     distributions.install("words", words_plugin("v1:"), "1.0")
     profile = write_profile(tmp_path, "plugins: [wordnet, chrono, literal, words]")
@@ -46,6 +47,7 @@ def test_eight_processes_write_and_search_during_a_retag(location, tmp_path, dis
         assert memory.check().problems == []
 
 
+@pytest.mark.slow
 def test_processes_may_create_one_store_at_once(location):
     adding = "import sys, tagwell; open = tagwell.open; input(); open(sys.argv[1]).add('x')"
     command = [sys.executable, "-c", adding, location]

@@ -101,6 +101,7 @@ def test_a_count_that_differs_undoes_the_migration(old, monkeypatch):
     assert all_rows(old) == before
 
 
+@pytest.mark.slow
 def test_a_killed_migration_leaves_format_one(old):
     dying = (
         "import os, sys, tagwell\n"
@@ -114,6 +115,7 @@ def test_a_killed_migration_leaves_format_one(old):
         assert memory.store.migrated
 
 
+@pytest.mark.slow
 def test_of_two_processes_that_open_at_once_one_migrates(old):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     openers = [subprocess.Popen([sys.executable, "-c", OPENER, old], **pipes) for _ in range(2)]

@@ -6,6 +6,7 @@ from support import model
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
 
+@pytest.mark.slow
 def test_the_store_agrees_with_a_dictionary(location):
     counts = model.run(location, seed=1, writers=6, kills=24)
     assert counts["kills"] == 24

@@ -49,7 +49,7 @@ def test_a_changed_state_is_a_new_version_and_keeps_the_time_written(memory):
     second = memory.add("pears", id="a")
     assert (second.version, second.written_at) == (2, MAY)
     assert terms(memory, "a") == {"pear"}
-    assert ids(memory.search("apples")) == []
+    assert ids(memory.search("apples", exact=True)) == []
 
 
 def test_one_id_twice_in_a_batch_makes_two_versions(memory):
@@ -100,6 +100,7 @@ def test_a_thread_is_deleted_or_purged_whole(memory):
         memory.history("a1")
 
 
+@pytest.mark.slow
 def test_a_purge_leaves_no_trace_of_the_text(memory, location):
     memory.add("xylophone", id="a", properties=["who:zanzibar"], thread="quokka")
     memory.add_many(f"filler number {n} " * 20 for n in range(9000))
@@ -123,7 +124,7 @@ def test_namespaces_share_nothing(memory, location):
         other.add_many([{"id": "a", "content": "plums"}, *["apples"] * 20])
         assert other.store.namespaces() == {"default": 2, "other": 21}
     assert memory.get("a").content == "apples"
-    assert [hit.score for hit in memory.search("apples")] == [score]
+    assert [hit.score for hit in memory.search("apples", exact=True)] == [score]
 
 
 def test_around_follows_time_then_the_order_of_first_writing(memory):

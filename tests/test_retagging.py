@@ -181,6 +181,7 @@ def test_a_running_process_keeps_the_version_that_it_imported(version_one, distr
         assert versions_on(memory, memory.add("pear").id) == {"1.0"}
 
 
+@pytest.mark.slow
 def test_a_killed_retag_resumes_where_it_was(version_one, distributions):
     distributions.upgrade("words", words_plugin("v2:"), "2.0")
     dying = (

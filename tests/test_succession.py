@@ -56,6 +56,7 @@ def test_the_later_of_two_successors_supersedes_the_earlier(memory, purge):
 
 
 @pytest.mark.parametrize("database", ["sqlite"])
+@pytest.mark.slow
 def test_any_changes_leave_what_a_restored_copy_works_out_afresh(memory, new_location):
     rng, keys = random.Random(13), [f"c{n}" for n in range(9)]
     for step in range(1, 201):

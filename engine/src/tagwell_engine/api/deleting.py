@@ -17,7 +17,8 @@ from tagwell_engine.store.storage import Storage
 from tagwell_engine.store.tables import Tables
 from tagwell_engine.writing.arguments import checked_version
 from tagwell_engine.writing.batches import in_batches
-from tagwell_engine.writing.edits import Delete, Edit, Merge, Purge
+from tagwell_engine.writing.edits import Delete, Edit
+from tagwell_engine.writing.history_edits import Merge, Purge
 from tagwell_engine.writing.renaming import purges_under_former_ids
 from tagwell_engine.writing.writer import Writer, counted
 

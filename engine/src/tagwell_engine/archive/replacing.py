@@ -26,7 +26,7 @@ def replacing(
         if path.exists() and not path.is_file():
             raise InputError(f"cannot write {path}: it is not a regular file")
         if objection and path.exists() and path.stat().st_size and (cause := objection(path)):
-            raise InputError(f"{path} {cause}; write to another file, or ask to overwrite it")
+            raise InputError(f"{path} {cause}; write to another file, or use the overwrite option")
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".tagwell-") as folder:
             partial = Path(folder, "partial")
             partial.touch(mode=0o600)

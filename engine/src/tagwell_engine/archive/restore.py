@@ -14,7 +14,7 @@ from tagwell.contracts.rows import Row
 from tagwell_engine.archive.reader import ArchiveReader
 from tagwell_engine.pipeline.executors import Executor
 from tagwell_engine.store.records.current import BATCH_CHARACTERS
-from tagwell_engine.writing.edits import Merge
+from tagwell_engine.writing.history_edits import Merge
 from tagwell_engine.writing.revising import Written
 from tagwell_engine.writing.writer import Writer, counted
 

@@ -12,9 +12,9 @@ from tagwell.contracts.reports import Retagged, TagChange
 from tagwell.contracts.times import now, to_micros
 from tagwell_engine.pipeline.executors import Executor
 from tagwell_engine.pipeline.pipeline import Pipeline
-from tagwell_engine.store.changes import TagChanges
 from tagwell_engine.store.indexes.registry import Registry
 from tagwell_engine.store.storage import Storage
+from tagwell_engine.store.tag_changes import TagChanges
 from tagwell_engine.upkeep.adoption import warn_if_outranked
 from tagwell_engine.upkeep.sweep import ANY_TIME, Redone, Sweep, count_pending
 from tagwell_engine.writing.writer import warn_of_failures

@@ -16,16 +16,17 @@ from tagwell.pipeline.host import LoadedPlugin
 from tagwell_engine.pipeline.executors import Executor
 from tagwell_engine.pipeline.pipeline import Job, Pipeline, Results
 from tagwell_engine.store import attempts
-from tagwell_engine.store.changes import TagChanges
 from tagwell_engine.store.records.current import BATCH_RECORDS, Live
 from tagwell_engine.store.storage import Storage
 from tagwell_engine.store.tables import Tables
+from tagwell_engine.store.tag_changes import TagChanges
 from tagwell_engine.upkeep.adoption import outranked
 
 DOCS_PER_SCAN = 4000
 # A deferred plugin is usually slow because it waits, and waits as well for several records.
 SMALLEST_DEFERRED_BATCH = 8
 SUSPECTS_PER_STEP = 500
+MARK_SECONDS = 0.3
 ANY_TIME = 2**62
 
 
@@ -76,12 +77,11 @@ class Sweep:
     def steps(self, executor: Executor) -> Iterator[list[Redone]]:
         """Commit a batch for each step. The caller may pause or stop between steps.
 
-        A batch is marked while plugins read it. A mark that is found here was left by a process
-        that ended meanwhile, perhaps by a plugin's doing, so that record is tagged in a child.
+        A batch is marked while plugins read it. A mark that stays was left by a process that
+        ended meanwhile, perhaps by a plugin's doing, so that record is tagged in a child process.
         """
         with self.store.reading(self.namespace) as tables:
             suspects = attempts.marked(tables, self._names)
-        yield from self._isolated_steps(sorted(suspects, reverse=True))
         smallest = SMALLEST_DEFERRED_BATCH if any(p.deferred for p in self.plugins) else 1
         self._batch_size = smallest
         started = time.monotonic()
@@ -92,6 +92,19 @@ class Sweep:
                 self._batch_size = max(smallest, min(int(fitting), 8 * len(batch), BATCH_RECORDS))
             yield redone
             started = time.monotonic()
+        yield from self._isolated_steps(self._abandoned(suspects))
+
+    def _abandoned(self, suspects: set[int]) -> list[int]:
+        """Those that stay marked. A process that is still running soon takes its marks away."""
+        deadline = time.monotonic() + MARK_SECONDS
+        while suspects:
+            with self.store.reading(self.namespace) as tables:
+                marked = suspects & attempts.marked(tables, self._names)
+                suspects = set(self._pending(tables, list(tables.records.sizes(marked))))
+            if not suspects or time.monotonic() > deadline:
+                break
+            time.sleep(MARK_SECONDS / 10)
+        return sorted(suspects, reverse=True)
 
     @property
     def _names(self) -> list[str]:

@@ -1,7 +1,7 @@
 """From the arguments of `Memory`'s writing methods to edits."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import date, datetime
+from datetime import date
 from typing import Any
 
 from tagwell.contracts.drafts import (
@@ -17,9 +17,9 @@ from tagwell.contracts.errors import InputError
 from tagwell.contracts.pages import checked_count
 from tagwell.contracts.records import Record
 from tagwell.contracts.rows import pack_list
-from tagwell.contracts.tags import Interval, When
+from tagwell.contracts.tags import Interval
 from tagwell.contracts.text import checked_name, checked_texts
-from tagwell.contracts.times import aware, offset_of, to_micros
+from tagwell.contracts.times import offset_of, to_micros
 from tagwell_engine.pipeline.query_parser import QueryParser
 from tagwell_engine.pipeline.when import read_moment
 from tagwell_engine.writing.edits import Put, Update
@@ -49,7 +49,7 @@ def draft_of(record: NewRecord, parser: QueryParser) -> Draft:
         raise InputError(f"expected text or a mapping, not {type(record).__name__}")
     for name in "written_at", "expires_at":
         if isinstance(when := record.get(name), (str, date, Interval)):
-            record = {**record, name: _moment(when, parser, name)}
+            record = {**record, name: read_moment(when, parser, name)}
     return Draft.of(record)
 
 
@@ -64,8 +64,8 @@ def update_of(
     converters: dict[str, Any] = {
         "content": checked_content,
         "thread": lambda thread: checked_name(thread, "thread"),
-        "written_at": lambda when: _moment(when, parser, "written_at"),
-        "expires_at": lambda when: to_micros(_moment(when, parser, "expires_at")),
+        "written_at": lambda when: read_moment(when, parser, "written_at"),
+        "expires_at": lambda when: to_micros(read_moment(when, parser, "expires_at")),
         "data": lambda data: packed_json(data, "data"),
         "supersedes": lambda ids: pack_list(checked_ids(ids, "supersedes")) if ids else None,
     }
@@ -88,7 +88,3 @@ def checked_flag(value: bool, what: str) -> bool:
 
 def checked_version(number: Any) -> int | None:
     return None if number is None else checked_count(number, "if_version", 0)
-
-
-def _moment(when: When, parser: QueryParser, what: str) -> datetime:
-    return aware(when) if isinstance(when, datetime) else read_moment(when, parser, what)

@@ -1,61 +1,24 @@
 """The ways that a record can change. Each turns the versions that it finds into new ones."""
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
 from tagwell.contracts.drafts import Draft, checked_properties, packed_json, split_property
-from tagwell.contracts.errors import ConflictError, InputError
+from tagwell.contracts.errors import ConflictError
 from tagwell.contracts.rows import (
     DELETED,
-    PURGED,
     WRITTEN,
     Row,
     live_version,
     pack_list,
-    purge_marker,
 )
 from tagwell.contracts.text import fold
-from tagwell.contracts.times import now, offset_of, to_micros
+from tagwell.contracts.times import offset_of, to_micros
 from tagwell_engine.store.records.current import missing
-
-
-class Clock:
-    """Stamps this store's next versions. A record's versions move forward even if time does not."""
-
-    def __init__(self, origin: str, sequence: int) -> None:
-        self._origin = origin
-        self.now = to_micros(now())
-        self.sequence = sequence
-
-    def after(self, last: Row | None) -> int:
-        return max(self.now, last.changed_at + 1) if last else self.now
-
-    def appended(self, versions: Sequence[Row], state: Row) -> list[Row]:
-        """`versions`, and one more with the id, action and state of `state`."""
-        if not versions:
-            return self.first_versions([state])
-        last = versions[-1]
-        (row,) = self.first_versions([state], self.after(last))
-        row = row._replace(action=state.action, version=last.version + 1)
-        if last.action == WRITTEN:
-            row = row._replace(
-                born_at=last.born_at,
-                first_origin=last.first_origin,
-                first_sequence=last.first_sequence,
-            )
-        return [*versions, row]
-
-    def first_versions(self, states: Sequence[Row], at: int | None = None) -> list[Row]:
-        """A new record for each of `states`."""
-        at, origin, first = at or self.now, self._origin, self.sequence + 1
-        self.sequence += len(states)
-        return [
-            Row(at, origin, sequence, state.id, WRITTEN, 1, at, origin, sequence, *state.state)
-            for sequence, state in enumerate(states, first)
-        ]
+from tagwell_engine.writing.clock import Clock
 
 
 class Edit:
@@ -174,86 +137,8 @@ class Delete(Edit):
     def apply(self, versions: Sequence[Row], clock: Clock) -> Sequence[Row]:
         if not (live := live_version(versions)) or self.version not in (None, live.version):
             return versions
-        deletion = Row(0, "", 0, self.id, DELETED, thread=live.thread, written_at=live.written_at)
-        return clock.appended(versions, deletion._replace(utc_offset=live.utc_offset))
-
-
-@dataclass
-class Purge(Delete):
-    """Leave nothing but a marker for each record that has had this id."""
-
-    births: Collection[int] | None = None
-    """If set, only the records that were born at these times."""
-    needs_history = True
-
-    def apply(self, versions: Sequence[Row], clock: Clock) -> Sequence[Row]:
-        if not versions or self.version not in (None, versions[-1].version):
-            return versions
-        births = {row.born_at for row in versions if row.action != PURGED}
-        chosen = births if self.births is None else births.intersection(self.births)
-        purged_at = clock.after(versions[-1])
-        return merged(versions, [purge_marker(self.id, born, purged_at) for born in chosen])
-
-
-class Merge(Edit):
-    """Take in a peer's versions. The result depends on the set of versions, not on their order."""
-
-    needs_history = True
-
-    def __init__(self, id: str, incoming: Sequence[Row]) -> None:
-        self.id = id
-        self.incoming = incoming
-        self.size = sum(row.size for row in incoming)
-
-    def expected(self, live: Row | None) -> Row | None:
-        return live_version(sorted([*self.incoming, *filter(None, [live])], key=_key))
-
-    def apply(self, versions: Sequence[Row], clock: Clock) -> Sequence[Row]:
-        return merged(versions, self.incoming)
-
-
-class MoveOut(Delete):
-    """Half of a rename. Only the deletion stays, to reach the copies that other stores have."""
-
-    needs_history = True
-
-    def apply(self, versions: Sequence[Row], clock: Clock) -> Sequence[Row]:
-        deletion = super().apply(versions, clock)[-1]
-        return merged([row for row in versions if row.action == PURGED], [deletion])
-
-
-class MoveIn(Merge):
-    """The other half. The id may have been deleted since, and the record must still be live."""
-
-    def apply(self, versions: Sequence[Row], clock: Clock) -> Sequence[Row]:
-        if live_version(versions):
-            raise InputError(f"there is already a record with the id {self.id!r}")
-        together, state = super().apply(versions, clock), self.incoming[-1]
-        return together if together[-1].key == state.key else clock.appended(together, state)
-
-
-def merged(versions: Sequence[Row], incoming: Iterable[Row]) -> Sequence[Row]:
-    """The purge markers of both, then the versions that no marker erases, numbered again."""
-    union = sorted({row.key: row for row in (*incoming, *versions)}.values())
-    markers = sorted({row.born_at: row for row in union if row.action == PURGED}.values())
-    survivors = [
-        row
-        for row in union
-        if row.action != PURGED and not any(marker.purges(row) for marker in markers)
-    ]
-    result, first = [*markers], None
-    for number, row in enumerate(survivors, 1):
-        first = first or row
-        result.append(
-            row._replace(version=number, first_origin=first.origin, first_sequence=first.sequence)
-        )
-        if row.action == DELETED:
-            first = None
-    return versions if result == list(versions) else result
-
-
-def _key(row: Row) -> tuple[int, str, int]:
-    return row.key
+        emptied = live._replace(content="", properties="[]", data=None, supersedes=None)
+        return clock.appended(versions, emptied._replace(action=DELETED, expires_at=None))
 
 
 def _same_state(old: Row, new: Row) -> bool:

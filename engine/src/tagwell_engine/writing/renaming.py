@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from tagwell.contracts.rows import pack_list
 from tagwell_engine.store.entries import Entries
 from tagwell_engine.store.tables import Tables
-from tagwell_engine.writing.edits import Delete, Edit, MoveIn, MoveOut, Purge, Update
+from tagwell_engine.writing.edits import Delete, Edit, Update
+from tagwell_engine.writing.history_edits import MoveIn, MoveOut, Purge
 
 # The scope of state that holds, by a record's id, the ids that it has had.
 FORMER_IDS = "tagwell.former_ids"

@@ -10,7 +10,9 @@ from tagwell_engine.store.records import purges
 from tagwell_engine.store.records.current import FIRST, Live
 from tagwell_engine.store.records.succession import Edge
 from tagwell_engine.store.tables import Tables
-from tagwell_engine.writing.edits import Clock, Edit, Merge
+from tagwell_engine.writing.clock import Clock
+from tagwell_engine.writing.edits import Edit
+from tagwell_engine.writing.history_edits import Merge
 
 Effect = Literal["added", "updated", "deleted", "unchanged"]
 # What an edit did, and the record's current version if it has one.

@@ -28,7 +28,9 @@ from tagwell_engine.writing.batches import (
     in_transactions,
     tags_by_id,
 )
-from tagwell_engine.writing.edits import Clock, Edit, Merge, Put
+from tagwell_engine.writing.clock import Clock
+from tagwell_engine.writing.edits import Edit, Put
+from tagwell_engine.writing.history_edits import Merge
 from tagwell_engine.writing.revising import (
     Written,
     new_supersessions,

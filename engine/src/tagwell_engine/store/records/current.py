@@ -1,6 +1,7 @@
 """Each live record's current version."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import starmap
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -193,10 +194,23 @@ def read_lives(session: Session, namespace: str, ids: list[str]) -> list[Live]:
 
 
 def _lives(rows: Iterable[Any]) -> list[Live]:
-    return [
-        Live(doc, thread, row_of((at, by.hex(), n, key, WRITTEN, v, born, first.hex(), *rest)))
-        for doc, thread, at, by, n, key, v, born, first, *rest in rows
-    ]
+    return list(starmap(_live, rows))
+
+
+def _live(
+    doc: int,
+    thread_number: int,
+    changed_at: int,
+    origin: bytes,
+    sequence: int,
+    key: str,
+    version: int,
+    born_at: int,
+    first_origin: bytes,
+    *rest: Any,
+) -> Live:
+    stamp = changed_at, origin.hex(), sequence, key, WRITTEN, version, born_at, first_origin.hex()
+    return Live(doc, thread_number, row_of(stamp + rest))
 
 
 def first_column(rows: Iterable[Any]) -> Iterator[Any]:
