@@ -147,7 +147,6 @@ class AsyncMemory(_Async[Memory]):
     snippet = _awaited(Memory.snippet)
     when = _awaited(Memory.when)
     status = _awaited(Memory.status)
-    namespaces = _awaited(Memory.namespaces)
     export = _awaited(Memory.export)
     close = _awaited(Memory.close)
 

@@ -8,7 +8,7 @@ from typing import Self
 
 from tagwell.contracts.errors import InputError
 from tagwell.contracts.pages import checked_count
-from tagwell.contracts.reports import Compacted, Migrated
+from tagwell.contracts.reports import Compacted
 from tagwell.contracts.text import checked_name
 from tagwell.pipeline.profile import ProfileSource, load_profile
 from tagwell_engine.api.operations.contexts import ContextOperations
@@ -213,10 +213,6 @@ class Memory(
     def __repr__(self) -> str:
         return f"<Memory {self.namespace!r} in {self.store.label}>"
 
-    def namespaces(self) -> dict[str, int]:
-        """Each namespace of the store, with its number of records."""
-        return self.store.namespaces()
-
     def close(self) -> None:
         """Close the store if it came from `tagwell.open`. A shared `Store` stays open."""
         if self._owns_store:
@@ -226,11 +222,6 @@ class Memory(
     def graph(self) -> Graph:
         """The cue-tag-content graph of this namespace."""
         return Graph(self._storage, self.namespace, self._pipeline, self.search)
-
-    @property
-    def migrated(self) -> Migrated | None:
-        """What opening did to a store of an older format, if it was one."""
-        return self.store.migrated
 
 
 def open(  # noqa: A001
