@@ -46,7 +46,7 @@ def test_the_query_says_whose_words_it_wants(memory, query, first):
 def test_a_long_reply_does_not_drown_the_turn_after_it(memory):
     chat(memory, "a", "Help.", ADVICE, "I see.", "Good.", "Our wedding is in Bath.")
     found = {hit.record.id: hit.score for hit in memory.search("the wedding")}
-    assert found["a4"] > found["a1"] > 10 * found["a2"]
+    assert found["a4"] > found["a1"] > 5 * found["a2"]
 
 
 @on_sqlite

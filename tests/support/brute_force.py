@@ -12,6 +12,7 @@ import tagwell
 from tagwell.contracts.times import EPOCH, now
 from tagwell_engine.search import corpus, neighbours, topics
 
+TITLE_LABELS = ("title", "alias", "aliases")
 ROLES = ("user", "assistant")
 
 
@@ -68,6 +69,11 @@ class Entry:
         return bool(self.record.expires_at and self.record.expires_at <= now())
 
     @property
+    def values(self):
+        pairs = (text.split(":", 1) for text in self.record.properties)
+        return {words(value) for label, value in pairs if label not in TITLE_LABELS}
+
+    @property
     def role(self):
         return next((r for r in ROLES if f"speaker:{r}" in self.record.properties), None)
 
@@ -95,7 +101,7 @@ class Entry:
 
 def titles(record):
     pairs = (text.split(":", 1) for text in record.properties)
-    return [value for label, value in pairs if label in ("title", "alias", "aliases")]
+    return [value for label, value in pairs if label in TITLE_LABELS]
 
 
 def edits(a, b):
@@ -261,7 +267,7 @@ class Ranked:
         return 1 - self.ranking.b + self.ranking.b * max(length / mean, 0.25)
 
     def _named_values(self):
-        values = {words(p.partition(":")[2]) for e in self.entries for p in e.record.properties}
+        values = {value for entry in self.entries for value in entry.values}
         places = {value: f" {self.text} ".find(f" {value} ") for value in values}
         named = [value for value in values if places[value] >= 0]
         return sorted(named, key=lambda value: (places[value], -len(value)))
@@ -321,7 +327,6 @@ class Ranked:
 
     def _boost(self, entry):
         ranking = self.ranking
-        values = {words(text.partition(":")[2]) for text in entry.record.properties}
         nearness = [
             max(entry.precision(date), entry.written_in(date, ranking.near_days))
             for date in self.dates
@@ -334,7 +339,7 @@ class Ranked:
             * math.prod(
                 1 + (ranking.other_properties if place else ranking.first_property)
                 for place, value in enumerate(self.named)
-                if value in values
+                if value in entry.values
             )
         )
 
@@ -361,7 +366,9 @@ class Ranked:
             (-ranking.assistant, entry.role == "assistant" != asked_for),
             (
                 ranking.first_person,
-                entry.role == "user" and "my" in words(entry.record.content).split(),
+                entry.role == "user"
+                and asked_for != "assistant"
+                and "my" in words(entry.record.content).split(),
             ),
             (ranking.opening, entry.is_person / (1 + place)),
             (-ranking.asking, entry.is_person * entry.asks / 100),

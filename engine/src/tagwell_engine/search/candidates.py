@@ -120,6 +120,7 @@ class Candidates:
         self, docs: Ints, scores: Doubles, priors: Doubles
     ) -> list[tuple[Contribution, Ints, Doubles]]:
         parts, base = [], BASE_SHARE * (self.scorer.query_weight or 1) * priors
+        gain, is_person = self.scorer.ranking.meaning, self.scorer.kinds.person.take(docs)
         for meaning, index, nearest in self._indexes:
             if unseen := [doc for doc in docs.tolist() if doc not in nearest]:
                 nearest |= index.nearest(meaning.vector, self.passing, 0, np.array(unseen))
@@ -127,7 +128,7 @@ class Candidates:
             cosines = np.array(
                 [nearest[d].cosine if d in nearest else np.nan for d in docs.tolist()]
             )
-            fused = (scores + base) * meaning.multipliers(cosines, self.scorer.ranking.meaning)
+            fused = (scores + base) * meaning.multipliers(cosines, gain, is_person)
             gains = np.where(np.isnan(cosines), 0, fused - scores)
             plugin = meaning.plugin
             parts.append(

@@ -14,7 +14,7 @@ from tagwell.pipeline.host import LoadedPlugin
 from tagwell_engine.pipeline.query_parser import Query, QueryParser
 from tagwell_engine.search.corpus import Corpus
 from tagwell_engine.search.scoring import Doubles, Scorer
-from tagwell_engine.store.indexes.terms.postings import Floats
+from tagwell_engine.store.indexes.terms.postings import Floats, Mask
 from tagwell_engine.store.indexes.terms.view import IndexView
 from tagwell_engine.store.indexes.vectors.index import Space, VectorIndex
 from tagwell_engine.store.tables import Tables
@@ -29,7 +29,9 @@ MIN_DEVIATION = 0.001
 MAX_Z_SCORE = 8
 COSINE_PER_TENFOLD = 0.035
 # A record with a vector counts as if it held this share of the query's words, besides its own.
-BASE_SHARE = 0.01
+BASE_SHARE = 0.04
+# A person's turn often makes sense only with its neighbours, which its vector knows nothing of.
+PERSON_SHARE = 0.5
 
 
 class Meaning(NamedTuple):
@@ -42,9 +44,9 @@ class Meaning(NamedTuple):
     mean: float
     deviation: float
 
-    def multipliers(self, cosines: Doubles, gain: float) -> Doubles:
+    def multipliers(self, cosines: Doubles, gain: float, is_person: Mask) -> Doubles:
         z_scores = np.clip((cosines - self.mean) / self.deviation, -MAX_Z_SCORE, MAX_Z_SCORE)
-        return np.exp(z_scores * math.log1p(gain))
+        return np.exp(z_scores * math.log1p(gain) * np.where(is_person, PERSON_SHARE, 1))
 
 
 def meanings(scorers: Sequence[Scorer], parser: QueryParser, query: Query) -> Iterator[Meaning]:

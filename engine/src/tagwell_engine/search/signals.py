@@ -172,10 +172,10 @@ def roles(search: Search) -> Iterator[Boost]:
         return
     if asks_for_assistant(search.query, ranking):
         yield Boost("role", ranking.role, _by_doc(assistant), "assistant")
-    else:
-        if says(search.query.words, ranking.user_words):
-            yield Boost("role", ranking.role, _by_doc(user), "user")
-        yield Boost("assistant", -ranking.assistant, _by_doc(assistant))
+        return
+    if says(search.query.words, ranking.user_words):
+        yield Boost("role", ranking.role, _by_doc(user), "user")
+    yield Boost("assistant", -ranking.assistant, _by_doc(assistant))
     speaks_of_self = search.view.holders(feature_term("first_person"))
     yield Boost("first_person", ranking.first_person, _by_doc(speaks_of_self, user))
 

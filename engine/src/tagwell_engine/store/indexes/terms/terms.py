@@ -58,7 +58,7 @@ def property_term(text: str) -> str:
 
 
 def value_term(words: Iterable[str]) -> str:
-    """A short property value, whatever its label, so that a query can name it."""
+    """A short property value that is not a title, so that a query can name it."""
     return f"\0={' '.join(words)}"
 
 
@@ -79,10 +79,10 @@ def terms_of_property(text: str) -> Iterator[str]:
     elif (micros := read_time(value)) is not None:
         yield f"{AS_TIME}{label}:{sortable(micros)}"
     if words := words_of(value):
-        if len(words) <= MAX_VALUE_WORDS:
-            yield value_term(words)
         if label in TITLE_LABELS:
             yield from (title_term(words), HAS_A_TITLE)
+        elif len(words) <= MAX_VALUE_WORDS:
+            yield value_term(words)
 
 
 def read_number(text: str) -> Decimal | None:
