@@ -116,6 +116,15 @@ def test_no_import_undoes_a_purge_unasked(memory, tmp_path):
     assert memory.import_files(files).unchanged == 5
 
 
+@pytest.mark.parametrize("commands", [("sync", "import_files"), ("import_files", "sync")])
+def test_a_purge_holds_between_import_and_sync(memory, tmp_path, commands):
+    write_all(tmp_path, {"vault/a.md": "Gout"})
+    first, second = (getattr(memory, name) for name in commands)
+    first("vault")
+    memory.delete(list(stored(memory)), purge=True)
+    assert (second("vault").skipped, stored(memory)) == (1, {})
+
+
 def test_consent_must_be_true_or_false(memory):
     with pytest.raises(tagwell.InputError, match="True or False"):
         memory.import_files("tickets.csv", replace="false")

@@ -3,14 +3,22 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from tagwell import Draft, Memory, Problem, Record
-from tagwell_importers.documents.base import Document
+from tagwell_importers.documents.base import Document, id_from_path
 from tagwell_importers.items import DocumentDrafts, Homed, RowDraft
-from tagwell_importers.origins import FILES_SCOPE, Fingerprints, fingerprint, printable
+from tagwell_importers.origins import (
+    FILES_SCOPE,
+    FOLDERS_SCOPE,
+    Fingerprints,
+    fingerprint,
+    printable,
+)
 from tagwell_importers.problems import NAMES_SHOWN, listed, quoted
 from tagwell_importers.reporting import Reporter
 from tagwell_importers.resemblance import resembles
@@ -159,7 +167,9 @@ class Guard:
         document, drafts, file = read
         id_ = document.id
         stored = self._memory.get_many([id_, *part_ids(id_, len(drafts) + 1)])
-        if not self._settings.restore_purged and was_purged(self._memory, document, stored):
+        if not self._settings.restore_purged and was_purged(
+            self._memory, document, stored, self._other_ids(file)
+        ):
             self._note_purged([id_])
             return []
         first = stored.get(id_) or stored.get(f"{id_}#1")
@@ -180,6 +190,18 @@ class Guard:
             earliest = min(first.written_at, drafts[0].written_at)
             return [replace(draft, written_at=earliest) for draft in drafts]
         return drafts
+
+    @cached_property
+    def _mirrored(self) -> list[str]:
+        return [folder["path"] for _, folder in self._memory.state(FOLDERS_SCOPE).items()]
+
+    def _other_ids(self, file: File) -> list[str]:
+        """The ids that the file may have had: its full path, or its path from a synced folder."""
+        if not isinstance(file, DiskFile):
+            return []
+        path = Path(printable(file.location))
+        inside = (path.relative_to(each) for each in self._mirrored if path.is_relative_to(each))
+        return [id_from_path(each.as_posix()) for each in (path, *inside)]
 
     def _is_same_file(self, read: DocumentDrafts, first: Record) -> bool:
         if read.document.is_named_by_path:
@@ -212,12 +234,15 @@ def part_ids(id_: str, count: int) -> list[str]:
     return [f"{id_}#{number}" for number in range(1, count + 1)]
 
 
-def was_purged(memory: Memory, document: Document, stored: dict[str, Record]) -> bool:
+def was_purged(
+    memory: Memory, document: Document, stored: dict[str, Record], other_ids: list[str]
+) -> bool:
     """Whether any of it was. An edit moves text between parts, so no part can be trusted."""
     ids = [record["id"] for record in document.records]
     if stored.keys().isdisjoint(ids):
-        # It may have been stored whole and be split now, or the reverse.
-        ids += [document.id, *part_ids(document.id, PARTS_PROBED)]
+        # It may have been stored under another id, or whole where it is split now, or the reverse.
+        for id_ in {document.id, *other_ids}:
+            ids += [id_, *part_ids(id_, PARTS_PROBED)]
     absent = [id_ for id_ in ids if id_ not in stored]
     return bool(document.records and absent and memory.purged(absent))
 

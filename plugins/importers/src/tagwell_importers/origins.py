@@ -16,6 +16,8 @@ from tagwell_importers.sources.files import DiskFile
 # An `Origin` for each record of a file on disk. The key is the record's id, so a purge removes it.
 # `Memory.file_of` reads it too.
 FILES_SCOPE = "tagwell.files"
+# Each folder that is mirrored.
+FOLDERS_SCOPE = "tagwell.folders"
 FINGERPRINT_BYTES = 4
 
 

@@ -20,6 +20,7 @@ from tagwell_importers.sources.zips import Zip
 ZIPS_SCOPE = "tagwell.zips"
 # Parts that were deleted by hand leave gaps, so look for more than the first.
 PARTS_PROBED = 3
+STORED_AS_THEY_ARE = RowDraft | Draft | Homed | Archive
 
 
 class Import:
@@ -64,8 +65,8 @@ class Import:
 
     def _storable(self, items: Iterable[Item]) -> Iterator[Any]:
         for item in items:
-            if isinstance(item, RowDraft | Draft | Homed | Archive):
-                self._reporter.advance(not isinstance(item, Archive))
+            if isinstance(item, STORED_AS_THEY_ARE):
+                self._reporter.advance(type(item) is not Archive)
                 yield item
             elif isinstance(item, DocumentDrafts):
                 self._reporter.advance(len(item.drafts))

@@ -7,7 +7,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -103,8 +103,9 @@ class ZipFolder(Directory):
         if not (member := self.zip.members.get(self._path / path)):
             return None
         modified = None
-        with suppress(ValueError):
-            modified = datetime(*member.date_time, tzinfo=UTC)
+        # A zip holds local times.
+        with suppress(ValueError, OverflowError, OSError):
+            modified = datetime(*member.date_time).astimezone()
         file = File(
             path,
             f"{self.label}/{path}",

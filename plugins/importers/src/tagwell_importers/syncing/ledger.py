@@ -10,11 +10,17 @@ import msgspec
 from msgspec.structs import replace
 
 from tagwell import ImportOptions, Memory
-from tagwell_importers.origins import FILES_SCOPE, Origin, digest_of, key_of, printable
+from tagwell_importers.origins import (
+    FILES_SCOPE,
+    FOLDERS_SCOPE,
+    Origin,
+    digest_of,
+    key_of,
+    printable,
+)
 from tagwell_importers.settings import Settings
 from tagwell_importers.syncing.merging import Base
 
-FOLDERS_SCOPE = "tagwell.folders"
 # Earlier releases kept a note's folder, mount point, stamp and ids here, under its path.
 OLD_SCOPE = "tagwell.sync"
 # Consent is given for one run, so these are never remembered.

@@ -273,7 +273,7 @@ class Mirror:
         stored = self._stored([*known, key, *part_ids(key, max(len(drafts), 1))])
         is_purged_copy = not known and entry.digest[:SHORT_DIGEST] in self._purged_digests
         if not self._settings.restore_purged and (
-            is_purged_copy or was_purged(self._memory, document, stored)
+            is_purged_copy or was_purged(self._memory, document, stored, [id_from_path(entry.path)])
         ):
             self._purged_digests.add(entry.digest[:SHORT_DIGEST])
             self._purged.append(key)
