@@ -102,6 +102,12 @@ def test_a_zip_under_another_name_is_known_by_its_files(memory, tmp_path):
     assert (report.added, report.updated, report.unchanged, report.refused) == (1, 1, 2, 0)
 
 
+def test_a_shared_licence_does_not_make_two_zips_one(memory):
+    upload(memory, zipped({"LICENSE.md": "MIT", "README.md": "Meters"}), "a.zip")
+    upload(memory, zipped({"LICENSE.md": "MIT", "README.md": "Cats"}), "b.zip")
+    assert memory.get("a.zip/README.md").content == "Meters"
+
+
 def test_no_import_undoes_a_purge_unasked(memory, tmp_path):
     chat = "14/03/2026, 10:00 - Ana: My PIN is 4711\n"
     write_all(tmp_path, {"a.md": "Gout", "rows.csv": "content\nNo id\n", "chat.txt": chat})

@@ -125,7 +125,10 @@ class Import:
         if copies:
             is_known = own in copies or (zip_.is_identified and self._zips.has(own))
             zip_.location = Path(own if is_known else copies[0])
-            zip_.is_identified = zip_.is_copy = True
+            zip_.is_copy = True
+            # At only half, each changed note must itself resemble what it would replace.
+            is_sure = 2 * shared[printable(zip_.location)] > len(members)
+            zip_.is_identified = is_sure or (is_known and zip_.is_identified)
         self._zips.add(printable(zip_.location), members)
 
     def _finish_documents(self, documents: dict[str, Stored]) -> None:

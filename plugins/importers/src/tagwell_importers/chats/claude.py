@@ -101,7 +101,8 @@ def _conversation(conversation: dict[str, Any]) -> Iterator[Entry]:
         )
         blocks = fields.get("content")
         # The flat `text` mixes in thinking and placeholders, so it is only for old exports.
-        text = text_of_blocks(blocks or fields.get("text"), ("text", "voice_note"))
+        kinds = {as_text(block.get("type")) for block in as_objects(blocks)} - NOISE.keys()
+        text = text_of_blocks(blocks or fields.get("text"), tuple(kinds))
         if speaker != "user":
             text, thoughts = THINKING.subn("", text.replace(UNSUPPORTED, ""))
             text = ARTIFACT_TAG.sub(lambda tag: "".join(TITLE.findall(tag[0])), text)

@@ -2,22 +2,21 @@
 
 import os
 import time
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
 from tagwell import Draft, ImportOptions, InputError, Memory, Problem, Record
-from tagwell_importers.documents.base import Document, DocumentImporter, id_from_path
+from tagwell_importers.documents.base import DocumentImporter, id_from_path
 from tagwell_importers.guard import part_ids, was_purged
 from tagwell_importers.items import DocumentDrafts
 from tagwell_importers.notes.vaults import vault_of
-from tagwell_importers.origins import digest_of, printable
+from tagwell_importers.origins import printable
 from tagwell_importers.problems import quoted
 from tagwell_importers.reading import Reader
 from tagwell_importers.reporting import Reporter
@@ -34,6 +33,8 @@ from tagwell_importers.syncing.ledger import (
     mount_point,
 )
 from tagwell_importers.syncing.merging import Base, likely_base, merged
+from tagwell_importers.syncing.notes import Note, read_text, stored_text
+from tagwell_importers.syncing.renames import Renames
 
 # Raise it when the same file would give other records, so that every note is read again.
 READER_VERSION = 3
@@ -41,12 +42,6 @@ RECORDS_PER_STATE_WRITE = 500
 SECOND_NS = 10**9
 
 _fields = attrgetter("content", "thread", "written_at", "data", "supersedes", "expires_at")
-
-
-class Note(NamedTuple):
-    file: DiskFile
-    importer: DocumentImporter
-    stamp: str | None
 
 
 class Mirror:
@@ -79,8 +74,7 @@ class Mirror:
         """By id, the entries to keep once the records are stored."""
         self._stale: dict[str, Entry] = {}
         """By id, the records that their files no longer give."""
-        self._unmoved: dict[str, str] = {}
-        """In a dry run: for each id that a record would move to, the one that it still has."""
+        self._renames = Renames(memory, ledger, dry_run=dry_run)
 
     def run(self, *, allow_empty: bool, workers: dict[str, Any]) -> None:
         walk = Walk(self._top, self._settings.exclude)
@@ -98,7 +92,7 @@ class Mirror:
             # Were this sync interrupted, the old hash of an edited note would look purged.
             self._remember(self._purged_digests)
 
-        self._follow_renames(gone, changed)
+        self._renames.follow(gone, changed)
         drafts = self._drafts(changed)
         if self._dry_run:
             for _ in drafts:
@@ -199,47 +193,6 @@ class Mirror:
         self._reader.expect(note.file for note in changed.values())
         return changed
 
-    def _follow_renames(self, gone: dict[str, Entry], changed: dict[str, Note]) -> None:
-        """Give the records of each note that has gone to the new file that it has become."""
-        leads: defaultdict[str | int, list[str]] = defaultdict(list)
-        for key, entry in gone.items():
-            for lead in entry.digest, entry.inode, Path(key).name:
-                leads[lead].append(key)
-        new = {key: note for key, note in changed.items() if not self._ledger.first(key)}
-        for key, note in new.items() if gone else ():
-            digest, name = digest_of(Path(note.file.label)), Path(key).name
-            copies = sorted(leads[digest] if digest else (), key=lambda k: Path(k).name != name)
-            # File systems reuse inodes, and folders reuse names, so the text must agree too.
-            edited = (k for k in leads[note.file.stat.st_ino] + leads[name] if k in gone)
-            old = next((k for k in copies if k in gone), None) or next(
-                (k for k in edited if self._is_edit_of(k, note)), None
-            )
-            if old and self._move(old, key):
-                del gone[old]
-
-    def _is_edit_of(self, old_key: str, note: Note) -> bool:
-        try:
-            document = note.importer.document(note.file, old_key)
-        except (InputError, OSError):
-            return False
-        stored = self._memory.get_many(list(self._ledger.notes[old_key]))
-        return resembles(_text(old_key, stored), _text_of(document))
-
-    def _move(self, old_key: str, key: str) -> bool:
-        entries = dict(self._ledger.notes[old_key])
-        targets = {id_: key + id_.removeprefix(old_key) for id_ in entries}
-        if self._memory.existing(targets.values()) or self._memory.purged(targets.values()):
-            return False
-        moved = {targets[id_]: replace(e, note=key, stamp=None) for id_, e in entries.items()}
-        self._ledger.put(moved)
-        for id_ in self._memory.existing(list(entries)):
-            if self._dry_run:
-                self._unmoved[targets[id_]] = id_
-            else:
-                self._memory.rename(id_, targets[id_])
-        self._ledger.drop(entries)
-        return True
-
     def _drafts(self, notes: dict[str, Note]) -> Iterator[Draft]:
         drafts: list[Draft] = []
         for number, (key, note) in enumerate(notes.items(), 1):
@@ -270,7 +223,7 @@ class Mirror:
             inode=note.file.stat.st_ino,
             stamp=note.stamp,
         )
-        stored = self._stored([*known, key, *part_ids(key, max(len(drafts), 1))])
+        stored = self._renames.stored([*known, key, *part_ids(key, max(len(drafts), 1))])
         is_purged_copy = not known and entry.digest[:SHORT_DIGEST] in self._purged_digests
         if not self._settings.restore_purged and (
             is_purged_copy or was_purged(self._memory, document, stored, [id_from_path(entry.path)])
@@ -298,16 +251,12 @@ class Mirror:
             drafts = [replace(draft, written_at=earliest) for draft in drafts]
         return [self._merged(draft, entry, known, stored) for draft in drafts]
 
-    def _stored(self, ids: list[str]) -> dict[str, Record]:
-        found = self._memory.get_many([self._unmoved.get(id_, id_) for id_ in ids])
-        return {id_: found[was] for id_ in ids if (was := self._unmoved.get(id_, id_)) in found}
-
     def _obstacle(
         self, entry: Entry, read: DocumentDrafts, known: dict[str, Entry], stored: dict[str, Record]
     ) -> str | None:
         """Why the note may not have its ids, if they belong to something else."""
         key, owner = entry.note, next(iter(known.values()), None)
-        is_alike = cache(lambda: resembles(_text(key, stored), _text_of(read.document)))
+        is_alike = cache(lambda: resembles(stored_text(key, stored), read_text(read.document)))
         if owner and owner.folder != self._folder and stored.keys() & known:
             # Another folder gives up only a note that has moved here. Any other may be unplugged.
             is_same = owner.digest == entry.digest if owner.digest else is_alike()
@@ -349,7 +298,7 @@ class Mirror:
 
     def _delete_stale(self) -> None:
         doomed = []
-        for id_, record in self._stored(list(self._stale)).items():
+        for id_, record in self._renames.stored(list(self._stale)).items():
             if (base := self._stale[id_].base) and base.differs(record, "content"):
                 cause = f"the record {quoted(id_)} is kept, since its text was edited in Tagwell"
                 self._warn(self._top.label, cause)
@@ -369,12 +318,3 @@ def _is_read_from(read: DocumentDrafts, record: Record | None) -> bool:
     first = read.drafts[0]
     titles = {each for each in first.properties if each.startswith("title:")}
     return titles <= {*record.properties} if titles else record.content == first.content
-
-
-def _text(key: str, stored: dict[str, Record]) -> str:
-    ids = [key, *part_ids(key, len(stored))]
-    return "\n\n".join(stored[id_].content for id_ in ids if id_ in stored)
-
-
-def _text_of(document: Document) -> str:
-    return "\n\n".join(record["content"] for record in document.records)
