@@ -12,9 +12,11 @@ import subprocess
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,7 +25,9 @@ from measuring import DATABASES, Latency, locations, print_table
 from servers import Client, add_release_option, new_token, pythons, serving
 
 ORIGINALS = 10
-WARM_UP_SECONDS = 3
+# For every worker to start. The first to listen would otherwise get all the connections.
+START_SECONDS = 2
+WARM_UP_REQUESTS = 3
 # Run by each Tagwell's own Python, so it uses only what the releases have too.
 FILL = """
 import json, sys, tagwell
@@ -84,29 +88,29 @@ def columns_of(database: Any) -> dict[str, list[str]]:
     }
 
 
-def converse(
-    client: Client, chats: list[Chat], namespaces: int, until: float, seed: int
-) -> list[Answered]:
+def converse(client: Client, chats: list[Chat], namespaces: int, seed: int) -> Iterator[Answered]:
     """One client's requests, each for a user at random. Half store a turn, half fetch a context."""
-    chance, answered = random.Random(seed), []
-    with closing(client):
-        while (start := time.monotonic()) < until:
-            user = chance.randrange(namespaces)
-            turns = chats[user % len(chats)].records
-            if chance.random() < 0.5:
-                turn = chance.choice(turns)
-                route = "records"
-                body = {
-                    "content": turn["content"],
-                    "properties": turn["properties"],
-                    "thread": "now",
-                }
-            else:
-                asked = (each for each in turns if "speaker:user" in each["properties"])
-                route, body = "context", {"query": chance.choice(list(asked))["content"]}
-            status, _ = client.send(f"/v1/namespaces/user-{user}/{route}", body)
-            end = time.monotonic()
-            answered.append(Answered(route, status, end - start, end))
+    chance = random.Random(seed)
+    asked = [[t["content"] for t in c.records if "speaker:user" in t["properties"]] for c in chats]
+    while True:
+        user = chance.randrange(namespaces)
+        if chance.random() < 0.5:
+            turn = chance.choice(chats[user % len(chats)].records)
+            route = "records"
+            body = {"content": turn["content"], "properties": turn["properties"], "thread": "now"}
+        else:
+            route, body = "context", {"query": chance.choice(asked[user % len(chats)])}
+        start = time.monotonic()
+        status, _ = client.send(f"/v1/namespaces/user-{user}/{route}", body)
+        end = time.monotonic()
+        yield Answered(route, status, end - start, end)
+
+
+def until(end: float, requests: Iterator[Answered]) -> list[Answered]:
+    """The last is the first to end too late: it counts for the latencies, but not for the rate."""
+    answered = [next(requests)]
+    while answered[-1].ended < end:
+        answered.append(next(requests))
     return answered
 
 
@@ -118,16 +122,19 @@ def measure(
     with (
         serving(store, "--workers", options.workers, python=python) as server,
         ThreadPoolExecutor(options.clients) as pool,
+        ExitStack() as connections,
     ):
-        time.sleep(1)  # The first worker to listen would otherwise get every connection.
-        start = time.monotonic() + WARM_UP_SECONDS
-        end = start + options.seconds
-        clients = [Client(server.address, token) for _ in range(options.clients)]
-        run = partial(converse, chats=chats, namespaces=options.namespaces, until=end)
-        jobs = [pool.submit(run, client, seed=seed) for seed, client in enumerate(clients)]
-        answered = [each for job in jobs for each in job.result() if each.ended >= start]
-    times, statuses = Latency.of([each.seconds for each in answered]), Counter[int]()
-    statuses.update(each.status for each in answered)
+        time.sleep(START_SECONDS)
+        clients = [
+            connections.enter_context(closing(Client(server.address, token)))
+            for _ in range(options.clients)
+        ]
+        requests = [converse(each, chats, options.namespaces, n) for n, each in enumerate(clients)]
+        list(pool.map(lambda each: list(islice(each, WARM_UP_REQUESTS)), requests))
+        end = time.monotonic() + options.seconds
+        answered = list(chain.from_iterable(pool.map(partial(until, end), requests)))
+    times = Latency.of([each.seconds for each in answered])
+    statuses = Counter(each.status for each in answered)
     by_route = {
         f"… of /{route}, p95, ms": Latency.of([e.seconds for e in answered if e.route == route]).p95
         for route in ("records", "context")
@@ -151,7 +158,7 @@ def main() -> None:
     parser.add_argument("--profile", default="agent")
     parser.add_argument("--database", choices=DATABASES, default=DATABASES[0])
     parser.add_argument("--clients", type=int, default=64)
-    parser.add_argument("--seconds", type=float, default=20)
+    parser.add_argument("--seconds", type=float, default=15)
     parser.add_argument("--workers", type=int, default=2, help="server processes")
     options = parser.parse_args()
     chats = read_prefeval(options.prefeval)[: min(ORIGINALS, options.namespaces)]
