@@ -25,7 +25,7 @@ from measuring import DATABASES, Latency, locations, print_table
 from servers import Client, add_release_option, new_token, pythons, serving
 
 ORIGINALS = 10
-# For every worker to start. The first to listen would otherwise get all the connections.
+# For every worker to start, or in a release the first would keep all the connections.
 START_SECONDS = 2
 WARM_UP_REQUESTS = 3
 # Run by each Tagwell's own Python, so it uses only what the releases have too.

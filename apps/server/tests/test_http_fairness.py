@@ -1,16 +1,22 @@
 """One tenant's slow, hung or too many requests do not stop another's."""
 
 import asyncio
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
+import uvicorn
+from starlette.responses import PlainTextResponse
 from support.serving import serving, with_constants
 from support.stores import wait_until, write_profile
+from uvicorn.server import ServerState
 
 from tagwell_server.http import scheduling
+from tagwell_server.http.connections import Connection
 from tagwell_server.http.errors import Refusal
 from tagwell_server.http.scheduling import Lane, Scheduler
 
@@ -106,6 +112,32 @@ def test_hung_plugin_calls_stop_no_other_tenant_and_show_in_the_health(tmp_path,
         assert noisy.get("/status").status_code == 200
         server.process.terminate()
         assert server.process.wait(timeout=60) == 0
+
+
+@pytest.mark.parametrize(
+    ("workers", "under_way", "some_move"), [(2, 64, True), (2, 4, False), (1, 64, False)]
+)
+def test_only_a_busy_worker_among_several_ends_connections(workers, under_way, some_move):
+    async def app(scope, receive, send):
+        await PlainTextResponse("")(scope, receive, send)
+
+    async def main():
+        config = uvicorn.Config(app, workers=workers, log_config=None, lifespan="off")
+        state, replies = ServerState(), []
+        state.tasks.update(range(under_way))
+        for _ in range(100):
+            ours, theirs = socket.socketpair()
+            connect = partial(Connection, config, state, {})
+            transport, _ = await asyncio.get_running_loop().connect_accepted_socket(connect, theirs)
+            reader, writer = await asyncio.open_connection(sock=ours)
+            writer.write(b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            replies.append(await reader.readuntil(b"\r\n\r\n"))
+            writer.close()
+            transport.close()
+        return sum(b"connection: close" in reply for reply in replies)
+
+    moved = asyncio.run(main())
+    assert 0 < moved < 60 if some_move else moved == 0
 
 
 @pytest.fixture(scope="module")

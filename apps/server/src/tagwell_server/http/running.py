@@ -1,6 +1,5 @@
 """Serving as a process: the socket, the workers, the log, and a clean end."""
 
-import asyncio
 import logging
 import os
 import re
@@ -15,12 +14,11 @@ from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.supervisors import Multiprocess
 
 import tagwell
-from tagwell_server.http import limits
 from tagwell_server.http.app import Settings, create_app
+from tagwell_server.http.connections import Connection
 from tagwell_server.http.monitoring import SHARED_FOLDER, request_id
 
 # How long requests that are under way may take to finish after a signal to stop.
@@ -70,8 +68,10 @@ def run(settings: Settings, listener: socket.socket, *, workers: int, access_log
         factory=True,
         workers=workers,
         lifespan="on",
-        http=_Connection,
+        http=Connection,
         ws="none",
+        # Or a request could inherit the span and the id of an earlier one on its connection.
+        reset_contextvars=True,
         backlog=BACKLOG,
         server_header=False,
         # Uvicorn's own access log has the whole URL, which holds queries and the sign-in code.
@@ -106,37 +106,6 @@ def _start_worker(settings: Settings) -> FastAPI:
     deadline = threading.Timer(CLOSING_SECONDS, os._exit, [0])
     deadline.daemon = True
     return create_app(settings, on_stopping=deadline.start)
-
-
-class _Connection(HttpToolsProtocol):
-    """Uvicorn has no time limit before a request reaches the application, or after its reply."""
-
-    _deadline: asyncio.TimerHandle | None = None
-
-    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(transport)
-        self._close_after(limits.BODY_SECONDS)
-
-    def data_received(self, data: bytes) -> None:
-        super().data_received(data)
-        if self.cycle is None or self.cycle.response_complete:
-            self._close_after(limits.BODY_SECONDS)
-
-    def on_headers_complete(self) -> None:
-        self._keep_open()
-        super().on_headers_complete()
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._keep_open()
-        super().connection_lost(exc)
-
-    def _close_after(self, seconds: float) -> None:
-        self._deadline = self._deadline or self.loop.call_later(seconds, self.transport.close)
-
-    def _keep_open(self) -> None:
-        if self._deadline:
-            self._deadline.cancel()
-            self._deadline = None
 
 
 class PrivateFormatter(logging.Formatter):
