@@ -16,7 +16,7 @@ CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-PATIENCE_MS = int(os.environ.get("PATIENCE_MS", 120_000))
+PATIENCE_MS = 120_000
 
 
 @pytest.fixture(scope="package")

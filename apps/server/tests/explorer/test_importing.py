@@ -112,3 +112,15 @@ def test_stopping_the_server_ends_an_import_and_its_report_says_so(tmp_path):
         assert server.process.wait(timeout=120) == 0
         (job,) = jobs.latest()
         assert (job.error, job.upload.path.exists(), server.log()) == (imports.STOPPED, False, "")
+
+
+@pytest.mark.parametrize(("choice", "records"), [("new_ids", 4), ("replace", 2)])
+def test_ids_that_other_data_has_are_kept_apart_or_replaced(visitor, served, choice, records):
+    imported(visitor, {"customers.csv": b"id,content\n1,Acme Ltd\n2,Globex Inc\n"})
+    report = imported(visitor, {"tickets.csv": b"id,content\n1,Printer down\n2,No power\n"})
+    assert "You can choose to keep both, or to replace them." in report.text()
+    page = visitor.follow(report, "Choose how to read it")
+    assert page.value(choice) is None
+    visitor.press(page, "Import", **{choice: "1"})
+    ended(visitor)
+    assert (served.status().records, len(served.search("printer", exact=True))) == (records, 1)

@@ -35,6 +35,7 @@ class Choices(BaseModel):
     time_format: str = ""
     timezone: str = ""
     split: bool = False
+    new_ids: bool = False
     replace: bool = False
     restore_purged: bool = False
 
@@ -42,6 +43,7 @@ class Choices(BaseModel):
         columns = {"content": self.content, "written_at": self.written_at, "thread": self.thread}
         return tagwell.ImportOptions(
             map={name: column for name, column in columns.items() if column} or None,
+            ignore=["id"] if self.new_ids else None,
             extra=self.extra or None,
             encoding=self.encoding or None,
             date_order=self.date_order or None,
@@ -53,7 +55,7 @@ class Choices(BaseModel):
         )
 
     def for_another_upload(self) -> "Choices":
-        """Leave to overwrite is given for one upload only."""
+        """Consent to overwrite or bring back records holds for one upload only."""
         return self.model_copy(update={"replace": False, "restore_purged": False})
 
 
