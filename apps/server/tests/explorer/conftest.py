@@ -90,14 +90,14 @@ class Page:
         self.select = BeautifulSoup(reply.text, "lxml").select
 
     def texts(self, selector):
-        return [" ".join(each.text.split()) for each in self.select(selector)]
+        return [_text(each) for each in self.select(selector)]
 
     def text(self, selector="main"):
         return " ".join(self.texts(selector))
 
     def named(self, element, text):
         found = self.select(element)
-        return next(each for each in found if text in each.get("aria-label", each.text))
+        return next(each for each in found if text in each.get("aria-label", _text(each)))
 
     def value(self, name):
         return _value(self.select(f'[name="{name}"]')[0])
@@ -105,6 +105,10 @@ class Page:
     @property
     def records(self):
         return self.texts("#results .record .content")
+
+
+def _text(element):
+    return " ".join(element.text.split())
 
 
 def _value(control):

@@ -68,7 +68,8 @@ def test_fields_are_marked_counted_and_narrowed_by(visitor, served):
     assert marks["$1,200"] == "money: 1,200 USD"
 
     page, roof = visitor.get("/", q="cost"), [served.get("roof").content]
-    assert "2 records, 40 to 9,000" in page.texts(".range p")
+    assert page.texts(".range p") == ["40 to 9,000 in 2 records"]
+    assert visitor.follow(page, "700 EUR 1").records == ["The gate cost €700."]
     between = {"min:money:USD": "500", "max:money:USD": "2,000"}
     narrowed = visitor.press(page, "Narrow by money USD", **between)
     assert narrowed.records == roof

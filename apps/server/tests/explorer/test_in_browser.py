@@ -186,6 +186,20 @@ def test_an_edit_outlives_a_lost_link_a_lost_session_and_another_writer(page, se
     assert set(record.properties) == {"note:two\nlines", "by:agent"}
 
 
+def test_a_history_shows_both_ends_of_a_long_note_and_a_stale_page_erases_nothing(page, served):
+    filler = "我们明天讨论预算。Nothing new here.\r\n" * 100
+    for start, end in [("May", "三"), ("June", "五")]:
+        served.add(f"{start} {filler}周{end}见", id="a")
+    served.delete("a")
+    page.goto("/record?id=a")
+    expect(page.locator("del, ins")).to_have_text(["May", "June", "三", "五"])
+    served.add("Written again.", id="a")
+    page.once("dialog", lambda dialog: dialog.accept())
+    button(page, "Erase for ever").click()
+    expect(page.get_by_role("alert")).to_contain_text("nothing was deleted")
+    expect(page.locator(".current .content")).to_have_text("Written again.")
+
+
 def test_the_timeline_zooms_in_the_browsers_zone(open_page, server, served):
     served.import_files(NOTES)
     served.add("New Year's Eve.", written_at="2031-01-01T03:00Z")

@@ -14,7 +14,7 @@ from tagwell_server.explorer.formatting import clipped, iso, pretty_json
 UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\uffef"
 PUNCTUATION = r"!-/:-@\[-`{-~\u2010-\u2027"
 SENTENCE = re.compile(r"[^\n.。]*[\n.。]|[^\n.。]+")
-WORD = re.compile(rf"[^\s{PUNCTUATION}{UNSPACED}]+|\r\n|.", re.DOTALL)
+WORD = re.compile(rf"\d+(?:[,:]\d+)+|[^\s{PUNCTUATION}{UNSPACED}]+|\r\n|.", re.DOTALL)
 # Aligning takes time in proportion to the edits. With more, a stretch counts as rewritten.
 MOST_EDITS = 5000
 # In an abridged difference: the characters on each side of a change, in a change, and in all.
@@ -114,5 +114,6 @@ def _is_kept(pairs: Sequence[tuple[str, str]], index: int) -> bool:
 def _with_less_context(piece: Piece) -> Piece:
     kind, text = piece
     if kind == "kept" and len(text) > 3 * CONTEXT_LENGTH:
-        return Piece(kind, f"{text[:CONTEXT_LENGTH]} … {text[-CONTEXT_LENGTH:]}")
+        start, end = text[:CONTEXT_LENGTH], text[-CONTEXT_LENGTH:]
+        return Piece(kind, f"{start.rpartition(' ')[0] or start} … {end.partition(' ')[2] or end}")
     return piece

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import tagwell
 from tagwell_server.explorer.filters import FilterForm
+from tagwell_server.explorer.formatting import quantity, same_field
 from tagwell_server.explorer.pages import View
 
 LABELS_COUNTED, TEXT_FIELDS_COUNTED = 30, 8
@@ -61,9 +62,18 @@ class Facets:
         ranges = [each for each in found if each.min is not None]
         texts = dict.fromkeys(each.label for each in found if each.min is None)
         return [
-            *(Facet(f":{each.label}", each.label, range=each) for each in ranges),
+            *map(self._of_range, ranges),
             *map(self._of_text_field, list(texts)[:TEXT_FIELDS_COUNTED]),
         ]
+
+    def _of_range(self, summary: tagwell.FieldSummary) -> Facet:
+        """A range of one value is offered as that value."""
+        label, only = summary.label, summary.min
+        if only is None or only != summary.max:
+            return Facet(f":{label}", label, range=summary)
+        url = self._view.changed(**same_field(tagwell.Field(label, only, summary.unit)))
+        value = Value(quantity(only, summary.unit, self._view.zone), summary.records, url)
+        return Facet(f":{label}", label, [value])
 
     def _of_text_field(self, label: str) -> Facet:
         view, form, key = self._view, self._form, f":{label}"

@@ -10,6 +10,7 @@ import tagwell
 
 COLOURS = 6
 MICROSECOND, HOUR, DAY = timedelta(microseconds=1), timedelta(hours=1), timedelta(days=1)
+DURATIONS = {"year": 365 * 86400, "day": 86400, "hour": 3600, "minute": 60}
 WHITESPACE_SIGNS = str.maketrans({" ": "·", "\t": "→", "\r": "␍", "\n": "↵\n"})
 
 
@@ -83,6 +84,10 @@ def quantity(value: str | float | datetime, unit: str, zone: tzinfo) -> str:
     """A field's value."""
     if isinstance(value, datetime):
         return moment(in_zone(value, zone))
+    if unit == "s" and not isinstance(value, str):
+        for name, seconds in DURATIONS.items():
+            if value and value % seconds == 0:
+                return counted(int(value // seconds), name)
     text = value if isinstance(value, str) else f"{value:,.12g}"
     return f"{text} {unit}".rstrip()
 
