@@ -1,57 +1,23 @@
-"""A page's filters, from its URL. Each key of `tagwell.Filters` gets a control from its type."""
+"""A page's query and filters, from its URL."""
 
 import re
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from types import UnionType
-from typing import Annotated, Any, Literal, Union, cast, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, cast
 
 from fastapi import Depends
 
 import tagwell
+from tagwell_server.explorer.controls import controls
 from tagwell_server.explorer.formatting import MICROSECOND
 from tagwell_server.explorer.pages import CurrentView
-from tagwell_server.explorer.record_form import read_json
 
-Kind = Literal["text", "list", "json", "flag", "number"]
-
-# A short label and an example. A key that is not here is labelled with its name.
-WORDING = {
-    "about": ("Mentions the time", "March 2027"),
-    "written": ("Written", "last week"),
-    "without": ("Without the words", "draft, todo"),
-    "filter": ("Condition", '{"priority": {"$gte": 3}}'),
-    "include_past": ("Superseded and expired too", ""),
-}
-# Chips choose the first, and the browser gives the second.
-WITHOUT_CONTROL = ("where", "timezone")
 # A condition on a field is a parameter such as `min:money:USD=500` or `is:email:=ann@acme.com`.
 OPERATORS = {"is": "$eq", "min": "$gte", "max": "$lte", "from": "$gte", "until": "$lte"}
 TIMES: dict[str, tagwell.Order] = {"about": "mentioned", "written": "written"}
-LIST_ITEM = re.compile(r'"([^"]+)"|([^\s,]+)')
 THOUSANDS = re.compile(r"[, ](?=\d{3}\b)")
 YEAR = re.compile(r"\d{4}")
 OTHER_YEARS = 8
-
-
-@dataclass(frozen=True)
-class Control:
-    name: str
-    kind: Kind
-    label: str
-    example: str
-    description: str
-
-    def read(self, text: str) -> Any:
-        match self.kind:
-            case "flag":
-                return text.lower() not in ("0", "false")
-            case "list":
-                return [quoted or word for quoted, word in LIST_ITEM.findall(text)]
-            case "json" | "number":
-                return read_json(text, f"the {self.label.lower()}")
-        return text
 
 
 @dataclass(frozen=True)
@@ -74,16 +40,6 @@ class Reading:
     text: str
     interval: tagwell.Interval
     others: list[tagwell.Bucket]
-
-
-def controls() -> list[Control]:
-    found = []
-    for name, hint in get_type_hints(tagwell.Filters, include_extras=True).items():
-        annotation, description = get_args(hint) if get_origin(hint) is Annotated else (hint, "")
-        label, example = WORDING.get(name, (name.replace("_", " ").capitalize(), ""))
-        if name not in WITHOUT_CONTROL:
-            found.append(Control(name, _kind(annotation), label, example, description))
-    return found
 
 
 class FilterForm:
@@ -176,19 +132,3 @@ def _number(text: str) -> float:
         return float(THOUSANDS.sub("", text))
     except ValueError:
         raise tagwell.InputError(f"{text[:80]!r} is not a number such as 1200.50") from None
-
-
-def _kind(annotation: Any) -> Kind:
-    is_union = get_origin(annotation) in (Union, UnionType)
-    first = get_args(annotation)[0] if is_union else annotation
-    kinds: list[tuple[type | UnionType, Kind]] = [
-        (bool, "flag"),
-        (int | float, "number"),
-        (str, "text"),
-        (Mapping, "json"),
-        (Iterable, "list"),
-    ]
-    base = get_origin(first) or first
-    return next(
-        (kind for cls, kind in kinds if isinstance(base, type) and issubclass(base, cls)), "text"
-    )

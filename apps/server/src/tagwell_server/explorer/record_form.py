@@ -11,6 +11,7 @@ from typing import Any, Self
 from pydantic import BaseModel, field_validator
 
 import tagwell
+from tagwell_server.explorer.controls import read_json
 from tagwell_server.explorer.formatting import has_expired, pretty_json
 from tagwell_server.explorer.pages import View
 
@@ -97,14 +98,6 @@ class RecordForm(BaseModel):
             added = [line for line in own if line not in old and line not in kept]
             mine[name] = "\n".join(filter(None, kept + added))
         return latest.model_copy(update=mine)
-
-
-def read_json(text: str, what: str) -> Any:
-    """The value of a form's JSON field, or None if it is blank."""
-    try:
-        return json.loads(text) if text.strip() else None
-    except (ValueError, RecursionError) as error:
-        raise tagwell.InputError(f"{what} is not JSON: {error}") from None
 
 
 def _as_lines(items: Iterable[str]) -> str:
