@@ -92,7 +92,7 @@ def test_what_comes_before_a_pasted_text_is_still_the_writers():
 def test_a_long_sentence_gives_its_statement_without_the_story_or_the_question():
     story = "I have spent the whole of this month setting up a new project for a client " * 2
     text = f"{story}, but I prefer small libraries, can you suggest one?"
-    assert found(text) == [("preference", "but I prefer small libraries")]
+    assert found(text) == [("preference", "I prefer small libraries")]
 
 
 def test_a_plain_statement_ranks_above_a_habit():

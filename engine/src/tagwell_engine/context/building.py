@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from tagwell.contracts.context import Context
 from tagwell_engine.context.evidence import Evidence, worth_of
 from tagwell_engine.context.filling import Filler
@@ -21,10 +23,12 @@ FOR_A_REQUEST, FOR_A_FACT = (0.25, 0.6), (0.1, 0.25)
 # In tokens. A larger budget does not make more statements matter.
 MAX_STANDING_BUDGET = 800
 STRONG_WORTH = 0.5
-# By the share of the query's idf that one hit holds: evidence goes before most statements from
-# FIRM on, and below WEAK it is a guess, which gets at most WEAK_TOKENS.
-FIRM, WEAK = 0.7, 0.2
-WEAK_TOKENS = 350
+# A query's strength is the share of its idf that one hit holds. From this on, strong evidence goes
+# before most statements.
+FIRM = 0.7
+# At these strengths the evidence is more or less a guess, and gets at most so many tokens. A guess
+# about the user gets at least USER_TOKENS, as their own words often share none with a question.
+WEAK_STRENGTHS, WEAK_TOKENS, USER_TOKENS = (0.1, 0.2, 0.3), (150, 500, 2000), 350
 
 
 def build_context(
@@ -53,8 +57,9 @@ def _packed(ranked: list[Ranked], request: Request, *, standing: bool) -> Packer
 
     packer, strength = Packer(request), max(each.ranked.strength() for each in evidence)
     spent = add_statements(packer, own.source, statements, first if strength >= FIRM else most)
-    if strength < WEAK:
-        packer.room = min(packer.room, WEAK_TOKENS)
+    if strength < WEAK_STRENGTHS[-1]:
+        tokens = int(np.interp(strength, WEAK_STRENGTHS, WEAK_TOKENS))
+        packer.room = min(packer.room, max(tokens, USER_TOKENS * own.asks_about_the_user))
     filler = Filler(packer, choices)
     filler.add(each for each in choices if each.worth >= STRONG_WORTH)
     if strength >= FIRM:

@@ -14,16 +14,14 @@ from tagwell_engine.context.threads import amendments, corrected, neighbours
 from tagwell_engine.context.updates import Updates
 from tagwell_engine.store.indexes.terms.postings import Floats
 
-# Below this worth a hit is padding. An assistant's reply needs more, unless the query asks for it.
-MIN_WORTH, MIN_REPLY_WORTH = 0.05, 0.25
-# Past this many hits, a short record is the better use of the budget.
-TOP_HITS, LENGTH_PENALTY = 10, 0.25
-# In characters. A shorter record saves little, and a longer one is cut anyway.
-LENGTHS_COMPARED = 60, 1000
+# Below this worth a hit is padding. A long one costs more and tells less, and so needs more: the
+# first of these lengths in characters takes the first of these worths, and so on.
+MIN_WORTH = 0.05
+LENGTHS, MIN_WORTHS = (200, 300, 2000), (MIN_WORTH, 0.25, 0.4)
 # This many of the best hits bring the turn on each side, at this share of their worth.
 WITH_NEIGHBOURS, NEIGHBOUR = 2, 0.5
-# This many of the best hits are followed forward in time.
-FOLLOWED = 3
+# This many of the best hits are followed forward in time, if they have this worth.
+FOLLOWED, MIN_FOLLOWED = 3, 0.5
 # From this likelihood on, a later record is taken for an update, and packed before the hit.
 LIKELY_UPDATE = 0.5
 # What the user's turn is worth, whatever its words, if it reports a change; what it gains if it
@@ -57,7 +55,7 @@ class Evidence:
         leading = [doc for doc in self._worths if ranked.matches[doc]]
         self._corrected = corrected(self.source, self._worths)
         if not ranked.asks_for_earlier:
-            self._follow(leading[:FOLLOWED])
+            self._follow([doc for doc in leading[:FOLLOWED] if self._worths[doc] >= MIN_FOLLOWED])
         self._add_neighbours(leading[:WITH_NEIGHBOURS])
         docs = {other for doc in self._worths for other in self.with_its_turns(doc)}
         for doc, later in amendments(self.source, docs).items():
@@ -102,10 +100,7 @@ class Evidence:
 
     def _hits(self, best: float) -> dict[int, float]:
         source, docs, worths = self.source, self.ranked.docs, worth_of(self.ranked.scores, best)
-        lengths = source.view.columns.length[docs[TOP_HITS:]].clip(*LENGTHS_COMPARED)
-        worths[TOP_HITS:] *= (LENGTHS_COMPARED[0] / lengths) ** LENGTH_PENALTY
-        is_aside = source.is_assistant[docs] & (not self.ranked.asks_for_assistant)
-        wanted = worths >= np.where(is_aside, MIN_REPLY_WORTH, MIN_WORTH)
+        wanted = worths >= np.interp(source.view.columns.length[docs], LENGTHS, MIN_WORTHS)
         # A pleasantry counts only if nothing else matches, and the query must then be after one.
         is_informative, matches = source.feature("pleasantry", docs) == 0, self.ranked.matches[docs]
         wanted &= is_informative | (matches & (not (is_informative & matches).any()))

@@ -10,8 +10,9 @@ from tagwell_engine.context.ranked import Ranked
 CHOICES_PER_READ = 20
 # A record's share of the budget goes with this power of its worth.
 SHARPNESS = 2
-# In tokens: the least that a long record may take, and an assistant's reply that was not asked for.
-MIN_SHARE, MIN_REPLY_SHARE = 90, 60
+# In tokens: the least that a long record may take; and an aside, which is an assistant's reply that
+# was not asked for, or a person's turn that has less than this worth.
+MIN_SHARE, MIN_ASIDE_SHARE, ASIDE_WORTH = 90, 55, 0.45
 # Of any but the best hit, a sentence is shown only if it scores this share of the record's best.
 MIN_SENTENCE = 0.3
 
@@ -36,13 +37,16 @@ class Filler:
         packer, source = self._packer, ranked.source
         if packer.shown(source, doc) or self._is_told_by_its_statement(ranked, doc):
             return True
-        is_aside = source.is_assistant[doc] and not ranked.asks_for_assistant
+        if source.is_assistant[doc]:
+            is_aside = not ranked.asks_for_assistant
+        else:
+            is_aside = 0 < worth < ASIDE_WORTH and ranked.is_person[doc]
         share = int(packer.max_tokens * worth**SHARPNESS / self._total)
         room = packer.room_for(source, doc)
-        share = min(max(share, MIN_REPLY_SHARE if is_aside else MIN_SHARE), room)
+        share = min(max(share, MIN_ASIDE_SHARE if is_aside else MIN_SHARE), room)
         line = packer.whole(source, doc, share)
         # After the first record, none is cut just to fill a gap.
-        if not line and (room >= MIN_REPLY_SHARE or not packer):
+        if not line and (room >= MIN_ASIDE_SHARE or not packer):
             sentences = ranked.best_sentences(doc, MIN_SENTENCE if worth < 1 else 0)
             line = packer.cut(source, doc, sentences, share, in_part=worth >= 1 or not is_aside)
         if not line:

@@ -47,12 +47,15 @@ def _part_of(text: str, sentence: Sentence, room: int, count: Callable[[str], in
 
 
 def _around_match(text: str, sentence: Sentence, width: int) -> Span:
-    """At most `width` characters, in whole words where there are spaces."""
+    """At most `width` characters, in whole clauses if that leaves enough, or else whole words."""
     (first, last), match = sentence
-    start = max(min(match - width // 3, last - width), first)
-    end = min(start + width, last)
-    if start > first and (space := text.find(" ", start - 1, match)) >= 0:
-        start = space + 1
-    if end < last and (space := text.rfind(" ", max(match, end - width // 3), end + 1)) > start:
-        end = space
-    return start, end
+    start = (
+        first if match - first < width // 2 else max(min(match - width // 3, last - width), first)
+    )
+    if start > first:
+        breaks = (text.find(mark, start - 1, match) for mark in (", ", " "))
+        start = next((text.index(" ", at) + 1 for at in breaks if at >= 0), start)
+    if (end := start + width) >= last:
+        return start, last
+    breaks = (text.rfind(mark, max(match, start + width // 2), end + 1) for mark in (", ", " "))
+    return start, next((at for at in breaks if at > start), end)

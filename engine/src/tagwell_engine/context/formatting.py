@@ -15,6 +15,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date
+from functools import lru_cache
 
 from tagwell.contracts.context import ResolvedDate
 from tagwell.contracts.records import Record
@@ -25,6 +26,7 @@ from tagwell_engine.pipeline.resolved_dates import spelled
 # Controls, direction overrides and tag characters, all of which can hide or reorder text.
 INVISIBLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 WORD_START, WORD_END = re.compile("(?<![A-Za-z])"), re.compile("(?![A-Za-z0-9])")
+NUMBER = re.compile(r"\d+")
 BRACKETS = str.maketrans("[]<>;", "()(),")
 LONGEST_LABEL = 60
 MAX_LABELS = 4
@@ -33,23 +35,24 @@ HIDDEN_LABELS = ("link", "alias", "aliases", "standing")
 STANDING_HEADING = "# The user's standing statements"
 
 
+@lru_cache(maxsize=1024)
 def heading(day: date, thread: str | None, namespace: str | None) -> str:
     shared = f"[{_label(namespace)}] " if namespace else ""
     return f"# {shared}{spelled(day)}" + (f", thread {_label(thread)}" if thread else "")
 
 
-def entry(record: Record, text: str, dates: Iterable[ResolvedDate]) -> str:
+def entry(record: Record, text: str, dates: Iterable[ResolvedDate], day: date) -> str:
     """One record's lines. `text` is its content, or a passage of it."""
-    return _entry(_labels(record, text), text, dates)
+    return _entry(_labels(record, text), text, _that_add_something(dates, day))
 
 
 def standing_entry(record: Record, text: str, dates: Iterable[ResolvedDate], day: date) -> str:
     labels = [label for label in _labels(record, text) if fold(label) != "user"]
-    return _entry([spelled(day), *labels], text, dates)
+    return _entry([spelled(day), *labels], text, _that_add_something(dates, day))
 
 
 def _entry(labels: list[str], text: str, dates: Iterable[ResolvedDate]) -> str:
-    lines = (INVISIBLE.sub(" ", line).rstrip() for line in _with_dates(text, dates).splitlines())
+    lines = (_visible(line).rstrip() for line in _with_dates(text, dates).splitlines())
     quoted = "> " + "\n  | ".join(filter(None, lines))
     return f"[{'; '.join(map(_label, labels))}] {quoted}" if labels else quoted
 
@@ -70,9 +73,23 @@ def _labels(record: Record, text: str) -> list[str]:
     return [*status, *speakers, *others][:MAX_LABELS]
 
 
+@lru_cache(maxsize=1024)
 def _label(text: str) -> str:
     line = " ".join(INVISIBLE.sub(" ", text).translate(BRACKETS).split())
     return line if len(line) <= LONGEST_LABEL else line[: LONGEST_LABEL - 1] + "…"
+
+
+def _visible(line: str) -> str:
+    return line if line.isprintable() else INVISIBLE.sub(" ", line)
+
+
+def _that_add_something(dates: Iterable[ResolvedDate], day: date) -> Iterator[ResolvedDate]:
+    """Under a heading of 2026, "March 3" need not be followed by "3 March 2026"."""
+    for each in dates:
+        number, _, month = each.meaning.removesuffix(f" {day.year}").partition(" ")
+        said = fold(each.text)
+        if not (month.isalpha() and fold(month[:3]) in said and number in NUMBER.findall(said)):
+            yield each
 
 
 def _with_dates(text: str, dates: Iterable[ResolvedDate]) -> str:

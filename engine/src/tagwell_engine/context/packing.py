@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import cache
 
 from tagwell.contracts.context import Context
 from tagwell.contracts.text import fold
@@ -30,7 +31,7 @@ class Packer:
         self._batches: list[list[Line]] = []
         self._shown: dict[tuple[str, int, bool], Line] = {}
         self._by_wording: dict[tuple[bool, str], Line] = {}
-        self._titles: dict[tuple[str, int], str] = {}
+        self._day = cache(_day)
         self._headings: set[str] = set()
 
     def __bool__(self) -> bool:
@@ -92,17 +93,13 @@ class Packer:
         mentions = source.annotations(doc).relative_dates if source.is_dated[doc] else ()
         mentions = [each for each in mentions if each.text in words]
         dates = source.pipeline.dates.resolve(mentions, record.written_at) if mentions else []
-        if standing:
-            title, text = STANDING_HEADING, standing_entry(record, words, dates, _day(source, doc))
-        else:
-            title, text = self._heading(source, doc), entry(record, words, dates)
+        title = STANDING_HEADING if standing else self._heading(source, doc)
+        text = (standing_entry if standing else entry)(record, words, dates, self._day(source, doc))
         return Line(source, live, words, title, text, self._count(f"{text}\n"), standing)
 
     def _heading(self, source: Source, doc: int) -> str:
-        if (key := (source.name, doc)) not in self._titles:
-            thread, name = source.record(doc).row.thread, source.name if source.shared else None
-            self._titles[key] = heading(_day(source, doc), thread, name)
-        return self._titles[key]
+        thread, name = source.record(doc).row.thread, source.name if source.shared else None
+        return heading(self._day(source, doc), thread, name)
 
     def _cost_of(self, title: str) -> int:
         # A blank line comes before a heading, and may come before any record.
@@ -152,6 +149,6 @@ def _day(source: Source, doc: int) -> date:
 
 
 def _wording(line: Line) -> tuple[bool, str]:
-    return line.standing, " ".join(fold(line.words if line.standing else line.text).split()).rstrip(
-        ".!"
+    return line.standing, " ".join(fold(line.words if line.standing else line.text).split()).strip(
+        "….! "
     )

@@ -78,6 +78,8 @@ class Ranked:
         """Best first."""
         self.matches = found.matches
         """By doc, the records that match by a word, a date or their meaning."""
+        self.is_person = found.scorer.kinds.person
+        """By doc, the turns of speakers other than the user and the assistant."""
         words = [(clause.forms, clause.weight) for clause in found.scorer.words]
         topics = (clause for clause in found.scorer.clauses if clause.signal == "topic")
         words += [(clause.forms[:5], TOPIC_WORD * clause.weight) for clause in topics]
@@ -93,9 +95,9 @@ class Ranked:
         """The largest share of the query's words, by idf, that one hit holds."""
         if not len(self.docs):
             return 0
-        if is_near(self._found) or self._found.query.dates:
-            return 1
         scorer = self._found.scorer
+        if is_near(self._found) or any(clause.interval for clause in scorer.clauses):
+            return 1
         held = self._weights @ frequencies(scorer.words, self.docs).clip(max=1)
         return float(held.max() / (scorer.query_weight or 1))
 

@@ -10,6 +10,8 @@ from tagwell_engine.context.source import Source
 CORRECTING_TURNS, POINTING_TURNS = 2, 4
 # Enough for a correction of a correction.
 TURNS_READ = 6
+# In characters. A longer turn that opens with "Actually" or "It" has its own subject.
+LONGEST_AMENDMENT = 160
 
 
 def neighbours(source: Source, docs: Iterable[int]) -> dict[int, list[int]]:
@@ -27,8 +29,11 @@ def amendments(source: Source, docs: Iterable[int]) -> dict[int, list[int]]:
     # An assistant can correct only itself.
     counts = (later >= 0) & source.allowed[later]
     counts &= source.is_assistant[own] | ~source.is_assistant[later]
+    counts &= source.view.columns.length[later] <= LONGEST_AMENDMENT
     corrects = counts & (source.feature("correction", later) > 0)
-    points_back = counts & (source.feature("anaphora", later) * source.feature("change", later) > 0)
+    points_back = counts & (source.feature("anaphora", later) > 0)
+    # People talk of much else, so they must say plainly that it changed.
+    points_back &= source.feature("change", later) > np.where(source.is_user[later], 0, 0.5)
     found: dict[int, list[int]] = {}
     last_correction: dict[int, int] = {}
     for step, place in np.argwhere(corrects | points_back).tolist():

@@ -3,7 +3,7 @@
 import gzip
 import math
 import re
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 # A word, or any other character. Tokenizers join a space to the word or punctuation after it.
@@ -11,21 +11,32 @@ PIECE = re.compile(r"( ?)([A-Z]?[a-z]+)| ?([!-/:-~])|.", re.DOTALL)
 # Random letters take up to this; words of Finnish or Welsh take about 0.45.
 TOKENS_PER_LETTER = 2 / 3
 MARGIN = 1.05
-# In characters. Longer runs without a space seldom recur, and would bloat the cache.
-LONGEST_CACHED = 200
+# The cache keeps up to so many chunks, each of up to so many characters.
+CACHED_CHUNKS, LONGEST_CACHED = 50_000, 40
+
+
+class _Counts(dict[str, int]):
+    """By a chunk of text that has no space, its tokens when it comes after `before`."""
+
+    def __init__(self, before: str) -> None:
+        self._before = before
+
+    def __missing__(self, chunk: str) -> int:
+        count = _count(self._before + chunk)
+        if len(chunk) <= LONGEST_CACHED:
+            if len(self) >= CACHED_CHUNKS:
+                self.clear()
+            self[chunk] = count
+        return count
+
+
+_at_start, _after_space = _Counts(""), _Counts(" ")
 
 
 def estimate_tokens(text: str) -> int:
     """Outside ASCII every byte counts as a token, which is the most that any tokenizer spends."""
     first, *rest = text.split(" ")
-    is_prose = max(map(len, rest), default=0) <= LONGEST_CACHED
-    count = _count(first) + sum(map(_after_space if is_prose else _after_space.__wrapped__, rest))
-    return round(count * MARGIN)
-
-
-@lru_cache(maxsize=20_000)
-def _after_space(chunk: str) -> int:
-    return _count(f" {chunk}")
+    return round(MARGIN * (_at_start[first] + sum(map(_after_space.__getitem__, rest))))
 
 
 def _count(text: str) -> int:

@@ -16,6 +16,8 @@ RARE_SHARE, RARE_BOUNDS = 0.03, (6, 50)
 # it is the user's next to say that "it" has changed.
 SAME_TERM, NEXT_UNNAMED = 0.6, 0.4
 UNNAMED_TURNS = 3
+# In characters.
+SHORT = 100
 # The likelihood that a turn on the same subject changes it, if nothing in its words says so.
 UNANNOUNCED = 0.4
 MAX_UPDATES = 2
@@ -57,7 +59,11 @@ class Updates:
             {*shared, *unnamed, *(() if hit is None else ranked.docs.tolist())}, np.int64
         )
         later = self._later(np.sort(docs), stated)
-        unlinked = (1 - SAME_TERM) ** np.array([shared[doc] for doc in later.tolist()])
+        # The longer two records are, the more terms they share by chance.
+        lengths = source.view.columns.length
+        chances = np.maximum(lengths[later] / SHORT, 1) * max(lengths[stated] / SHORT, 1)
+        terms = np.array([shared[doc] for doc in later.tolist()]) / chances
+        unlinked = (1 - SAME_TERM) ** terms
         if hit is not None:
             unlinked *= 1 - ranked.coverage(later, of=hit)
         for count, doc in enumerate(unnamed, 1):

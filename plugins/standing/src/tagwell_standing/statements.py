@@ -19,6 +19,7 @@ _CLAUSE_START = re.compile(
     r"[,;:—–(] ?| - | (?=(?:but|so|because|since|(?:al)?though) )"
     r"| (?=(?:and|n) (?:i|we|always|never|do ?n|stop|please))"
 )
+_JOINING = re.compile("(?:and|but|so) ")
 _AUXILIARY = any_of("do does did can could should would will shall may am are is have")
 _WH = any_of("what which who where when why how")
 _QUESTION = re.compile(
@@ -86,7 +87,8 @@ def _statement(sentence: re.Match[str]) -> Statement | None:
     # "I prefer it" needs the clause before it.
     is_whole = ends[last] <= LONG_SENTENCE or " it " in clauses[first]
     rule = max(matched.values(), key=lambda each: (each.kind == "withdrawal", each.confidence))
-    start = sentence.start() + (0 if is_whole else starts[first])
+    joining = _JOINING.match(text, starts[first])
+    start = sentence.start() + (0 if is_whole else joining.end() if joining else starts[first])
     end = sentence.start() + ends[last]
     confidence = rule.confidence if end - start <= RAMBLING else min(rule.confidence, UNSURE)
     return Statement(rule.kind, confidence, start, end)
