@@ -19,7 +19,7 @@ TOKENS_PER_HIT = 25
 MIN_HITS, MAX_HITS = 30, 5000
 # The share of the budget that standing statements may take before any evidence, and in all once
 # the strong evidence is in. They bear on a request, and seldom on a question about a fact.
-FOR_A_REQUEST, FOR_A_FACT = (0.25, 0.6), (0.1, 0.25)
+FOR_A_REQUEST, FOR_A_FACT = (0.4, 0.6), (0.1, 0.25)
 # In tokens. A larger budget does not make more statements matter.
 MAX_STANDING_BUDGET = 800
 STRONG_WORTH = 0.5
@@ -55,7 +55,7 @@ def _packed(ranked: list[Ranked], request: Request, *, standing: bool) -> Packer
     for each in statements:
         evidence[0].keep_together(each.doc, each.later)
 
-    packer, strength = Packer(request), max(each.ranked.strength() for each in evidence)
+    packer, strength = Packer(request), max(each.strength for each in ranked)
     spent = add_statements(packer, own.source, statements, first if strength >= FIRM else most)
     if strength < WEAK_STRENGTHS[-1]:
         tokens = int(np.interp(strength, WEAK_STRENGTHS, WEAK_TOKENS))

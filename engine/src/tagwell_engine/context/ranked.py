@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from tagwell.contracts.hits import Hit
-from tagwell_engine.context.relevance import is_near, is_off_topic
+from tagwell_engine.context.relevance import strength_of
 from tagwell_engine.context.sentences import Sentence, best_sentences
 from tagwell_engine.context.source import Source
 from tagwell_engine.context.words import QueryWords
@@ -73,7 +73,10 @@ class Ranked:
     def __init__(self, source: Source, found: Candidates, keep: Keep | None) -> None:
         self.source, self._found, self.keep = source, found, keep
         query, ranking = found.query, source.pipeline.ranking
-        count = 0 if is_off_topic(found) else len(found.docs)
+        strength = strength_of(found)
+        self.strength = strength or 0
+        """The largest share of the query's idf that one hit holds."""
+        count = 0 if strength is None else len(found.docs)
         self.docs, self.scores = found.docs[:count], found.scores[:count]
         """Best first."""
         self.matches = found.matches
@@ -91,26 +94,13 @@ class Ranked:
             says(query.words, RECALL) and not says(query.words, ADVICE)
         )
 
-    def strength(self) -> float:
-        """The largest share of the query's words, by idf, that one hit holds."""
-        if not len(self.docs):
-            return 0
-        scorer = self._found.scorer
-        if is_near(self._found) or any(clause.interval for clause in scorer.clauses):
-            return 1
-        held = self._weights @ frequencies(scorer.words, self.docs).clip(max=1)
-        return float(held.max() / (scorer.query_weight or 1))
-
     def coverage(self, docs: Ints, of: int) -> Floats:
         """For each of `docs`, its share by idf of the query's words that the record `of` holds."""
-        held = frequencies(self._found.scorer.words, np.append(docs, of)).clip(max=1)
-        weights = self._weights * held[:, -1]
+        words = self._found.scorer.words
+        held = frequencies(words, np.append(docs, of)).clip(max=1)
+        weights = np.array([clause.weight for clause in words]) * held[:, -1]
         shares: Floats = weights @ held[:, :-1] / (weights.sum() or 1)
         return shares
-
-    @property
-    def _weights(self) -> Floats:
-        return np.array([clause.weight for clause in self._found.scorer.words])
 
     def scores_of(self, docs: Ints) -> Floats:
         """Of any `docs`, also those that are not among the best."""

@@ -17,7 +17,7 @@ MAX_CHANGES = 20
 TOKENS_PER_STATEMENT, SHORTEST_STATEMENT = 22, 12
 # Between statements that are otherwise equal, the latest is ahead of the earliest by this much.
 RECENCY = 0.1
-# What a statement gains if it is the query's best hit. Confidence is at most 1.
+# What a statement gains if it is the query's best hit, as a multiple of its confidence.
 RELEVANCE = 3
 WITHDRAWAL = 0.1
 # One statement takes at most the budget divided by this, or MIN_SHARE tokens.
@@ -51,7 +51,7 @@ def confidences(source: Source, docs: Ints) -> Floats:
 def in_order(source: Source, docs: Ints, relevance: Floats | float, tokens: int) -> list[Statement]:
     """The best of `docs`, which are latest first: enough to fill so many tokens."""
     recency = np.linspace(RECENCY, 0, len(docs))
-    priority = confidences(source, docs) + recency + RELEVANCE * relevance
+    priority = confidences(source, docs) * (1 + RELEVANCE * relevance) + recency
     # A withdrawal need not name what it withdraws, so it must not be the first to miss out.
     priority += WITHDRAWAL * source.feature("withdrawal", docs)
     count = tokens // TOKENS_PER_STATEMENT + MAX_SKIPPED

@@ -1,5 +1,10 @@
 """The plugin's hooks. They import the rules on first use, so that a search compiles no pattern."""
 
+from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta
+
 from tagwell import Field, Plugin, Record, hookimpl
 
 
@@ -9,8 +14,17 @@ class Standing(Plugin):
     kinds = (Field,)
     output_version = 1
 
+    @dataclass(frozen=True, kw_only=True)
+    class Settings:
+        max_length: Annotated[int, Meta(ge=1)] | None = None
+        """Skip records of more characters than this, to save time where few are turns of a chat."""
+
+    settings: Settings
+
     @hookimpl
     def extract(self, record: Record) -> list[Field]:
+        if self._skips(record):
+            return []
         from tagwell_standing.statements import statements
 
         found = statements(record.content)
@@ -18,6 +32,8 @@ class Standing(Plugin):
 
     @hookimpl
     def rank_features(self, record: Record) -> dict[str, float]:
+        if self._skips(record):
+            return {}
         from tagwell_standing.statements import statements
         from tagwell_standing.turns import turn_features
 
@@ -27,3 +43,6 @@ class Standing(Plugin):
         if any(each.kind == "withdrawal" for each in found):
             features["withdrawal"] = features["change"] = 1
         return features
+
+    def _skips(self, record: Record) -> bool:
+        return bool(self.settings.max_length and len(record.content) > self.settings.max_length)

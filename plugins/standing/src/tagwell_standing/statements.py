@@ -11,8 +11,10 @@ from tagwell_standing.voice import MAX_LENGTH, own_length, without_quotations
 
 # In characters. Of a longer sentence, the clauses before the statement are left out.
 LONG_SENTENCE = 160
-# A statement that runs on for more characters is likely a transcript, and gets this confidence.
-RAMBLING, UNSURE = 300, 0.3
+# In characters. A statement that runs on for longer is likely part of a transcript.
+RAMBLING = 300
+# A rule with less confidence gives way to any sign that the clause is meant otherwise.
+SURE = 0.9
 
 _SENTENCE = re.compile(r"[^\s.!?](?:[^.!?\n]++|[.!?]++(?!\s|\Z))*+[.!?]*+")
 _CLAUSE_START = re.compile(
@@ -90,8 +92,9 @@ def _statement(sentence: re.Match[str]) -> Statement | None:
     joining = _JOINING.match(text, starts[first])
     start = sentence.start() + (0 if is_whole else joining.end() if joining else starts[first])
     end = sentence.start() + ends[last]
-    confidence = rule.confidence if end - start <= RAMBLING else min(rule.confidence, UNSURE)
-    return Statement(rule.kind, confidence, start, end)
+    if end - start > RAMBLING and rule.confidence < SURE:
+        return None
+    return Statement(rule.kind, rule.confidence, start, end)
 
 
 def _has_subject(clauses: list[str], place: int, before: str) -> bool:
@@ -111,6 +114,6 @@ def _rule_for(clause: str) -> Rule | None:
         if match := rule.pattern.search(clause):
             if _UNASSERTED.search(clause, 0, match.start() + len(" we ")):
                 return None
-            is_passing = rule.confidence < 0.9 and _THIS_ONCE.search(clause, match.start())
+            is_passing = rule.confidence < SURE and _THIS_ONCE.search(clause, match.start())
             return None if is_passing else rule
     return None
