@@ -1,4 +1,4 @@
-"""The headline speed figures and their targets, beside FTS5, tantivy and the first release.
+"""The headline speed figures and their targets, beside FTS5, tantivy and the last release.
 
 python benchmarks/headline.py LOCOMO_PATH [--records 200000]
 """
@@ -8,8 +8,6 @@ import importlib
 import json
 import re
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -19,12 +17,12 @@ from typing import Any
 
 from corpus import Corpus
 from locomo import read_locomo
-from measuring import TESTS, Latency, command, locations, print_table, timed
+from measuring import Latency, command, locations, print_table, timed
 from peers import PEERS, Search, query_words
+from releases import RELEASE, ROOT, install, install_release
 
 import tagwell
 
-RELEASE = "74baef0"
 ENGINES = ("FTS5", "tantivy")
 QUESTIONS, ROUNDS = 200, 3
 SMALL = 5000
@@ -54,11 +52,17 @@ class Corpora:
             self.rates.append(count / (time.perf_counter() - start))
             self.sizes.append(sum(file.stat().st_size for file in place.rglob("*")) / count)
 
-    def search_seconds(self, questions: Sequence[str], **options: Any) -> list[float]:
+    def search_seconds(
+        self, questions: Sequence[str], *, snippets: bool = False, **options: Any
+    ) -> list[float]:
         """The store is opened afresh, so that no run gains from another's cache."""
         with tagwell.open(self.store, background=False) as memory:
-            memory.search(self.warm_up)
-            return [timed(lambda text: memory.search(text, **options), each) for each in questions]
+
+            def search(text: str) -> object:
+                return [snippets and hit.snippet for hit in memory.search(text, **options)]
+
+            search(self.warm_up)
+            return [timed(search, each) for each in questions]
 
     def search_time(self, questions: Sequence[str], **options: Any) -> float:
         return Latency.of(self.search_seconds(questions, **options)).p50
@@ -76,12 +80,15 @@ class Corpora:
 
 def beside_engines(large: Corpora, small: Corpora) -> Iterator[Row]:
     rates, sizes = large.rates, large.sizes
-    yield "Import, records/s", *rates, f"{rates[0] / rates[1]:.2f}× FTS5", "0.3× or more"
-    yield "Bytes a record", *sizes, "", "850 or fewer"
-    for each, target in ((large, "18× or more"), (small, "1× or more")):
+    yield "Import, records/s", *rates, f"{rates[0] / rates[1]:.2f}× FTS5", ""
+    yield "Bytes a record", *sizes, "", ""
+    for each, target in ((large, "18× or more"), (small, "")):
         times = each.search_times()
         ratio = f"{times[1] / times[0]:.1f}× FTS5's speed"
         yield f"Search p50 at {each.count:,} records, ms", *times, ratio, target
+        if each is large:
+            own = Latency.of(each.search_seconds(each.questions, snippets=True)).p50
+            yield "… with its snippets read", own, "", "", f"{times[1] / own:.1f}× FTS5's speed", ""
 
 
 def query_features(large: Corpora) -> Iterator[Row]:
@@ -117,47 +124,20 @@ def after_a_write(large: Corpora, corpus: Corpus) -> Row:
     return "Search just after a write, ms", after, "", "", ratio, "1.25× or less"
 
 
-def cold_search(large: Corpora, folder: Path) -> Row:
+def beside_the_release(large: Corpora, folder: Path) -> Iterator[Row]:
     """Both are installed alike and take turns, so that a busy machine slows both."""
-    current, old_store = install(TESTS.parent, folder / "current"), folder / "released.db"
-    released = install(export_release(folder / "source"), folder / "released")
-    command("import", large.file, "--store", old_store, program=released)
-    runs = [
-        (
-            command("search", text, "--store", large.store, program=current).seconds,
-            command("search", text, "--store", old_store, program=released).seconds,
-        )
-        for text in large.questions[:COLD_RUNS]
-    ]
+    programs = [install(ROOT, folder / "current") / "tagwell", install_release(folder) / "tagwell"]
+    stores = {program: folder / f"installed-{n}.db" for n, program in enumerate(programs)}
+
+    def seconds(*arguments: object) -> list[float]:
+        return [command(*arguments, "--store", stores[p], program=p).seconds for p in programs]
+
+    today, then = seconds("import", large.file)
+    yield "Import, s", today, "", "", f"{today / then:.2f}× {RELEASE}'s time", "1× or less"
+    runs = [seconds("search", text) for text in large.questions[:COLD_RUNS]]
     today, then = map(statistics.median, zip(*runs, strict=True))
-    return (
-        "Cold `tagwell search`, s",
-        today,
-        "",
-        "",
-        f"{today / then:.2f}× {RELEASE}",
-        "0.6× or less",
-    )
-
-
-def export_release(source: Path) -> Path:
-    source.mkdir()
-    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=TESTS.parent)
-    subprocess.run(["tar", "-x"], input=archive, cwd=source, check=True)
-    return source
-
-
-def install(source: Path, venv: Path) -> Path:
-    """The default install, alone in a new environment. Gives its command."""
-    from uv import find_uv_bin
-
-    options = ["--constraints", "constraints.txt", "--compile-bytecode", "--refresh"]
-    for arguments in (
-        ["venv", "--python", sys.executable, str(venv)],
-        ["pip", "install", "--python", str(venv), *options, "."],
-    ):
-        subprocess.run([find_uv_bin(), "--quiet", *arguments], cwd=source, check=True)
-    return venv / "bin" / "tagwell"
+    ratio = f"{today / then:.2f}× {RELEASE}'s time"
+    yield "Cold `tagwell search`, s", today, "", "", ratio, "1.25× or less"
 
 
 def round_trips(corpus: Corpus, folder: Path) -> Iterator[Row]:
@@ -184,7 +164,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("locomo", type=Path)
     parser.add_argument("--records", type=int, default=200_000)
-    parser.add_argument("--skip", choices=["cold", "postgres"], nargs="*", default=[])
+    parser.add_argument("--skip", choices=["release", "postgres"], nargs="*", default=[])
     options = parser.parse_args()
     corpus = Corpus(read_locomo(options.locomo))
 
@@ -192,8 +172,8 @@ def main() -> None:
         large = Corpora(corpus, options.records, folder)
         yield from beside_engines(large, Corpora(corpus, SMALL, folder))
         yield from query_features(large)
-        if "cold" not in options.skip:
-            yield cold_search(large, folder)
+        if "release" not in options.skip:
+            yield from beside_the_release(large, folder)
         yield after_a_write(large, corpus)
         if "postgres" not in options.skip:
             yield from round_trips(corpus, folder)

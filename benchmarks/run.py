@@ -5,45 +5,53 @@ import subprocess
 import sys
 from pathlib import Path
 
+from chats import add_set_options
+
 HERE = Path(__file__).parent
-PARTS = (
-    "quality",
-    "recall",
-    "graph",
-    "semantic",
-    "headline",
-    "speed",
-    "namespaces",
-    "sync",
-    "serving",
-    "hooks",
-    "kills",
-)
+# Each script, and the data that it takes: one set, all that were named, or none.
+PARTS = {
+    "recall": "all",
+    "fit": "all",
+    "contexts": "all",
+    "main_job": "beam",
+    "headline": "locomo",
+    "semantic_speed": "locomo",
+    "speed": "locomo",
+    "graph": "locomo",
+    "namespaces": "",
+    "syncing": "",
+    "service": "prefeval",
+    "tenants": "prefeval",
+    "serving": "locomo",
+    "hooks": "locomo",
+    "durability": "",
+}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to speed.py.")
-    parser.add_argument("--locomo", required=True, help="locomo10.json, or a folder that has it")
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_set_options(parser)
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
-    options, for_speed = parser.parse_known_args()
-    commands = {
-        "quality": [HERE / "quality.py", options.locomo],
-        "recall": [HERE / "recall.py", options.locomo],
-        "semantic": [HERE / "semantic_speed.py", options.locomo],
-        "graph": [HERE / "graph.py", options.locomo],
-        "headline": [HERE / "headline.py", options.locomo],
-        "speed": [HERE / "speed.py", options.locomo, *for_speed],
-        "namespaces": [HERE / "namespaces.py"],
-        "sync": [HERE / "syncing.py"],
-        "serving": [HERE / "serving.py", options.locomo],
-        "hooks": [HERE / "hooks.py", options.locomo],
-        "kills": [HERE / "durability.py"],
-    }
+    options = parser.parse_args()
+    sets = {name: path for name in ("locomo", "beam", "prefeval") if (path := vars(options)[name])}
+    own = [
+        path for kind in ("tuning", "coding") for path in HERE.glob(f"data/{kind}-*.records.jsonl")
+    ]
+    every = [
+        *(f"--{name}={path}" for name, path in sets.items()),
+        "--chats",
+        *options.chats,
+        *sorted(own),
+    ]
+    arguments = {"": [], "all": every} | {name: [path] for name, path in sets.items()}
     for part in options.only:
-        print(f"\n## {part.capitalize()}", flush=True)
-        done = subprocess.run([sys.executable, *commands[part]])
-        if done.returncode:
-            raise SystemExit(done.returncode)
+        print(f"\n## {part}", flush=True)
+        if PARTS[part] not in arguments:
+            print(f"\nSkipped: it needs --{PARTS[part]}.")
+        elif status := subprocess.call(
+            [sys.executable, HERE / f"{part}.py", *arguments[PARTS[part]]]
+        ):
+            raise SystemExit(status)
 
 
 if __name__ == "__main__":
