@@ -40,8 +40,16 @@ STEPS, STEP_SIZE = 150, 0.04
 KIND_EXPONENT = 0.5
 
 # By how each is put on a scale with no bounds. Gains and losses start at 0, and scales at these.
-GAINS = ("first_property", "near_date", "time_answer", "name_answer", "role", "first_person")
-GAINS += ("opening", "replying")
+GAINS = (
+    "first_property",
+    "near_date",
+    "time_answer",
+    "name_answer",
+    "role",
+    "first_person",
+    "opening",
+    "replying",
+)
 LOSSES = ("coverage", "nearby", "assistant", "asking")
 SCALES = {"turn_length": 150, "topic": 1, "rare": 0.3, "reply": 0.3, "question": 0.3}
 SCALES |= {"before": 0.3, "after": 0.3}

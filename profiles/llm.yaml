@@ -4,5 +4,8 @@ plugins:
   - chrono
   - literal
   - quantities
+  # Thanks and corrections are short. Reading long records too would slow an import of documents.
+  - name: standing
+    settings: {max_length: 160}
   - name: llm
     deferred: true

@@ -106,5 +106,11 @@ class Ranking:
     earlier_words: Phrases = ()
     """Words that ask for an earlier value of something that has changed."""
 
+    # Contexts.
+    fact_questions: Phrases = ()
+    """Words that ask for a fact, on which standing statements seldom bear."""
+    request_words: Phrases = ()
+    """Words that make a query a request, whatever else it says."""
+
     features: dict[str, Annotated[float, Meta(ge=-1, le=100)]] = field(default_factory=dict)
     """By the name of a plugin's rank feature, what a record gains by it, or loses if negative."""

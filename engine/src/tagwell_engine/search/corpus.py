@@ -65,7 +65,7 @@ class Corpus:
         # The facts of a chat are in its short turns, and a long reply repeats every word.
         of_turns, is_turn = lengths / self.ranking.turn_length, self.kinds[source].turn.take(docs)
         if is_turn.all():
-            return of_turns
+            return of_turns.astype(np.float32, copy=False)
         relative = np.maximum(lengths / self.mean_document_length, MIN_LENGTH_SHARE)
         return np.where(is_turn, of_turns, 1 - self.ranking.b + self.ranking.b * relative)
 

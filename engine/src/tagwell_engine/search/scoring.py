@@ -120,11 +120,8 @@ class Scorer:
     def neighbour_gains(self, around: Neighbourhood) -> Doubles:
         """What each shared word adds to each doc through its neighbours."""
         own = around.normalised
-        return self.by_word(self.saturated(own + around.lent) - self.saturated(own))
-
-    def by_word(self, values: Floats) -> Doubles:
-        """Multiply each shared word's row by its weight."""
-        return values * np.array([clause.weight for clause in self.shared])[:, None]
+        weights: Doubles = np.array([clause.weight for clause in self.shared])[:, None]
+        return weights * (self.saturated(own + around.lent) - self.saturated(own))
 
     def saturated(self, tf: Floats) -> Floats:
         return tf / (tf + (self.ranking.k1 or MIN_WEIGHT))

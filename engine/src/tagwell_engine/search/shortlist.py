@@ -15,6 +15,7 @@ from tagwell_engine.store.indexes.terms.postings import NO_INTS, Floats, Ints, M
 FEW_RECORDS = 1000
 # Otherwise this many of the best by BM25, beyond those asked for, are scored with their neighbours.
 EXTRA_SEEDS = 150
+SMALLEST_SCORE = float(np.finfo(np.float32).smallest_normal)
 
 
 def shortlist(scorer: Scorer, allowed: Mask, depth: int) -> Ints:
@@ -49,7 +50,7 @@ def best_namespaces(
 
 def top_k(columns: Columns, scores: Floats, k: int) -> Ints:
     """The docs of the `k` highest positive scores, in no order."""
-    docs = np.flatnonzero(scores >= max(_floor(scores, k), np.finfo(np.float32).smallest_normal))
+    docs = np.flatnonzero(scores >= max(_floor(scores, k), SMALLEST_SCORE))
     if len(docs) > k:
         docs = docs[scores.take(docs) >= np.partition(scores.take(docs), -k)[-k]]
     return docs if len(docs) <= k else docs[best_first(columns, docs, scores.take(docs))[:k]]

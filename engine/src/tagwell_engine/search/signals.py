@@ -85,8 +85,7 @@ def coverage(search: Search) -> Iterator[Boost]:
     shares = np.array([clause.weight for clause in search.shared])[:, None] / search.query_weight
 
     def lacking(held: NDArray[Any], among: Mask, around: Neighbourhood) -> NDArray[Any]:
-        missing: NDArray[Any] = (1 - (shares * held).sum(axis=0)).round(6)
-        return missing * among.take(around.docs)
+        return np.where(among.take(around.docs), (1 - (shares * held).sum(axis=0)).round(6), 0)
 
     def alone(around: Neighbourhood) -> NDArray[Any]:
         return lacking(np.minimum(around.tf, 1), kinds.turn, around)
@@ -121,7 +120,7 @@ def indirect(search: Search) -> Iterator[Boost]:
         and clause.forms[0] not in of_dates
     ]
     if ids:
-        yield Boost("indirect", -INDIRECT, lambda around: ~around.tf[ids].any(axis=0))
+        yield Boost("indirect", -INDIRECT, lambda around: around.tf[ids].sum(axis=0) == 0)
 
 
 def named_properties(search: Search) -> Iterator[Boost]:
@@ -188,7 +187,7 @@ def dialogue(search: Search) -> Iterator[Boost]:
 
     def earliness(around: Neighbourhood) -> NDArray[Any]:
         places = np.maximum(view.threads.places(around.docs), 0)
-        return person.take(around.docs) / (1 + places)
+        return np.where(person.take(around.docs), 1 / (1 + places), 0)
 
     yield Boost("opening", ranking.opening, earliness)
     yield Boost("asking", -ranking.asking, _percent(view.counts(QUESTION), person))
