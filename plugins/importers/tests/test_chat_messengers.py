@@ -272,6 +272,12 @@ def test_ios_keeps_text_polls_and_places_that_start_with_its_mark(tmp_path):
     assert got.skipped == {"notices": 4, "media and deleted messages": 2}
 
 
+def test_a_mark_inside_an_ios_message_cuts_nothing_off(tmp_path):
+    got = whatsapp(tmp_path, "\u200e[14/05/2024, 18:00:01] Lea: call \u200e+351 912 today")
+
+    assert got.texts == ["call +351 912 today"]
+
+
 def test_mixed_date_orders_lose_no_message(tmp_path):
     days = ["25/03/24", "28/03/24", "02/04/24", "04/20/24", "05/03/24", "05/14/24", "45/45/24"]
 

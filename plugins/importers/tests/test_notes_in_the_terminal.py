@@ -1,10 +1,13 @@
 """`tagwell sync`, and how a note reads when it is found."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from support.commands import rows, run
 from support.exports import write as write_file
+
+from tagwell_cli import hits
 
 
 @pytest.fixture(autouse=True)
@@ -46,6 +49,18 @@ def test_a_search_says_when_a_file_has_changed_or_gone():
     assert rows("search", "swarms")[0]["file"]["status"] == "current"
     path.unlink()
     assert "vault/a.md  (the file is gone)" in run("search", "swarms").out
+
+
+@pytest.mark.parametrize("pattern", ["", "vscode://file{path}:{line}"])
+def test_in_a_terminal_the_place_is_a_link(tmp_path, monkeypatch, pattern):
+    write("vault/a b\x1b.md", "One\nSwarms")
+    run("sync", "vault")
+    monkeypatch.setenv("TAGWELL_LINK", pattern)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(hits, "sys", SimpleNamespace(stdout=SimpleNamespace(isatty=lambda: True)))
+    path = f"{tmp_path}/vault/a%20b%1B.md"
+    url = f"vscode://file{path}:2" if pattern else f"file://{path}#2"
+    assert f"\x1b]8;;{url}\x1b\\vault/a b\\x1b.md:2" in run("search", "swarms").out
 
 
 def test_flags_that_are_left_out_do_not_change_a_folder_s_options():

@@ -1,5 +1,6 @@
 """`Memory.sync`: the store follows a folder, and loses nothing else."""
 
+import io
 import os
 import queue
 import random
@@ -10,7 +11,7 @@ from types import SimpleNamespace
 from unittest.mock import Mock
 
 import pytest
-from support.files import pdf, write_all
+from support.files import pdf, write_all, zipped
 
 import tagwell
 from tagwell import InputError
@@ -346,6 +347,12 @@ def test_a_folder_that_an_earlier_release_synced(memory, vault):
     assert counts(memory.sync(vault)) == {"deleted": 1, "unchanged": 1}
     assert "by:me" in memory.get("a.md#1").properties
     assert "purged" not in everything_in(memory).replace(str(vault), "")
+
+
+def test_a_zipped_vault_s_pattern_that_could_run_for_ever_is_refused(memory):
+    files = {".obsidian/app.json": '{"userIgnoreFilters": ["/(a+)+$/"]}', "a" * 40 + ".md": "Text"}
+    report = memory.import_files(io.BytesIO(zipped(files)), name="vault.zip")
+    assert (report.added, "too intricate" in report.problems[0].cause) == (0, True)
 
 
 def test_obsidian_s_excluded_files_are_left_out(memory, vault):

@@ -62,7 +62,8 @@ def typed_text(text: str, author: str, *, holds_media: bool) -> str | tagwell.Sk
     bare = DIRECTION_MARKS.sub("", text).strip()
     if not text.startswith(IOS_MARK):
         # The placeholder follows the caption.
-        text = text.partition(IOS_MARK)[0] if holds_media else text
+        caption, _, rest = text.partition(IOS_MARK)
+        text = caption if holds_media and (OMITTED.search(rest) or "<" in rest) else text
     elif may_be_notice(text):
         if OMITTED.search(bare):
             return MEDIA
