@@ -6,6 +6,7 @@ import json
 from collections import Counter
 from unittest.mock import patch
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.files import read
@@ -33,6 +34,7 @@ values = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(quick, max_examples=500)
 @given(
     st.sampled_from(["a.jsonl", "a.csv", "a.tsv", "a.md", "a.txt", "a"]),
@@ -45,6 +47,7 @@ def test_any_bytes_give_a_record_or_a_word(name, start, middle, end, layout):
     assert any(read(name, start + middle + end, **layout))
 
 
+@pytest.mark.slow
 @quick
 @given(st.dictionaries(st.sampled_from(["id", "thread", "properties", "written_at", "x"]), values))
 def test_any_row_is_stored_or_refused(fields):

@@ -261,6 +261,7 @@ def test_content_up_to_the_limit_is_read(name, shape):
     assert (result.contents, "limit of 16 MiB" in result.refusals[0]) == (["good"], True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fields", "message"),
     [

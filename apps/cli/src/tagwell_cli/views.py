@@ -132,7 +132,8 @@ def note_page(page: Page[Any], nothing: str, timezone: str | None = None) -> Non
     for option, interval in ("--about", page.about), ("--written", page.written):
         if interval:
             zone = ZoneInfo(timezone) if timezone else None
-            name = timezone or datetime.now().astimezone().tzname()
+            is_utc = datetime.now().astimezone().tzname() == "UTC"
+            name = timezone or ("UTC" if is_utc else "local time")
             note(f"{option} was taken as {span(interval, zone)} ({name})")
     if not page:
         note(nothing)
