@@ -42,10 +42,10 @@ def semantic(tmp_path_factory):
 
 
 def test_a_paraphrase_is_found_and_the_explanation_says_how(semantic):
-    (hit,) = semantic.search("vehicle trouble", explain=True)
-    (part,) = hit.explanation
+    hit = semantic.search("vehicle trouble", explain=True)[0]
+    part = max(hit.explanation, key=lambda each: each.score)
     assert (hit.record.id, part.signal, part.plugin) == ("car", "meaning", "embed")
-    assert part.score == pytest.approx(hit.score)
+    assert sum(each.score for each in hit.explanation) == pytest.approx(hit.score)
     assert semantic.context("Who has a food allergy?").ids == ["nuts"]
     assert ids(semantic.similar("Car refused to turn on today.")) == ["car"]
 

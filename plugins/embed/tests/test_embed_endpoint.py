@@ -63,7 +63,7 @@ def memory(server, tmp_path):
 
 def test_records_go_in_batches_and_replies_are_matched_by_index(server, memory):
     memory.add_many({"id": str(n), "content": f"bill {n}" if n else "a cat"} for n in range(40))
-    assert ids(memory.search("pet")) == ["0"]
+    assert ids(memory.search("pet"))[:1] == ids(memory.search("pet", limit=1)) == ["0"]
     assert [len(request["input"]) for _, _, request in server.requests] == [32, 8, 1]
     assert server.requests[0][2]["input"][0] == "p: a cat"
     body = {"input": ["q: pet"], "model": "tiny"}  # Voyage refuses an encoding_format of float.

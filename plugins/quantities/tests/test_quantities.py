@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -43,6 +45,15 @@ def test_a_field_has_its_label_and_its_words():
         ("size", "4 GB"),
         ("percent", "5%"),
     ]
+
+
+def test_a_query_with_a_plain_number_compiles_no_patterns():
+    script = (
+        "import sys, tagwell_quantities;"
+        "tagwell_quantities.Quantities().read_query('did one of us retry order 7?', None);"
+        "sys.exit('tagwell_quantities.numerals' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_a_setting_says_what_a_dollar_is():

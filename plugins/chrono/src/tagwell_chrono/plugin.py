@@ -50,8 +50,8 @@ class Chrono(tagwell.Plugin):
             self._choose("culture", _CULTURES.get(language, ""), _CULTURES.values())
             if self.culture != "en-us" and find_spec("recognizers_date_time") is None:
                 raise ValueError(
-                    f"culture: {self.culture} needs recognizers-text-date-time: "
-                    "install the 'recognizers' extra"
+                    f"culture: {self.culture} needs recognizers-text-date-time; "
+                    + tagwell.install_advice("recognizers")
                 )
 
         def _choose(self, key: str, value: str, choices: Collection[str]) -> None:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib.util import find_spec
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from tagwell_embed.endpoint import Remote
 
 Span = tuple[int, int]
+# Paging, and the counts beside a page of hits, ask the same query again.
+CACHED_QUERIES = 64
 
 
 class Embed(tagwell.Plugin):
@@ -44,6 +46,7 @@ class Embed(tagwell.Plugin):
     def __init__(self, settings: Settings | None = None) -> None:
         super().__init__(settings)
         self._transformer = Transformer(self.settings.model, self.settings.revision)
+        self._query_vector = lru_cache(CACHED_QUERIES)(self._embed_query)
         self._is_local = self.settings.provider == "local"
         if not self._is_local and find_spec("tagwell_llm") is None:
             raise tagwell.ProfileError(
@@ -82,14 +85,16 @@ class Embed(tagwell.Plugin):
     def read_query(self, text: str, now: datetime) -> list[tagwell.Tag]:
         if not (text := text.strip()[: self.settings.passage_length]):
             return []
-        text = self.settings.query_prefix + text
         try:
-            values = (
-                self._embed_locally([text])[0] if self._is_local else self._remote.embed_query(text)
-            )
+            return [self._query_vector(self.settings.query_prefix + text)]
         except tagwell.UnavailableError:
             return []
-        return [tagwell.Vector(values, model=self._space)]
+
+    def _embed_query(self, text: str) -> tagwell.Vector:
+        values = (
+            self._embed_locally([text])[0] if self._is_local else self._remote.embed_query(text)
+        )
+        return tagwell.Vector(values, model=self._space)
 
     @cached_property
     def _space(self) -> str:

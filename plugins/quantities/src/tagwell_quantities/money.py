@@ -79,13 +79,8 @@ def abbreviated(text: str, number: Number) -> Number:
     return number
 
 
-def prefix_of(text: str, start: int, earliest: int = 0) -> re.Match[str] | None:
-    """What may be the currency of the number at `start`."""
-    return _BEFORE.search(text, max(start - _LONGEST_PREFIX, earliest), start)
-
-
 def _with_prefix(text: str, number: Number, earliest: int) -> Quantity | None:
-    prefix = prefix_of(text, number.start, earliest)
+    prefix = _BEFORE.search(text, max(number.start - _LONGEST_PREFIX, earliest), number.start)
     if prefix is None or number.written[0].isalpha():
         return None
     start, currency = prefix.start(), _currency(prefix)

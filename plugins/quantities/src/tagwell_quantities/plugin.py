@@ -46,10 +46,14 @@ class Quantities(Plugin):
 
     def _fields(self, text: str) -> list[Field]:
         if starts := gate.number_starts(text):
-            from tagwell_quantities.scanner import scan
+            from tagwell_quantities.plain import counts_nothing
 
-            return list(islice(scan(text, starts, self.settings.dollar), MOST_PER_RECORD))
-        return []
+            starts = [start for start in starts if not counts_nothing(text, start)]
+        if not starts:
+            return []
+        from tagwell_quantities.scanner import scan
+
+        return list(islice(scan(text, starts, self.settings.dollar), MOST_PER_RECORD))
 
 
 def _term(field: Field) -> Term:

@@ -2,9 +2,10 @@
 
 import re
 from fractions import Fraction
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from tagwell_quantities.numerals import Number
+if TYPE_CHECKING:
+    from tagwell_quantities.numerals import Number
 
 _REACH = 60
 _WORD = re.compile(r"[a-z]+|[^\s*_\"“”]")
@@ -21,7 +22,7 @@ class Unit(NamedTuple):
 
 
 class Quantity(NamedTuple):
-    number: Number
+    number: "Number"
     unit: Unit
     start: int
     end: int

@@ -5,35 +5,19 @@ from collections.abc import Iterator
 
 from tagwell import Field
 from tagwell_quantities import lookalikes, measures, money, numerals
-from tagwell_quantities.currencies import COMMON_CODES, DOLLAR, HUNDREDTHS, NAMES, OTHER_CODES
+from tagwell_quantities.currencies import DOLLAR
 from tagwell_quantities.numerals import Number
-from tagwell_quantities.quantity import Quantity, words
-from tagwell_quantities.units import UNITS
-from tagwell_quantities.vocabulary import CARDINALS, SCALES, SHORT_SCALES
+from tagwell_quantities.quantity import Quantity
 
 _RANGE = re.compile(r" ?[-–—] ?| (?:to|or) | (?P<and>and) ", re.IGNORECASE)
 _LARGEST_EXACT = 2**53
-_PLAIN_NUMBER = re.compile(
-    r"""(?: [0-9]++ | [A-Za-z]++ )
-        (?: [:!?)*\]\n] | [.,][ ] | [0-9\s.,;|-]{40}
-          | (?: [ ] | (?=st|nd|rd|th) ) (?P<next> [A-Za-z]++ ) \b )""",
-    re.VERBOSE,
-)
-_CODES = {scale + code for scale in ("", "k", "m", "b") for code in (*COMMON_CODES, *OTHER_CODES)}
-_MAY_FOLLOW_A_NUMBER = {
-    form
-    for table in (CARDINALS, SCALES, SHORT_SCALES, UNITS, NAMES, HUNDREDTHS, _CODES)
-    for word in (re.split("[^a-z]", spelling.lower())[0] for spelling in table)
-    for form in (word, f"{word}s")
-    if word
-} | words("a an and extra full half more of or point quarter quarters to whole")
 
 
 def scan(text: str, starts: list[int], dollar: str) -> Iterator[Field]:
     """`dollar` is the currency of a plain "$"."""
     done = 0
     for start in lookalikes.outside_code(text, starts):
-        if start < done or _counts_nothing(text, start):
+        if start < done:
             continue
         if text[start - 1 : start] == "." and text[max(start - 2, 0) : start - 1] in " \n($":
             start -= 1  # ".5 kg"
@@ -42,13 +26,6 @@ def scan(text: str, starts: list[int], dollar: str) -> Iterator[Field]:
                 done = quantity.end
                 if not lookalikes.is_code(text, quantity.start, quantity.end):
                     yield _field(quantity, dollar)
-
-
-def _counts_nothing(text: str, start: int) -> bool:
-    """A quick test for the commonest numbers, such as a list's, a time's, and "two dogs"."""
-    plain = _PLAIN_NUMBER.match(text, start)
-    is_plain = plain is not None and (plain["next"] or "").lower() not in _MAY_FOLLOW_A_NUMBER
-    return is_plain and not money.prefix_of(text, start)
 
 
 def _quantities(text: str, number: Number, earliest: int) -> list[Quantity]:
