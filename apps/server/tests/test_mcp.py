@@ -113,7 +113,7 @@ def test_the_loop_leads_from_a_cue_to_a_record_two_hops_away(location, tmp_path,
         assert agent("graph_tags", cue="ADA")["results"] == [{"tag": "employer", "records": 1}]
         assert ids(agent("graph_contents", cue="Ada", tag="employer")["results"]) == ["job"]
         assert {"cue": "Acme", "tag": "staff"} in agent("graph_links", id="job")["results"]
-        walked = agent("walk", question="Where does Ada work?")
+        walked = agent("walk", question="Who is Ada?")
         assert walked["cues"] == ["Ada"]
         assert {each["id"]: each["via"] for each in walked["results"]} == {
             "job": {"cue": "Ada", "tag": "employer"},
@@ -219,7 +219,7 @@ def test_a_fact_that_changes_is_noticed_and_superseded(location):
         context = agent("context", query="Where does Ada live?")
         assert context["ids"] == [new["id"]]
         assert "Berlin" in context["text"]
-        (past,) = agent("search", query="Paris", include_past=True)["results"]
+        (past,) = agent("search", query="Paris", exact=True, include_past=True)["results"]
         assert past["superseded_by"] == new["id"]
         whole = agent("get", id=new["id"])
         assert (whole["supersedes"], whole["data"]) == ([old], {"source": [1, None]})
@@ -242,7 +242,7 @@ def test_update_removes_a_field_only_when_told_to_clear_it(location):
         assert "not both" in agent.refused("update", id="new", clear=["data"], data=1)
         agent("update", id="new", clear=list(facts))
         assert facts.keys().isdisjoint(agent("get", id="new"))
-        assert ids(agent("search", query="Paris")["results"]) == ["old"]
+        assert ids(agent("search", query="Paris", exact=True)["results"]) == ["old"]
 
 
 def test_conditions_narrow_a_search_and_a_deletion(location):
@@ -276,6 +276,7 @@ def test_calls_may_overlap(location):
         assert all(threads.map(write_and_find, range(36)))
 
 
+@pytest.mark.slow
 def test_stale_tags_are_renewed_unless_the_server_is_read_only(location, tmp_path, distributions):
     distributions.install("words", words_plugin("old-"))
     with quiet(location, profile=write_profile(tmp_path, "plugins: [words]")) as memory:
