@@ -22,7 +22,7 @@ def test_a_backup_holds_the_whole_store(memory, location, tmp_path):
     assert [each.name for each in tmp_path.glob("*copy*")] == ["copy.db"]
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
     with quiet(path) as copy:
-        assert copy.namespaces() == {"default": 1200, "other": 1}
+        assert copy.store.namespaces() == {"default": 1200, "other": 1}
         assert copy.history("r1") == memory.history("r1")
         assert copy.search("apple plum May 2027") == memory.search("apple plum May 2027")
         assert copy.store.state("scope")["key"] == [1]

@@ -1,11 +1,13 @@
 """`add_messages`: the shapes that it reads, and what counts as new."""
 
 import io
+import json
 import random
 from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import pytest
+from support.commands import rows
 from support.stores import quiet
 
 import tagwell
@@ -156,3 +158,15 @@ def test_a_resent_history_undoes_no_purge_or_deletion_even_in_a_copy(memory, new
             assert send(each, [*history, *chat("soon", first="assistant")]) == ["soon"]
     memory.delete(thread="t", purge=True)
     assert send(memory, history) == []
+
+
+@sqlite_only
+def test_the_command_line_stores_messages_and_erases_by_prefix(location):
+    store, history = ["--store", location], json.dumps(chat("hello", "hi"))
+    for user in "users.ann", "users.anna":
+        adding = ["add-messages", history, "--thread", "t", "--namespace", user, *store]
+        assert [row["content"] for row in rows(*adding)] == ["hello", "hi"]
+        assert rows(*adding) == []
+    assert rows("erase", "--prefix", "users.", "--yes", *store) == [
+        {"prefix": "users.", "namespaces": ["users.ann", "users.anna"], "erased": 4}
+    ]

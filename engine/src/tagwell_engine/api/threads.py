@@ -53,7 +53,8 @@ class Threads:
 
         def offer() -> None:
             self._wake()
-            if not job.began:  # By then, a running call may have turned out to be slow.
+            # By then, a running call may have turned out to be slow.
+            if job.is_awaited and not job.began:
                 loop.call_later(SLOW_SECONDS, offer)
 
         with self._lock:
@@ -63,7 +64,10 @@ class Threads:
             result: Result = await asyncio.wrap_future(job.future)
             return result
         finally:
-            job.is_awaited = False
+            with self._lock:
+                job.is_awaited = False
+                if not job.began:
+                    self._waiting.remove(job)
 
     def close(self) -> None:
         """Wait for the calls under way, and end the threads."""

@@ -1,6 +1,6 @@
 """Applying edits to the versions that a transaction finds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from tagwell.contracts.errors import NotFoundError
@@ -57,9 +57,12 @@ def revise(
 def stored_versions(tables: Tables, edits: Sequence[Edit], clock: Clock) -> Stored:
     ids = list({edit.id: None for edit in edits})
     whole = edits[0].needs_history
-    # A new version only has to come after its purge, so it need not know of earlier markers.
-    markers = tables.purges.of(ids) if whole else tables.purges.since(clock.now)
-    deletions = () if whole else tables.history.deletions(ids)
+    markers: Iterable[purges.Marker] = ()
+    if tables.namespace.purges:
+        # A new version only has to come after its purge, so it need not know of earlier markers.
+        markers = tables.purges.of(ids) if whole else tables.purges.since(clock.now)
+    has_history = tables.namespace.versions != tables.namespace.records
+    deletions = tables.history.deletions(ids) if has_history and not whole else ()
     lives = tables.records.by_id(ids)
     versions = tables.history.heads(ids) if whole else {}
     versions |= {row.id: [row] for row in deletions if row.id not in lives}
