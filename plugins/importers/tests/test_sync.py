@@ -349,6 +349,16 @@ def test_a_folder_that_an_earlier_release_synced(memory, vault):
     assert "purged" not in everything_in(memory).replace(str(vault), "")
 
 
+def test_what_an_earlier_release_left_out_is_not_read_unasked(memory, vault):
+    memory.import_files(vault / "a.md", root=vault)
+    memory.state("tagwell.files").clear()
+    memory.state("tagwell.sync")["a.md"] = [str(vault), "/", "stamp", ["a.md"]]
+    with pytest.raises(InputError, match=r"left out sub/b\.md"):
+        memory.sync(vault)
+    assert counts(memory.sync(vault, exclude=["sub/"])) == {"unchanged": 1}
+    assert counts(memory.sync()) == {"unchanged": 1}
+
+
 def test_a_zipped_vault_s_pattern_that_could_run_for_ever_is_refused(memory):
     files = {".obsidian/app.json": '{"userIgnoreFilters": ["/(a+)+$/"]}', "a" * 40 + ".md": "Text"}
     report = memory.import_files(io.BytesIO(zipped(files)), name="vault.zip")

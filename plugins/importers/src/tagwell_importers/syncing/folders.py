@@ -3,12 +3,15 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from tagwell import ImportOptions, InputError, Memory, Problem
 from tagwell_importers.origins import printable
+from tagwell_importers.problems import listed
 from tagwell_importers.reporting import Reporter
 from tagwell_importers.settings import expand
+from tagwell_importers.sources.files import DiskFile, DiskFolder
+from tagwell_importers.sources.walk import Walk
 from tagwell_importers.syncing.ledger import ONE_RUN, Ledger, with_remembered
 from tagwell_importers.syncing.mirror import Mirror
 
@@ -68,6 +71,24 @@ class Sync:
             raise InputError(f"this namespace does not mirror {self.folder!r}")
         ledger.forget(path)
 
+    def _refuse_if_any_were_excluded(self, folder: Path, ledger: Ledger) -> None:
+        """Notes that were there at an earlier release's sync, and that it left out."""
+        notes = ledger.of_folder(printable(folder))
+        if not (ids := next((ledger.notes[note] for note in notes), None)):
+            return
+        synced_at = self.memory.history(min(ids), limit=1)[0].changed_at.timestamp()
+        left_out = [
+            path
+            for file, path, _ in Walk(DiskFolder(folder, "utf-8"), ()).files
+            if file.suffix == ".md" and file.size and path not in notes
+            if cast(DiskFile, file).stat.st_ctime < synced_at
+        ]
+        if left_out:
+            raise InputError(
+                f"an earlier release left out {listed(left_out, len(left_out))}, and did not keep "
+                "its options; nothing was changed. Give --exclude again, or --reset to read them"
+            )
+
     def _mirror(self, name: str, ledger: Ledger, reporter: Reporter) -> None:
         path = Path(expand(name))
         if not os.fspath(name) or not path.is_dir():
@@ -79,6 +100,8 @@ class Sync:
             remembered = known.options or {}
             if known.options is None:
                 remembered = {"split": ledger.has_split_notes(known.path)}
+                if self.options.get("exclude") is None:
+                    self._refuse_if_any_were_excluded(location, ledger)
         options = with_remembered(remembered, self.options)
         mirror = Mirror(self.memory, path, options, ledger, reporter, dry_run=self.dry_run)
         mirror.run(allow_empty=self.allow_empty, workers=self.workers)
