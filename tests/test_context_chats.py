@@ -213,3 +213,55 @@ def test_an_empty_context_says_whether_anything_was_relevant(memory):
     memory.add("The kayak is in the shed.")
     assert memory.context("kayak", max_tokens=3).left_out == 1
     assert memory.context("tungsten", max_tokens=3).left_out == 0
+
+
+def test_other_namespaces_share_the_budget_and_give_no_standing_statement(memory):
+    chat(memory, "02-01", "I hate queues.", "Noted.", "My laptop was stolen.")
+    handbook = memory.store.namespace("handbook")
+    chat(handbook, "02-01", "Always report a stolen laptop to Eve.")
+    handbook.add("Badges are worn.", id="badges", properties={"standing": "true"})
+    context = memory.context("stolen laptop", also_read=["handbook", "absent"])
+    assert "# [handbook] 1 February 2026, thread chat 02-01\n[user] > Always" in context.text
+    assert {(each.namespace, each.id) for each in context.excerpts} >= {
+        ("default", "02-01/2"),
+        ("handbook", "02-01/0"),
+    }
+    brief = memory.brief(also_read=["handbook"])
+    assert "badges" in brief.ids
+    assert standing(context) == standing(brief) == ["I hate queues."]
+    assert "Eve" not in memory.context("stolen laptop").text
+
+
+@on_sqlite
+def test_an_edit_reaches_the_next_context(memory):
+    chat(memory, "02-01", "I hate olives. What is a caper?")
+    assert standing(memory.brief()) == ["I hate olives. …"]
+    memory.update("02-01/0", content="Is a caper a bud? I avoid anchovies.")
+    assert standing(memory.brief()) == ["… I avoid anchovies."]
+
+
+@on_sqlite
+def test_a_stray_word_is_worth_few_tokens(memory):
+    for day in range(1, 29):
+        chat(memory, f"02-{day:02}", f"Point {day} of the agenda is the budget. {ADVICE}")
+    assert memory.context("the boiling point of tungsten").tokens <= 200
+    assert memory.context("the points of the agenda").tokens > 1000
+
+
+@on_sqlite
+def test_a_date_gains_only_what_its_words_and_its_heading_do_not_say(memory):
+    chat(memory, "10-20", "Exam is scheduled for 12 February.", "Ok.", "Exam prep is on Nov 3.")
+    chat(memory, "10-21", "Exam results: 19 March")
+    assert [line for line in memory.context("exam").text.splitlines() if "Exam" in line] == [
+        "[user] > Exam is scheduled for 12 February (12 February 2027).",
+        "[user] > Exam prep is on Nov 3.",
+        "[user] > Exam results: 19 March",
+    ]
+
+
+@on_sqlite
+def test_a_marked_record_that_does_not_fit_is_counted(memory):
+    memory.add("Deploys wait for Monday.", properties={"standing": "true", "note": "y" * 300})
+    brief = memory.brief(30)
+    assert not brief
+    assert brief.left_out

@@ -119,3 +119,10 @@ def test_a_plain_statement_ranks_above_a_habit():
 )
 def test_what_a_turn_does(text, names):
     assert set(features(text)) == names
+
+
+def test_max_length_skips_longer_records():
+    plugin, short = Standing(Standing.Settings(max_length=20)), "I hate olives."
+    assert plugin.extract(tagwell.Record(content=short))
+    assert not plugin.extract(tagwell.Record(content=short * 2))
+    assert not plugin.rank_features(tagwell.Record(content=short * 2))

@@ -28,9 +28,9 @@ class Context(Serializable):
     tokens: int
     """The size of the text, by the counter that packed it."""
     excerpts: list[Excerpt] = field(default_factory=list)
-    """One for each of `ids`."""
+    """In the text's order. A record has two if it is both a standing statement and evidence."""
     left_out: int = 0
-    """How many of the records that were considered did not fit."""
+    """How many of the records that were tried did not fit."""
 
     def __bool__(self) -> bool:
         return bool(self.ids)

@@ -51,7 +51,7 @@ def _endings(source: Source) -> list[list[int]]:
     spoken = wanted & source.view.holders(TermRange.starting(f"{AS_TEXT}speaker:"))
     # The parts of a document are a thread too, but no conversation.
     docs = np.flatnonzero(spoken if spoken.any() else wanted & (columns.thread > 0))
-    endings = []
+    endings: list[list[int]] = []
     while len(docs) and len(endings) < THREADS:
         times = columns.written_at[docs]
         last = source.latest_first(docs[times == times.max()])[0]

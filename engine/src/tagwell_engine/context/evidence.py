@@ -12,7 +12,7 @@ import numpy as np
 from tagwell_engine.context.ranked import Ranked
 from tagwell_engine.context.threads import amendments, corrected, neighbours
 from tagwell_engine.context.updates import Updates
-from tagwell_engine.store.indexes.terms.postings import Floats
+from tagwell_engine.search.scoring import Doubles
 
 # Below this worth a hit is padding. A long one costs more and tells less, and so needs more: the
 # first of these lengths in characters takes the first of these worths, and so on.
@@ -37,8 +37,9 @@ class Choice(NamedTuple):
     worth: float
 
 
-def worth_of(scores: Floats, best: float) -> Floats:
-    return np.sqrt((scores / best).clip(0, 1))
+def worth_of(scores: Doubles, best: float) -> Doubles:
+    worths: Doubles = np.sqrt((scores / best).clip(0, 1))
+    return worths
 
 
 class Evidence:

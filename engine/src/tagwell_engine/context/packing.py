@@ -17,6 +17,7 @@ from tagwell_engine.context.source import Source
 SHORTEST_REPEAT = 20
 # Packing ends once this many records have not fitted.
 MAX_MISFITS = 6
+# A text with fewer characters than this for each token of its share is likely to fit.
 USUAL_CHARACTERS_PER_TOKEN = 3
 
 

@@ -1,4 +1,4 @@
-"""Search's ranking of one namespace. Nothing else in this package knows search's insides."""
+"""Search's ranking of one namespace, and what the query asks for."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -14,50 +14,14 @@ from tagwell_engine.search.candidates import Candidates
 from tagwell_engine.search.clauses import frequencies
 from tagwell_engine.search.engine import rank
 from tagwell_engine.search.hits import hit_maker
+from tagwell_engine.search.scoring import Doubles
 from tagwell_engine.search.signals import asks_for_assistant
-from tagwell_engine.store.indexes.terms.postings import Floats, Ints
+from tagwell_engine.store.indexes.terms.postings import Ints
 
 Keep = Callable[[Hit], bool]
 
-# What a word on the topic of a query's word counts for in choosing sentences.
-TOPIC_WORD = 0.3
-RECALL = (
-    "did i",
-    "did we",
-    "have i",
-    "had i",
-    "was i",
-    "am i",
-    "i am",
-    "do i have",
-    "do i live",
-    "is my",
-    "s my",
-    "whats my",
-    "wats my",
-    "was my",
-    "are my",
-    "were my",
-    "when",
-    "whens",
-    "who",
-    "whos",
-    "how many",
-    "how much",
-    "how long",
-    "did",
-)
-ADVICE = (
-    "should",
-    "shud",
-    "recommend",
-    "suggest",
-    "how do i",
-    "how can i",
-    "could",
-    "can you",
-    "best",
-)
+# In choosing sentences, so many of the words on a query word's topic count for so much of it.
+TOPIC_WORDS, TOPIC_SHARE = 5, 0.3
 
 
 def ranked_together(
@@ -85,24 +49,25 @@ class Ranked:
         """By doc, the turns of speakers other than the user and the assistant."""
         words = [(clause.forms, clause.weight) for clause in found.scorer.words]
         topics = (clause for clause in found.scorer.clauses if clause.signal == "topic")
-        words += [(clause.forms[:5], TOPIC_WORD * clause.weight) for clause in topics]
+        words += [(clause.forms[:TOPIC_WORDS], TOPIC_SHARE * clause.weight) for clause in topics]
         self.words = QueryWords(words, source.pipeline.parser.terms_of)
         self.asks_for_earlier = says(query.words, ranking.earlier_words)
         self.asks_about_the_user = says(query.words, ranking.user_words)
         self.asks_for_assistant = asks_for_assistant(query, ranking)
         self.asks_for_a_fact = self.asks_for_assistant or (
-            says(query.words, RECALL) and not says(query.words, ADVICE)
+            says(query.words, ranking.fact_questions)
+            and not says(query.words, ranking.request_words)
         )
 
-    def coverage(self, docs: Ints, of: int) -> Floats:
+    def coverage(self, docs: Ints, of: int) -> Doubles:
         """For each of `docs`, its share by idf of the query's words that the record `of` holds."""
         words = self._found.scorer.words
         held = frequencies(words, np.append(docs, of)).clip(max=1)
         weights = np.array([clause.weight for clause in words]) * held[:, -1]
-        shares: Floats = weights @ held[:, :-1] / (weights.sum() or 1)
+        shares: Doubles = weights @ held[:, :-1] / (weights.sum() or 1)
         return shares
 
-    def scores_of(self, docs: Ints) -> Floats:
+    def scores_of(self, docs: Ints) -> Doubles:
         """Of any `docs`, also those that are not among the best."""
         return self._found.scores_of(docs)
 

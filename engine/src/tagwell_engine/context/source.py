@@ -8,7 +8,8 @@ import numpy as np
 from tagwell_engine.context.annotations import Annotations, annotations_of
 from tagwell_engine.context.request import Request
 from tagwell_engine.pipeline.pipeline import Pipeline
-from tagwell_engine.store.indexes.terms.postings import Floats, Ints, Mask
+from tagwell_engine.search.scoring import Doubles
+from tagwell_engine.store.indexes.terms.postings import Ints, Mask
 from tagwell_engine.store.indexes.terms.terms import MENTIONS_A_TIME, feature_term, property_term
 from tagwell_engine.store.indexes.terms.view import IndexView
 from tagwell_engine.store.records.current import Live
@@ -45,9 +46,9 @@ class Source:
         """By doc, the records with this property."""
         return self.view.holders(property_term(text))
 
-    def feature(self, name: str, docs: Ints) -> Floats:
+    def feature(self, name: str, docs: Ints) -> Doubles:
         """A rank feature of each of `docs`, from 0 to 1."""
-        values: Floats = self._percentages(name)[docs] / 100
+        values: Doubles = self._percentages(name)[docs] / 100
         return values
 
     def featuring(self, name: str) -> Mask:

@@ -9,7 +9,8 @@ from tagwell_engine.context.packing import Packer
 from tagwell_engine.context.sentences import Sentence, opening_sentences
 from tagwell_engine.context.source import Source
 from tagwell_engine.context.threads import amendments
-from tagwell_engine.store.indexes.terms.postings import Floats, Ints
+from tagwell_engine.search.scoring import Doubles
+from tagwell_engine.store.indexes.terms.postings import Ints
 
 # How many of the latest withdrawals and other changes are matched against statements.
 MAX_CHANGES = 20
@@ -44,11 +45,13 @@ def standing_docs(source: Source) -> Ints:
     )
 
 
-def confidences(source: Source, docs: Ints) -> Floats:
+def confidences(source: Source, docs: Ints) -> Doubles:
     return np.where(source.has("standing:true")[docs], 1, source.feature("standing", docs))
 
 
-def in_order(source: Source, docs: Ints, relevance: Floats | float, tokens: int) -> list[Statement]:
+def in_order(
+    source: Source, docs: Ints, relevance: Doubles | float, tokens: int
+) -> list[Statement]:
     """The best of `docs`, which are latest first: enough to fill so many tokens."""
     recency = np.linspace(RECENCY, 0, len(docs))
     priority = confidences(source, docs) * (1 + RELEVANCE * relevance) + recency
@@ -93,7 +96,7 @@ def add_statements(packer: Packer, source: Source, statements: list[Statement], 
     for each in statements:
         # The best statement may take more, so that a small budget has one too.
         left = min(limit - (room - packer.room), packer.room) if packer else max(limit, room // 2)
-        if left < SHORTEST_STATEMENT or skipped >= MAX_SKIPPED:
+        if (packer and left < SHORTEST_STATEMENT) or skipped >= MAX_SKIPPED:
             break
         docs = [
             doc
@@ -102,6 +105,8 @@ def add_statements(packer: Packer, source: Source, statements: list[Statement], 
         ]
         cut = (packer.cut(source, d, _sentences(source, d), share, standing=True) for d in docs)
         lines = list(filter(None, cut))
+        if len(lines) < len(docs):
+            packer.note_misfit(is_for_room=False)
         skipped += not (len(lines) == len(docs) and packer.add(lines, left))
     return room - packer.room
 

@@ -49,16 +49,9 @@ class Updates:
     def _likeliest(self, stated: int, hit: int | None) -> dict[int, float]:
         ranked, source = self._ranked, self._ranked.source
         shared = _shared_terms(source, stated)
-        unnamed = self._later(self._unnamed, stated) if source.is_user[stated] else []
-        unnamed = (
-            source.view.columns.in_time_order(unnamed)[:UNNAMED_TURNS].tolist()
-            if len(unnamed)
-            else []
-        )
-        docs = np.fromiter(
-            {*shared, *unnamed, *(() if hit is None else ranked.docs.tolist())}, np.int64
-        )
-        later = self._later(np.sort(docs), stated)
+        unnamed = self._next_unnamed(stated)
+        linked = {*shared, *unnamed, *(() if hit is None else ranked.docs.tolist())}
+        later = self._later(np.array(sorted(linked), np.int64), stated)
         # The longer two records are, the more terms they share by chance.
         lengths = source.view.columns.length
         chances = np.maximum(lengths[later] / SHORT, 1) * max(lengths[stated] / SHORT, 1)
@@ -73,6 +66,14 @@ class Updates:
         best = np.argsort(-likelihoods, kind="stable")[:MAX_UPDATES]
         best = best[likelihoods[best] > 0]
         return dict(zip(later[best].tolist(), likelihoods[best].tolist(), strict=True))
+
+    def _next_unnamed(self, after: int) -> list[int]:
+        """The user's next turns to report a change of "it", if `after` is the user's too."""
+        source = self._ranked.source
+        if not source.is_user[after]:
+            return []
+        docs = source.view.columns.in_time_order(self._later(self._unnamed, after))
+        return list(map(int, docs[:UNNAMED_TURNS]))
 
     def _later(self, docs: Ints, than: int) -> Ints:
         source = self._ranked.source

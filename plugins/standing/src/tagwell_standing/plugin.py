@@ -6,6 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from tagwell import Field, Plugin, Record, hookimpl
+from tagwell_standing.questions import SEARCH_DEFAULTS
 
 
 class Standing(Plugin):
@@ -13,6 +14,7 @@ class Standing(Plugin):
 
     kinds = (Field,)
     output_version = 1
+    search_defaults = SEARCH_DEFAULTS
 
     @dataclass(frozen=True, kw_only=True)
     class Settings:

@@ -1,0 +1,20 @@
+"""The English words by which a context tells a question about a fact from a request."""
+
+SEARCH_DEFAULTS = {
+    "fact_questions": (
+        *("did", "have i", "had i", "was i", "am i", "do i have", "do i live", "do i work"),
+        # "s my" is the end of "what's my" and "who's my".
+        *("is my", "s my", "whats my", "was my", "are my", "were my"),
+        *("when", "whens", "who", "whos", "how many", "how much", "how long"),
+    ),
+    "request_words": (
+        "should",
+        "could",
+        "can you",
+        "how do i",
+        "how can i",
+        "recommend",
+        "suggest",
+        "best",
+    ),
+}
