@@ -61,7 +61,7 @@ def search(
             also_read=also_read or (),
         )
         show_hits(memory, hits, query, common.json)
-        views.note_page(hits, NOTHING)
+        views.note_page(hits, NOTHING, filters.get("timezone"))
 
 
 def context(
@@ -123,7 +123,7 @@ def similar(
     with reading(common) as memory:
         hits = memory.similar(content, limit=limit, **filters)
         show_hits(memory, hits, content, common.json)
-        views.note_page(hits, "no record is similar")
+        views.note_page(hits, "no record is similar", filters.get("timezone"))
 
 
 def timeline(
@@ -161,7 +161,7 @@ def timeline(
             buckets = memory.histogram(histogram, **filters, query=query, by=by)
             bars = buckets[::-1] if reverse else buckets
             _show_histogram(bars, histogram, filters.get("timezone"), common.json)
-            views.note_page(buckets, NOTHING)
+            views.note_page(buckets, NOTHING, filters.get("timezone"))
             return
         entries = memory.timeline(
             **filters,
@@ -173,7 +173,7 @@ def timeline(
             also_read=also_read or (),
         )
         terminal.show_each(entries, views.entry, common.json)
-        views.note_page(entries, NOTHING)
+        views.note_page(entries, NOTHING, filters.get("timezone"))
 
 
 def counts(
@@ -202,7 +202,7 @@ def counts(
             common.json,
         )
         kind = "property" if field is None else "field"
-        views.note_page(page, f"no record that matches has such a {kind}")
+        views.note_page(page, f"no record that matches has such a {kind}", filters.get("timezone"))
 
 
 def fields(
@@ -226,7 +226,7 @@ def fields(
             },
             common.json,
         )
-        views.note_page(page, "no record that matches has a field")
+        views.note_page(page, "no record that matches has a field", filters.get("timezone"))
 
 
 def _bound(value: object) -> str:

@@ -26,7 +26,7 @@ FOLLOWED, MIN_FOLLOWED = 3, 0.5
 LIKELY_UPDATE = 0.5
 # What the user's turn is worth, whatever its words, if it reports a change; what it gains if it
 # does not name what has changed; and what it is worth if it only tells of the user.
-NEWS, UNNAMED_NEWS, DISCLOSURE = 0.3, 0.15, 0.09
+NEWS, UNNAMED_NEWS, DISCLOSURE = 0.45, 0.15, 0.09
 # Past this many such turns, each is less likely to be the one.
 MAX_NEWS = 40
 

@@ -57,8 +57,8 @@ class Filler:
         """Whether a record's standing statement is shown, and has all its words of the query."""
         if not (statement := self._packer.shown(ranked.source, doc, standing=True)):
             return False
-        content, find = ranked.source.record(doc).row.content, ranked.words.found_in
-        return {word for _, word in find(content)} <= {word for _, word in find(statement.words)}
+        content = ranked.source.record(doc).row.content
+        return ranked.words_in(content) <= ranked.words_in(statement.words)
 
 
 def _read(batch: list[Choice], turns: list[list[int]]) -> None:

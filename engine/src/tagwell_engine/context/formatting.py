@@ -1,7 +1,7 @@
 """The lines of a context.
 
     # The user's standing statements
-    [2 May 2026] > I'm allergic to shellfish.
+    2 May 2026 [user] > I'm allergic to shellfish.
 
     # 8 June 2026, thread support-17
     [Dana; org:Acme] > We signed last Friday (5 June 2026).
@@ -30,7 +30,7 @@ NUMBER = re.compile(r"\d+")
 BRACKETS = str.maketrans("[]<>;", "()(),")
 LONGEST_LABEL = 60
 MAX_LABELS = 4
-# These say nothing about the passage shown, and a note's importer adds many of the first three.
+# These say nothing about the passage shown, and a note's importer adds many links.
 HIDDEN_LABELS = ("link", "alias", "aliases", "standing")
 STANDING_HEADING = "# The user's standing statements"
 
@@ -43,18 +43,15 @@ def heading(day: date, thread: str | None, namespace: str | None) -> str:
 
 def entry(record: Record, text: str, dates: Iterable[ResolvedDate], day: date) -> str:
     """One record's lines. `text` is its content, or a passage of it."""
-    return _entry(_labels(record, text), text, _that_add_something(dates, day))
+    lines = _with_dates(text, _that_add_something(dates, day)).splitlines()
+    quoted = "> " + "\n  | ".join(filter(None, (_visible(line).rstrip() for line in lines)))
+    labels = "; ".join(map(_label, _labels(record, text)))
+    return f"[{labels}] {quoted}" if labels else quoted
 
 
 def standing_entry(record: Record, text: str, dates: Iterable[ResolvedDate], day: date) -> str:
-    labels = [label for label in _labels(record, text) if fold(label) != "user"]
-    return _entry([spelled(day), *labels], text, _that_add_something(dates, day))
-
-
-def _entry(labels: list[str], text: str, dates: Iterable[ResolvedDate]) -> str:
-    lines = (_visible(line).rstrip() for line in _with_dates(text, dates).splitlines())
-    quoted = "> " + "\n  | ".join(filter(None, lines))
-    return f"[{'; '.join(map(_label, labels))}] {quoted}" if labels else quoted
+    """The same after its date, since no heading gives that."""
+    return f"{spelled(day)} {entry(record, text, dates, day)}"
 
 
 def _labels(record: Record, text: str) -> list[str]:

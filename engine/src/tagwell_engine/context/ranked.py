@@ -50,7 +50,7 @@ class Ranked:
         words = [(clause.forms, clause.weight) for clause in found.scorer.words]
         topics = (clause for clause in found.scorer.clauses if clause.signal == "topic")
         words += [(clause.forms[:TOPIC_WORDS], TOPIC_SHARE * clause.weight) for clause in topics]
-        self.words = QueryWords(words, source.pipeline.parser.terms_of)
+        self._words = QueryWords(words, source.pipeline.parser.terms_of)
         self.asks_for_earlier = says(query.words, ranking.earlier_words)
         self.asks_about_the_user = says(query.words, ranking.user_words)
         self.asks_for_assistant = asks_for_assistant(query, ranking)
@@ -67,6 +67,11 @@ class Ranked:
         shares: Doubles = weights @ held[:, :-1] / (weights.sum() or 1)
         return shares
 
+    def words_in(self, text: str) -> set[int]:
+        """The numbers of the query's own words that a text holds."""
+        own = len(self._found.scorer.words)
+        return {number for _, number in self._words.found_in(text) if number < own}
+
     def scores_of(self, docs: Ints) -> Doubles:
         """Of any `docs`, also those that are not among the best."""
         return self._found.scores_of(docs)
@@ -74,11 +79,11 @@ class Ranked:
     def best_sentences(self, doc: int, min_share: float) -> Iterator[Sentence]:
         """A record's sentences, less those that score under `min_share` of its best."""
         content, nearest = self.source.record(doc).row.content, self._found.nearest.get(doc)
-        found = self.words.found_in(content)
+        found = self._words.found_in(content)
         if not found and self._found.scorer.matches[doc]:
-            found = self.words.found_by_terms(content)
+            found = self._words.found_by_terms(content)
         start = nearest.start if nearest else None
-        yield from best_sentences(content, found, self.words.weights, start, min_share)
+        yield from best_sentences(content, found, self._words.weights, start, min_share)
 
     def kept(self, docs: list[int]) -> list[int]:
         """Those that the caller's `keep` accepts."""
