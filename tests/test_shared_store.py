@@ -54,6 +54,17 @@ def test_another_profile_takes_nothing_from_a_store_until_it_is_switched(locatio
             assert visitor.timeline(about="2026-03-03") == []
 
 
+@pytest.mark.filterwarnings("ignore:the store keeps its own profile")
+def test_a_link_plugin_that_returns_in_a_smaller_profile_finds_its_links(location):
+    with quiet(location, profile="graph") as memory:
+        memory.add("Acme hired Ann.")
+    with quiet(location, profile="default") as memory:
+        memory.retag(switch=True)
+    with quiet(location, profile={"plugins": ["wordnet", "links"]}) as memory:
+        assert memory.graph.tags("Acme")
+        assert memory.check().problems == []
+
+
 @pytest.mark.parametrize(("prefix", "is_searchable"), [("v2:", False), ("", True)])
 def test_a_process_notices_tags_from_a_newer_plugin(location, distributions, prefix, is_searchable):
     distributions.install("words", words_plugin(""), "1.0")

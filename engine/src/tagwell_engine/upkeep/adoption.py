@@ -10,6 +10,7 @@ from tagwell.pipeline.profile import load_profile
 from tagwell_engine.pipeline.pipeline import Pipeline
 from tagwell_engine.pipeline.remembered import remember
 from tagwell_engine.store.indexes.graph.upkeep import follow_profile
+from tagwell_engine.store.indexes.graph.writing import link_plugins
 from tagwell_engine.store.indexes.registry import Registry
 from tagwell_engine.store.meta import read_meta, write_meta
 from tagwell_engine.store.storage import Storage
@@ -63,7 +64,11 @@ def _add_plugins(store: Storage, versions: list[PluginVersion], force: bool) -> 
             registry = Registry(session)
             for version in _to_promote(registry, versions, force):
                 registry.promote(version)
-            registry.activate(registry.active.union(version.name for version in versions))
+            joining = {version.name for version in versions} - registry.active
+            registry.activate(registry.active | joining)
+            # One that returns may have left links behind, which the graph must take in again.
+            if link_plugins(read_meta(session)).intersection(registry.numbers(joining)):
+                follow_profile(session, store.cues, joining)
 
 
 def _lost(current: str, proposed: str) -> dict[str, str]:
