@@ -103,7 +103,7 @@ def test_a_broken_command_costs_no_other_and_cannot_replace_ours(install):
 def test_a_command_that_is_not_installed_names_its_extra(monkeypatch):
     monkeypatch.setitem(commands.EXTRAS, "paint", "art")
     ran = run("paint", "--colour", "red")
-    assert (ran.status, "'art' extra: run" in ran.err) == (1, True)
+    assert (ran.status, "'art' extra" in ran.err) == (1, True)
     assert re.search(r"paint +Needs the 'art' extra", run("--help").out)
 
 

@@ -93,7 +93,7 @@ def test_a_hit_shows_what_its_relative_date_meant():
 
 def test_a_list_shortens_a_long_row_of_properties_and_get_does_not():
     rows("add", "Crowded.", "--id", "c", *(f"-pn:{number}" for number in range(20)))
-    assert "n:5  (+12 more)  n:18  n:19" in run("search", "crowded").out
+    assert "n:13  n:14  (+5 more)" in run("search", "crowded").out
     assert "n:10" in run("get", "c").out
 
 

@@ -108,8 +108,8 @@ def test_a_page_past_a_tags_last_cue_says_so(memory):
 def test_an_empty_answer_says_why(memory, store, command, note):
     memory.add("nothing linked", id="bare")
     assert run("graph", *command.split()) == (0, "", f"{note}\n")
-    with quiet(store, profile="default") as other:
-        other.retag()
+    with quiet(store, profile="default", adopt=False) as other:
+        other.retag(switch=True)
     assert run("graph", *command.split()) == (0, "", NO_LINKS)
 
 
@@ -180,8 +180,8 @@ def test_migrate_prints_every_tables_counts_once(store):
     heading, *printed = map(str.split, ran.out.splitlines())
     assert (ran.status, heading) == (0, ["table", "before", "after"])
     assert ["tw_records", *[str(counts["tw_records"])] * 2] in printed
-    assert ran.err == "migrated the store from format 1 to 3\n"
-    assert run("migrate") == (0, "", "the store already has format 3\n")
+    assert ran.err == "migrated the store from format 1 to 4\n"
+    assert run("migrate") == (0, "", "the store already has format 4\n")
 
 
 def test_migrate_prints_json_and_takes_a_profile(store):
@@ -197,7 +197,7 @@ def test_migrate_prints_json_and_takes_a_profile(store):
 def test_any_command_migrates_and_says_so(store, command):
     load_format_1(store)
     ran = run(*command)
-    assert ran.err.startswith("migrated the store from format 1 to 3\n")
+    assert ran.err.startswith("migrated the store from format 1 to 4\n")
 
 
 def test_migrate_makes_no_store(store):
