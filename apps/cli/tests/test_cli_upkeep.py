@@ -105,10 +105,12 @@ def test_commands_that_only_look_change_nothing(upgraded, profile):
     assert stale() == 1
 
 
-def test_only_a_writing_command_adopts_a_profile(profile):
+def test_only_a_switch_drops_a_plugin(profile):
     rows("search", "soup", "--profile", "chat")
     assert rows("status")[0]["profile"] == str(profile)
-    rows("update", "a", "soups", "--profile", "chat")
+    assert "lacks words" in run("update", "a", "soups", "--profile", "chat").err
+    assert rows("status")[0]["profile"] == str(profile)
+    rows("retag", "--profile", "chat", "--switch")
     assert rows("status")[0]["profile"] == "chat"
     assert "words 1.0 has left the profile" in run("status", "--namespace", "other").out
     assert rows("retag", "--prune")[0]["pruned"] >= 1
@@ -171,7 +173,7 @@ def test_the_worker_restarts_itself_when_a_plugin_is_upgraded(profile, distribut
 
 def test_the_worker_follows_the_store_to_another_profile(profile):
     with worker() as process:
-        rows("add", "stew", "--profile", "default")
+        rows("retag", "--profile", "default", "--switch", "--namespace", "default")
         wait_until(lambda: stale("other") == 0)
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 0
@@ -179,7 +181,7 @@ def test_the_worker_follows_the_store_to_another_profile(profile):
 
 def test_a_worker_with_its_own_profile_does_not_take_the_store_back(profile):
     with worker("--profile", str(profile)) as process:
-        rows("add", "stew", "--profile", "default")
+        rows("retag", "--profile", "default", "--switch")
         assert b"adopted another profile" in process.stderr.readline()
         assert rows("status")[0]["profile"] == "default"
 
