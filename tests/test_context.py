@@ -237,3 +237,18 @@ def test_both_can_be_awaited(tmp_path):
             return (await memory.context("Paris")).ids, ids(await memory.similar("Ana lives here"))
 
     assert asyncio.run(main()) == (["a"], ["a"])
+
+
+@on_sqlite
+@pytest.mark.parametrize(
+    "whole",
+    [
+        "| `--port` | Where the vault listens. By default, 8470. |",
+        "- Open the vault. Then wait.",
+        "The vault is opened on the first working day of each month by\nPriya or Dr. Osei.",
+    ],
+)
+def test_a_row_an_item_and_a_wrapped_sentence_are_not_cut_apart(memory, whole):
+    memory.add(f"{FILLER * 9}\n\n{whole}\n\n{FILLER * 9}", written_at=MONDAY)
+    shown = {memory.context("vault", max_tokens=n).text for n in range(58, 90, 4)}
+    assert all(whole.replace("\n", "\n  | ") in text for text in shown)

@@ -28,6 +28,7 @@ class TestConformance(tagwell.testing.Conformance):
         ("constraint", "Boats make me seasick."),
         ("constraint", "I can’t stand the smell of lavender."),
         ("preference", "I really dislike open-plan offices."),
+        ("preference", "My favorite colour is green."),
         ("preference", "we dont eat pork"),
         ("preference", "Cruises have never been my thing."),
         ("preference", "I usually fly from Gatwick."),
@@ -53,6 +54,7 @@ def test_a_statement_has_its_kind_and_its_sentence(kind, text):
         "She always takes the train.",
         # Questions and requests.
         "Do I like sushi?",
+        "How do I lend out my favourite books?",
         "Should I always use tabs?",
         "I'd like a table for two.",
         # Not real.

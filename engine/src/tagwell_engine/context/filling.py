@@ -48,7 +48,8 @@ class Filler:
         # After the first record, none is cut just to fill a gap.
         if not line and (room >= MIN_ASIDE_SHARE or not packer):
             sentences = ranked.best_sentences(doc, MIN_SENTENCE if worth < 1 else 0)
-            line = packer.cut(source, doc, sentences, share, in_part=worth >= 1 or not is_aside)
+            in_part = worth >= 1 or not packer or (share < room and not is_aside)
+            line = packer.cut(source, doc, sentences, share, in_part=in_part)
         if not line:
             packer.note_misfit(is_for_room=share == room)
         return bool(line and packer.add([line]))

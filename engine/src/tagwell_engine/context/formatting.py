@@ -57,9 +57,11 @@ def standing_entry(record: Record, text: str, dates: Iterable[ResolvedDate], day
 def _labels(record: Record, text: str) -> list[str]:
     """The speaker, the title and the first other properties, unless the text already says them."""
     said, speakers, others = fold(text), [], []
+    listed = "\n".join(["", *record.properties])
     for each in sorted(record.properties, key=lambda each: not each.startswith("title:")):
         label, _, value = each.partition(":")
-        if label in HIDDEN_LABELS:
+        # A note is in each of the folders above its own too.
+        if label in HIDDEN_LABELS or (label == "folder" and f"\n{each}/" in listed):
             continue
         if label != "speaker":
             others += [] if fold(value or label) in said else [each]

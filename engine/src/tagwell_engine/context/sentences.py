@@ -18,15 +18,18 @@ class Sentence(NamedTuple):
     """Where its first word of the query is, or else its start."""
 
 
-# The end of a sentence, or of a line that was not just wrapped.
-# The stop of "1." or "Dr." ends none.
-BREAK = re.compile(
-    r"\n(?![a-z])\s*|[。！？]\s*|[.!?](?<![\n ]\d\.)(?<!\A\d\.)(?<!\n\d\d\.)(?<!\b[A-Za-z]\.)"
-    r"(?<!\b(?:Mr|Ms|Dr|St|vs)\.)(?<!\bMrs\.)[\"')*]* \s*"
+LINE = re.compile(r"(\S(?:[^\n]*\S)?)(\s*)")
+# The stop of "1." or "Dr." ends no sentence.
+SENTENCE_END = re.compile(
+    r"[.!?。！？](?:(?<=[。！？])\s*(?=\S)|(?<![\n ]\d\.)(?<!\A\d\.)(?<!\n\d\d\.)(?<!\b[A-Za-z]\.)"
+    r"(?<!\b(?:Mr|Ms|Dr|St|vs)\.)(?<!\bMrs\.)[\"')*]* +)"
 )
-LEAD_IN = re.compile(r"#{1,6} |```\w|.*:\**\s*$|(?:[-*•] |\d+[.)] )?\*\*[^*]*\*\*\s*$")
+LEAD_IN = re.compile(r"#{1,6} |```\w|.*:\**$|(?:[-*•] |\d+[.)] )?\*\*[^*]*\*\*$")
+ITEM = re.compile(r"(?:[-*•|]|\d+[.)]) ")
+MID_SENTENCE = re.compile(r"[^\W\d]|[,`]")
 WORD = re.compile(r"\w")
-LIST_ITEM = re.compile(r"(?:[-*•]|\d+[.)]) ")
+# In characters. A shorter line was not broken to fit a width.
+LONGEST_ITEM, SHORTEST_WRAPPED = 200, 50
 # In characters. Of a longer record, only this much on each side of the densest matches is read.
 REACH = 10_000
 # The share of a sentence's score that the next one inherits, since an answer tends to follow the
@@ -87,11 +90,20 @@ def _stretch(text: str, found: list[Occurrence], weights: list[float], nearest: 
 
 def _sentences(text: str, start: int, end: int) -> list[Span]:
     starts = [start]
-    for each in BREAK.finditer(text, start, end):
+    for line in LINE.finditer(text, start, end):
+        words = line[1]
+        # A list item or a table's row is read as one, unless it is long.
+        if len(words) > LONGEST_ITEM or not ITEM.match(words):
+            starts += [each.end() for each in SENTENCE_END.finditer(text, *line.span(1))]
+        is_wrapped = (
+            len(words) >= SHORTEST_WRAPPED
+            and line[2].count("\n") == 1
+            and MID_SENTENCE.match(words[-1])
+            and not ITEM.match(text, line.end())
+        )
         # A heading or a lead-in says nothing alone, so it stays with what follows it.
-        line = text[max(text.rfind("\n", starts[-1], each.start()) + 1, starts[-1]) : each.end()]
-        if not LEAD_IN.match(line):
-            starts.append(each.end())
+        if not (is_wrapped or LEAD_IN.match(words)):
+            starts.append(line.end())
     return [(a, b) for a, b in zip(starts, [*starts[1:], end], strict=True) if a < b]
 
 
@@ -100,7 +112,7 @@ def _spread(text: str, spans: list[Span], own: list[float]) -> list[float]:
     lead_in = 0.0
     for place in range(1, len(spans)):
         start = spans[place][0]
-        is_item = bool(LIST_ITEM.match(text, start))
+        is_item = bool(ITEM.match(text, start))
         if "\n" in text[slice(*spans[place - 1])].rstrip():
             lead_in = max(scores[place - 1], lead_in * FORWARD)
         if text[start - 1] == "\n" and not is_item:
