@@ -64,6 +64,10 @@ class Chat:
         context = self._send(prompt=prompt, prompt_id=turn)
         self._write("user", prompt)
         self.cwd = cd or self.cwd
+        self.go_on(*steps, answer=answer, turn=turn)
+        return context
+
+    def go_on(self, *steps, answer="Done.", turn=""):
         for name, arguments, output, failed, more in steps:
             call = f"toolu_{next(self.numbers)}"
             self._write("assistant", [{"type": "text", "text": "Now let me try this."}])
@@ -75,7 +79,6 @@ class Chat:
             # The transcript lags behind the event.
             assert not self._send(last_assistant_message=answer, prompt_id=turn)
             self._write("assistant", [{"type": "text", "text": answer}])
-        return context
 
     def _send(self, **fields):
         fields |= {"cwd": self.cwd, "transcript_path": str(self.path)}

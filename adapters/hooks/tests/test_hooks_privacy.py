@@ -86,6 +86,13 @@ def test_a_preference_for_all_projects_is_not_told_once_its_prompt_is_purged(age
     assert agent.chat("b", cwd=agent.home).start() == ""
 
 
+def test_an_interrupted_turn_does_not_come_back_after_an_erase(agent):
+    agent.chat("monday").turn("Draft it", tool("Write", file_path="merger.md"), answer=None)
+    agent.tagwell("erase", "--project", "--yes")
+
+    assert (agent.chat("friday").start(), agent.texts()) == ("", [])
+
+
 def test_a_secret_that_was_stored_another_way_is_not_told(agent):
     agent.tagwell("add", "The staging password is hunter2.", "--project")
 

@@ -160,6 +160,16 @@ def test_the_work_of_an_interrupted_turn_reaches_the_next_brief(agent):
     assert agent.json("import", "claude-code")["added"] == 0
 
 
+def test_a_turn_that_was_still_running_at_another_ones_start_keeps_all_its_files(agent):
+    chat = agent.chat("monday")
+    chat.turn("Add refunds", tool("Write", file_path="a.py"), answer=None)
+    agent.chat("beside").start()
+
+    chat.go_on(tool("Write", file_path="b.py"))
+
+    assert agent.texts() == ["Add refunds", "Changed a.py, b.py.", "Done."]
+
+
 @pytest.mark.parametrize("hooked", [True, False])
 def test_a_preference_for_all_projects_reaches_the_others(agent, hooked):
     prompt = "Fix the Acme invoice. In all my projects, never add emoji. Always use tabs here."

@@ -129,7 +129,8 @@ class Conversation:
         """A turn that the user interrupted has no event at its end. The brief needs its work."""
         for client in CLIENTS:
             for session in sessions_in(client, self.session.root):
-                if session.unanswered and not session.turn_hidden:
+                is_other = session.id != self.event.session
+                if is_other and session.unanswered and not session.turn_hidden:
                     from tagwell_hooks.following import new_work
 
                     # It may still be running, so it is not saved: its own hooks read this again.
@@ -148,7 +149,7 @@ class Conversation:
     def _store(
         self, memory: tagwell.Memory, records: list[dict[str, Any]], *, in_context: bool = True
     ) -> None:
-        if new := storing.unseen(memory, records):
+        if new := storing.unseen(memory, records) + storing.grown(memory, records):
             memory.add_many(new)
             storing.note_stored(memory, new[0])
         preferences = (for_all_projects(record, memory.namespace) for record in new)

@@ -38,12 +38,12 @@ def new_work(
         steps.append(Step("reply", reply, session=session.id))
     transcript = Transcript(client, session.folder)
     turns = list(transcript.turns(steps))
-    # An earlier turn whose prompt is not stored was not ours to keep, as in a fork's history.
+    # An earlier turn whose prompt is not stored is not ours to keep: a fork's history, or erased.
     stored = memory.existing(turn.prompt["id"] for turn in turns if turn.prompt)
     records = [
         record
         for turn in turns
-        if turn is turns[-1] or (turn.prompt and turn.prompt["id"] in stored)
+        if (finished and turn is turns[-1]) or (turn.prompt and turn.prompt["id"] in stored)
         for record in turn.work
         if finished or "kind:edit" in record["properties"] or "kind:todo" in record["properties"]
     ]

@@ -22,6 +22,17 @@ def unseen(memory: tagwell.Memory, records: list[Fields]) -> list[Fields]:
     return [record for record in new if not _has_history(memory, record["id"])]
 
 
+def grown(memory: tagwell.Memory, records: list[Fields]) -> list[Fields]:
+    """The records of edits that were stored in mid-turn, and now name more files."""
+    edits = [record for record in records if "kind:edit" in record["properties"]]
+    stored = memory.get_many(edit["id"] for edit in edits)
+    return [
+        edit
+        for edit in edits
+        if edit["id"] in stored and set(stored[edit["id"]].properties) < set(edit["properties"])
+    ]
+
+
 def note_stored(memory: tagwell.Memory, record: Fields) -> None:
     """Note that the namespace holds this record's conversation."""
     state, key = memory.store.state(SCOPE), _digest(record["thread"])
