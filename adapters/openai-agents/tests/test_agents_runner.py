@@ -111,4 +111,4 @@ def test_the_brief_opens_the_input_and_a_shared_namespace_is_recalled(memory):
 def test_the_example_runs(tmp_path):
     example = Path(__file__).parents[3] / "examples" / "openai_agents_memory.py"
     shown = subprocess.check_output([sys.executable, example], cwd=tmp_path, text=True)
-    assert "> I am allergic to walnuts." in shown
+    assert "[user] > I am allergic to walnuts." in shown

@@ -54,9 +54,31 @@ def test_a_busy_namespace_has_only_a_few_calls_ahead_of_a_quiet_ones():
     assert (len(order), order.index("quiet")) == (101, scheduling.NAMESPACE_SLOTS)
 
 
-def test_hung_calls_take_only_so_many_threads_and_only_from_their_own_lane(monkeypatch):
+def test_when_every_call_is_slow_only_a_few_more_are_started(monkeypatch):
     monkeypatch.setattr(scheduling, "SLOT_SECONDS", 0.001)
-    monkeypatch.setattr(scheduling, "NAMESPACE_SLOT_SECONDS", 0.001)
+    monkeypatch.setattr(scheduling, "OVERDUE_SECONDS", 600)
+    running, most = set(), 0
+
+    async def main():
+        with closing(Scheduler(ON_SQLITE)) as scheduler:
+
+            async def call(name):
+                nonlocal most
+                async with scheduler.turn(name, Lane.READ):
+                    running.add(name)
+                    most = max(most, len(running))
+                    await asyncio.sleep(0.05)
+                    running.remove(name)
+
+            await asyncio.gather(*map(call, map(str, range(20))))
+
+    asyncio.run(main())
+    assert most <= scheduling.SQLITE_SLOTS + scheduling.OVERDUE_SLOTS
+
+
+def test_hung_calls_take_only_so_many_threads_and_only_from_their_own_lane(monkeypatch):
+    for lease in ("SLOT_SECONDS", "OVERDUE_SECONDS", "NAMESPACE_SLOT_SECONDS"):
+        monkeypatch.setattr(scheduling, lease, 0.001)
     ended = threading.Event()
 
     async def main():

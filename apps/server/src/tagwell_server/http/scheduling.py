@@ -26,6 +26,9 @@ Result = TypeVar("Result")
 SQLITE_SLOTS = 2
 POSTGRES_SLOTS = 6
 SLOT_SECONDS = 0.1
+# On an overloaded machine every call is slow, and letting them all run on would slow it further.
+OVERDUE_SLOTS = 4
+OVERDUE_SECONDS = 2
 NAMESPACE_SLOTS = 4
 NAMESPACE_SLOT_SECONDS = 5
 BULK_SLOTS = 2
@@ -76,8 +79,9 @@ class Scheduler:
     def __init__(self, store: tagwell.Store) -> None:
         is_sqlite = os.path.isfile(store.label)  # noqa: PTH113 (a URL may be too long for a Path)
         self._threads = ThreadPoolExecutor(THREADS, "tagwell-call")
-        self._shared = _Slots(SQLITE_SLOTS if is_sqlite else POSTGRES_SLOTS, SLOT_SECONDS)
-        self._shared_bulk = _Slots(BULK_SLOTS, BULK_SLOT_SECONDS)
+        slots = SQLITE_SLOTS if is_sqlite else POSTGRES_SLOTS
+        self._shared = [_Slots(slots + OVERDUE_SLOTS, OVERDUE_SECONDS), _Slots(slots, SLOT_SECONDS)]
+        self._shared_bulk = [_Slots(BULK_SLOTS, BULK_SLOT_SECONDS)]
         self._own: WeakValueDictionary[tuple[str | None, Lane], _Slots] = WeakValueDictionary()
         self._running: list[_Call] = []
         self._last_write_ended = 0.0
@@ -99,8 +103,8 @@ class Scheduler:
         async with AsyncExitStack() as held:
             try:
                 async with asyncio.timeout(patience):
-                    await held.enter_async_context(own.lease())
-                    await held.enter_async_context(shared.lease())
+                    for slots in own, *shared:
+                        await held.enter_async_context(slots.lease())
             except TimeoutError:
                 raise _busy(f"the request waited {patience} s for its turn") from None
             with self._counted_as_running(namespace, lane):
