@@ -36,6 +36,7 @@ class TestConformance(tagwell.testing.Conformance):
         ("instruction", "ok n stop w the emojis"),
         ("instruction", "From now on, sign my mail as Ray."),
         ("instruction", "Use pnpm instead of npm."),
+        ("instruction", "Show prices with tax. Always."),
         ("instruction", "Never commit to main."),
         ("withdrawal", "Forget what I said about baking."),
         ("withdrawal", "I'm not vegetarian any more."),

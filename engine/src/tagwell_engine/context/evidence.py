@@ -26,9 +26,14 @@ FOLLOWED, MIN_FOLLOWED = 3, 0.5
 LIKELY_UPDATE = 0.5
 # What the user's turn is worth, whatever its words, if it reports a change; what it gains if it
 # does not name what has changed; and what it is worth if it only tells of the user.
-NEWS, UNNAMED_NEWS, DISCLOSURE = 0.45, 0.15, 0.09
+NEWS, UNNAMED_NEWS, DISCLOSURE = 0.35, 0.15, 0.09
 # Past this many such turns, each is less likely to be the one.
 MAX_NEWS = 40
+# What is left of these worths under a profile with vectors, which find most such turns anyway.
+WITH_VECTORS = 0.3
+# The user's turn in place n is worth at least this share of the best, divided by the root of n. It
+# gains this much if it reports a change, and stays behind the best.
+SECOND_CHANCE, CHANGED, BELOW_BEST = 0.9, 0.7, 0.95
 
 
 class Choice(NamedTuple):
@@ -101,7 +106,15 @@ class Evidence:
 
     def _hits(self, best: float) -> dict[int, float]:
         source, docs, worths = self.source, self.ranked.docs, worth_of(self.ranked.scores, best)
-        wanted = worths >= np.interp(source.view.columns.length[docs], LENGTHS, MIN_WORTHS)
+        lengths = source.view.columns.length[docs]
+        wanted = worths >= np.interp(lengths, LENGTHS, MIN_WORTHS)
+        # Scores fall steeply, and a short turn of the user's is cheap to try.
+        by_rank = SECOND_CHANCE * worths[:1] / np.sqrt(np.arange(1, len(docs) + 1))
+        raised = np.maximum(worths, by_rank) * (1 + CHANGED * source.feature("change", docs))
+        is_cheap = source.is_user[docs] & (lengths <= LENGTHS[1])
+        worths = np.where(
+            is_cheap, np.minimum(raised, BELOW_BEST * worths[:1]).clip(worths), worths
+        )
         # A pleasantry counts only if nothing else matches, and the query must then be after one.
         is_informative, matches = source.feature("pleasantry", docs) == 0, self.ranked.matches[docs]
         wanted &= is_informative | (matches & (not (is_informative & matches).any()))
@@ -115,6 +128,7 @@ class Evidence:
         personal = source.featuring("change") | source.featuring("disclosure")
         docs = np.flatnonzero(personal & source.is_user & source.allowed)
         scale = min(MAX_NEWS / max(len(docs), 1), 1) ** 2
+        scale *= WITH_VECTORS if source.pipeline.parser.vector_plugins else 1
         if scale * NEWS < MIN_WORTH:
             return
         docs = source.latest_first(docs)

@@ -16,6 +16,8 @@ RARE_SHARE, RARE_BOUNDS = 0.03, (6, 50)
 # it is the user's next to say that "it" has changed.
 SAME_TERM, NEXT_UNNAMED = 0.6, 0.4
 UNNAMED_TURNS = 3
+# The same if it is the user's report of a change, and among so many of the best hits.
+SAME_TOPIC, TOP_HITS = 0.5, 10
 # In characters.
 SHORT = 100
 # The likelihood that a turn on the same subject changes it, if nothing in its words says so.
@@ -59,6 +61,8 @@ class Updates:
         unlinked = (1 - SAME_TERM) ** terms
         if hit is not None:
             unlinked *= 1 - ranked.coverage(later, of=hit)
+            is_near = np.isin(later, ranked.docs[:TOP_HITS]) & source.is_user[later]
+            unlinked *= 1 - SAME_TOPIC * is_near * (source.feature("change", later) > 0)
         for count, doc in enumerate(unnamed, 1):
             unlinked[later == doc] *= 1 - NEXT_UNNAMED**count
         change = source.feature("change", later)

@@ -4,7 +4,7 @@ _NOT_LETTERS = bytes(code if chr(code).isalnum() else ord(" ") for code in range
 
 # The first person, and the words by which a statement can do without it.
 _WORDS = """i im ive me my we weve us our always never ever anymore again henceforth allergic
-    intolerant hate dealbreaker"""
+    permanently intolerant hate dealbreaker"""
 # The first word of an instruction.
 _OPENINGS = """stop quit knock cut enough forget ignore drop scrap keep use please pls don dont do
     you u and also ok ugh actually in whenever every avoid skip reply respond answer speak all"""
@@ -13,6 +13,7 @@ _ANYWHERE, _FIRST = (frozenset(each.encode().split()) for each in (_WORDS, _OPEN
 _PHRASES = (
     *("now on", "here on", "ing forward", "in future", "future ref", "a rule", "general rule"),
     *("no exceptions", "for good", "hard no", "no go", "deal breaker", "off limits", "no need"),
+    "house rule",
     *("the question", "t stand", "fan of", "back on", "no more"),
 )
 

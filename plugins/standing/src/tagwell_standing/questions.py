@@ -3,6 +3,7 @@
 SEARCH_DEFAULTS = {
     "fact_questions": (
         *("did", "have i", "had i", "was i", "am i", "do i have", "do i live", "do i work"),
+        *("have we", "what do we", "is our", "s our", "was our", "what was", "what day"),
         # "s my" is the end of "what's my" and "who's my".
         *("is my", "s my", "whats my", "was my", "are my", "were my"),
         *("when", "whens", "who", "whos", "how many", "how much", "how long"),

@@ -64,7 +64,15 @@ def _statements(text: str) -> tuple[Statement, ...]:
     # Few texts get this far, so only they are searched for what was pasted.
     if found and (end := own_length(text)) < len(text):
         found = list(filter(None, map(_statement, _SENTENCE.finditer(text, 0, end))))
-    return tuple(found)
+    return tuple(_with_what_it_stresses(text, each) for each in found)
+
+
+def _with_what_it_stresses(text: str, statement: Statement) -> Statement:
+    """A bare "Always." is about the sentence before it."""
+    if " " in text[statement.start : statement.end]:
+        return statement
+    starts = [each.start() for each in _SENTENCE.finditer(text, 0, statement.start)]
+    return statement._replace(start=starts[-1]) if starts else statement
 
 
 def _statement(sentence: re.Match[str]) -> Statement | None:

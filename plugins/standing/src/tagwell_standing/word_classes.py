@@ -45,7 +45,7 @@ CLASSES = {
     "body": "stomach gut skin knees? back ears eyes head joints sleep lungs hips? body",
     "hereafter": """from_now_on from_here_on going_forward moving_forward in_future henceforth
         for_future_reference as_a_(?:general_)?rule a_general_rule no_exceptions at_all_times
-        for_good ever_again under_no_circumstances""",
+        house_rule permanently for_good ever_again under_no_circumstances""",
     "output": """answers? responses? repl(?:y|ies) messages emails explanations suggestions
         recommendations summaries recipes commits comments""",
     "serve": """give suggest recommend send show tell offer use call mention include add put book
