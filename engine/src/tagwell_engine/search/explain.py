@@ -12,6 +12,7 @@ from tagwell.contracts.tags import Interval
 from tagwell_engine.search.clauses import Clause, frequencies
 from tagwell_engine.search.filters import bounds
 from tagwell_engine.search.scoring import Scorer
+from tagwell_engine.search.signals import multipliers
 from tagwell_engine.store.indexes.terms.postings import Ints
 from tagwell_engine.store.indexes.terms.terms import TermRange
 from tagwell_engine.store.tables import Tables
@@ -66,7 +67,7 @@ def _parts(scorer: Scorer, docs: Ints) -> Iterator[_Part]:
         yield _Part(hits[at], float(gains[row, at]), "neighbours", lender, scorer.shared[row])
     scores = scorer.own_scores[docs] + gains.sum(axis=0)
     for boost in scorer.word_boosts + scorer.priors:
-        changes = scores * (boost.multipliers(around) - 1)
+        changes = scores * (multipliers([boost], around) - 1)
         scores += changes
         for at in np.flatnonzero(changes):
             yield _Part(hits[at], float(changes[at]), boost.signal, hits[at], tag=boost.tag)

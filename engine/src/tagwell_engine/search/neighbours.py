@@ -32,13 +32,12 @@ class Neighbourhood:
         # A missing neighbour is read as the doc itself, and lends nothing.
         around = np.vstack([docs, np.where(self._lenders < 0, docs, self._lenders)])
         read = distinct(around.ravel())
-        tf = frequencies(clauses, read)
-        columns = read.searchsorted(around)
-        self.tf: Floats = tf[:, columns[0]]
+        tf, columns = frequencies(clauses, read), read.searchsorted(around)
+        self.tf: Floats = tf.take(columns[0], axis=1)
         """The docs' own."""
         self.follows_a_question = np.zeros(len(docs), bool)
         tf /= corpus.length_norms(source, read)
-        self.normalised: Floats = tf[:, columns[0]]
+        self.normalised: Floats = tf.take(columns[0], axis=1)
         lent = np.repeat(np.array([*shares.values()], np.float32)[:, None], len(docs), axis=1)
         if shares:
             asks = view.counts(QUESTION).take(around[1]) > 0
@@ -51,7 +50,7 @@ class Neighbourhood:
             lent *= FULL_LENDER / np.maximum(view.columns.length.take(around[1:]), FULL_LENDER)
             # A record that is no longer true brings no neighbour into the results.
             lent *= (self._lenders >= 0) & (view.columns.past_at.take(around[1:]) > view.now)
-        self._by_lender: Floats = tf[:, columns[1:]] * lent
+        self._by_lender: Floats = tf.take(columns[1:], axis=1) * lent
         self.lent: Floats = self._by_lender.sum(axis=1)
 
     def main_lender(self, row: int, column: int) -> int:

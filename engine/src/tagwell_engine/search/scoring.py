@@ -11,7 +11,7 @@ from tagwell_engine.search.clauses import MIN_WEIGHT, Clause
 from tagwell_engine.search.corpus import Corpus
 from tagwell_engine.search.dates import date_clauses
 from tagwell_engine.search.neighbours import Neighbourhood
-from tagwell_engine.search.signals import PRIORS, WORD_SIGNALS, Boost, Search
+from tagwell_engine.search.signals import PRIORS, WORD_SIGNALS, Boost, Search, multipliers
 from tagwell_engine.search.weighing import WordClauses, word_clauses
 from tagwell_engine.store.indexes.terms.postings import NO_INTS, Floats, Ints
 
@@ -102,15 +102,13 @@ class Scorer:
 
     def score(self, docs: Ints) -> Scores:
         """The full scores of any live records."""
-        scores, priors = np.empty(len(docs)), np.ones(len(docs))
+        scores, priors = np.empty(len(docs)), np.empty(len(docs))
         for start in range(0, len(docs), DOCS_PER_BATCH):
             batch = slice(start, start + DOCS_PER_BATCH)
             around = self.neighbourhood(docs[batch])
             scores[batch] = self.own_scores[around.docs] + self.neighbour_gains(around).sum(axis=0)
-            for boost in self.word_boosts:
-                scores[batch] *= boost.multipliers(around)
-            for boost in self.priors:
-                priors[batch] *= boost.multipliers(around)
+            scores[batch] *= multipliers(self.word_boosts, around)
+            priors[batch] = multipliers(self.priors, around)
         # Rounding hides the last bits, which can depend on the size of the batch.
         return Scores((scores * priors).astype(np.float32).astype(np.float64), priors)
 

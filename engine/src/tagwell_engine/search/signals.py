@@ -5,8 +5,9 @@ a record holds the query's words. List it in `PRIORS` otherwise, and it also app
 that is found by meaning alone.
 """
 
+import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -70,11 +71,13 @@ class Boost(NamedTuple):
     """From 0 to 1, for each doc."""
     tag: str | None = None
 
-    def multipliers(self, around: Neighbourhood) -> NDArray[np.float64]:
-        exponents = np.multiply(
-            self.fit(around), np.log(max(1 + self.gain, MIN_WEIGHT)), dtype=float
-        )
-        return np.exp(exponents)
+
+def multipliers(boosts: Sequence[Boost], around: Neighbourhood) -> NDArray[np.float64]:
+    """What the boosts together multiply each doc's score by."""
+    exponents = np.zeros(len(around.docs))
+    for boost in boosts:
+        exponents += boost.fit(around) * math.log(max(1 + boost.gain, MIN_WEIGHT))
+    return np.exp(exponents)
 
 
 def coverage(search: Search) -> Iterator[Boost]:
