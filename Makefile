@@ -1,17 +1,17 @@
 # Each target installs what it needs into $(VENV), so Python 3.11+ and make are enough.
 PYTHON ?= python3
 VENV ?= .venv
-PYTEST_ARGS ?= -n auto
+PYTEST_ARGS ?= -n auto --dist worksteal
 
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 PACKAGING := constraints.txt pyproject.toml $(wildcard $(addsuffix /pyproject.toml,core engine plugins/* apps/* adapters/*))
 DEMO := --store build/demo/memory.db --profile default --namespace default
 
-.PHONY: help demo test lint docs dist bench mutate
+.PHONY: help demo test test-slow test-all typescript lint docs dist bench mutate
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-7s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-10s %s\n", $$1, $$2}' Makefile
 
 demo: $(VENV)/.has-tagwell ## Import a small sample, then show a search, a timeline and tags
 	@rm -rf build/demo && mkdir -p build/demo
@@ -23,8 +23,18 @@ demo: $(VENV)/.has-tagwell ## Import a small sample, then show a search, a timel
 	@echo
 	$(BIN)/tagwell tags acme-renewal $(DEMO)
 
-test: $(VENV)/.has-dev ## Run the tests, on SQLite and on PostgreSQL if it is installed
+test: $(VENV)/.has-dev ## Run the quick tests, on SQLite and on PostgreSQL if it is installed
+	$(BIN)/python -m pytest -m 'not slow' $(PYTEST_ARGS)
+
+test-slow: $(VENV)/.has-dev ## Run the rest: browsers, real clients, installs and earlier releases
+	$(BIN)/python -m pytest -m slow $(PYTEST_ARGS)
+
+test-all: $(VENV)/.has-dev ## Run both
 	$(BIN)/python -m pytest $(PYTEST_ARGS)
+
+typescript: $(VENV)/.has-dev ## Check and test the TypeScript client; this needs Node.js
+	cd clients/typescript && npm install --ignore-scripts --no-audit --no-fund
+	cd clients/typescript && PYTHON=$(abspath $(BIN))/python npm run check
 
 lint: $(VENV)/.has-dev ## Check style, types and the direction of imports
 	$(BIN)/ruff check
@@ -41,8 +51,8 @@ dist: $(VENV)/.has-dev ## Build every distribution's sdist and wheel, in dist/
 	rm -rf dist
 	$(BIN)/uv build --quiet --all-packages
 
-bench: $(VENV)/.has-bench ## Run the benchmarks, given LOCOMO=path/to/locomo10.json
-	$(BIN)/python benchmarks/run.py $(if $(LOCOMO),--locomo "$(LOCOMO)") $(BENCH_ARGS)
+bench: $(VENV)/.has-bench ## Run the benchmarks, given their data in BENCH_ARGS
+	$(BIN)/python benchmarks/run.py $(BENCH_ARGS)
 
 mutate: $(VENV)/.has-mutate ## Run mutation tests
 	$(BIN)/python scripts/mutate.py $(MUTATE_ARGS)

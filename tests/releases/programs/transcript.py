@@ -2,10 +2,14 @@
 
 import io
 import json
+import re
 import runpy
+import shlex
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from unittest.mock import patch
+
+import tagwell
 
 RECORDS = [
     {
@@ -36,6 +40,31 @@ def finish():
     )
 
 
+def fields(value, names):
+    return {name: getattr(value, name) for name in names.split()}
+
+
+def of_type(kind, value, names=""):
+    assert isinstance(value, kind), value
+    note(f"the attributes of {kind.__name__}", fields(value, names))
+    return value
+
+
+def refused(kind, call, *arguments, **options):
+    try:
+        call(*arguments, **options)
+    except kind:
+        assert issubclass(kind, tagwell.TagwellError)
+        note(kind.__name__, sorted(b.__name__ for b in kind.__mro__ if b.__module__ == "builtins"))
+    else:
+        raise AssertionError(f"no {kind.__name__}")
+
+
+def store_of(memory):
+    """What has `namespaces` and `migrated`: the first release had no `Store`."""
+    return getattr(memory, "store", memory)
+
+
 def command(*arguments, stdin=""):
     """Run `python -m tagwell` in this process, and return its exit status and output."""
     out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8") for _ in range(2))
@@ -51,3 +80,16 @@ def command(*arguments, stdin=""):
         except SystemExit as ending:
             status = ending.code
     return status, out.buffer.getvalue().decode(), err.buffer.getvalue().decode()
+
+
+def run_script(script):
+    """Note what each line prints. CURSOR is the one that the line before it printed."""
+    cursor = ""
+    for line in script.splitlines():
+        arguments = shlex.split(line.replace("CURSOR", cursor))
+        if "--mermaid" in arguments:
+            note(line, command(*arguments)[1].splitlines()[0])
+            continue
+        status, out, err = command(*arguments, "--json", stdin="From a pipe.\n")
+        note(line, {"status": status, "rows": [json.loads(row) for row in out.splitlines()]})
+        cursor = "".join(re.findall(r"--cursor (\S+)", err))

@@ -5,32 +5,12 @@ import sys
 import warnings
 from datetime import UTC, datetime
 
-from transcript import RECORDS, finish, note
+from transcript import RECORDS, fields, finish, note, of_type, refused, store_of
 
 import tagwell
 
 FILTERS = {"where": ["org:Acme"], "about": "March 2027", "written": "2026", "thread": None}
 HERE = {"jobs": 1, "dask": None}
-
-
-def fields(value, names):
-    return {name: getattr(value, name) for name in names.split()}
-
-
-def of_type(kind, value, names=""):
-    assert isinstance(value, kind), value
-    note(f"the attributes of {kind.__name__}", fields(value, names))
-    return value
-
-
-def refused(kind, call, *arguments, **options):
-    try:
-        call(*arguments, **options)
-    except kind:
-        assert issubclass(kind, tagwell.TagwellError)
-        note(kind.__name__, sorted(b.__name__ for b in kind.__mro__ if b.__module__ == "builtins"))
-    else:
-        raise AssertionError(f"no {kind.__name__}")
 
 
 def write(memory):
@@ -94,7 +74,7 @@ def walk(graph):
 def look_after(memory):
     status = "store format namespace profile records plugins retired"
     note("status", of_type(tagwell.Status, memory.status(), status))
-    note("namespaces", memory.namespaces())
+    note("namespaces", store_of(memory).namespaces())
     calls = []
     everything = {"force": True, "prune": True, "dry_run": False, "all_namespaces": True}
     report = memory.retag(progress=lambda *done: calls.append(done), **everything, **HERE)
@@ -110,7 +90,7 @@ def look_after(memory):
         options = {"all_namespaces": True, "progress": lambda records: None, **HERE}
         note("restore", copy.restore(archive="archive.jsonl", **options))
         note("merge", copy.restore(io.BytesIO(stream.getvalue())))
-    assert isinstance(memory.migrated, tagwell.Migrated | None)
+    assert isinstance(store_of(memory).migrated, tagwell.Migrated | None)
 
 
 def write_a_plugin():

@@ -1,10 +1,11 @@
-"""`fill STORE` writes every kind of thing that a store holds. `read STORE` notes all of it."""
+"""`fill STORE` writes records and their history. `read STORE` notes all of it, and
+`resume STORE` goes on writing."""
 
 import sys
 import warnings
 from pathlib import Path
 
-from transcript import RECORDS, finish, note
+from transcript import RECORDS, finish, note, store_of
 
 import tagwell
 
@@ -51,7 +52,7 @@ def read(store):
             memory.retag()
             queries = ["renewing", "1,200,000 CAD", "契約", "deleted", "9 June 2026"]
             answers = {
-                "namespaces": memory.namespaces(),
+                "namespaces": store_of(memory).namespaces(),
                 "plugins": [each.name for each in memory.status().plugins],
                 "records": [entry.record for entry in memory.timeline()],
                 "history": {name: history(memory, name) for name in IDS},
@@ -62,14 +63,22 @@ def read(store):
                 "check": memory.check(),
             }
         note(namespace, answers)
+    assert answers["namespaces"] == {"default": 9, "другой": 1}
     with tagwell.open(store) as memory:
         note("an older archive", memory.restore("before-the-purge.jsonl"))
         note("the purged record", history(memory, "purged"))
+
+
+def resume(store):
+    with tagwell.open(store, background=False) as memory:
+        assert memory.update("long", "A short report.").version == 5
+        assert memory.search("short")[0].record.id == "long"
+        assert memory.check().ok
 
 
 # A warning here would say that today's plugins look older than the release's.
 warnings.simplefilter("error", tagwell.TagwellWarning)
 *actions, store = sys.argv[1:]
 for action in actions:
-    {"fill": fill, "restore": restore, "read": read}[action](store)
+    {"fill": fill, "restore": restore, "read": read, "resume": resume}[action](store)
 finish()

@@ -2,13 +2,11 @@
 
 import json
 import os
-import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
 
-from transcript import RECORDS, command, finish, note
+from transcript import RECORDS, command, finish, note, run_script
 
 FILTERS = "--where org:Acme --about 2027-03 --written 2026"
 TABLE = (
@@ -22,7 +20,6 @@ FILES = {
     "guide.md": "# Pumps\n\nPumps need oil.\n\n# Valves\n\nValves need seals.\n",
     "bad.jsonl": '{"content": ""}\n',
 }
-# CURSOR is the one that the command before it printed.
 SCRIPT = f"""\
 search missing-store
 import records.jsonl --profile graph --jobs 1
@@ -56,9 +53,11 @@ timeline --thread call --reverse --limit 1 --cursor CURSOR
 timeline --histogram month
 counts contract --label org --limit 5 {FILTERS}
 counts --thread rows -n 5
+counts -n 1 --limit 1
 graph tags Priya -n 1
 graph tags Priya --limit 1 --cursor CURSOR
-graph contents Oslo move -n 1 --limit 1 --cursor ''
+graph contents Oslo move -n 1
+graph contents Oslo move --limit 1 --cursor ''
 graph links hire -n 1
 graph links hire --limit 1 --cursor CURSOR
 graph tag hire -n 1
@@ -81,21 +80,14 @@ if __name__ == "__main__":
     os.environ["TAGWELL_STORE"] = "memory.db"
     for name, text in FILES.items():
         Path(name).write_text(text, "cp1252")
-    cursor = ""
-    for line in SCRIPT.splitlines():
-        arguments = shlex.split(line.replace("CURSOR", cursor))
-        if "--mermaid" in arguments:
-            note(line, command(*arguments)[1].splitlines()[0])
-            continue
-        status, out, err = command(*arguments, "--json", stdin="From a pipe.\n")
-        note(line, {"status": status, "rows": [json.loads(row) for row in out.splitlines()]})
-        cursor = "".join(re.findall(r"--cursor (\S+)", err))
+    run_script(SCRIPT)
 
     plugins = map(json.loads, command("plugins", "--json")[1].splitlines())
     note("plugins", {row["name"]: {**row, "package": None} for row in plugins if row["selected"]})
     note("--version", command("--version")[1].split()[0])
     os.environ |= {"TAGWELL_NAMESPACE": "guides", "TAGWELL_PROFILE": "chat"}
     note("variables", json.loads(command("status", "--json")[1]))
+    del os.environ["TAGWELL_PROFILE"]
     program = [sys.executable, "-m", "tagwell", "worker"]
     with subprocess.Popen(program, stderr=subprocess.PIPE, text=True) as worker:
         assert worker.stderr.readline().startswith("keeping")

@@ -1,6 +1,7 @@
 """Opens a store with each shipped profile, and with one that sets every key."""
 
 import os
+import warnings
 from pathlib import Path
 
 from transcript import RECORDS, finish, note
@@ -35,6 +36,8 @@ plugins:
        concurrency: 1, timeout: 5, retries: 0}
 """
 
+warned = []
+warnings.showwarning = lambda message, *where: warned.append(str(message))
 os.environ["OPENAI_API_KEY"] = "unused"
 Path("every-key.yaml").write_text(EVERY_KEY)
 Path("every-llm-key.yaml").write_text(LLM)
@@ -47,4 +50,5 @@ for profile in "default", "chat", "graph", "llm", "every-llm-key.yaml", "every-k
         tags = [tag for tag in memory.tags("x") if tag.kind == "interval" or tag.plugin == "money"]
         words = sorted(tag.term for tag in memory.tags("x") if tag.plugin == "wordnet")
         note(profile, {"deferred": deferred, "found": found, "tags": tags, "words": words})
+note("profile warnings", warned)
 finish()

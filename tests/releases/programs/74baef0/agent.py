@@ -1,11 +1,8 @@
 """Calls every MCP tool with every argument, through the SDK's client."""
 
 import asyncio
-import os
-import sys
-from contextlib import asynccontextmanager
 
-from mcp import Client, StdioServerParameters, stdio_client
+from servers import call_all, connected, tools_of
 from transcript import RECORDS, finish, note
 
 FILTERS = {"where": ["org:Acme"], "about": "March 2027", "written": "2026", "thread": None}
@@ -31,29 +28,12 @@ CALLS = [
 ]
 
 
-@asynccontextmanager
-async def connected(*options):
-    arguments = ["-m", "tagwell", "mcp", "--store", "memory.db", "--namespace", "agent", *options]
-    server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
-    async with Client(stdio_client(server)) as client:
-        yield client
-
-
-async def tools_of(client):
-    tools = (await client.list_tools()).tools
-    return {tool.name: dict.fromkeys(tool.input_schema["properties"], True) for tool in tools}
-
-
 async def main():
     async with connected("--profile", "graph", "--max-tokens", "1000") as client:
-        note("tools", await tools_of(client))
-        for number, (tool, arguments) in enumerate(CALLS):
-            result = await client.call_tool(tool, arguments)
-            note(f"{number} {tool}", "refused" if result.is_error else result.structured_content)
+        await call_all(client, CALLS)
     async with connected("--read-only") as client:
         note("read-only tools", tools := await tools_of(client))
         note("writing tools", sorted(tools.keys() & {"remember", "update", "forget"}))
-    note("arguments used", sorted({f"{tool} {name}" for tool, given in CALLS for name in given}))
     finish()
 
 
