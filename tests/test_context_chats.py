@@ -244,7 +244,7 @@ def test_an_edit_reaches_the_next_context(memory):
 def test_a_stray_word_is_worth_few_tokens(memory):
     for day in range(1, 29):
         chat(memory, f"02-{day:02}", f"Point {day} of the agenda is the budget. {ADVICE}")
-    assert memory.context("the boiling point of tungsten").tokens <= 200
+    assert memory.context("the boiling point of tungsten").tokens <= 300
     assert memory.context("the points of the agenda").tokens > 1000
 
 
@@ -265,3 +265,15 @@ def test_a_marked_record_that_does_not_fit_is_counted(memory):
     brief = memory.brief(30)
     assert not brief
     assert brief.left_out
+
+
+@on_sqlite
+def test_an_agents_last_step_brings_the_users_request_and_has_room_beside_its_labels(memory):
+    answer = "Amounts stay whole cents everywhere, and only become strings when they are shown."
+    turns = [("user", "Add a money library."), ("assistant", "Changed package.json.")]
+    for place, (speaker, text) in enumerate([*turns, ("assistant", f"{ADVICE * 9}{answer}")]):
+        labels = {"speaker": speaker, "source": "some-coding-agent", "kind": "final-answer"}
+        memory.add(text, id=str(place), properties=labels, thread="t")
+    context = memory.context("cents", max_tokens=160)
+    assert context.ids[0] == "0"
+    assert answer in context.text

@@ -28,7 +28,7 @@ STRONG_WORTH = 0.5
 FIRM = 0.7
 # At these strengths the evidence is more or less a guess, and gets at most so many tokens. A guess
 # about the user gets at least USER_TOKENS, as their own words often share none with a question.
-WEAK_STRENGTHS, WEAK_TOKENS, USER_TOKENS = (0.1, 0.2, 0.3), (150, 500, 2000), 350
+WEAK_STRENGTHS, WEAK_TOKENS, USER_TOKENS = (0.1, 0.2, 0.3), (250, 700, 2000), 350
 
 
 def build_context(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagwell_engine.context.ranked import Ranked
-from tagwell_engine.context.threads import amendments, corrected, neighbours
+from tagwell_engine.context.threads import amendments, corrected, neighbours, questions
 from tagwell_engine.context.updates import Updates
 from tagwell_engine.search.scoring import Doubles
 
@@ -57,7 +57,7 @@ class Evidence:
         self._add_news()
         if ranked.keep:
             self._worths = {doc: self._worths[doc] for doc in ranked.kept(list(self._worths))}
-        self._neighbours = neighbours(self.source, self._worths)
+        self._questions = questions(self.source, self._worths)
         leading = [doc for doc in self._worths if ranked.matches[doc]]
         self._corrected = corrected(self.source, self._worths)
         if not ranked.asks_for_earlier:
@@ -80,7 +80,7 @@ class Evidence:
         Whatever amends a record comes before it, so that no budget shows only an old value.
         """
         order: dict[int, None] = {}
-        for each in self._question_of(doc), doc, self._corrected.get(doc, -1):
+        for each in self._questions.get(doc, -1), doc, self._corrected.get(doc, -1):
             if each >= 0:
                 order |= dict.fromkeys([*self._amending(each), each])
         return list(order)
@@ -94,11 +94,6 @@ class Evidence:
                 waiting += self._newer.get(each, ())
         return self.source.latest_first(np.fromiter(found, np.int64)).tolist() if found else []
 
-    def _question_of(self, doc: int) -> int:
-        """The turn that an assistant's reply answers, or -1."""
-        is_reply = doc in self._neighbours and self.source.is_assistant[doc]
-        return self._neighbours[doc][0] if is_reply else -1
-
     def _gain(self, doc: int, worth: float) -> None:
         """Reasons to show a record add up as independent chances do."""
         if doc in self._worths or worth >= MIN_WORTH:
@@ -111,7 +106,7 @@ class Evidence:
         # Scores fall steeply, and a short turn of the user's is cheap to try.
         by_rank = SECOND_CHANCE * worths[:1] / np.sqrt(np.arange(1, len(docs) + 1))
         raised = np.maximum(worths, by_rank) * (1 + CHANGED * source.feature("change", docs))
-        is_cheap = source.is_user[docs] & (lengths <= LENGTHS[1])
+        is_cheap = source.is_user[docs] & (lengths <= LENGTHS[1]) & self.ranked.asks_about_the_user
         worths = np.where(
             is_cheap, np.minimum(raised, BELOW_BEST * worths[:1]).clip(worths), worths
         )
@@ -140,7 +135,7 @@ class Evidence:
             self._gain(doc, worth)
 
     def _follow(self, hits: list[int]) -> None:
-        stated = {doc: doc if (asked := self._question_of(doc)) < 0 else asked for doc in hits}
+        stated = {doc: self._questions.get(doc, doc) for doc in hits}
         updates = Updates(self.ranked, stated.values())
         for doc, worth in [(doc, self._worths[doc]) for doc in hits]:
             for update, likelihood in updates.of(doc, stated[doc]).items():
@@ -152,10 +147,10 @@ class Evidence:
     def _add_neighbours(self, hits: list[int]) -> None:
         source = self.source
         is_pleasantry, asks = source.featuring("pleasantry"), source.featuring("question")
-        for doc in hits:
-            before, after = self._neighbours[doc]
+        for doc, (before, after) in neighbours(source, hits).items():
             # An assistant's turn belongs with the user's turn before it, and with no other.
-            wanted = [] if source.is_user[doc] or is_pleasantry[before] else [before]
+            is_person = not (source.is_user[doc] or source.is_assistant[doc])
+            wanted = [before] if is_person and not is_pleasantry[before] else []
             # "Sure" is a person's answer to a question.
             is_empty = is_pleasantry[after] and (source.is_assistant[after] or not asks[doc])
             wanted += [] if source.is_assistant[doc] or is_empty else [after]
@@ -163,4 +158,5 @@ class Evidence:
                 if other >= 0:
                     worth = NEIGHBOUR * self._worths[doc]
                     self._worths[other] = max(self._worths.get(other, 0), worth)
-                    self._neighbours.setdefault(other, [doc if other == after else -1, -1])
+                    if other == after and source.is_assistant[other]:
+                        self._questions[other] = doc

@@ -10,9 +10,10 @@ from tagwell_engine.context.ranked import Ranked
 CHOICES_PER_READ = 20
 # A record's share of the budget goes with this power of its worth.
 SHARPNESS = 2
-# In tokens: the least that a long record may take; and an aside, which is an assistant's reply that
-# was not asked for, or a person's turn that has less than this worth.
-MIN_SHARE, MIN_ASIDE_SHARE, ASIDE_WORTH = 90, 55, 0.45
+# In tokens, the least that a long record may take; and the least if it is an aside.
+MIN_SHARE, MIN_ASIDE_SHARE = 90, 55
+# Below these worths a record is an aside: a person's turn, and a reply that was not asked for.
+ASIDE_WORTH, REPLY_WORTH = 0.45, 0.6
 # Of any but the best hit, a sentence is shown only if it scores this share of the record's best.
 MIN_SENTENCE = 0.3
 
@@ -38,12 +39,13 @@ class Filler:
         if packer.shown(source, doc) or self._is_told_by_its_statement(ranked, doc):
             return True
         if source.is_assistant[doc]:
-            is_aside = not ranked.asks_for_assistant
+            is_aside = worth < REPLY_WORTH and not ranked.asks_for_assistant
         else:
             is_aside = 0 < worth < ASIDE_WORTH and ranked.is_person[doc]
         share = int(packer.max_tokens * worth**SHARPNESS / self._total)
         room = packer.room_for(source, doc)
-        share = min(max(share, MIN_ASIDE_SHARE if is_aside else MIN_SHARE), room)
+        least = (MIN_ASIDE_SHARE if is_aside else MIN_SHARE) + packer.for_labels(source, doc)
+        share = min(max(share, least), room)
         line = packer.whole(source, doc, share)
         # After the first record, none is cut just to fill a gap.
         if not line and (room >= MIN_ASIDE_SHARE or not packer):

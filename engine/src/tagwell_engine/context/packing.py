@@ -7,7 +7,14 @@ from functools import cache
 from tagwell.contracts.context import Context
 from tagwell.contracts.text import fold
 from tagwell_engine.context.fitting import MAX_CHARACTERS_PER_TOKEN, that_fit
-from tagwell_engine.context.formatting import STANDING_HEADING, entry, heading, standing_entry
+from tagwell_engine.context.formatting import (
+    LONGEST_LABEL,
+    MAX_LABELS,
+    STANDING_HEADING,
+    entry,
+    heading,
+    standing_entry,
+)
 from tagwell_engine.context.layout import Line, laid_out
 from tagwell_engine.context.request import Request
 from tagwell_engine.context.sentences import Sentence, Span, joined
@@ -82,6 +89,11 @@ class Packer:
     def room_for(self, source: Source, doc: int) -> int:
         """The tokens that would be left for a record, after its heading."""
         return self.room - self._cost_of(self._heading(source, doc))
+
+    def for_labels(self, source: Source, doc: int) -> int:
+        """The tokens that a record's labels may take, apart from the first."""
+        others = source.record(doc).row.property_list()[1:MAX_LABELS]
+        return self._count("; ".join(each[:LONGEST_LABEL] for each in others)) if others else 0
 
     def note_misfit(self, *, is_for_room: bool) -> None:
         self._left_out += 1

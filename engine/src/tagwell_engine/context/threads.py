@@ -8,7 +8,7 @@ from tagwell_engine.context.source import Source
 
 # How many turns after one may correct it, and may say that "it" has changed.
 CORRECTING_TURNS, POINTING_TURNS = 2, 4
-# Enough for a correction of a correction.
+# Enough for a correction of a correction, or for the steps of an agent's answer.
 TURNS_READ = 6
 # In characters. A longer turn that opens with "Actually" or "It" has its own subject.
 LONGEST_AMENDMENT = 160
@@ -20,6 +20,17 @@ def neighbours(source: Source, docs: Iterable[int]) -> dict[int, list[int]]:
     around = source.view.threads.around(own, (-1, 1))
     allowed = np.where(source.allowed[around], around, -1)
     return dict(zip(own.tolist(), allowed.T.tolist(), strict=True))
+
+
+def questions(source: Source, docs: Iterable[int]) -> dict[int, int]:
+    """For those docs that are an assistant's, the turn that they answer. An agent takes several."""
+    own = np.fromiter(docs, np.int64)
+    own = own[source.is_assistant[own]]
+    earlier = source.view.threads.around(own, range(-1, -TURNS_READ - 1, -1))
+    asks = (earlier >= 0) & ~source.is_assistant[earlier]
+    asked = earlier[asks.argmax(axis=0), np.arange(len(own))]
+    shown = asks.any(axis=0) & source.allowed[asked]
+    return dict(zip(own[shown].tolist(), asked[shown].tolist(), strict=True))
 
 
 def amendments(source: Source, docs: Iterable[int]) -> dict[int, list[int]]:
