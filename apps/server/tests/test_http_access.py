@@ -78,6 +78,8 @@ def test_an_import_reaches_no_path_and_no_other_namespace(server, api, served, t
     (tmp_path / "secret.txt").write_text("On the server's disk.")
     api.post("/import", params={"name": str(tmp_path / "secret.txt")}, content=b"Uploaded.")
     assert [entry.record.content for entry in served.timeline()] == ["Uploaded."]
+    (hit,) = api.post("/search", json={"query": "uploaded"}).json()["results"]
+    assert "file" not in hit
     for option in ("paths", "root", "all_namespaces", "create_namespaces", "jobs", "dask"):
         refusal = api.post("/import", params={option: "1"}, content=b"x").json()["error"]
         assert refusal["field"] == option

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import pytest
+from support.agents import connected_over_http
 
 from tagwell_server.http import limits
 
@@ -132,6 +133,21 @@ def test_a_write_to_a_version_that_has_passed_is_a_conflict(api, served):
     ):
         assert reply.status_code == 409
     assert served.get("a").content == "Second."
+
+
+def test_a_hit_says_when_its_file_has_changed_or_gone(server, api, served, tmp_path):
+    for name in ("current", "changed", "gone"):
+        (tmp_path / f"{name}.md").write_text(f"A quokka, {name}.")
+    served.sync(tmp_path)
+    (tmp_path / "changed.md").write_text("Something else altogether.")
+    (tmp_path / "gone.md").unlink()
+    hits = api.post("/search", json={"query": "quokka"}).json()["results"]
+    assert {hit["id"]: hit["file"] for hit in hits} == {
+        f"{status}.md": {"status": status} for status in ("current", "changed", "gone")
+    }
+    with connected_over_http(f"{server.url}/mcp", server.token(served.namespace)) as agent:
+        told = {hit["id"]: hit.get("file") for hit in agent("search", query="quokka")["results"]}
+    assert told == {"current.md": None, "changed.md": "changed", "gone.md": "gone"}
 
 
 def test_deleting_by_condition(api, served):

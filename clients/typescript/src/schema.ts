@@ -1307,6 +1307,17 @@ export interface components {
              */
             timezone?: string | null;
         };
+        /**
+         * FileStatus
+         * @description Whether a synced note's file is still as it was when it was read.
+         */
+        FileStatus: {
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "current" | "changed" | "gone";
+        };
         /** GraphContentsRequest */
         GraphContentsRequest: {
             /**
@@ -1539,6 +1550,7 @@ export interface components {
             cosine?: number | null;
             /** Namespace */
             namespace?: string | null;
+            file?: components["schemas"]["FileStatus"];
         };
         /**
          * HitPage

@@ -132,6 +132,13 @@ class Health(TypedDict):
     status: str
 
 
+class FileStatus(TypedDict):
+    """Whether a synced note's file is still as it was when it was read."""
+
+    status: Literal["current", "changed", "gone"]
+
+
+Hit = extended("Hit", tagwell.Hit, file=NotRequired[FileStatus])
 NewToken = extended("NewToken", Token, token=str)
 TagNode = extended("TagNode", tagwell.TagNode, next_cursor=str | None)
 Walk = _typed_dict(

@@ -14,10 +14,10 @@ from tagwell_server.http.schemas import page_of, shape_of
 from tagwell_server.signatures import keywords, summary
 
 LOOKUPS: dict[str, Any] = {
-    "search": page_of(tagwell.Hit),
+    "search": page_of(schemas.Hit),
     "context": shape_of(tagwell.Context),
     "brief": shape_of(tagwell.Context),
-    "similar": page_of(tagwell.Hit),
+    "similar": page_of(schemas.Hit),
     "timeline": page_of(tagwell.TimelineEntry),
     "histogram": page_of(tagwell.Bucket),
     "counts": page_of(tagwell.PropertyCount),
@@ -32,6 +32,16 @@ LOOKUPS: dict[str, Any] = {
 router = APIRouter(prefix=IN_NAMESPACE)
 
 
+def _with_files(memory: tagwell.Memory, hits: tagwell.Page[tagwell.Hit]) -> tagwell.Page[Any]:
+    """A synced note's hit says whether its file has changed. The path is the server's own."""
+
+    def shown(hit: tagwell.Hit) -> dict[str, Any]:
+        file = memory.store.namespace(hit.namespace or memory.namespace).file_of(hit.record.id)
+        return hit.to_json() | ({"file": {"status": file.status}} if file else {})
+
+    return tagwell.Page(map(shown, hits), **vars(hits))
+
+
 def _add_lookup(name: str, result: Any) -> None:
     in_graph, _, method_name = name.rpartition(".")
     method = getattr(tagwell.Graph if in_graph else tagwell.Memory, method_name)
@@ -42,7 +52,11 @@ def _add_lookup(name: str, result: Any) -> None:
         memory: Readable,
         body: arguments,  # type: ignore[valid-type]
     ) -> Response:
-        return await answer(request, memory.namespace, attrgetter(name)(memory), keywords(body))
+        def found(**arguments: Any) -> Any:
+            result = attrgetter(name)(memory)(**arguments)
+            return _with_files(memory, result) if name in ("search", "similar") else result
+
+        return await answer(request, memory.namespace, found, keywords(body))
 
     router.add_api_route(
         f"/{name.replace('.', '/')}",

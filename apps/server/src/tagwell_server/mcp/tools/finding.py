@@ -98,7 +98,7 @@ def search(
             query, exact=exact, limit=limit, cursor=cursor, also_read=also_read, **filters
         ),
         limit,
-        lambda hit: hit_view(replies, hit),
+        lambda hit: hit_view(memory, replies, hit),
         lambda: untagged(memory),
     )
 
@@ -110,7 +110,7 @@ def similar(
     return replies.page(
         lambda limit: memory.similar(text, limit=limit, **filters),
         limit,
-        lambda hit: hit_view(replies, hit),
+        lambda hit: hit_view(memory, replies, hit),
     )
 
 
@@ -182,11 +182,13 @@ def counts(
     return replies.page(fetch, limit, view, fields=fields or None)
 
 
-def hit_view(replies: Replies, hit: Hit) -> Json:
+def hit_view(memory: Memory, replies: Replies, hit: Hit) -> Json:
+    file = memory.store.namespace(hit.namespace or memory.namespace).file_of(hit.record.id)
     return replies.excerpt(hit.record, lambda: hit.snippet, hit.namespace) | present(
         dates=replies.some([str(date) for date in hit.dates]) or None,
         score=float(f"{hit.score:.3g}"),
         matched=None if hit.matched else False,
+        file=file.status if file and file.status != "current" else None,
     )
 
 

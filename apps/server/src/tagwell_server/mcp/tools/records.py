@@ -64,7 +64,7 @@ def remember(
         data=data,
     )
     others = [hit for hit in alike if hit.record.id not in (record.id, *supersedes)]
-    views = [hit_view(replies, hit) for hit in others[:SIMILAR_RECORDS]]
+    views = [hit_view(memory, replies, hit) for hit in others[:SIMILAR_RECORDS]]
 
     def reply(count: int) -> Json:
         similar = {"similar": views[:count], "note": IF_SIMILAR} if count else {}
