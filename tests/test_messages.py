@@ -3,10 +3,11 @@
 import io
 import json
 import random
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
+import time_machine
 from support.commands import rows
 from support.stores import quiet
 
@@ -170,3 +171,31 @@ def test_the_command_line_stores_messages_and_erases_by_prefix(location):
     assert rows("erase", "--prefix", "users.", "--yes", *store) == [
         {"prefix": "users.", "namespaces": ["users.ann", "users.anna"], "erased": 4}
     ]
+
+
+@sqlite_only
+def test_times_tell_a_retry_from_the_same_words_said_again(memory):
+    days = ["2026-03-04", "2026-03-04", "2026-03-05"]
+    sent = [send(memory, [{"role": "user", "content": "Pill", "created_at": d}]) for d in days]
+    assert sent == [["Pill"], [], ["Pill"]]
+
+
+@sqlite_only
+def test_new_ids_count_at_the_head_of_a_longer_batch(memory):
+    def numbered(first, *texts):
+        return [{**turn, "id": first + n} for n, turn in enumerate(chat(*texts))]
+
+    send(memory, numbered(1, "hello", "hi", "yes", "done"))
+    assert send(memory, numbered(5, "yes", "done", "more")) == ["yes", "done", "more"]
+
+
+@sqlite_only
+def test_the_same_exchange_hours_later_is_no_retry(memory):
+    said = ["hello", "hi", "I took my pill", "Logged"]
+    with time_machine.travel(datetime(2026, 3, 4, tzinfo=UTC)) as clock:
+        send(memory, chat(*said))
+        assert send(memory, chat(*said[2:])) == []
+        clock.shift(timedelta(hours=8))
+        assert send(memory, chat(*said)) == []
+        assert send(memory, chat(*said[2:])) == said[2:]
+        assert send(memory, chat(*said[2:])) == []

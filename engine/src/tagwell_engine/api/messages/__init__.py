@@ -36,5 +36,6 @@ def drafts_of(
 
 
 def new_drafts(tables: Tables, thread: str, sent: Sequence[tuple[Turn, Draft]]) -> list[Draft]:
-    ids = new_turns(tables, thread, [turn for turn, _ in sent])
+    turns = [turn._replace(written_at=draft.written_at) for turn, draft in sent]
+    ids = new_turns(tables, thread, turns)
     return [replace(sent[place][1], id=key) for place, key in ids.items()]

@@ -9,8 +9,11 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Collection, Sequence
+from datetime import timedelta
 from difflib import SequenceMatcher
 
+from tagwell.contracts.rows import Row
+from tagwell.contracts.times import from_micros, now
 from tagwell_engine.api.messages.shapes import Turn
 from tagwell_engine.store.records import purges
 from tagwell_engine.store.tables import Tables
@@ -19,6 +22,8 @@ from tagwell_engine.store.tables import Tables
 LONG_RUN = 3
 # Words this long, at the head of the thread, are its first turn sent again for another answer.
 LONG_TEXT = 20
+# A client that retries does so soon.
+RETRY_WITHIN = timedelta(minutes=15)
 
 
 def new_turns(tables: Tables, thread: str, turns: Sequence[Turn]) -> dict[int, str]:
@@ -36,8 +41,16 @@ def new_turns(tables: Tables, thread: str, turns: Sequence[Turn]) -> dict[int, s
         opening = bool(places) and len(turns) > 1 and len(turns[places[0]].text) > LONG_TEXT
         overlap = _overlap(stored, [digests[place] for place in places], opening=opening)
         resent = places[overlap - 1] + 1 if overlap else 0
-        if resent == len(turns) < LONG_RUN and _has_own_id(tables, digests[-1], said, turns[-1]):
-            resent = 0
+        if 0 < resent < LONG_RUN:
+            last = digests[resent - 1]
+            lives = tables.records.by_id(f"{last}-{n}" for n in range(1, said[last] + 1))
+            alike = [live.row for live in lives.values()]
+            is_all_sent, is_whole_thread = resent == len(turns), overlap == len(stored)
+            if _has_other_marks(turns[resent - 1], alike):
+                # A client may give a growing history new ids or times whenever it sends it.
+                resent = resent if is_whole_thread and not is_all_sent else 0
+            elif is_all_sent and not is_whole_thread and stored[-1] == last:
+                resent = 0 if _is_late_for_a_retry(turns[-1], alike) else resent
     new, seen = {}, Counter[str]()
     for place, digest in enumerate(digests):
         seen[digest] += 1
@@ -84,10 +97,16 @@ def _overlap(stored: list[str], sent: list[str], *, opening: bool) -> int:
     return overlap
 
 
-def _has_own_id(tables: Tables, digest: str, said: Counter[str], turn: Turn) -> bool:
-    """Whether the client's ids tell this turn from every stored one with the same words."""
-    if turn.message_id is None:
+def _has_other_marks(turn: Turn, alike: list[Row]) -> bool:
+    """Whether the client's id or time tells the turn from every stored one with its words."""
+    records = [row.to_record() for row in alike]
+    if turn.message_id is not None:
+        return all(each.data and each.data != {"message_id": turn.message_id} for each in records)
+    return bool(turn.written_at) and all(each.written_at != turn.written_at for each in records)
+
+
+def _is_late_for_a_retry(turn: Turn, alike: list[Row]) -> bool:
+    """A turn with an id or a time is known by that, however late it comes."""
+    if turn.message_id is not None or turn.written_at:
         return False
-    lives = tables.records.by_id(f"{digest}-{n}" for n in range(1, said[digest] + 1))
-    held = [live.row.to_record().data for live in lives.values()]
-    return all(data and data != {"message_id": turn.message_id} for data in held)
+    return all(now() - from_micros(row.born_at) > RETRY_WITHIN for row in alike)
