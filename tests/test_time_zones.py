@@ -74,3 +74,20 @@ def test_a_zone_is_no_condition_to_delete_by(memory):
     memory.add("x")
     with pytest.raises(tagwell.InputError, match="condition"):
         memory.delete(timezone="Asia/Tokyo")
+
+
+@pytest.mark.parametrize("zone", ZONES)
+def test_a_bare_date_that_an_earlier_release_stored_keeps_its_day(memory, zone):
+    memory.add("x", id="bare", written_at=datetime(2026, 3, 4, tzinfo=UTC))
+    for query in None, "x":
+        days = [memory.timeline(query=query, written=f"2026-03-0{n}", timezone=zone) for n in "345"]
+        assert list(map(len, days)) == [0, 1, 0]
+    assert not memory.search("x", written="..2026-03-03", timezone=zone)
+    for written in None, "2026-03-04":
+        [bar] = memory.histogram("day", by="written", written=written, timezone=zone)
+        assert bar.start == memory.timeline(written="2026-03-04", timezone=zone).written.start
+
+
+def test_an_afternoon_that_is_midnight_in_utc_is_no_bare_date(memory):
+    memory.add("x", written_at="2026-03-03T16:00-08:00")
+    assert memory.timeline(written="2026-03-03", timezone="America/Los_Angeles")

@@ -21,7 +21,7 @@ from tagwell_engine.pipeline.query_parser import QueryParser, readable
 from tagwell_engine.pipeline.when import read_when
 from tagwell_engine.search.conditions import All, Condition, Holds, Not, read_filter
 from tagwell_engine.search.words import words_in
-from tagwell_engine.store.indexes.intervals import Intervals, Window
+from tagwell_engine.store.indexes.intervals import DAY, Intervals, Window, wall_clock
 from tagwell_engine.store.indexes.terms.postings import Ints, Mask
 from tagwell_engine.store.indexes.terms.terms import property_term
 from tagwell_engine.store.indexes.terms.view import IndexView
@@ -65,6 +65,8 @@ class RecordFilter:
                 case "thread":
                     own[name] = checked_name(value, name)
                 case "include_past":
+                    if value not in (True, False):
+                        raise InputError(f"include_past must be True or False, not {value!r:.80}")
                     own[name] = bool(value)
                 case "timezone":
                     pass
@@ -97,7 +99,7 @@ class RecordFilter:
         for condition in self.conditions:
             allowed &= condition.mask(tables, view)
         if self.written:
-            allowed &= written_in(view, self.written)
+            allowed &= written_on(tables, view, self.written, self.zone)
         if self.about:
             mentioning = np.zeros(len(view.columns), bool)
             mentioning[mentions_in(tables, view, self.window)[:, 0]] = True
@@ -146,6 +148,25 @@ def bounds(interval: Interval) -> tuple[int, int]:
 def written_in(view: IndexView, interval: Interval) -> Mask:
     start, end = bounds(interval)
     return (view.columns.written_at >= start) & (view.columns.written_at < end)
+
+
+def written_on(tables: Tables, view: IndexView, interval: Interval, zone: tzinfo) -> Mask:
+    """As `written_in`, but a record that has only a date keeps that date in every zone."""
+    mask = written_in(view, interval)
+    for midnight, is_inside in utc_midnights(interval, zone).items():
+        docs = np.flatnonzero(view.columns.written_at == midnight)
+        mask[tables.records.written_in_utc(docs.tolist())] = is_inside
+    return mask
+
+
+def utc_midnights(interval: Interval, zone: tzinfo) -> dict[int, bool]:
+    """The bare dates that an interval's ends misplace, each with whether it belongs inside.
+
+    A date with no zone may be stored as UTC's midnight, which further west is the evening before.
+    """
+    start, end = bounds(interval)
+    clocks = ((wall_clock(edge, zone), edge) for edge in {start, end} - {*bounds(ALL_TIME)})
+    return {clock: edge == start for clock, edge in clocks if clock < edge and clock % DAY == 0}
 
 
 def mentions_of(

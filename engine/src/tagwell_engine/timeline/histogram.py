@@ -42,7 +42,7 @@ def histogram(tables: Tables, view: IndexView, selection: Selection, unit: str) 
         days, listed = is_days(starts, ends), docs[filters.window.holds(starts, ends)]
     else:
         docs = listed = np.flatnonzero(mask)
-        starts = view.columns.written_at[docs]
+        starts = _times_written(tables, view, docs, filters.zone)
         ends, days = starts + 1, np.zeros(len(docs), bool)
 
     # Days that were written in another zone can lie up to a day away in this one.
@@ -68,6 +68,17 @@ def histogram(tables: Tables, view: IndexView, selection: Selection, unit: str) 
         if has_bar
     ]
     return filters.page(buckets, total=len(buckets), records=len(np.unique(listed)))
+
+
+def _times_written(tables: Tables, view: IndexView, docs: Ints, zone: tzinfo) -> Ints:
+    """West of Greenwich, a bare date that is stored as UTC's midnight moves to the zone's."""
+    times: Ints = view.columns.written_at[docs]
+    midnights = np.unique(times[times % DAY == 0]).tolist()
+    if behind := [each for each in midnights if wall_clock(each, zone) < each]:
+        bare = np.isin(docs, tables.records.written_in_utc(docs[np.isin(times, behind)].tolist()))
+        local = np.array([_midnight(from_micros(each).date(), zone) for each in behind])
+        times[bare] = local[np.searchsorted(behind, times[bare])]
+    return times
 
 
 def _distinct(docs: Ints, firsts: Ints, stops: Ints, size: int) -> list[int]:

@@ -13,7 +13,7 @@ from tagwell.contracts.timeline import TimelineEntry
 from tagwell_engine.pipeline.pipeline import Pipeline
 from tagwell_engine.pipeline.query_parser import Query
 from tagwell_engine.search.engine import matching
-from tagwell_engine.search.filters import RecordFilter, bounds
+from tagwell_engine.search.filters import RecordFilter, bounds, utc_midnights
 from tagwell_engine.store.indexes.intervals import Intervals, Mention, Window, length_class
 from tagwell_engine.store.indexes.terms.postings import Mask
 from tagwell_engine.store.indexes.terms.view import IndexView
@@ -36,6 +36,8 @@ class Selection:
     def needs_view(self) -> bool:
         """False only if SQL applies every filter that is given, with no search index."""
         filters = self.filters
+        if filters.written and utc_midnights(filters.written, filters.zone):
+            return True
         in_sql = (
             RecordFilter(about=filters.about)
             if self.by_mention
@@ -105,7 +107,7 @@ class Listing:
     ) -> list[tuple[int, int]]:
         """Each record's doc and size."""
         filters, low, high = self._selection.filters, FIRST, LAST
-        if filters.written:
+        if filters.written and self._mask is None:
             low, high = ((moment, "", 0, 0) for moment in bounds(filters.written))
         if after:
             low, high = (low, min(high, after)) if reverse else (max(low, after), high)

@@ -192,7 +192,7 @@ class RecordOperations(ReadingOperations):
         purge, dry_run = checked_flag(purge, "purge"), checked_flag(dry_run, "dry_run")
         if id is None and if_version is not None:
             raise InputError("if_version goes with ids, not with a condition")
-        checked_flag(filters.setdefault("include_past", True), "include_past")
+        filters.setdefault("include_past", True)
         passing = RecordFilter.of(filters, self._pipeline.parser, deleting=True)
         narrowed = passing != self._filter({"include_past": passing.include_past})
         if (id is not None) == narrowed:

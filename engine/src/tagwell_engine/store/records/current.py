@@ -114,6 +114,11 @@ class Records:
         sql = "SELECT doc, size FROM tw_records WHERE ns = ? AND doc IN (?*)"
         return dict(self._session.execute(sql, self._ns, list(docs)))
 
+    def written_in_utc(self, docs: list[int]) -> list[int]:
+        """Those of these docs whose time has no offset."""
+        sql = "SELECT doc FROM tw_records WHERE ns = ? AND utc_offset = 0 AND doc IN (?*)"
+        return self._session.column(sql, self._ns, docs) if docs else []
+
     def in_time_order(self, *between: Any, **options: Any) -> list[Live]:
         """The records of `sizes_in_time_order`, read whole."""
         docs = [doc for doc, _ in self.sizes_in_time_order(*between, **options)]
