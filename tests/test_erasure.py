@@ -1,6 +1,7 @@
 """Purges, `erase` and `compact` leave nothing that they should not."""
 
 import random
+import warnings
 from pathlib import Path
 
 import pytest
@@ -91,7 +92,9 @@ def test_erase_removes_one_namespace_wholly(location):
         gone.state("scope")["zqkey"] = "zqstate"
         assert gone.search("zqshort")
         assert store.erase("zqname") == 29
-        assert all_rows(location) | {"tw_meta": []} == before | {"tw_meta": []}
+        after, marked = all_rows(location), {"tw_meta": [], "tw_state": []}
+        assert after | marked == before | marked
+        assert len(after["tw_state"]) == len(before["tw_state"]) + 1
         assert b"zq" not in stored_bytes(location).lower()
         assert (store.namespaces(), store.erase("zqname")) == ({"kept": 1}, 0)
         assert gone.search("zqshort") == []
@@ -131,3 +134,21 @@ def test_late_work_does_not_bring_an_erased_namespace_back(memory, monkeypatch):
     memory.retag(force=True)
     assert memory.delete(["a"], purge=True) == 0
     assert memory.store.namespaces() == {}
+
+
+def test_an_archive_brings_an_erased_namespace_back_only_if_asked(memory, tmp_path):
+    ann, store = memory.store.namespace("ann"), memory.store
+    ann.add_many([{"id": "a", "content": "Gout"}, {"id": "b", "content": "Gone"}])
+    ann.delete("b", purge=True)
+    memory.add("Kept")
+    memory.export(everyone := tmp_path / "all.jsonl", all_namespaces=True)
+    ann.export(own := tmp_path / "ann.jsonl")
+    store.erase(prefix="an")
+    with pytest.warns(tagwell.TagwellWarning, match="'ann'.*--restore-purged"):
+        memory.import_files(everyone, all_namespaces=True)
+    assert store.namespaces() == {"default": 1}
+    assert ann.restore(own).added == 1
+    store.erase("ann")
+    assert memory.import_files(everyone, all_namespaces=True, restore_purged=True).added == 1
+    with warnings.catch_warnings(action="error"):
+        assert memory.import_files(everyone, all_namespaces=True).unchanged == 3

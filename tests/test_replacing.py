@@ -63,3 +63,19 @@ def test_a_place_that_is_no_path_gets_our_own_error(mine, place):
     for call in mine.export, mine.restore, mine.store.backup:
         with pytest.raises(tagwell.InputError):
             call(None)
+
+
+def test_another_store_s_archive_is_not_replaced(mine, tmp_path):
+    with quiet(tmp_path / "work.db") as other:
+        other.add("theirs", id="a")
+        other.export(theirs := tmp_path / "work.jsonl")
+    refused(theirs, "another store's records", mine.export)
+    mine.restore(theirs)
+    assert mine.export(theirs).versions == 2
+
+
+def test_a_store_s_own_archive_is_replaced_after_an_erasure(mine, tmp_path):
+    mine.export(own := tmp_path / "own.jsonl")
+    mine.store.erase("default")
+    mine.add("a fresh start")
+    assert mine.export(own).records == 1

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,8 +25,11 @@ from tagwell_engine.archive.lines import (
 from tagwell_engine.archive.reader import ArchiveReader
 from tagwell_engine.archive.replacing import replacing, write_errors
 from tagwell_engine.store.namespaces import all_namespaces
+from tagwell_engine.store.records.origins import descends_from
 from tagwell_engine.store.storage import Storage
 from tagwell_engine.store.tables import Tables
+
+VERSIONS_SAMPLED = 1000
 
 
 def export(
@@ -49,19 +54,39 @@ def export(
 
 
 def _objection(storage: Storage, namespace: str | None, path: Path) -> str | None:
-    """An archive may be replaced by a later one that covers as much."""
+    """An archive may be replaced by a later one of the same store that covers as much."""
     with path.open("rb") as file:
         try:
-            held = ArchiveReader(file, path.name).namespaces
+            archive = ArchiveReader(file, path.name)
         except InputError:
             return "is not an archive"
+        held, is_foreign = archive.namespaces, _is_foreign(storage, archive)
     if namespace and (others := [name for name in held if name != namespace]):
         return f"holds the namespace {others[0]!r}, which this export lacks"
     with storage.reading_store() as session:
         stored = [each for each in all_namespaces(session) if namespace in (None, each.name)]
     if held and not any(each.versions or each.purges for each in stored):
         return "is an archive, and this export would be empty"
-    return None
+    return "holds another store's records" if is_foreign else None
+
+
+def _is_foreign(storage: Storage, archive: ArchiveReader) -> bool:
+    """Whether it has versions, and this store neither wrote nor took in any of the first."""
+    is_foreign = False
+    # What can be read of a damaged archive still shows whose it is.
+    with suppress(InputError):
+        for name, row in islice(archive.versions(), VERSIONS_SAMPLED):
+            if descends_from(storage.origin, row.origin) or _has_had(storage, name, row):
+                return False
+            is_foreign = True
+    return is_foreign
+
+
+def _has_had(storage: Storage, namespace: str, row: Row) -> bool:
+    with storage.reading(namespace) as tables:
+        births = {live.row.born_at for live in tables.records.by_id([row.id]).values()}
+        births |= {head.born_at for head in tables.history.heads([row.id]).get(row.id, ())}
+        return row.born_at in births | {marker.born_at for marker in tables.purges.of([row.id])}
 
 
 def _write(storage: Storage, namespace: str | None, file: IO[bytes]) -> Exported:

@@ -11,6 +11,7 @@ from tagwell.contracts.errors import InputError
 from tagwell.contracts.paths import checked_path, expanded
 from tagwell.contracts.reports import Imported
 from tagwell.contracts.rows import Row
+from tagwell_engine.archive.erased import Erased
 from tagwell_engine.archive.reader import ArchiveReader
 from tagwell_engine.pipeline.executors import Executor
 from tagwell_engine.store.records.current import BATCH_CHARACTERS
@@ -27,6 +28,7 @@ def restore(
     writer_for: WriterFor,
     executor: Executor,
     progress: Callable[[int], None] | None,
+    erased: Erased,
 ) -> Imported:
     """`namespace=None` puts each record in the namespace that it was exported from."""
     with ExitStack() as stack:
@@ -41,19 +43,28 @@ def restore(
                 f"the archive holds {len(archive.namespaces)} namespaces, which cannot go into "
                 "one; import it without naming a namespace, or export one alone"
             )
-        written = _merge_all(archive, lambda name: writer_for(namespace or name), executor)
-        return counted(_reporting(written, progress))
+        # To name the namespace is to ask for its records, even if it was erased.
+        admits = (lambda *_: True) if namespace else erased.admits
+        written = _merge_all(archive, lambda name: writer_for(namespace or name), executor, admits)
+        counts = counted(_reporting(written, progress))
+    erased.finish()
+    return counts
 
 
 def _merge_all(
-    archive: ArchiveReader, writer_for: WriterFor, executor: Executor
+    archive: ArchiveReader,
+    writer_for: WriterFor,
+    executor: Executor,
+    admits: Callable[[str, int], bool],
 ) -> Iterator[Written]:
-    for name, pairs in groupby(archive.versions(), lambda pair: pair[0]):
+    versions = ((name, row) for name, row in archive.versions() if admits(name, row.born_at))
+    for name, pairs in groupby(versions, lambda pair: pair[0]):
         with writer_for(name) as writer:
             yield from _merge(writer, (row for _, row in pairs), executor)
     for name, markers in archive.purges.items():
-        with writer_for(name) as writer:
-            yield from writer.merge_purges(markers)
+        if markers := [each for each in markers if admits(name, each.purged_at)]:
+            with writer_for(name) as writer:
+                yield from writer.merge_purges(markers)
 
 
 def _merge(writer: Writer, rows: Iterable[Row], executor: Executor) -> Iterator[Written]:

@@ -1,14 +1,18 @@
 """Erasing a namespace from every table, and from the access tokens that name it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from tagwell.contracts.drafts import packed_json
+from tagwell.contracts.times import now, to_micros
 from tagwell_engine.store.databases.database import Session
 from tagwell_engine.store.entries import Entries
 from tagwell_engine.store.namespaces import NOT_YET_STORED, find_namespace
+from tagwell_engine.store.records.purges import id_hash
 
 # Where the server keeps its tokens, each an object with `namespace` and perhaps `also_read`.
 TOKENS_SCOPE = "server.tokens"
+# By a hash of its name, when each namespace was last erased.
+ERASURES_SCOPE = "tagwell.erasures"
 
 
 def erase_namespace(session: Session, name: str) -> int:
@@ -20,6 +24,24 @@ def erase_namespace(session: Session, name: str) -> int:
             session.execute(f"DELETE FROM {table} WHERE ns = ?", namespace.ns)
         session.note_erasure()
     return namespace.records
+
+
+class Erasures:
+    """Markers of erased namespaces, so that no archive brings one back unasked."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._entries = Entries(session, None, ERASURES_SCOPE)
+
+    def time_of(self, name: str) -> int | None:
+        return self._entries.get([id_hash(name)]).get(id_hash(name))
+
+    def add(self, names: Iterable[str]) -> None:
+        stored = (n for n in names if find_namespace(self._session, n).ns != NOT_YET_STORED)
+        self._entries.put(dict.fromkeys(map(id_hash, stored), str(to_micros(now()))))
+
+    def drop(self, name: str) -> None:
+        self._entries.drop([id_hash(name)])
 
 
 def revoke_tokens(session: Session, is_erased: Callable[[str], bool]) -> None:

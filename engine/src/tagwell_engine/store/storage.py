@@ -11,7 +11,7 @@ from tagwell.contracts.reports import Compacted, Migrated
 from tagwell_engine.store.cache import Cache
 from tagwell_engine.store.databases.connecting import Location, connect
 from tagwell_engine.store.databases.database import SCRUB_DUE, Database, Session
-from tagwell_engine.store.erasure import erase_namespace, revoke_tokens
+from tagwell_engine.store.erasure import Erasures, erase_namespace, revoke_tokens
 from tagwell_engine.store.formats import FORMAT, create_store, identify, is_current
 from tagwell_engine.store.indexes.registry import Registry, Tagger, ask_leads
 from tagwell_engine.store.indexes.terms.view import IndexView
@@ -95,6 +95,7 @@ class Storage:
                 session, lambda each: each.startswith(name) if as_prefix else each == name
             )
             names = [each.name for each in all_namespaces(session, name)] if as_prefix else [name]
+            Erasures(session).add(names)
         records = 0
         for each in names:
             with self.administering(each) as session:

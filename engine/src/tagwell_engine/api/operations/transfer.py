@@ -37,6 +37,7 @@ class TransferOperations(Operations):
         archive: str | os.PathLike[str] | IO[bytes],
         *,
         all_namespaces: bool = False,
+        restore_purged: bool = False,
         jobs: int | None = 1,
         dask: str | None = None,
         progress: Callable[[int], None] | None = None,
@@ -46,13 +47,16 @@ class TransferOperations(Operations):
         Args:
             archive: A path, or a file that is open in binary mode.
             all_namespaces: Put each record in the namespace that it was exported from.
+            restore_purged: With `all_namespaces`, restore those that were erased, too.
             jobs: How many processes derive tags. None is one for each core.
             dask: The address of a Dask scheduler to derive tags on.
             progress: Called with the number of records read so far.
         """
+        from tagwell_engine.archive.erased import Erased
         from tagwell_engine.archive.restore import restore
 
         namespace = None if checked_flag(all_namespaces, "all_namespaces") else self.namespace
+        erased = Erased(self._storage, restoring=checked_flag(restore_purged, "restore_purged"))
         writer_for = partial(self._writer, kind="bulk")
         with executor_for(self._pipeline, jobs, dask) as executor:
-            return restore(archive, namespace, writer_for, executor, progress)
+            return restore(archive, namespace, writer_for, executor, progress, erased)
