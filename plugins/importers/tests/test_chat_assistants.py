@@ -251,7 +251,7 @@ def test_claude_s_artifacts_are_kept_and_its_thinking_is_not(tmp_path):
     def call(name, **arguments):
         return {"type": "tool_use", "name": name, "input": arguments}
 
-    old = '<antThinking>Hm</antThinking>\n<antArtifact title="Poem">\nRoses</antArtifact>'
+    old = '<antThinking>Hm</antThinking>\n<antArtifact title="Poem">Roses</antArtifact>'
     chat = claude_chat(
         claude_message("1", "assistant", text=old),
         claude_message("2", "assistant", call("artifacts", id="a", content="The roof leaks")),

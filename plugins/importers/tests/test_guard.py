@@ -45,7 +45,9 @@ def test_another_table_with_the_same_ids_is_refused_by_name(memory, together):
 
 def test_newer_copies_of_a_table_update_it(memory, tmp_path):
     memory.import_files("customers.csv")
-    write_all(tmp_path, {"customers.csv": "id,content\n1,Initech\n2,Hooli of Palo Alto\n"})
+    write_all(
+        tmp_path, {"customers.csv": "id,content\n1,Acme plc of Leeds\n2,Hooli of Palo Alto\n"}
+    )
     assert memory.import_files("customers.csv").updated == 2
     write_all(tmp_path, {"march.csv": "id,content\n1,Umbrella\n2,Hooli of Palo Alto\n"})
     assert memory.import_files("march.csv").replaced == ["1"]
@@ -157,3 +159,63 @@ def test_a_report_has_what_a_form_needs(memory, tmp_path):
 def test_a_record_keeps_its_source_s_offset(memory, written, options):
     upload(memory, json.dumps({"id": "a", "content": "Hi", "written_at": written}), **options)
     assert memory.get("a").written_at.isoformat() == "2026-03-04T18:00:00-08:00"
+
+
+def test_another_table_saved_over_the_same_path_is_refused(memory, tmp_path):
+    memory.import_files("customers.csv")
+    write_all(tmp_path, {"customers.csv": TICKETS})
+    for _ in range(2):
+        assert memory.import_files("customers.csv").refused == 2
+    assert memory.get("1").content == "Acme Ltd of Leeds"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    ["id,content\n1,{}\n", "id,content,written_at\n1,{0},2026-03-04\n2,{0},2026-03-05\n"],
+)
+def test_a_file_may_rewrite_its_only_row_or_rows_that_keep_their_times(memory, tmp_path, rows):
+    for text in "Before", "After":
+        write_all(tmp_path, {"rows.csv": rows.format(text)})
+        memory.import_files("rows.csv")
+    assert set(stored(memory).values()) == {"After"}
+
+
+@pytest.mark.parametrize("first", ["sync", "import_files"])
+def test_a_purged_note_is_known_by_its_text_under_any_name(memory, tmp_path, first):
+    diary = "# Monday\n\nGout again.\n\n# Tuesday\n\nBetter."
+    write_all(tmp_path, {"vault/a.md": diary, "copy/b.md": diary, "c.zip": zipped({"c.md": diary})})
+    getattr(memory, first)("vault")
+    memory.delete(list(stored(memory)), purge=True)
+    memory.import_files(["copy", "c.zip"], split=True)
+    memory.sync("copy")
+    upload(memory, diary, "d.md")
+    assert stored(memory) == {}
+    assert memory.import_files("copy", restore_purged=True).added == 1
+    assert memory.import_files("copy").unchanged == 1
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_file_s_name_goes_with_the_purge_of_its_records(memory, location, tmp_path):
+    write_all(tmp_path, {"Lupus.csv": CUSTOMERS, "Scabies.zip": zipped(NOTES)})
+    memory.import_files(["Lupus.csv", "Scabies.zip"])
+    upload(memory, zipped({"x.md": "Rest"}), "Measles.zip")
+    memory.delete(list(stored(memory)), purge=True)
+    held = b"".join(path.read_bytes() for path in tmp_path.glob("store-1.db*"))
+    assert [name for name in (b"Lupus", b"Scabies", b"Measles") if name in held] == []
+    assert upload(memory, zipped(NOTES), "again.zip").added == 0
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda memory: memory.import_files(None),
+        lambda memory: memory.import_files([5]),
+        lambda memory: memory.import_files("tickets.csv", all_namespaces="false"),
+        lambda memory: memory.sync(5),
+        lambda memory: memory.search("a", include_past="false"),
+    ],
+)
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_an_argument_of_the_wrong_type_gets_our_own_error(memory, call):
+    with pytest.raises(tagwell.InputError):
+        call(memory)

@@ -63,3 +63,13 @@ def test_a_canvas_is_a_note_of_its_cards_and_arrows():
 def test_a_terminal_s_colour_codes_stay_out_of_properties():
     [note] = read("a.md", "\x1b[31m#red\x1b[0m and #bell\a [[\x1b[1mBold\x1b[0m]]").drafts
     assert note.properties == ["title:a", "tags:red", "tags:bell", "link:Bold"]
+
+
+def test_the_tags_for_an_export_are_tags():
+    [draft] = read("a.org", "#+hugo_tags: robots rl\nText").drafts
+    assert {"tags:robots", "tags:rl"} <= set(draft.properties)
+
+
+def test_a_colour_code_does_not_spoil_front_matter():
+    [draft] = read("a.md", "---\ntags: [\x1b[31mred\x1b[0m]\n---\nText").drafts
+    assert (draft.content, draft.properties[-1]) == ("Text", "tags:red")

@@ -235,11 +235,58 @@ def test_watching_follows_a_save_by_renaming_and_outlasts_the_folder(memory, vau
 
 
 @pytest.mark.parametrize("split", [False, True])
-def test_notes_that_were_imported_before_get_one_warning(memory, vault, split):
-    memory.import_files(vault, split=split)
-    [warning] = memory.sync(vault).problems
-    assert "an earlier import also stored 2 of its notes" in warning.cause
-    assert (memory.sync(vault).problems, len(stored(memory))) == ([], 4)
+@pytest.mark.parametrize("split_later", [False, True])
+def test_sync_takes_over_the_notes_that_were_imported(memory, vault, split, split_later):
+    write_all(vault, {"c.md": "---\nid: 7\n---\nCherries", "left.md": "Leeks"})
+    memory.import_files(vault, split=split, properties=["from:laptop"])
+    write_all(vault, {"a.md": "Acorns"})
+    options = {"split": split_later, "exclude": ["left.md"]}
+    planned = counts(memory.sync(vault, dry_run=True, **options))
+    report = memory.sync(vault, **options)
+    assert (counts(report), report.problems) == (planned, [])
+    assert sorted(stored(memory).values()) == ["Acorns", "Bananas", "Cherries", "Leeks"]
+    if split == split_later:
+        history = memory.history("a.md#1" if split else "a.md")
+        assert [version.content for version in history] == ["Apples", "Acorns"]
+        assert "from:laptop" in history[-1].properties
+
+
+def test_sync_takes_over_what_an_import_left_no_origin_for(memory, vault):
+    memory.import_files(vault)
+    memory.state("tagwell.files").clear()
+    memory.sync(vault)
+    assert stored(memory) == {"a.md": "Apples", "sub/b.md": "Bananas"}
+
+
+def test_an_import_leaves_synced_notes_to_sync(memory, vault):
+    memory.sync(vault)
+    report = memory.import_files([vault])
+    assert (counts(report), report.skipped_by_reason) == ({}, {"synced notes": 2})
+    assert "sync" in report.problems[0].cause
+
+
+@pytest.mark.parametrize("command", ["sync", "import_files"])
+def test_a_folder_s_exclusions_hold_when_it_is_read_from_above(memory, vault, command):
+    write_all(vault, {"Private/diary.md": "Gout"})
+    memory.sync(vault, exclude=["/Private/"])
+    getattr(memory, command)(vault.parent)
+    memory.import_files(vault)
+    assert "Gout" not in stored(memory).values()
+    assert memory.import_files(vault / "Private").added == 1
+
+
+def test_an_unplugged_folder_keeps_even_a_note_that_another_has_a_copy_of(memory, vault, tmp_path):
+    memory.sync(vault)
+    vault.rename(tmp_path / "unplugged")
+    write_all(tmp_path / "other", {"a.md": "Apples", "z.md": "Zucchini"})
+    assert counts(memory.sync(tmp_path / "other")) == {"added": 1, "refused": 1}
+
+
+@pytest.mark.parametrize("flag", ["dry_run", "allow_empty", "reset", "forget", "watch"])
+def test_text_does_not_pass_for_a_flag(memory, vault, flag):
+    memory.sync(vault)
+    with pytest.raises(InputError, match=f"{flag} must be True or False"):
+        memory.sync(vault, **{flag: "false"}, on_sync=lambda _: 1 / 0)
 
 
 def everything_in(memory):

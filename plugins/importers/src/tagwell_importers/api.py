@@ -3,7 +3,6 @@
 The core reaches this module through the entry point group `tagwell.files`.
 """
 
-import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
@@ -78,7 +77,7 @@ def import_files(
 
 def sync(
     memory: Memory,
-    folder: str | os.PathLike[str] | None,
+    folder: str | None,
     options: ImportOptions,
     *,
     dry_run: bool,
@@ -97,8 +96,7 @@ def sync(
     if importers.forced and not isinstance(importers.forced, DocumentImporter):
         raise InputError(f"sync reads notes and documents; use import for {options['format']}")
 
-    name = None if folder is None else os.fspath(folder)
-    job = Sync(memory, name, options, dry_run, allow_empty, reset, workers)
+    job = Sync(memory, folder, options, dry_run, allow_empty, reset, workers)
     if forget:
         job.forget()
         return ImportReport()
@@ -112,7 +110,7 @@ def sync(
 
     def warn(cause: str) -> None:
         if on_problem:
-            on_problem(Problem(name or "sync", cause, refused=False))
+            on_problem(Problem(folder or "sync", cause, refused=False))
 
     report = once()
     if watch:

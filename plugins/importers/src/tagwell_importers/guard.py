@@ -9,17 +9,19 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tagwell import Draft, Memory, Problem, Record
-from tagwell_importers.documents.base import Document, id_from_path
+from tagwell import Draft, Memory, Problem, Record, Skipped
+from tagwell_importers.documents.base import PARTS_PROBED, id_from_path, part_ids
 from tagwell_importers.items import DocumentDrafts, Homed, RowDraft
 from tagwell_importers.origins import (
     FILES_SCOPE,
-    FOLDERS_SCOPE,
     Fingerprints,
     fingerprint,
+    key_of,
+    mirrored_folders,
     printable,
 )
 from tagwell_importers.problems import NAMES_SHOWN, listed, quoted
+from tagwell_importers.purged import PurgedDocuments
 from tagwell_importers.reporting import Reporter
 from tagwell_importers.resemblance import resembles
 from tagwell_importers.settings import Settings
@@ -29,8 +31,9 @@ TABLES_SCOPE = "tagwell.tables"
 BATCH_RECORDS, BATCH_CHARACTERS = 1000, 1 << 20
 # Later rows of a table are judged as if nothing were known of their origin.
 ROWS_REMEMBERED = 100_000
-# How many parts a document may have had when it was stored with other options.
-PARTS_PROBED = 64
+# A file is still the same table if one in this many of its rows is at all like its record.
+ONE_ROW_IN = 5
+FAINT_DICE = 0.3
 UNKNOWN_TABLE = ""
 
 
@@ -51,11 +54,20 @@ class _Table:
     """By earlier table: its records that resemble the row with their id, less those that do not."""
     identical: list[bytes] = field(default_factory=list)
     """The fingerprints of unchanged rows, whose votes are counted only if they are needed."""
+    shared: int = 0
+    """How many of its ids were stored already."""
+    related: int = 0
+    """How many of those rows have anything in common with their records."""
     refused: dict[str, None] = field(default_factory=dict)
 
+    @cached_property
+    def key(self) -> str | None:
+        return key_of(self.file.location) if isinstance(self.file, DiskFile) else None
+
     @property
-    def path(self) -> str | None:
-        return printable(self.file.location) if isinstance(self.file, DiskFile) else None
+    def is_saved_over(self) -> bool:
+        """Whether it seems to be other data than the file that was at its path before."""
+        return self.shared > 1 and self.related * ONE_ROW_IN < self.shared
 
 
 class Guard:
@@ -67,6 +79,8 @@ class Guard:
         self._table: _Table | None = None
         self._purged: list[str] = []
         self._purged_count = 0
+        self._purged_documents = PurgedDocuments(memory)
+        self._synced: list[str] = []
         self.documents: dict[str, Stored] = {}
 
     def admit(self, items: Iterable[Draft | Homed | RowDraft | DocumentDrafts]) -> Iterator[Draft]:
@@ -93,8 +107,13 @@ class Guard:
     def finish(self) -> None:
         self._turn_to(None)
         self._tables.save()
+        self._purged_documents.save()
         if self._purged_count:
             self._reporter.note_purged("import", self._purged, self._purged_count)
+        if synced := self._synced:
+            self._reporter.note(Skipped("synced notes", len(synced)))
+            cause = f"skipped, as 'tagwell sync' keeps them: {listed(synced, len(synced))}"
+            self._reporter.note(Problem("import", cause, refused=False))
 
     @property
     def _file(self) -> File | None:
@@ -103,8 +122,8 @@ class Guard:
     def _turn_to(self, file: File | None) -> None:
         if file is self._file:
             return
-        if (table := self._table) and table.path and table.fingerprints:
-            self._tables.add(table.path, table.fingerprints)
+        if (table := self._table) and table.key and table.fingerprints:
+            self._tables.add(table.key, table.fingerprints)
         if table and table.refused:
             count = len(table.refused)
             names = listed([quoted(each) for each in list(table.refused)[:NAMES_SHOWN]], count)
@@ -135,7 +154,7 @@ class Guard:
             barred |= table.refused.keys() & ids
         if barred:
             drafts = [draft for draft in drafts if draft.id not in barred]
-        if table and table.path:
+        if table and table.key:
             room = ROWS_REMEMBERED - len(table.fingerprints)
             table.fingerprints += [fingerprint(each.id, each.content) for each in drafts[:room]]
         self._note_replaced(stored, drafts)
@@ -144,10 +163,13 @@ class Guard:
     def _other_data(self, table: _Table, clashes: list[tuple[Record, Draft]]) -> list[str]:
         """The ids of the records that these rows are not newer copies of.
 
-        A row may replace a record that its own file wrote. It may also replace one from another
-        table, if at least half of the ids that the two tables share have text that is alike.
+        A row may replace a record that its own file wrote, unless another table was saved over
+        that file. It may also replace one from another table, if at least half of the ids that the
+        two tables share have text that is alike.
         """
         votes = table.votes
+        table.shared += len(clashes)
+        table.related += sum(_is_related(old, new) for old, new in clashes)
         if all(old.content == new.content for old, new in clashes):
             # The usual second import, which need not load what is known of other tables.
             room = ROWS_REMEMBERED - len(table.identical)
@@ -155,11 +177,12 @@ class Guard:
             return []
         while table.identical:
             votes.update(self._tables.holders(table.identical.pop()) or [UNKNOWN_TABLE])
+        own = None if table.is_saved_over else table.key
         writers: dict[str, set[str]] = {}
         for old, new in clashes:
             holders = self._tables.holders(fingerprint(old.id, old.content)) or {UNKNOWN_TABLE}
             votes.update(dict.fromkeys(holders, 1 if _is_same_row(old, new) else -1))
-            if old.content != new.content and table.path not in holders:
+            if old.content != new.content and own not in holders:
                 writers[old.id] = holders
         return [id_ for id_, holders in writers.items() if all(votes[h] < 0 for h in holders)]
 
@@ -167,9 +190,15 @@ class Guard:
         document, drafts, file = read
         id_ = document.id
         stored = self._memory.get_many([id_, *part_ids(id_, len(drafts) + 1)])
-        if not self._settings.restore_purged and was_purged(
-            self._memory, document, stored, self._other_ids(file)
-        ):
+        in_folders = self._ids_in_synced_folders(file)
+        if any(self._is_synced(*each) for each in in_folders.items() if each[1] != id_):
+            self._synced.append(file.label)
+            return []
+        other_ids = [*in_folders.values()]
+        if isinstance(file, DiskFile):
+            other_ids.append(id_from_path(file.location.as_posix()))
+        was_purged = self._purged_documents.check(document, stored, other_ids)
+        if was_purged and not self._settings.restore_purged:
             self._note_purged([id_])
             return []
         first = stored.get(id_) or stored.get(f"{id_}#1")
@@ -193,15 +222,20 @@ class Guard:
 
     @cached_property
     def _mirrored(self) -> list[str]:
-        return [folder["path"] for _, folder in self._memory.state(FOLDERS_SCOPE).items()]
+        return list(mirrored_folders(self._memory))
 
-    def _other_ids(self, file: File) -> list[str]:
-        """The ids that the file may have had: its full path, or its path from a synced folder."""
+    def _ids_in_synced_folders(self, file: File) -> dict[str, str]:
+        """For each synced folder that holds the file, the id that sync gives it."""
         if not isinstance(file, DiskFile):
-            return []
+            return {}
         path = Path(printable(file.location))
-        inside = (path.relative_to(each) for each in self._mirrored if path.is_relative_to(each))
-        return [id_from_path(each.as_posix()) for each in (path, *inside)]
+        above = filter(path.is_relative_to, self._mirrored)
+        return {folder: id_from_path(path.relative_to(folder).as_posix()) for folder in above}
+
+    def _is_synced(self, folder: str, id_: str) -> bool:
+        origins = self._memory.state(FILES_SCOPE)
+        ids = self._memory.existing([id_, f"{id_}#1"])
+        return any(origins.get(each, {}).get("folder") == folder for each in ids)
 
     def _is_same_file(self, read: DocumentDrafts, first: Record) -> bool:
         if read.document.is_named_by_path:
@@ -230,21 +264,13 @@ class Guard:
             )
 
 
-def part_ids(id_: str, count: int) -> list[str]:
-    return [f"{id_}#{number}" for number in range(1, count + 1)]
-
-
-def was_purged(
-    memory: Memory, document: Document, stored: dict[str, Record], other_ids: list[str]
-) -> bool:
-    """Whether any of it was. An edit moves text between parts, so no part can be trusted."""
-    ids = [record["id"] for record in document.records]
-    if stored.keys().isdisjoint(ids):
-        # It may have been stored under another id, or whole where it is split now, or the reverse.
-        for id_ in {document.id, *other_ids}:
-            ids += [id_, *part_ids(id_, PARTS_PROBED)]
-    absent = [id_ for id_ in ids if id_ not in stored]
-    return bool(document.records and absent and memory.purged(absent))
+def _is_related(old: Record, new: Draft) -> bool:
+    return (
+        old.content == new.content
+        or old.written_at == new.written_at
+        or (bool(new.properties) and {*old.properties} == {*new.properties})
+        or resembles(old.content, new.content, old.id, FAINT_DICE)
+    )
 
 
 def _is_same_row(old: Record, new: Draft) -> bool:

@@ -45,7 +45,8 @@ class Origin(msgspec.Struct, kw_only=True):
 class Fingerprints:
     """For each table or zip that was imported, short hashes of what it held.
 
-    They show whether a file under another name is a copy of it, and reveal none of its text.
+    They show whether a file under another name is a copy of it, and reveal neither its text nor
+    its name: a file goes by the `key_of` its path.
     """
 
     def __init__(self, memory: Memory, scope: str) -> None:
@@ -54,31 +55,36 @@ class Fingerprints:
         self._holders: dict[bytes, set[str]] | None = None
 
     def holders(self, fingerprint: bytes) -> set[str]:
-        """The paths of the files that held it."""
+        """The keys of the files that held it."""
         if self._holders is None:
             self._holders = {}
-            for _, (path, packed) in self._state.items():
-                self._index(path, b64decode(packed))
-            for path, joined in self._new.items():
-                self._index(path, joined)
+            for key, packed in self._state.items():
+                self._index(key, b64decode(packed))
+            for key, joined in self._new.items():
+                self._index(key, joined)
         return self._holders.get(fingerprint, set())
 
-    def has(self, path: str) -> bool:
-        return path in self._new or key_of(path) in self._state
+    def has(self, key: str) -> bool:
+        return key in self._new or key in self._state
 
-    def add(self, path: str, fingerprints: Iterable[bytes]) -> None:
-        self._new[path] = b"".join(fingerprints)
-        self._index(path, self._new[path])
+    def add(self, key: str, fingerprints: Iterable[bytes]) -> None:
+        self._new[key] = b"".join(fingerprints)
+        self._index(key, self._new[key])
 
     def save(self) -> None:
-        entries = {key_of(path): [path, b64encode(new).decode()] for path, new in self._new.items()}
-        if entries:
-            self._state.update(entries)
+        if self._new:
+            self._state.update({key: b64encode(new).decode() for key, new in self._new.items()})
 
-    def _index(self, path: str, joined: bytes) -> None:
+    def _index(self, key: str, joined: bytes) -> None:
         if self._holders is not None:
             for start in range(0, len(joined), FINGERPRINT_BYTES):
-                self._holders.setdefault(joined[start : start + FINGERPRINT_BYTES], set()).add(path)
+                self._holders.setdefault(joined[start : start + FINGERPRINT_BYTES], set()).add(key)
+
+
+def mirrored_folders(memory: Memory) -> dict[str, list[str]]:
+    """The path of each folder that is synced, with the patterns that it excludes."""
+    folders = (folder for _, folder in memory.state(FOLDERS_SCOPE).items())
+    return {each["path"]: (each["options"] or {}).get("exclude", []) for each in folders}
 
 
 def fingerprint(name: str | None, content: object) -> bytes:
@@ -94,9 +100,9 @@ def digest_of(path: Path) -> str:
         return ""
 
 
-def key_of(path: str) -> str:
-    """A path may be longer than a key of the state."""
-    return xxh3_64_hexdigest(path.encode())
+def key_of(path: str | Path) -> str:
+    """A hash, since a path may be private, or longer than a key of the state."""
+    return xxh3_64_hexdigest(printable(path).encode())
 
 
 def printable(path: str | Path) -> str:

@@ -40,6 +40,8 @@ class Reader:
         self._times = TimeReader(when, self.settings)
         self.on_zip: Callable[[Zip], None] = lambda _: None
         """Is shown each zip before its files are read."""
+        self.mirrored: Mapping[str, list[str]] = {}
+        """The folders that are synced, with the patterns that each excludes."""
         self._repeats = Tally()
         """How often each row without an id has come."""
         self._file_by_id = Tally()
@@ -119,7 +121,7 @@ class Reader:
         yield DocumentDrafts(document, drafts, file)
 
     def _walk(self, folder: Directory) -> Walk:
-        walk = Walk(folder, self.settings.exclude, self.importers.claimant)
+        walk = Walk(folder, self.settings.exclude, self.importers.claimant, mirrored=self.mirrored)
         self.expect(found.file for found in walk.files)
         return walk
 

@@ -11,13 +11,14 @@ LEAST_DICE = 0.6
 CHARACTERS_COMPARED = 100_000
 
 
-def resembles(old: str, new: str, id_: str = "") -> bool:
+def resembles(old: str, new: str, id_: str = "", least: float = LEAST_DICE) -> bool:
     """By the Dice coefficient of their words and word pairs.
 
     Args:
         old: The stored text.
         new: The text that would replace it.
         id_: Their common id. Unrelated rows often repeat it, so it is no evidence.
+        least: The lowest coefficient that counts.
     """
     if old == new or new.startswith(f"{old}\n"):
         return True
@@ -25,7 +26,7 @@ def resembles(old: str, new: str, id_: str = "") -> bool:
     if len({heading[1].strip() for heading in headings if heading}) > 1:
         return False
     first, second = _shingles(old, id_), _shingles(new, id_)
-    return bool(first) and 2 * len(first & second) >= LEAST_DICE * (len(first) + len(second))
+    return bool(first) and 2 * len(first & second) >= least * (len(first) + len(second))
 
 
 def _shingles(text: str, id_: str) -> set[str | tuple[str, str]]:

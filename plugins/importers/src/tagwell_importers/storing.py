@@ -1,9 +1,7 @@
 """Writing what a `Reader` reads to a memory."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 from tagwell import Draft, InputError, Memory, Problem
@@ -11,13 +9,13 @@ from tagwell_importers.chats.known_chats import CHATS_SCOPE, KnownChats
 from tagwell_importers.chats.whatsapp import WhatsApp
 from tagwell_importers.guard import Guard, Stored
 from tagwell_importers.items import Archive, DocumentDrafts, Homed, Item, RowDraft
-from tagwell_importers.origins import FILES_SCOPE, Fingerprints, Origin, fingerprint, printable
+from tagwell_importers.known_zips import KnownZips
+from tagwell_importers.origins import FILES_SCOPE, Origin, mirrored_folders
 from tagwell_importers.reading import Reader
 from tagwell_importers.reporting import Reporter
 from tagwell_importers.sources.files import DiskFile, File
-from tagwell_importers.sources.zips import Zip
+from tagwell_importers.sources.zips import Zip, ZipFolder
 
-ZIPS_SCOPE = "tagwell.zips"
 # Parts that were deleted by hand leave gaps, so look for more than the first.
 PARTS_PROBED = 3
 STORED_AS_THEY_ARE = RowDraft | Draft | Homed | Archive
@@ -38,8 +36,9 @@ class Import:
         self._guards: dict[str, Guard] = {}
         self._overlapping: File | None = None
         """The latest file that repeats an id of an earlier file."""
-        self._zips = Fingerprints(memory, ZIPS_SCOPE)
-        reader.on_zip = self._recognize_zip
+        self._zips = KnownZips(memory)
+        reader.on_zip = self._zips.recognize
+        reader.mirrored = mirrored_folders(memory)
         if isinstance(whatsapp := reader.importers.by_name.get("whatsapp"), WhatsApp):
             whatsapp.known = KnownChats(memory.state(CHATS_SCOPE))
 
@@ -107,7 +106,11 @@ class Import:
 
         try:
             counts = self._memory.restore(
-                file.open(), all_namespaces=self._all_namespaces, progress=progress, **self._workers
+                file.open(),
+                all_namespaces=self._all_namespaces,
+                restore_purged=settings.restore_purged,
+                progress=progress,
+                **self._workers,
             )
         except InputError as error:
             where = "" if str(error).startswith(file.label) else f"{file.label}: "
@@ -116,35 +119,23 @@ class Import:
         self._reporter.add(counts)
         self._reporter.report.archives.append(file.label)
 
-    def _recognize_zip(self, zip_: Zip) -> None:
-        """A copy of an earlier zip takes its place, so that the notes in it keep their ids."""
-        members = [fingerprint(path, checksum) for path, checksum in zip_.checksums()]
-        shared = Counter(path for member in members for path in self._zips.holders(member))
-        own = printable(zip_.location)
-        copies = [path for path, count in shared.most_common() if 2 * count >= len(members)]
-        if copies:
-            is_known = own in copies or (zip_.is_identified and self._zips.has(own))
-            zip_.location = Path(own if is_known else copies[0])
-            zip_.is_copy = True
-            # At only half, each changed note must itself resemble what it would replace.
-            is_sure = 2 * shared[printable(zip_.location)] > len(members)
-            zip_.is_identified = is_sure or (is_known and zip_.is_identified)
-        self._zips.add(printable(zip_.location), members)
-
     def _finish_documents(self, documents: dict[str, Stored]) -> None:
         if stale := list(self._stale_ids(documents)):
             self._reporter.report.deleted += self._memory.delete(stale)
             self._reporter.note_replaced(stale)
         origins: dict[str, Any] = {}
+        zips: dict[str, Zip] = {}
         for document in documents.values():
             if isinstance(document.file, DiskFile):
                 origins |= dict.fromkeys(document.ids, Origin.of(document.file).to_json())
             else:
                 stale += document.ids
+            if isinstance(folder := document.file.folder, ZipFolder):
+                zips |= dict.fromkeys(document.ids, folder.zip)
         state = self._memory.state(FILES_SCOPE)
         state.discard(stale)
         state.update(origins)
-        self._zips.save()
+        self._zips.save(zips)
 
     def _stale_ids(self, documents: dict[str, Stored]) -> Iterator[str]:
         """What an earlier import made of each document, and this one did not."""

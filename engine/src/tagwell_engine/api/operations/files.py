@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import Unpack
 
 from tagwell.contracts.importing import File, ImportOptions, ImportReport, NoteFile, Problem
+from tagwell.contracts.paths import checked_path
 from tagwell_engine.api.operations.base import Operations
+from tagwell_engine.writing.arguments import checked_flag
 
 
 class FileOperations(Operations):
@@ -37,6 +39,7 @@ class FileOperations(Operations):
         from tagwell_engine.files import implementation
 
         how = {"jobs": jobs, "dask": dask, "progress": progress, "on_problem": on_problem}
+        all_namespaces = checked_flag(all_namespaces, "all_namespaces")
         return implementation().import_files(
             self, paths, name, options, all_namespaces=all_namespaces, **how
         )
@@ -78,9 +81,13 @@ class FileOperations(Operations):
         from tagwell_engine.files import implementation
 
         how = {"jobs": jobs, "dask": dask, "progress": progress, "on_problem": on_problem}
-        mode = {"dry_run": dry_run, "allow_empty": allow_empty, "watch": watch, "on_sync": on_sync}
+        flags = {"dry_run": dry_run, "allow_empty": allow_empty, "reset": reset, "forget": forget}
+        flags = {name: checked_flag(flag, name) for name, flag in flags.items()}
+        if not isinstance(watch, threading.Event):
+            checked_flag(watch, "watch")
+        name = None if folder is None else checked_path(folder, "a folder")
         return implementation().sync(
-            self, folder, options, reset=reset, forget=forget, **mode, **how
+            self, name, options, watch=watch, on_sync=on_sync, **flags, **how
         )
 
     def file_of(self, id: str) -> NoteFile | None:

@@ -40,7 +40,7 @@ NOISE = {
 KEYS = ("chat_messages", "prompt_template", "conversations_memory", "memory_files")
 # Until 2024, thinking and artifacts were marked up in a reply's text.
 THINKING = re.compile(r"<antThinking>.*?(?:</antThinking>\s*|\Z)", re.DOTALL | re.IGNORECASE)
-ARTIFACT_TAG = re.compile(r"</?antArtifact\b[^<>]*>", re.IGNORECASE)
+ARTIFACT_TAG = re.compile(r"<antArtifact\b[^<>]*>\n?|</antArtifact>", re.IGNORECASE)
 TITLE = re.compile(r'\btitle="([^"]*)"')
 UNSUPPORTED = "```\nThis block is not supported on your current device yet.\n```"
 WRITING_TOOLS = {
@@ -105,7 +105,7 @@ def _conversation(conversation: dict[str, Any]) -> Iterator[Entry]:
         text = text_of_blocks(blocks or fields.get("text"), tuple(kinds))
         if speaker != "user":
             text, thoughts = THINKING.subn("", text.replace(UNSUPPORTED, ""))
-            text = ARTIFACT_TAG.sub(lambda tag: "".join(TITLE.findall(tag[0])), text)
+            text = ARTIFACT_TAG.sub(_title_line, text)
             yield from [REASONING] * thoughts
         entries = [said(key, text)] if text.strip() else []
         # Pastes are records of their own. A later export can blank a message and keep its pastes,
@@ -173,3 +173,7 @@ def _memories(fields: dict[str, Any]) -> Iterator[Entry]:
 
 def _first(fields: dict[str, Any], *keys: str) -> str:
     return next(filter(None, (as_text(fields.get(key)) for key in keys)), "")
+
+
+def _title_line(tag: re.Match[str]) -> str:
+    return "".join(f"{title}\n" for title in TITLE.findall(tag[0]))

@@ -1,11 +1,9 @@
 """Which chat an export belongs to, when some of its copies have a name and others have none."""
 
-import hashlib
-import json
 from collections.abc import MutableMapping
 from typing import Any, NamedTuple
 
-from tagwell_importers.chats.messages import digest
+from tagwell_importers.sealed import Sealed
 
 CHATS_SCOPE = "tagwell.chats"
 
@@ -16,13 +14,10 @@ class Chat(NamedTuple):
 
 
 class KnownChats:
-    """Each chat is found by its name or by its first message.
-
-    An entry is encrypted with what it is found by, so no name outlives the purge of its chat.
-    """
+    """Each chat is found by its name or by its first message."""
 
     def __init__(self, state: MutableMapping[str, Any]) -> None:
-        self._state = state
+        self._chats = Sealed(state)
 
     def identify(self, name: str, opening: str) -> Chat:
         """`name` is "" if the export has none. `opening` is a key made of its first message."""
@@ -41,13 +36,8 @@ class KnownChats:
         return chat
 
     def _get(self, key: str) -> Chat | None:
-        sealed = self._state.get(digest(key))
-        return Chat(*json.loads(_masked(bytes.fromhex(sealed), key))) if sealed else None
+        return Chat(*fields) if (fields := self._chats.get(key)) else None
 
     def _set(self, key: str, chat: Chat) -> None:
-        self._state[digest(key)] = _masked(json.dumps(chat).encode(), key).hex()
-
-
-def _masked(data: bytes, key: str) -> bytes:
-    mask = hashlib.shake_128(key.encode(errors="replace")).digest(len(data))
-    return bytes(a ^ b for a, b in zip(data, mask, strict=True))
+        self._chats.set(key, chat)
+        self._chats.save()

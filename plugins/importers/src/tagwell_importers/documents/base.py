@@ -21,6 +21,8 @@ from tagwell_importers.standard import StandardImporter
 ID_LENGTH = limits.NAME_LENGTH - 12
 # Leaves room for a part's section, and for the properties that the user gives every record.
 MOST_PROPERTIES = limits.PROPERTIES_PER_RECORD - 1
+# How many parts a document may have had when it was stored with other options.
+PARTS_PROBED = 64
 COLOUR_CODE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~])?")
 
 
@@ -117,6 +119,10 @@ def id_from_path(path: str) -> str:
     if len(name) > ID_LENGTH:
         return f"{xxh3_64_hexdigest(name.encode())}...{name[20 - ID_LENGTH :]}"
     return name
+
+
+def part_ids(id_: str, count: int) -> list[str]:
+    return [f"{id_}#{number}" for number in range(1, count + 1)]
 
 
 def stem_of(file: File) -> str:

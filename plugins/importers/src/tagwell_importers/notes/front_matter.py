@@ -7,6 +7,7 @@ from datetime import date, time
 from typing import Any, NamedTuple
 
 from tagwell import InputError, check_yaml
+from tagwell_importers.documents.base import without_colours
 
 LONGEST, MOST_VALUES, MOST_DOTS = 256 * 1024, 100_000, 1000
 OPENING = re.compile(r"\s*+(---|\+\+\+)[ \t]*(?=\n)")
@@ -44,7 +45,8 @@ def take_front_matter(text: str) -> FrontMatter:
     opening = OPENING.match(text)
     if not opening or not (closing := CLOSING[opening[1]].search(text, opening.end())):
         return FrontMatter([], text, [])
-    inside, rest = text[opening.end() + 1 : closing.start() + 1], text[closing.end() :]
+    inside = without_colours(text[opening.end() + 1 : closing.start() + 1])
+    rest = text[closing.end() :]
     parse, separator = (_yaml, ":") if opening[1] == "---" else (_toml, "=")
     warnings: list[str] = []
     try:

@@ -19,11 +19,11 @@ WORD_OR_QUOTED = re.compile(r'"([^"]*)"|(\S+)')
 # What Org logs by itself. A note that was typed into the logbook stays.
 LOG_LINE = re.compile(r'[ \t]*(?:CLOCK:|- State ".*\][ \t]*$)')
 # Keywords that set up the editor or an export.
-SETTING = re.compile(r"setupfile|startup|options|bind|property|(?:hugo|latex|html|attr)_.*")
+SETTING = re.compile(r"setupfile|startup|options|bind|property|(?:hugo|latex|html|attr)_(?!tags).*")
 IDS = ("id", "custom_id")
 LABELS = {
     **{name: name for name in ("title", "alias", "date", "author", "category", "created")},
-    **dict.fromkeys(("tags", "filetags", "roam_tags"), "tags"),
+    **dict.fromkeys(("tags", "filetags", "roam_tags", "hugo_tags"), "tags"),
     **dict.fromkeys(("roam_alias", "roam_aliases"), "aliases"),
 }
 
@@ -75,7 +75,7 @@ def read_org(source: str, *, is_logseq: bool) -> Outline:
 def _entry(key: str, value: str) -> tuple[str, str | list[str]]:
     key = key.lower()
     label, value = LABELS.get(key, key), LINK.sub(_shown, value.strip())
-    if key.startswith("roam_") and label != key:
+    if key.startswith(("roam_", "hugo_")) and label != key:
         return label, ["".join(each) for each in WORD_OR_QUOTED.findall(value)]
     return label, value.replace(":", ",") if label == "tags" else value
 

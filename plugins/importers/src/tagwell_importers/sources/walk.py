@@ -4,13 +4,15 @@ import os
 import stat
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from itertools import filterfalse
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple, cast
 
 from tagwell import Importer, InputError, Problem
 from tagwell_importers.notes.vaults import Vault, vault_of
+from tagwell_importers.origins import printable
 from tagwell_importers.problems import listed
 from tagwell_importers.settings import expand
 from tagwell_importers.sources.files import HIDDEN, Directory, DiskFile, DiskFolder, File, Kind
@@ -38,8 +40,10 @@ def locate(
     paths: Named | Iterable[Named], name: str | None, encoding: str, stack: ExitStack
 ) -> list[File | Directory]:
     """What `paths` name. One that is missing refuses them all. `stack` closes the pipes."""
-    single = isinstance(paths, str | os.PathLike) or hasattr(paths, "read")
-    given: list[Named] = [paths] if single else list(paths)  # type: ignore[list-item,arg-type]
+    is_several = isinstance(paths, Iterable) and not _is_named(paths)
+    given: list[Any] = list(cast(Any, paths)) if is_several else [paths]
+    for each in filterfalse(_is_named, given):
+        raise InputError(f"a file is a path, or is open in binary mode, not {type(each).__name__}")
     located: list[File | Directory] = []
     for each in dict.fromkeys(given):
         if each == "-":
@@ -57,6 +61,10 @@ def locate(
     return located
 
 
+def _is_named(given: object) -> bool:
+    return isinstance(given, str | os.PathLike) or hasattr(given, "read")
+
+
 def _on_disk(name: str, encoding: str, stack: ExitStack) -> File | Directory:
     mode, path = os.stat(name).st_mode, Path(name)  # noqa: PTH116
     if stat.S_ISDIR(mode):
@@ -68,18 +76,25 @@ def _on_disk(name: str, encoding: str, stack: ExitStack) -> File | Directory:
 
 
 class Walk:
-    """The files under a folder, in order of name, and what was passed over on the way."""
+    """The files under a folder, in order of name, and what was passed over on the way.
+
+    `mirrored` has the patterns that synced folders exclude. They hold in any that the walk enters.
+    """
 
     def __init__(
         self,
         top: Directory,
         exclude: Sequence[str],
         claimant: Callable[[Directory], Importer | None] = lambda _: None,
+        *,
+        mirrored: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         self.top = top
         self.unreadable: dict[str, Problem] = {}
         self.passed_over: defaultdict[str, list[str]] = defaultdict(list)
-        self._excluded = _matcher(exclude)
+        self._mirrored = mirrored or {}
+        self._exclusions = [("", _matcher(exclude))]
+        """Each folder that has patterns, as a prefix of paths, and what they match."""
         self._trees = [top.location]
         """Where the folder, and each link that was followed, really lie."""
         self.files = list(self._files(claimant))
@@ -102,6 +117,8 @@ class Walk:
             except OSError as error:
                 self.unreadable[prefix] = Problem(folder.label, f"cannot read it: {error.strerror}")
                 continue
+            if self._mirrored and (patterns := self._mirrored.get(printable(folder.location))):
+                self._exclusions.append((prefix, _matcher(patterns)))
             claimant = claimant or claimant_of(folder)
             subfolders = []
             for name, kind in entries.items():
@@ -122,13 +139,19 @@ class Walk:
         name, slash = path.rpartition("/")[2], "/" * (kind in ("folder", "a link to a folder"))
         if name.startswith(HIDDEN):
             return "hidden"
-        if self._excluded(path + slash) or (vault and vault.excludes(folder, name + slash)):
+        if self._is_excluded(path + slash) or (vault and vault.excludes(folder, name + slash)):
             return "excluded"
         if vault and vault.is_internal(folder, name):
             return "the vault's own files"
         if kind == "a link to a folder":
             return self._follow((folder.location / name).resolve())
         return None if kind in ("file", "folder") else kind
+
+    def _is_excluded(self, path: str) -> bool:
+        return any(
+            path.startswith(prefix) and matches(path.removeprefix(prefix))
+            for prefix, matches in self._exclusions
+        )
 
     def _follow(self, target: Path) -> str | None:
         """Why a link is not followed. It must not lead in a circle, or around an exclusion."""

@@ -25,7 +25,6 @@ from tagwell_importers.syncing.merging import Base
 OLD_SCOPE = "tagwell.sync"
 # Consent is given for one run, so these are never remembered.
 ONE_RUN = ("replace", "restore_purged")
-SHORT_DIGEST = 8
 
 
 class Entry(Origin, kw_only=True):
@@ -46,8 +45,6 @@ class Folder(msgspec.Struct):
     path: str
     options: dict[str, Any] | None = None
     """None if it was last synced by a release that did not keep them."""
-    digests: list[str] = []
-    """Short hashes of its notes. One that no entry has any more belongs to a purged note."""
 
 
 class Ledger:
@@ -59,9 +56,13 @@ class Ledger:
         }
         self.notes: defaultdict[str, dict[str, Entry]] = defaultdict(dict)
         """By a note's path from its folder, the entry of each of its records."""
+        self.imported: defaultdict[str, list[str]] = defaultdict(list)
+        """By a file's full path, the ids of the records that an import made of it."""
         for id_, value in self._files.items():
             if "folder" in value:
                 self.notes[value["note"]][id_] = msgspec.convert(value, Entry)
+            else:
+                self.imported[value["path"]].append(id_)
         self._convert_old_entries()
 
     def first(self, note: str) -> Entry | None:
@@ -94,10 +95,6 @@ class Ledger:
         del self.folders[folder]
         if not self._dry_run:
             self._folders.discard([key_of(folder)])
-
-    def digests(self) -> set[str]:
-        entries = (entry for note in self.notes.values() for entry in note.values())
-        return {entry.digest[:SHORT_DIGEST] for entry in entries}
 
     def has_split_notes(self, folder: str) -> bool:
         notes = (note for note in self.of_folder(folder) if note.endswith((".md", ".txt")))

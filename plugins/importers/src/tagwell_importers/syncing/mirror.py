@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, cast
@@ -12,26 +12,19 @@ from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
 from tagwell import Draft, ImportOptions, InputError, Memory, Problem, Record
-from tagwell_importers.documents.base import DocumentImporter, id_from_path
-from tagwell_importers.guard import part_ids, was_purged
+from tagwell_importers.documents.base import DocumentImporter, id_from_path, part_ids
 from tagwell_importers.items import DocumentDrafts
 from tagwell_importers.notes.vaults import vault_of
-from tagwell_importers.origins import printable
+from tagwell_importers.origins import mirrored_folders, printable
 from tagwell_importers.problems import quoted
+from tagwell_importers.purged import PurgedDocuments
 from tagwell_importers.reading import Reader
 from tagwell_importers.reporting import Reporter
 from tagwell_importers.resemblance import resembles
 from tagwell_importers.sources.files import DiskFile, DiskFolder
 from tagwell_importers.sources.walk import Walk
 from tagwell_importers.storing import parts_in_thread
-from tagwell_importers.syncing.ledger import (
-    ONE_RUN,
-    SHORT_DIGEST,
-    Entry,
-    Folder,
-    Ledger,
-    mount_point,
-)
+from tagwell_importers.syncing.ledger import ONE_RUN, Entry, Folder, Ledger, mount_point
 from tagwell_importers.syncing.merging import Base, likely_base, merged
 from tagwell_importers.syncing.notes import Note, read_text, stored_text
 from tagwell_importers.syncing.renames import Renames
@@ -67,8 +60,7 @@ class Mirror:
         self._recipe = READER_VERSION, sorted((self._options | {"exclude": None}).items())
         self._started = time.time_ns()
         self._mount_of = cache(lambda path: mount_point(path.resolve()))
-        known = ledger.folders.get(self._folder, Folder(self._folder))
-        self._purged_digests = set(known.digests) - ledger.digests()
+        self._purged_documents = PurgedDocuments(memory)
         self._purged: list[str] = []
         self._read: dict[str, Entry] = {}
         """By id, the entries to keep once the records are stored."""
@@ -77,7 +69,9 @@ class Mirror:
         self._renames = Renames(memory, ledger, dry_run=dry_run)
 
     def run(self, *, allow_empty: bool, workers: dict[str, Any]) -> None:
-        walk = Walk(self._top, self._settings.exclude)
+        others = mirrored_folders(self._memory)
+        others.pop(self._folder, None)
+        walk = Walk(self._top, self._settings.exclude, mirrored=others)
         if problem := walk.unreadable.get(""):
             raise InputError(f"{problem}; nothing was changed")
         notes = self._notes(walk)
@@ -86,13 +80,13 @@ class Mirror:
             self._refuse_if_unmounted(notes, gone)
         for item in walk.report(quiet=("hidden", "excluded", "the vault's own files")):
             self._reporter.note(item)
-        self._warn_of_imported_copies(notes)
-        changed = self._changed(notes)
-        if changed or gone:
-            # Were this sync interrupted, the old hash of an edited note would look purged.
-            self._remember(self._purged_digests)
+        self._ledger.remember(Folder(self._folder, self._options))
 
+        changed = self._changed(notes)
         self._renames.follow(gone, changed)
+        for key, note in changed.items():
+            if not self._ledger.first(key):
+                self._renames.take_over(key, note, partial(self._entry, key, note))
         drafts = self._drafts(changed)
         if self._dry_run:
             for _ in drafts:
@@ -104,13 +98,10 @@ class Mirror:
             self._stale |= {} if self._has_returned(key) else self._ledger.notes[key]
         self._delete_stale()
         self._ledger.put(self._read)
-        own = {e.digest[:SHORT_DIGEST] for e in self._ledger.of_folder(self._folder).values()}
-        self._remember(self._purged_digests | own)
+        if not self._dry_run:
+            self._purged_documents.save()
         if self._purged:
             self._reporter.note_purged(self._top.label, self._purged, len(self._purged))
-
-    def _remember(self, digests: set[str]) -> None:
-        self._ledger.remember(Folder(self._folder, self._options, sorted(digests - {""})))
 
     def _warn(self, source: str, cause: str) -> None:
         self._reporter.note(Problem(source, cause, refused=False))
@@ -154,17 +145,6 @@ class Mirror:
         for mount in {entry.mount for entry in gone.values()}:
             if not os.path.ismount(mount):
                 raise InputError(f"{mount} held notes, and is not mounted; {advice}")
-
-    def _warn_of_imported_copies(self, notes: dict[str, Note]) -> None:
-        """`import` names a note by its full path, so syncing that folder stores it twice."""
-        new = (key for key in notes if not self._ledger.first(key))
-        ids = (id_from_path(f"{self._top.location.as_posix()}/{key}") for key in new)
-        if copies := self._memory.existing(each for id_ in ids for each in (id_, f"{id_}#1")):
-            cause = (
-                f"an earlier import also stored {len(copies):,} of its notes, such as "
-                f"{min(copies)!r}; delete those records, or sync to another namespace"
-            )
-            self._warn(self._top.label, cause)
 
     def _has_returned(self, key: str) -> bool:
         try:
@@ -211,11 +191,8 @@ class Mirror:
                 yield from drafts
                 drafts = []
 
-    def _take(self, key: str, note: Note, read: DocumentDrafts) -> list[Draft]:
-        """What to store for a note that was read."""
-        document, drafts, _ = read
-        known = dict(self._ledger.notes[key])
-        entry = Entry.of(
+    def _entry(self, key: str, note: Note) -> Entry:
+        return Entry.of(
             note.file,
             folder=self._folder,
             note=key,
@@ -223,19 +200,20 @@ class Mirror:
             inode=note.file.stat.st_ino,
             stamp=note.stamp,
         )
+
+    def _take(self, key: str, note: Note, read: DocumentDrafts) -> list[Draft]:
+        """What to store for a note that was read."""
+        document, drafts, _ = read
+        known, entry = dict(self._ledger.notes[key]), self._entry(key, note)
         stored = self._renames.stored([*known, key, *part_ids(key, max(len(drafts), 1))])
-        is_purged_copy = not known and entry.digest[:SHORT_DIGEST] in self._purged_digests
-        if not self._settings.restore_purged and (
-            is_purged_copy or was_purged(self._memory, document, stored, [id_from_path(entry.path)])
-        ):
-            self._purged_digests.add(entry.digest[:SHORT_DIGEST])
+        was_purged = self._purged_documents.check(document, stored, [id_from_path(entry.path)])
+        if was_purged and not self._settings.restore_purged:
             self._purged.append(key)
             return []
         if not self._settings.replace and (cause := self._obstacle(entry, read, known, stored)):
             advice = "sync it to another namespace, or overwrite the record with --replace"
             self._reporter.note(Problem(note.file.label, f"{cause}; {advice}"))
             return []
-        self._purged_digests.discard(entry.digest[:SHORT_DIGEST])
         if not known and _is_read_from(read, stored.get(f"{key}#1")):
             # Parts that `import --split --root`, or an archive, left of this note.
             known = {f"{key}#{n}": entry for n in parts_in_thread(self._memory, key)}
@@ -259,8 +237,8 @@ class Mirror:
         is_alike = cache(lambda: resembles(stored_text(key, stored), read_text(read.document)))
         if owner and owner.folder != self._folder and stored.keys() & known:
             # Another folder gives up only a note that has moved here. Any other may be unplugged.
-            is_same = owner.digest == entry.digest if owner.digest else is_alike()
-            if Path(owner.folder, key).exists() or not is_same:
+            has_moved = _has_moved(owner, entry) if owner.digest else is_alike()
+            if Path(owner.folder, key).exists() or not has_moved:
                 return f"its id is taken by {owner.folder}/{key}"
         for id_ in (draft.id or "" for draft in read.drafts):
             is_foreign = id_ in stored and id_ not in known
@@ -309,6 +287,13 @@ class Mirror:
         self._reporter.report.deleted += len(doomed)
         self._reporter.note_replaced(doomed)
         self._ledger.drop(self._stale)
+
+
+def _has_moved(old: Entry, new: Entry) -> bool:
+    """Whether it is the very file, or a copy of one that has left a folder that is still there."""
+    is_there = Path(old.folder).is_dir() and os.path.ismount(old.mount)
+    is_same_file = (old.inode, old.modified) == (new.inode, new.modified)
+    return old.digest == new.digest and (is_there or is_same_file)
 
 
 def _is_read_from(read: DocumentDrafts, record: Record | None) -> bool:

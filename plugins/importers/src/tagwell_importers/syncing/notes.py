@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from tagwell import Record
-from tagwell_importers.documents.base import Document, DocumentImporter
-from tagwell_importers.guard import part_ids
+from tagwell_importers.documents.base import Document, DocumentImporter, part_ids
 from tagwell_importers.sources.files import DiskFile
 
 

@@ -1,15 +1,21 @@
-"""Giving the records of a note that has gone to the new file that it has become."""
+"""Giving a new note the records that it had under another name, or from an import."""
 
+import re
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from tagwell import InputError, Memory, Record
-from tagwell_importers.origins import digest_of
+from tagwell_importers.documents.base import id_from_path
+from tagwell_importers.origins import digest_of, printable
 from tagwell_importers.resemblance import resembles
+from tagwell_importers.storing import parts_in_thread
 from tagwell_importers.syncing.ledger import Entry, Ledger
 from tagwell_importers.syncing.notes import Note, read_text, stored_text
+
+PART = re.compile(r"#\d+$")
 
 
 class Renames:
@@ -41,6 +47,25 @@ class Renames:
             if old and self._move(old, key):
                 del gone[old]
 
+    def take_over(self, key: str, note: Note, entry: Callable[[], Entry]) -> None:
+        """Move what an import made of the note to the ids that sync gives it."""
+        if ids := self._imported_ids(note):
+            # A file that was imported under two ids gives up one record for each target.
+            sources = {key + "".join(PART.findall(id_)): id_ for id_ in ids}
+            targets = {id_: target for target, id_ in sources.items()}
+            self._rename(targets, dict.fromkeys(targets, entry()), key)
+
+    def _imported_ids(self, note: Note) -> list[str]:
+        if ids := self._ledger.imported.get(printable(note.file.location)):
+            return sorted(self._memory.existing(ids))
+        # Earlier releases noted no origin, and an archive holds none.
+        id_ = id_from_path(note.file.location.as_posix())
+        found = self._memory.existing([id_, f"{id_}#1"])
+        if f"{id_}#1" in found:
+            parts = (f"{id_}#{number}" for number in parts_in_thread(self._memory, id_))
+            return sorted({f"{id_}#1", *parts})
+        return list(found)
+
     def _is_edit_of(self, old_key: str, note: Note) -> bool:
         try:
             document = note.importer.document(note.file, old_key)
@@ -52,6 +77,10 @@ class Renames:
     def _move(self, old_key: str, key: str) -> bool:
         entries = dict(self._ledger.notes[old_key])
         targets = {id_: key + id_.removeprefix(old_key) for id_ in entries}
+        return self._rename(targets, entries, key)
+
+    def _rename(self, targets: dict[str, str], entries: dict[str, Entry], key: str) -> bool:
+        """`targets` and `entries` are by the ids that the records have now."""
         if self._memory.existing(targets.values()) or self._memory.purged(targets.values()):
             return False
         moved = {targets[id_]: replace(e, note=key, stamp=None) for id_, e in entries.items()}
