@@ -4,7 +4,7 @@ import pytest
 from pydantic import SecretStr
 
 import tagwell
-from tagwell_llm import errors
+from tagwell_llm import Llm, errors
 from tagwell_llm.connection import Connection, connect
 from tagwell_llm.endpoint import Endpoint, pause_asked
 from tagwell_llm.testing import Reply
@@ -105,3 +105,13 @@ def test_a_connection_knows_its_key_and_where_it_came_from(server):
     assert keyless[1:] == (None, "OPENAI_API_KEY", False)
     assert keyed[1:] == (SecretStr("k"), "the api_key setting", False)
     assert (keyless.client.api_key, keyless.client.max_retries) == ("not-set", 0)
+
+
+def test_a_withheld_reply_says_so_and_a_missing_count_is_no_token(server):
+    body = b'{"choices": [{"finish_reason": "content_filter"}], "usage": {"prompt_tokens": 7}}'
+    server.script.append(Reply(body=body))
+    plugin = Llm()
+    with pytest.raises(errors.DeclinedError) as caught:
+        plugin.extract(tagwell.Record(content="Acme paid."))
+    assert str(caught.value) == "the endpoint's content filter withheld the reply"
+    assert plugin.usage == {"prompt_tokens": 7, "completion_tokens": 0}
