@@ -165,8 +165,10 @@ def utc_midnights(interval: Interval, zone: tzinfo) -> dict[int, bool]:
     A date with no zone may be stored as UTC's midnight, which further west is the evening before.
     """
     start, end = bounds(interval)
-    clocks = ((wall_clock(edge, zone), edge) for edge in {start, end} - {*bounds(ALL_TIME)})
-    return {clock: edge == start for clock, edge in clocks if clock < edge and clock % DAY == 0}
+    dates = {edge: wall_clock(edge, zone) // DAY for edge in {start, end} - {*bounds(ALL_TIME)}}
+    if any(wall_clock(edge - 1, zone) // DAY == date for edge, date in dates.items()):
+        return {}  # Times of day are compared as moments.
+    return {date * DAY: edge == start for edge, date in dates.items() if date * DAY < edge}
 
 
 def mentions_of(

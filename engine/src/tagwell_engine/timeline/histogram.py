@@ -42,7 +42,9 @@ def histogram(tables: Tables, view: IndexView, selection: Selection, unit: str) 
         days, listed = is_days(starts, ends), docs[filters.window.holds(starts, ends)]
     else:
         docs = listed = np.flatnonzero(mask)
-        starts = _times_written(tables, view, docs, filters.zone)
+        starts = view.columns.written_at[docs]
+        if unit != "hour":
+            _move_bare_dates(tables, docs, starts, filters.zone)
         ends, days = starts + 1, np.zeros(len(docs), bool)
 
     # Days that were written in another zone can lie up to a day away in this one.
@@ -70,15 +72,13 @@ def histogram(tables: Tables, view: IndexView, selection: Selection, unit: str) 
     return filters.page(buckets, total=len(buckets), records=len(np.unique(listed)))
 
 
-def _times_written(tables: Tables, view: IndexView, docs: Ints, zone: tzinfo) -> Ints:
+def _move_bare_dates(tables: Tables, docs: Ints, times: Ints, zone: tzinfo) -> None:
     """West of Greenwich, a bare date that is stored as UTC's midnight moves to the zone's."""
-    times: Ints = view.columns.written_at[docs]
     midnights = np.unique(times[times % DAY == 0]).tolist()
     if behind := [each for each in midnights if wall_clock(each, zone) < each]:
         bare = np.isin(docs, tables.records.written_in_utc(docs[np.isin(times, behind)].tolist()))
         local = np.array([_midnight(from_micros(each).date(), zone) for each in behind])
         times[bare] = local[np.searchsorted(behind, times[bare])]
-    return times
 
 
 def _distinct(docs: Ints, firsts: Ints, stops: Ints, size: int) -> list[int]:
