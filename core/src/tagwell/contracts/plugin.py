@@ -78,6 +78,12 @@ class Hooks:
         """Features of a record, each from 0 to 1, that a profile can weigh by their names."""
 
     @hookspec(firstresult=True)
+    def rank_features_batch(
+        self, records: Sequence[Record]
+    ) -> Sequence[Mapping[str, float] | None] | None:
+        """Many records' features, in order, in place of a call of `rank_features` for each."""
+
+    @hookspec(firstresult=True)
     def read_query(self, text: str, now: datetime) -> Iterable[Tag] | None:
         """Read a query, in place of `extract`. A term that is only related weighs less than 1."""
 
