@@ -43,7 +43,9 @@ def histogram(tables: Tables, view: IndexView, selection: Selection, unit: str) 
     else:
         docs = listed = np.flatnonzero(mask)
         starts = view.columns.written_at[docs]
-        if unit != "hour":
+        if unit == "hour":  # Hours are moments, and a bare date's lies before its day.
+            first = int(starts.min(initial=first))
+        else:
             _move_bare_dates(tables, docs, starts, filters.zone)
         ends, days = starts + 1, np.zeros(len(docs), bool)
 
