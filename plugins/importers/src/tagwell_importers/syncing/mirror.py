@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, cast
@@ -84,9 +84,7 @@ class Mirror:
 
         changed = self._changed(notes)
         self._renames.follow(gone, changed)
-        for key, note in changed.items():
-            if not self._ledger.first(key):
-                self._renames.take_over(key, note, partial(self._entry, key, note))
+        self._renames.take_over(changed, self._entry)
         drafts = self._drafts(changed)
         if self._dry_run:
             for _ in drafts:

@@ -47,24 +47,24 @@ class Renames:
             if old and self._move(old, key):
                 del gone[old]
 
-    def take_over(self, key: str, note: Note, entry: Callable[[], Entry]) -> None:
-        """Move what an import made of the note to the ids that sync gives it."""
-        if ids := self._imported_ids(note):
-            # A file that was imported under two ids gives up one record for each target.
-            sources = {key + "".join(PART.findall(id_)): id_ for id_ in ids}
-            targets = {id_: target for target, id_ in sources.items()}
-            self._rename(targets, dict.fromkeys(targets, entry()), key)
+    def take_over(self, changed: dict[str, Note], entry_of: Callable[[str, Note], Entry]) -> None:
+        """Move what an import made of each new note to the ids that sync gives it."""
+        new = {key: note for key, note in changed.items() if not self._ledger.first(key)}
+        candidates = {key: self._ids_if_imported(note) for key, note in new.items()}
+        stored = self._memory.existing(id_ for ids in candidates.values() for id_ in ids)
+        for key, ids in candidates.items():
+            if found := stored.intersection(ids):
+                for whole in [id_.removesuffix("#1") for id_ in found if id_.endswith("#1")]:
+                    found |= {f"{whole}#{n}" for n in parts_in_thread(self._memory, whole)}
+                # A file that was imported under two ids gives up one record for each target.
+                sources = {key + "".join(PART.findall(id_)): id_ for id_ in sorted(found)}
+                targets = {id_: target for target, id_ in sources.items()}
+                self._rename(targets, dict.fromkeys(targets, entry_of(key, new[key])), key)
 
-    def _imported_ids(self, note: Note) -> list[str]:
-        if ids := self._ledger.imported.get(printable(note.file.location)):
-            return sorted(self._memory.existing(ids))
-        # Earlier releases noted no origin, and an archive holds none.
+    def _ids_if_imported(self, note: Note) -> list[str]:
+        """An archive or an earlier release leaves no origins, and then its path is tried."""
         id_ = id_from_path(note.file.location.as_posix())
-        found = self._memory.existing([id_, f"{id_}#1"])
-        if f"{id_}#1" in found:
-            parts = (f"{id_}#{number}" for number in parts_in_thread(self._memory, id_))
-            return sorted({f"{id_}#1", *parts})
-        return list(found)
+        return self._ledger.imported.get(printable(note.file.location)) or [id_, f"{id_}#1"]
 
     def _is_edit_of(self, old_key: str, note: Note) -> bool:
         try:
