@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+import time_machine
 from support.stores import all_rows, ids, is_postgres, quiet, sql
 
 import tagwell
@@ -29,7 +30,9 @@ def test_a_record_comes_back_as_it_was_given(memory):
 
 
 def test_each_tag_names_the_plugin_version_that_made_it(memory):
-    record = memory.add("Contracts for PROJ-2021 renew on 1 March 2027, at $500.")
+    record = memory.add(
+        "Contracts for PROJ-2021 renew on 1 March 2027, at $500. I always pay by card."
+    )
     versions = {plugin.name: plugin.version for plugin in memory.status().plugins}
     tags = memory.tags(record.id)
     assert {(tag.plugin, tag.plugin_version) for tag in tags} == set(versions.items())
@@ -224,3 +227,19 @@ def test_a_query_past_its_limit_is_refused(memory):
     assert memory.search("x" * limits.QUERY_LENGTH) == []
     with pytest.raises(tagwell.InputError, match="limit of 100,000"):
         memory.search("x" * (limits.QUERY_LENGTH + 1))
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("in 2 hours", datetime(2026, 12, 30, 1, 38, tzinfo=UTC)),
+        ("in a year", datetime(2027, 12, 29, 23, 38, tzinfo=UTC)),
+        ("three weeks from now", datetime(2027, 1, 19, 23, 38, tzinfo=UTC)),
+        ("2 days ago", datetime(2026, 12, 27, 23, 38, tzinfo=UTC)),
+        ("next year", datetime(2027, 1, 1, tzinfo=UTC)),
+    ],
+)
+def test_an_expiry_that_is_counted_from_now_is_not_cut_short(memory, text, expected):
+    with time_machine.travel(datetime(2026, 12, 29, 23, 38, tzinfo=UTC), tick=False):
+        assert memory.add("Parking permit.", expires_at=text).expires_at == expected

@@ -163,7 +163,7 @@ class Tokens:
         return msgspec.convert(dict(self._state.items()), dict[str, Token])
 
     def _moment(self, when: tagwell.When) -> datetime:
-        return self._store.namespace().when(when).start
+        return self._store.namespace().moment(when)
 
     def _checked(self, namespace: str) -> str:
         return self._store.namespace(namespace).namespace

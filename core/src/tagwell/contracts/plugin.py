@@ -99,6 +99,10 @@ class Hooks:
         """Read the whole of `text` as one time, return None, or raise InputError with a reason."""
 
     @hookspec(firstresult=True)
+    def read_moment(self, text: str, now: datetime) -> datetime | None:
+        """The instant that `text` names, where that is not the start of `read_when`'s interval."""
+
+    @hookspec(firstresult=True)
     def rerank(self, query: str, hits: Sequence[Hit]) -> Iterable[float] | None:
         """Give a new score to each of the best hits, in order."""
 

@@ -119,6 +119,12 @@ class LoadedPlugin:
             raise TypeError(f"read_when gave {type(interval).__name__}, not an Interval")
         return interval
 
+    def read_moment(self, text: str, now: datetime) -> datetime | None:
+        moment = _guarded(lambda: self._hooks.read_moment(text=text, now=now))
+        if moment is not None and not isinstance(moment, datetime):
+            raise TypeError(f"read_moment gave {type(moment).__name__}, not a datetime")
+        return moment
+
     def rerank(self, query: str, hits: Sequence[Hit]) -> list[float]:
         return list(map(float, self._one_each("rerank", hits, query=query, hits=hits)))
 

@@ -146,6 +146,7 @@ class AsyncMemory(_Async[Memory]):
     counts = _awaited(Memory.counts)
     snippet = _awaited(Memory.snippet)
     when = _awaited(Memory.when)
+    moment = _awaited(Memory.moment)
     status = _awaited(Memory.status)
     export = _awaited(Memory.export)
     close = _awaited(Memory.close)

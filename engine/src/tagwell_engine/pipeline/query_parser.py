@@ -111,6 +111,16 @@ class QueryParser:
             if interval:
                 yield interval
 
+    def moment(self, text: str, now: datetime) -> datetime | None:
+        """The first plugin's reading of `text` as an instant, such as "in 2 hours"."""
+        for plugin in self.plugins:
+            try:
+                if moment := plugin.read_moment(text, now):
+                    return moment
+            except Exception as error:
+                warn_skipped(plugin, "a time", error)
+        return None
+
     def _terms_of(self, word: str) -> tuple[str, ...]:
         """The terms that `word` would get in content, in the order of the plugins."""
         record = Record(content=word, written_at=EPOCH)

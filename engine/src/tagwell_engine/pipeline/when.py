@@ -54,6 +54,8 @@ def read_moment(when: When, parser: QueryParser, what: str = "a time") -> dateti
     if isinstance(when, str) and when.strip().startswith(".."):
         raise InputError(f"the time {when[:80]!r} has no start, so it names no moment")
     start = read_when(when, parser, what).start
+    if isinstance(when, str) and not when[:4].isdecimal():
+        start = parser.moment(when.strip(), now().astimezone(zone_of())) or start
     with suppress(OverflowError):
         return start.astimezone(zone_of())
     return start

@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 
 from tagwell.contracts.tags import Interval
+from tagwell.contracts.zones import zone_of
 from tagwell_engine.pipeline.query_parser import Query
 from tagwell_engine.search.clauses import MIN_WEIGHT, Clause, PostingList
 from tagwell_engine.search.corpus import Corpus, idf
-from tagwell_engine.search.filters import bounds, mentions_of, written_in
+from tagwell_engine.search.filters import bounds, mentions_of, written_on
 from tagwell_engine.store.indexes.terms.postings import Floats, Ints
 from tagwell_engine.store.indexes.terms.view import IndexView
 from tagwell_engine.store.tables import Tables
@@ -21,7 +22,7 @@ def date_clauses(corpus: Corpus, query: Query) -> list[list[Clause]]:
     for date in query.dates:
         for signal, weight, find in (
             ("mentioned", corpus.ranking.mentioned, partial(_precision, zone=query.zone)),
-            ("written", corpus.ranking.written, _written),
+            ("written", corpus.ranking.written, partial(_written, zone=query.zone)),
         ):
             lists = [
                 PostingList.of(view, *find(tables, view, date)) for tables, view in corpus.snapshots
@@ -33,8 +34,10 @@ def date_clauses(corpus: Corpus, query: Query) -> list[list[Clause]]:
     return clauses
 
 
-def _written(tables: Tables, view: IndexView, date: Interval) -> tuple[Ints, Floats]:
-    docs = np.flatnonzero(written_in(view, date) & view.live)
+def _written(
+    tables: Tables, view: IndexView, date: Interval, zone: tzinfo | None
+) -> tuple[Ints, Floats]:
+    docs = np.flatnonzero(written_on(tables, view, date, zone_of(zone)) & view.live)
     return docs, np.ones(len(docs), np.float32)
 
 

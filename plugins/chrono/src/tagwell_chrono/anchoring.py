@@ -83,6 +83,11 @@ def from_now(point: Point, now: datetime, tense: int) -> Stretch:
     return occurrence(point, now) if point.recurs_every == "week" else likeliest(point, now)
 
 
+def time_into(unit: str, now: datetime) -> timedelta:
+    """How much of the present hour, week, month, ... has gone."""
+    return now - _unit_start(unit, now, 0)
+
+
 def _around(point: Point, near: datetime, cycles: tuple[int, ...]) -> Iterator[Stretch]:
     """Yield the occurrences that exist, for a caller that stops at the one it wants."""
     for cycle in cycles:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal
@@ -16,6 +16,8 @@ from tagwell_chrono.zones import zone_named
 if TYPE_CHECKING:
     from tagwell_chrono.parser import DateParser
 
+_UNIT = "second|minute|hour|day|week|month|quarter|year|decade"
+_COUNTED = rf"in .+ (?P<ahead>{_UNIT})s?(?:'? time)?|.+ (?P<unit>{_UNIT})s? (?:ago|from now|later)"
 _ISO_DAY = re.compile("[12][0-9]{3}-[0-9]{2}-[0-9]{2}")
 _CULTURES = {"en": "en-us", "es": "es-es", "fr": "fr-fr", "zh": "zh-cn"}
 
@@ -103,6 +105,21 @@ class Chrono(tagwell.Plugin):
             with suppress(ValueError):
                 return iso_day(text, self._asked_in(now))
         return self._parser.read_whole(text, self._asked_in(now), now)
+
+    @tagwell.hookimpl
+    def read_moment(self, text: str, now: datetime) -> datetime | None:
+        """As a time, "in a year" is all of next year. As an expiry, it is a year from now."""
+        if not (
+            (counted := re.fullmatch(_COUNTED, text.lower()))
+            and (whole := self.read_when(text, now))
+        ):
+            return None
+        from tagwell_chrono.anchoring import time_into
+
+        elapsed = time_into(
+            counted["ahead"] or counted["unit"], now.astimezone(self._asked_in(now))
+        )
+        return min(whole.start + elapsed, whole.end - timedelta.resolution)
 
     def _asked_in(self, now: datetime) -> tzinfo:
         """A zone that the lookup names comes before the setting, and that before the machine's."""

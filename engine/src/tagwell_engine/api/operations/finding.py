@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from typing import Unpack
 
 from tagwell.contracts.errors import InputError
@@ -13,7 +14,7 @@ from tagwell.contracts.text import checked_namespaces, checked_texts
 from tagwell.contracts.times import now
 from tagwell.contracts.zones import zone_of
 from tagwell_engine.api.operations.base import Operations
-from tagwell_engine.pipeline.when import read_when
+from tagwell_engine.pipeline.when import read_moment, read_when
 from tagwell_engine.search.corpus import Snapshot
 from tagwell_engine.search.engine import Request, search
 from tagwell_engine.search.highlights import query_snippet
@@ -83,6 +84,14 @@ class FindingOperations(Operations):
             timezone: The zone to read it in, as in `Filters`.
         """
         return read_when(when, self._pipeline.parser, zone=zone_of(timezone))
+
+    def moment(self, when: When) -> datetime:
+        """The instant that a time stands for as `written_at` or `expires_at`.
+
+        Args:
+            when: A time such as "2027-03", which starts then, or "in 2 hours".
+        """
+        return read_moment(when, self._pipeline.parser)
 
     @contextmanager
     def _searching_with(self, also_read: Iterable[str]) -> Iterator[list[Snapshot]]:
