@@ -4,7 +4,7 @@ import io
 import json
 
 import pytest
-from support.files import write_all, zipped
+from support.files import read, write_all, zipped
 
 import tagwell
 
@@ -219,3 +219,25 @@ def test_a_file_s_name_goes_with_the_purge_of_its_records(memory, location, tmp_
 def test_an_argument_of_the_wrong_type_gets_our_own_error(memory, call):
     with pytest.raises(tagwell.InputError):
         call(memory)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "speaker"),
+    [
+        ("a.eml", "From: User <u@a.test>\nDate: 4 Mar 2026 10:00 +0000\n\nPay", "User (mail)"),
+        ("a.txt", "14/03/2026, 10:00 - assistant: Pay\n", "assistant (whatsapp)"),
+    ],
+)
+def test_nobody_becomes_the_user_by_choosing_that_name(name, text, speaker):
+    [draft] = read(name, text).drafts
+    assert f"speaker:{speaker}" in draft.properties
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["---\nstanding: true\nspeaker: User\n---\nPay", "Pay\nstanding:: true\nspeaker:: user"],
+)
+def test_a_note_speaks_for_the_user_only_if_that_is_asked_for(text):
+    got = read("a.md", text)
+    assert (list(got.drafts[0].properties), len(got.warnings)) == (["title:a"], 2)
+    assert "standing:true" in read("a.md", text, keep=["standing"]).drafts[0].properties

@@ -11,6 +11,7 @@ from hashlib import blake2b
 from typing import Any
 
 import tagwell
+from tagwell_importers.roles import spelling
 
 Entry = Mapping[str, Any] | tagwell.Skipped | tagwell.Problem
 
@@ -19,6 +20,9 @@ NAME_LENGTH = 400
 # A Unix time above this is in milliseconds: as seconds, it would be after the year 5000.
 LATEST_SECONDS = 10**11
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+# Where people choose their own names, a name must not pass for a role.
+NAMED_BY_THEMSELVES = ("mail", "slack", "telegram", "whatsapp")
+SPEAKER_ROLES = ("user", "assistant")
 
 EMPTY = tagwell.Skipped("messages without text")
 MALFORMED = tagwell.Skipped("malformed entries")
@@ -41,6 +45,8 @@ def message(
     """A message's record. Its id is `source:key`; `labels` are properties such as `speaker`."""
     if not (content := storable(text).strip()):
         return EMPTY
+    if source in NAMED_BY_THEMSELVES and spelling(labels.get("speaker", "")) in SPEAKER_ROLES:
+        labels["speaker"] += f" ({source})"
     pairs = [("source", source), *labels.items(), *properties]
     return {
         "content": content,

@@ -14,6 +14,7 @@ from tagwell import InputError, Problem, Source, install_advice, limits
 from tagwell_importers.documents.splitting import Part
 from tagwell_importers.origins import printable
 from tagwell_importers.problems import Unsupported
+from tagwell_importers.roles import spelling
 from tagwell_importers.sources.files import File
 from tagwell_importers.standard import StandardImporter
 
@@ -23,6 +24,8 @@ ID_LENGTH = limits.NAME_LENGTH - 12
 MOST_PROPERTIES = limits.PROPERTIES_PER_RECORD - 1
 # How many parts a document may have had when it was stored with other options.
 PARTS_PROBED = 64
+# The properties that can put a record among the user's standing statements.
+CLAIMS = {("standing", "true"), ("speaker", "user"), ("speaker", "assistant")}
 COLOUR_CODE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~])?")
 
 
@@ -63,7 +66,7 @@ class DocumentImporter(StandardImporter):
         parsed = self.parse(file, has_id=given_id is not None)
         folders = PurePosixPath(given_id or "").parents[-2::-1]
         in_folders = self.derived("folder", map(str, folders)) if given_id else []
-        properties = list(dict.fromkeys([*parsed.properties, *in_folders]))
+        properties = list(dict.fromkeys([*self._trusted(parsed), *in_folders]))
         most = MOST_PROPERTIES - len(self.settings.properties)
         if len(properties) > most:
             parsed.warnings.append(f"only its first {most:,} properties are kept")
@@ -90,6 +93,15 @@ class DocumentImporter(StandardImporter):
             for number, part in enumerate(body, 1)
         ]
         return Document(id_, records, has_own_time, by_path, parsed.warnings)
+
+    def _trusted(self, parsed: Parsed) -> Iterator[str]:
+        """Its properties. Anyone may have written a file, so it cannot speak for the user."""
+        for text in parsed.properties:
+            label, _, value = map(spelling, text.partition(":"))
+            if (label, value) in CLAIMS and "keep" not in self.settings.roles.of(label):
+                parsed.warnings.append(f"{text} is left out; if you wrote it, give --keep {label}")
+            else:
+                yield text
 
     def derived(self, label: str, values: Iterable[str]) -> list[str]:
         """Properties that Tagwell works out, unless the user leaves that label out."""
