@@ -206,6 +206,7 @@ def test_a_write_visits_the_graph_only_for_properties_that_name_a_cue(monkeypatc
     relinked = []
     monkeypatch.setattr(upkeep, "note_linking", lambda *_: None)
     monkeypatch.setattr(upkeep, "link", lambda _, docs: relinked.extend(docs))
+    monkeypatch.setattr(upkeep, "_link_new", lambda _, records, links: relinked.extend(records))
     lives = [
         SimpleNamespace(doc=doc, row=SimpleNamespace(properties=properties))
         for doc, properties in enumerate(['["title:a"]', '["org:b"]'] * 3)

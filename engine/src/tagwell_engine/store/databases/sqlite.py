@@ -77,8 +77,7 @@ class Sqlite(Database):
     @contextmanager
     def writing(self, namespace: str | None = None) -> Iterator[Session]:
         with self._sole_writer() as (connection, deadline):
-            # Only a writer gains from a large cache, and a reader that starts cold pays for it.
-            connection.execute("PRAGMA cache_size = -32000")
+            connection.enlarge_cache()
             # A plain BEGIN that later writes fails at once under contention, without waiting.
             _when_free(connection, "BEGIN IMMEDIATE", deadline)
             changes = connection.total_changes

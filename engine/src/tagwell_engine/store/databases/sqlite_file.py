@@ -132,7 +132,7 @@ class StoreFile:
 
     def log_state(self) -> tuple[int, int, int] | None:
         with suppress(OSError):
-            status = Path(self.log).stat()
+            status = os.stat(self.log)  # noqa: PTH116
             return status.st_ino, status.st_size, status.st_mtime_ns
         return None
 

@@ -37,7 +37,7 @@ SETTINGS = (
 class Connection(sqlite3.Connection):
     def __init__(self, file: StoreFile, *, read_only: bool) -> None:
         self._file = file
-        self._is_marked = False
+        self._is_marked = self._has_large_cache = False
         self._side_files: dict[str, Inode | None] = {}
         # SQLite cannot make its log in a read-only folder. With no log there is no writer, so the
         # file is read as it stands, by a connection that lasts for one transaction.
@@ -81,6 +81,12 @@ class Connection(sqlite3.Connection):
 
     def pragma(self, name: str) -> Any:
         return self.execute(f"PRAGMA {name}").fetchone()[0]
+
+    def enlarge_cache(self) -> None:
+        """Only a writer gains from a large cache, and a reader that starts cold pays for it."""
+        if not self._has_large_cache:
+            self.execute("PRAGMA cache_size = -32000")
+            self._has_large_cache = True
 
     def count_commit(self) -> None:
         if not self._is_marked and not self.pragma("application_id"):

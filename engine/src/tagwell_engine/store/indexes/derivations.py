@@ -137,15 +137,20 @@ class Derivations:
         self, changed: Iterable[int], by_doc: Mapping[int, Mapping[int, Derivation]]
     ) -> None:
         """Rewrite the blocks of `changed` docs. `by_doc` must hold every doc of those blocks."""
-        compress, rows = zstandard.ZstdCompressor(level=1).compress, []
-        blocks = _blocks_of(changed)
-        for block in blocks:
+        compress, rows, emptied = zstandard.ZstdCompressor(level=1).compress, [], []
+        for block in _blocks_of(changed):
             docs = range(block * BLOCK, (block + 1) * BLOCK)
             if held := {doc: [*by_doc[doc].values()] for doc in docs if by_doc.get(doc)}:
                 packed = compress(msgspec.msgpack.encode(held))
                 rows.append(with_checksum((self._ns, block, packed)))
-        self.drop_blocks(block * BLOCK for block in blocks)
-        self._session.insert("tw_derivations", rows)
+            else:
+                emptied.append(docs[0])
+        self.drop_blocks(emptied)
+        self._session.execute_many(
+            "INSERT INTO tw_derivations VALUES (?, ?, ?, ?) ON CONFLICT (ns, block) "
+            "DO UPDATE SET tags = excluded.tags, checksum = excluded.checksum",
+            rows,
+        )
 
     def drop_blocks(self, docs: Iterable[int]) -> None:
         if blocks := _blocks_of(docs):

@@ -21,6 +21,8 @@ WRITERS: tuple[type[IndexWriter], ...] = (
     VectorWriter,
     FieldWriter,
 )
+# So few tags stay in the processor's cache while they are indexed, and die before a collection.
+UNPACKED_AT_ONCE = 64
 
 
 class Indexer:
@@ -48,10 +50,12 @@ class Indexer:
     def add_tags(self, lives: Sequence[Live], plugin: int, packed: Sequence[bytes]) -> None:
         """The first tags that `plugin` gives to each of `lives`."""
         tagged = [each != NO_TAGS for each in packed]
-        lives = list(compress(lives, tagged))
-        tags = list(map(Tags.unpack, compress(packed, tagged)))
-        for writer in self._writers:
-            writer.add_tags(lives, plugin, tags)
+        lives, packed = list(compress(lives, tagged)), list(compress(packed, tagged))
+        for start in range(0, len(lives), UNPACKED_AT_ONCE):
+            part = slice(start, start + UNPACKED_AT_ONCE)
+            tags = list(map(Tags.unpack, packed[part]))
+            for writer in self._writers:
+                writer.add_tags(lives[part], plugin, tags)
 
     def save(self, *, purge: bool = False) -> None:
         self._namespace.stamp += 1

@@ -28,6 +28,11 @@ def ask_leads(session: Session) -> Iterable[tuple[int]]:
     return session.execute("SELECT lead_tagger FROM tw_plugins")
 
 
+def active_plugins(session: Session) -> list[int]:
+    """The numbers of the plugins of the store's own profile."""
+    return session.column("SELECT plugin FROM tw_plugins WHERE active = 1")
+
+
 class Registry:
     """Its methods that write need the lock on the whole store."""
 

@@ -1,6 +1,7 @@
 """The graph's index writer, and relinking from stored derivations when the profile changes."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from tagwell.contracts.derivations import Tags
@@ -11,13 +12,16 @@ from tagwell_engine.store.indexes import graph
 from tagwell_engine.store.indexes.graph.edges import unpack
 from tagwell_engine.store.indexes.graph.tally import Tally
 from tagwell_engine.store.indexes.graph.writing import (
+    DocLinks,
     Edges,
+    edges_from,
     link,
     link_plugins,
     note_linking,
+    replace_edges,
     wanted_edges,
 )
-from tagwell_engine.store.indexes.registry import Registry
+from tagwell_engine.store.indexes.registry import Registry, active_plugins
 from tagwell_engine.store.indexes.terms.base import IndexWriter
 from tagwell_engine.store.meta import read_meta, write_meta
 from tagwell_engine.store.namespaces import all_namespaces
@@ -65,6 +69,15 @@ def _renumber_cues(tables: Tables) -> None:
         link(tables, docs[start : start + BATCH_RECORDS])
 
 
+def _link_new(
+    tables: Tables, properties: dict[int, str], by_plugin: dict[int, list[DocLinks]]
+) -> None:
+    """New records have no edges yet and their links are at hand, so nothing is read back."""
+    plugins = sorted(by_plugin.keys() & active_plugins(tables.session))
+    made = [each for plugin in plugins for each in by_plugin[plugin]]
+    replace_edges(tables, {}, edges_from(tables, properties.items(), made))
+
+
 class LinkWriter(IndexWriter):
     TABLES = graph.TABLES
     FIELDS = ("links",)
@@ -73,6 +86,8 @@ class LinkWriter(IndexWriter):
         super().__init__(tables)
         self._docs: list[int] = []
         self._plugins: set[int] = set()
+        self._new_properties: dict[int, str] = {}
+        self._new_links: dict[int, list[DocLinks]] = defaultdict(list)
         self._tallied = Tally()
 
     def replace_record(self, old: Live | None, new: Live | None) -> None:
@@ -85,7 +100,15 @@ class LinkWriter(IndexWriter):
 
     def add_records(self, lives: Sequence[Live]) -> None:
         linked = set(filter(MAY_NAME_A_CUE.search, {live.row.properties for live in lives}))
-        self._docs += [live.doc for live in lives if live.row.properties in linked]
+        self._new_properties |= {
+            live.doc: live.row.properties for live in lives if live.row.properties in linked
+        }
+
+    def add_tags(self, lives: Sequence[Live], plugin: int, tags: Sequence[Tags]) -> None:
+        for live, new in zip(lives, tags, strict=True):
+            if new.links:
+                self._new_properties[live.doc] = live.row.properties
+                self._new_links[plugin].append((live.doc, new.links))
 
     def replace_tags(self, live: Live, plugin: int, old: Tags | None, new: Tags | None) -> None:
         if (old and old.links) or (new and new.links):
@@ -93,9 +116,13 @@ class LinkWriter(IndexWriter):
             self._plugins.add(plugin)
 
     def save(self, *, purge: bool) -> None:
+        tables = self.tables
+        if self._docs or self._new_properties:
+            note_linking(tables, self._plugins.union(self._new_links))
+        if self._new_properties:
+            _link_new(tables, self._new_properties, self._new_links)
         if self._docs:
-            note_linking(self.tables, self._plugins)
-            link(self.tables, self._docs)
+            link(tables, self._docs)
 
     def tally(self) -> None:
         tables, docs, self._docs = self.tables, self._docs, []

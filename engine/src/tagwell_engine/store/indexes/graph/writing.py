@@ -4,10 +4,11 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
-from tagwell.contracts.derivations import Tags
+from tagwell.contracts.derivations import StoredLink, Tags
 from tagwell.contracts.graph import pair_number, property_links, tag_number
 from tagwell.contracts.rows import unpack_list
 from tagwell_engine.store.indexes.graph.edges import Edge, pack
+from tagwell_engine.store.indexes.registry import active_plugins
 from tagwell_engine.store.meta import read_meta, write_meta
 from tagwell_engine.store.tables import Tables
 
@@ -19,16 +20,26 @@ EDGES_PER_RECORD = 5000
 
 Edges = dict[int, list[Edge]]
 """By doc."""
+DocLinks = tuple[int, list[StoredLink]]
 
 
 def wanted_edges(tables: Tables, docs: list[int]) -> Edges:
     """The edges that the records' saved properties and derivations call for."""
-    derived: dict[int, list[tuple[str, str]]] = defaultdict(list)
-    for each in tables.derivations.of(docs, tables.registry.numbers(tables.registry.active)):
-        derived[each.doc] += [(link.cue, link.tag) for link in Tags.unpack(each.tags).links]
+    made = tables.derivations.of(docs, active_plugins(tables.session))
     sql = "SELECT doc, properties FROM tw_records WHERE ns = ? AND doc IN (?*)"
+    records = tables.session.rows(sql, tables.namespace.ns, docs)
+    return edges_from(tables, records, [(each.doc, Tags.unpack(each.tags).links) for each in made])
+
+
+def edges_from(
+    tables: Tables, records: Iterable[tuple[int, str]], made: Iterable[DocLinks]
+) -> Edges:
+    """From each doc's packed properties, and the links that plugins made of it, in their order."""
+    derived: dict[int, list[tuple[str, str]]] = defaultdict(list)
+    for doc, stored in made:
+        derived[doc] += [(link.cue, link.tag) for link in stored]
     number, edges = tables.cues.number, {}
-    for doc, properties in tables.session.rows(sql, tables.namespace.ns, docs):
+    for doc, properties in records:
         links = property_links(unpack_list(properties), derived[doc]) + derived[doc]
         if kept := sorted(set(links[:EDGES_PER_RECORD])):
             edges[doc] = [Edge(cue, tag, number(cue), tag_number(tag)) for cue, tag in kept]
@@ -37,8 +48,11 @@ def wanted_edges(tables: Tables, docs: list[int]) -> Edges:
 
 def link(tables: Tables, docs: list[int]) -> None:
     """Update the edges of `docs`, whose records and derivations must be saved already."""
+    replace_edges(tables, tables.graph.edges(docs), wanted_edges(tables, docs))
+
+
+def replace_edges(tables: Tables, before: Edges, after: Edges) -> None:
     session, ns = tables.session, tables.namespace.ns
-    before, after = tables.graph.edges(docs), wanted_edges(tables, docs)
     session.execute_many("DELETE FROM tw_edges WHERE ns = ? AND doc = ?", _rows(ns, zip(before)))
     session.insert("tw_edges", [(ns, doc, pack(edges)) for doc, edges in after.items()])
     old, new = Entries(before), Entries(after)
@@ -106,9 +120,9 @@ def _count(tables: Tables, gains: Counter[int], ends: dict[int, tuple[int, int]]
         "records = tw_nodes.records + excluded.records, pairs = tw_nodes.pairs + excluded.pairs",
         _rows(ns, ((node, gain, degree_gains[node]) for node, gain in gains.items())),
     )
-    if removed:
+    if lessened := [node for node, gain in gains.items() if gain < 0]:
         sql = "DELETE FROM tw_nodes WHERE ns = ? AND node IN (?*) AND records = 0"
-        session.execute(sql, ns, list(gains))
+        session.execute(sql, ns, lessened)
 
 
 def _rows(ns: int, rows: Iterable[tuple[int, ...]]) -> list[tuple[int, ...]]:
