@@ -147,22 +147,26 @@ def _ways(todo: _Todo, shape: Shape) -> Iterator[_Way]:
         yield None, ()
         return
     first, later = todo[0], todo[1:]
-    # Many shapes are alike to one rule, so this lets them share its result.
-    for rest, trail in _ways_past(first, shape & first.first | shape & _SPACINGS):
+    for rest, trail in _ways_past(first, shape):
         if rest is None:
             yield from ((after, trail + more) for after, more in _ways(later, shape))
         else:
             yield rest + later, trail
 
 
-@lru_cache(_CACHE_SIZE)
 def _ways_past(rule: rules.Rule, shape: Shape) -> tuple[_Way, ...]:
     if not rule.optional and shape.isdisjoint(rule.first):
         return ()
+    # Many shapes are alike to one rule, so this lets them share its result.
+    return _ways_through(rule, shape & rule.first | shape & _SPACINGS)
+
+
+@lru_cache(_CACHE_SIZE)
+def _ways_through(rule: rules.Rule, shape: Shape) -> tuple[_Way, ...]:
     if isinstance(rule, rules.Series):
         return tuple(_ways(rule.items, shape))
     if isinstance(rule, rules.Choice):
-        return tuple(way for item in rule.items for way in _ways((item,), shape))
+        return tuple(way for item in rule.items for way in _ways_past(item, shape))
     if isinstance(rule, rules.Terminal):
         return (((), (_Taken(rule.fields, min(shape & rule.first)) if rule.fields else _Taken(),)),)
     if isinstance(rule, rules.Repeat):

@@ -27,11 +27,11 @@ KEPT = "K"  # An inflected form that has become a word of its own: "clothes", "p
 
 class Entry(NamedTuple):
     counts: dict[str, int]
-    bases: list[tuple[str, str]]
-    derived: list[str]
-    irregulars: list[str]
-    spellings: list[str]
-    parts: list[str]
+    bases: tuple[tuple[str, str], ...] = ()
+    derived: tuple[str, ...] = ()
+    irregulars: tuple[str, ...] = ()
+    spellings: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()
 
     @property
     def is_common(self) -> bool:
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
         return not self.counts.keys() <= {NAME, PROPER}
 
 
-_NO_ENTRY = Entry({}, [], [], [], [], [])
+_NO_ENTRY = Entry({})
 
 
 @cache
@@ -75,9 +75,9 @@ def look_up(word: str) -> Entry:
     place = bisect_left(lines, word)
     if place == len(lines) or not (line := lines[place]).startswith(word + "\t"):
         return _NO_ENTRY
-    counts, bases, *lists = (line + "\t" * 5).split("\t")[1:7]
+    counts, bases, *lists = f"{line}\t".split("\t")[1:7]
     return Entry(
         {item[0]: int(item[1:] or 0) for item in counts.split()},
-        [(item[0], item[1:]) for item in bases.split()],
-        *map(str.split, lists),
+        tuple([(item[0], item[1:]) for item in bases.split()]),
+        *map(tuple, map(str.split, lists)),
     )
