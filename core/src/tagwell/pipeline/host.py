@@ -99,8 +99,12 @@ class LoadedPlugin:
                 results.append(_failure(error))
         return results
 
-    def rank_features(self, record: Record) -> Mapping[str, float]:
-        return _guarded(lambda: self._hooks.rank_features(record=record)) or {}
+    def rank_features(self, records: Sequence[Record]) -> list[Mapping[str, float] | None]:
+        if self.has("rank_features_batch"):
+            return self._one_each("rank_features_batch", records, records=records)
+        if self.has("rank_features"):
+            return _guarded(lambda: [self._hooks.rank_features(record=each) for each in records])
+        return [None] * len(records)
 
     def read_query(self, text: str, now: datetime) -> list[Tag]:
         if self.has("read_query"):
@@ -201,8 +205,18 @@ def _instantiate(plugin_class: type[Plugin], choice: PluginChoice, *, trusted: b
     return plugin_class()
 
 
+class _Manager(pluggy.PluginManager):
+    """Passes over the special names that every object has. Inspecting them slows each start."""
+
+    def parse_hookspec_opts(self, module_or_class: Any, name: str) -> pluggy.HookspecOpts | None:
+        return super().parse_hookspec_opts(module_or_class, name) if name in HOOKS else None
+
+    def parse_hookimpl_opts(self, plugin: object, name: str) -> pluggy.HookimplOpts | None:
+        return None if name.startswith("__") else super().parse_hookimpl_opts(plugin, name)
+
+
 def _checked_hooks(instance: Plugin) -> pluggy.HookRelay:
-    manager = pluggy.PluginManager("tagwell")
+    manager = _Manager("tagwell")
     manager.add_hookspecs(Hooks)
     try:
         manager.register(instance, type(instance).__name__)

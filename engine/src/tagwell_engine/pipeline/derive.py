@@ -27,7 +27,7 @@ class Deriver:
     def __init__(self, plugin: LoadedPlugin) -> None:
         self._plugin = plugin
         self._reads_properties = plugin.version.reads_properties
-        self._gives_features = plugin.has("rank_features")
+        self._reads_written_at = plugin.version.reads_written_at
         # Most property values recur on many records.
         self._property_tags = lru_cache(maxsize=4096)(self._read_property)
 
@@ -36,6 +36,7 @@ class Deriver:
     ) -> list[Outcome]:
         """One outcome for each record. A plugin's failure is an outcome, never an exception."""
         try:
+            features = self._plugin.rank_features(records)
             results = self._plugin.extract_batch(records, needed)
         except Exception as error:
             if len(records) == 1:
@@ -45,19 +46,24 @@ class Deriver:
                 self.derive([record], needed and [needed[place]])[0]
                 for place, record in enumerate(records)
             ]
-        return list(map(self._outcome, records, results))
+        return list(map(self._outcome, records, results, features))
 
-    def _outcome(self, record: Record, result: Iterable[object] | Exception) -> Outcome:
+    def _outcome(
+        self,
+        record: Record,
+        result: Iterable[object] | Exception,
+        features: Mapping[str, float] | None,
+    ) -> Outcome:
         if isinstance(result, Exception):
             return describe(result)
         try:
             tags = tidy(result) if result != [] else None
-            if self._gives_features and (features := self._plugin.rank_features(record)):
+            if features:
                 tags = tags or Tags()
                 tags.features = _percentages(features)
         except Exception as error:
             return describe(error)
-        zone = record.written_at.tzinfo if self._plugin.version.reads_written_at else UTC
+        zone = record.written_at.tzinfo if self._reads_written_at else UTC
         for text in record.properties if self._reads_properties else ():
             if found := self._property_tags(text, zone):
                 tags = tags or Tags()
@@ -88,11 +94,16 @@ class Deriver:
         return tidy(self._plugin.extract(Record(content=text, written_at=EPOCH.astimezone(zone))))
 
 
+@lru_cache(maxsize=256)
+def _feature_name(name: str) -> str:
+    return checked_name(name, "a rank feature")
+
+
 def _percentages(features: Mapping[str, float]) -> dict[str, int]:
     percentages = {}
     for name, value in features.items():
         if not 0 <= value <= 1:
             raise ValueError(f"the rank feature {name!r} must be from 0 to 1, not {value!r}")
         if value:
-            percentages[checked_name(name, "a rank feature")] = math.ceil(100 * value - 1e-9)
+            percentages[_feature_name(name)] = math.ceil(100 * value - 1e-9)
     return percentages

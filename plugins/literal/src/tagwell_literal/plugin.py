@@ -60,6 +60,10 @@ class Literal(Plugin):
         return turn_features(record.content)
 
     @hookimpl
+    def rank_features_batch(self, records: Sequence[Record]) -> list[dict[str, float]]:
+        return list(map(self.rank_features, records))
+
+    @hookimpl
     def read_query(self, text: str, now: datetime) -> list[Term]:
         text = unescape(text) if "\\" in text else text
         chunks = text.split()

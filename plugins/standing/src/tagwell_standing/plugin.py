@@ -1,5 +1,6 @@
 """The plugin's hooks. They import the rules on first use, so that a search compiles no pattern."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -33,6 +34,11 @@ class Standing(Plugin):
         return [Field("standing", each.kind, start=each.start, end=each.end) for each in found]
 
     @hookimpl
+    def extract_batch(self, records: Sequence[Record]) -> list[list[Field]]:
+        # Most records take less time than a call through the host does.
+        return list(map(self.extract, records))
+
+    @hookimpl
     def rank_features(self, record: Record) -> dict[str, float]:
         if self._skips(record):
             return {}
@@ -45,6 +51,10 @@ class Standing(Plugin):
         if any(each.kind == "withdrawal" for each in found):
             features["withdrawal"] = features["change"] = 1
         return features
+
+    @hookimpl
+    def rank_features_batch(self, records: Sequence[Record]) -> list[dict[str, float]]:
+        return list(map(self.rank_features, records))
 
     def _skips(self, record: Record) -> bool:
         return bool(self.settings.max_length and len(record.content) > self.settings.max_length)

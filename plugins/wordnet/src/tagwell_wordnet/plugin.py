@@ -32,7 +32,10 @@ _NUMBER = re.compile(r"[A-Za-z#$(]?[0-9]{4}[-0-9.,:)]*+")
 _JOINER = re.compile("[-_.]")
 _ACRONYM_PLURAL = re.compile(r"[A-Z]{2,}s")
 _ASKING = re.compile(r"\b(?:Will|May)(?= (?:I|you|he|she|it|we|they|there|this|that|the|be|do)\b)")
-_FIRST_PERSON = re.compile(r"\b(?:[Ii](?:m|ve)?|[Mm](?:y|ine)|[Ww]e|[Oo]ur)\b")
+# I, Im, Ive, my, mine, we, our. With the first letter apart, the regex engine skips other text.
+_FIRST_PERSON = re.compile(
+    r"[IiMmWwOo](?<!\w.)(?:(?<=[Ii])(?:m|ve)?|(?<=[Mm])(?:y|ine)|(?<=[Ww])e|(?<=[Oo])ur)\b"
+)
 _IN_FIRST_PERSON = {"first_person": 1.0}
 # Further into a turn, "i" is as likely to be in pasted code.
 _OPENING = 300
@@ -131,6 +134,12 @@ class WordNet(tagwell.Plugin):
     @tagwell.hookimpl
     def rank_features(self, record: tagwell.Record) -> dict[str, float] | None:
         return _IN_FIRST_PERSON if _FIRST_PERSON.search(record.content, 0, _OPENING) else None
+
+    @tagwell.hookimpl
+    def rank_features_batch(
+        self, records: Sequence[tagwell.Record]
+    ) -> list[dict[str, float] | None]:
+        return list(map(self.rank_features, records))
 
     def _read_chunk(self, chunk: str, are_keywords: bool) -> list[tuple[str, dict[str, Term]]]:
         """Return each term of a query's chunk, with its related terms."""
