@@ -1,4 +1,4 @@
-"""Opens a store with the profile and the keys that this release added, then with fewer plugins."""
+"""Opens a store with the profile and the keys that this release added, then changes profiles."""
 
 import warnings
 
@@ -34,6 +34,10 @@ for name, profile in ("agent", "agent"), ("new keys", NEW_KEYS):
         found = [hit.record.id for hit in memory.search("renewing contracts", exact=True)]
         tags = [t for t in memory.tags("x") if t.kind == "interval" or t.plugin == "snowball"]
         note(name, {"deferred": plugins(memory), "found": found, "tags": tags})
+for profile in "default", "chat", "agent":
+    tagwell.open("growing.db", profile=profile, background=False).close()
+    with tagwell.open("growing.db", background=False) as memory:
+        note(f"grown to {profile}", memory.status().profile)
 note("profile warnings", list(warned))
 
 tagwell.open("agent.db", profile={"plugins": ["literal"]}, background=False).close()
