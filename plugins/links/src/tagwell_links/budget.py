@@ -47,9 +47,11 @@ def excerpts(turns: list[Turn]) -> list[Turn]:
     ]
     chosen: dict[int, Turn] = {}
     for at in chain(_leading(sentences), range(len(sentences))):
-        if room > 0 and at not in chosen:
+        if at not in chosen:
             chosen[at] = sentences[at]
             room -= len(sentences[at][1])
+        if room <= 0:
+            break
     runs = groupby((chosen[at] for at in sorted(chosen)), itemgetter(0))
     return [(speaker, FULL_STOP.join(text for _, text in run)) for speaker, run in runs]
 

@@ -20,7 +20,7 @@ _CACHED_CHUNK_TERMS = 6
 _KEYWORD_QUERY_WORDS = 3
 _RESPELLED_WEIGHT = 0.8
 
-_PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{2,}+[,.!?]?")
+_PLAIN_WORD = re.compile(r'[*`"(]*+[A-Za-z][a-z]{2,}+[*`"):;,.!?]*+')
 _NUMBER_START = re.compile("(?<![0-9A-Za-z])[0-9]")
 _CHUNK = re.compile(r"\S+")
 

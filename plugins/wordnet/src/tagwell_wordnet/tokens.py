@@ -13,7 +13,10 @@ WORD_LENGTH = 64
 # After `simplify`, whatever is not ASCII is a letter. Negated classes compile far quicker.
 _LETTER = r"[^\0-@\[-`{-\x7f]"
 _ALNUM = r"[^\0-/:-@\[-`{-\x7f]"
-_PLAIN_WORD = re.compile(rf'["(]?([A-Za-z][a-z]{{0,{WORD_LENGTH - 1}}}+)[,!?;)"]*+\.?')
+# With its punctuation and Markdown.
+_PLAIN_WORD = re.compile(
+    rf'[*`"(]*+([A-Za-z][a-z]{{0,{WORD_LENGTH - 1}}}+)(?i:(?<!mailto))[*`"):;,.!?]*+'
+)
 _COMPOUND = re.compile(f"{_ALNUM}++(?:['-]{_ALNUM}++)*+")
 _RUN = re.compile(f"{_ALNUM}+")
 _LETTERS = re.compile(f"{_LETTER}+")
