@@ -62,6 +62,7 @@ def test_an_archive_holds_no_tags(memory):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.filterwarnings("ignore:records that were made in different stores")
 def test_merges_agree_in_any_order_and_repeat_harmlessly(new_location, seed):
     chance = random.Random(seed)
     with quiet(new_location()) as a, quiet(new_location()) as b, quiet(new_location()) as c:

@@ -153,3 +153,17 @@ def test_erasing_a_prefix_takes_its_namespaces_and_their_tokens(memory):
     for vague in {}, {"prefix": ""}, {"namespace": "a", "prefix": "b"}:
         with pytest.raises(tagwell.InputError):
             store.erase(**vague)
+
+
+@pytest.mark.parametrize("deleted", [False, True])
+def test_a_merge_names_the_ids_that_unrelated_records_share(memory, bob, deleted):
+    memory.add("Shared", id="plan")
+    send(memory, bob)
+    memory.update("plan", "Shared, and edited")
+    bob.add("Bob's list", id="todo")
+    memory.add("Ann's list", id="todo")
+    if deleted:
+        memory.delete("todo")
+    with pytest.warns(tagwell.TagwellWarning, match="the same ids: 'todo';"):
+        send(memory, bob)
+    assert bob.history("todo")[0].content == "Bob's list"

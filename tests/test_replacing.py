@@ -65,6 +65,7 @@ def test_a_place_that_is_no_path_gets_our_own_error(mine, place):
             call(None)
 
 
+@pytest.mark.filterwarnings("ignore:records that were made in different stores")
 def test_another_store_s_archive_is_not_replaced(mine, tmp_path):
     with quiet(tmp_path / "work.db") as other:
         other.add("theirs", id="a")

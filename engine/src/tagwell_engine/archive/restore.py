@@ -1,7 +1,7 @@
 """Restoring an archive, or merging it with what a store holds."""
 
 import os
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack
 from itertools import groupby
@@ -11,10 +11,12 @@ from tagwell.contracts.errors import InputError
 from tagwell.contracts.paths import checked_path, expanded
 from tagwell.contracts.reports import Imported
 from tagwell.contracts.rows import Row
+from tagwell_engine.archive.clashes import warn_of_clashes
 from tagwell_engine.archive.erased import Erased
 from tagwell_engine.archive.reader import ArchiveReader
 from tagwell_engine.pipeline.executors import Executor
 from tagwell_engine.store.records.current import BATCH_CHARACTERS
+from tagwell_engine.store.storage import Storage
 from tagwell_engine.writing.history_edits import Merge
 from tagwell_engine.writing.revising import Written
 from tagwell_engine.writing.writer import Writer, counted
@@ -28,7 +30,9 @@ def restore(
     writer_for: WriterFor,
     executor: Executor,
     progress: Callable[[int], None] | None,
-    erased: Erased,
+    storage: Storage,
+    *,
+    restore_purged: bool,
 ) -> Imported:
     """`namespace=None` puts each record in the namespace that it was exported from."""
     with ExitStack() as stack:
@@ -43,41 +47,46 @@ def restore(
                 f"the archive holds {len(archive.namespaces)} namespaces, which cannot go into "
                 "one; import it without naming a namespace, or export one alone"
             )
+        erased = Erased(storage, restoring=restore_purged)
         # To name the namespace is to ask for its records, even if it was erased.
         admits = (lambda *_: True) if namespace else erased.admits
-        written = _merge_all(archive, lambda name: writer_for(namespace or name), executor, admits)
-        counts = counted(_reporting(written, progress))
+        changed: dict[str, list[str]] = defaultdict(list)
+
+        def merge_all() -> Iterator[Written]:
+            versions = (each for each in archive.versions() if admits(each[0], each[1].born_at))
+            for name, pairs in groupby(versions, lambda pair: pair[0]):
+                with writer_for(home := namespace or name) as writer:
+                    for key, written in _merge(writer, (row for _, row in pairs), executor):
+                        if written[0] in ("updated", "deleted"):
+                            changed[home].append(key)
+                        yield written
+            for name, markers in archive.purges.items():
+                if markers := [each for each in markers if admits(name, each.purged_at)]:
+                    with writer_for(namespace or name) as writer:
+                        yield from writer.merge_purges(markers)
+
+        counts = counted(_reporting(merge_all(), progress))
     erased.finish()
+    warn_of_clashes(storage, changed)
     return counts
 
 
-def _merge_all(
-    archive: ArchiveReader,
-    writer_for: WriterFor,
-    executor: Executor,
-    admits: Callable[[str, int], bool],
-) -> Iterator[Written]:
-    versions = ((name, row) for name, row in archive.versions() if admits(name, row.born_at))
-    for name, pairs in groupby(versions, lambda pair: pair[0]):
-        with writer_for(name) as writer:
-            yield from _merge(writer, (row for _, row in pairs), executor)
-    for name, markers in archive.purges.items():
-        if markers := [each for each in markers if admits(name, each.purged_at)]:
-            with writer_for(name) as writer:
-                yield from writer.merge_purges(markers)
-
-
-def _merge(writer: Writer, rows: Iterable[Row], executor: Executor) -> Iterator[Written]:
-    """One result for each record. A long history is merged in parts, to bound memory."""
-    is_first_part: deque[bool] = deque()
+def _merge(
+    writer: Writer, rows: Iterable[Row], executor: Executor
+) -> Iterator[tuple[str, Written]]:
+    """Each record's id and result. A long history is merged in parts, to bound memory."""
+    parts: deque[tuple[str, int]] = deque()
 
     def merges() -> Iterator[Merge]:
         for record_id, versions in groupby(rows, lambda row: row.id):
             for number, part in enumerate(_parts(versions)):
-                is_first_part.append(number == 0)
+                parts.append((record_id, number))
                 yield Merge(record_id, part)
 
-    return (each for each in writer.write(merges(), executor) if is_first_part.popleft())
+    for written in writer.write(merges(), executor):
+        record_id, number = parts.popleft()
+        if number == 0:
+            yield record_id, written
 
 
 def _parts(versions: Iterable[Row]) -> Iterator[list[Row]]:

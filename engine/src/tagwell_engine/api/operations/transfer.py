@@ -52,11 +52,18 @@ class TransferOperations(Operations):
             dask: The address of a Dask scheduler to derive tags on.
             progress: Called with the number of records read so far.
         """
-        from tagwell_engine.archive.erased import Erased
         from tagwell_engine.archive.restore import restore
 
         namespace = None if checked_flag(all_namespaces, "all_namespaces") else self.namespace
-        erased = Erased(self._storage, restoring=checked_flag(restore_purged, "restore_purged"))
+        asked = checked_flag(restore_purged, "restore_purged")
         writer_for = partial(self._writer, kind="bulk")
         with executor_for(self._pipeline, jobs, dask) as executor:
-            return restore(archive, namespace, writer_for, executor, progress, erased)
+            return restore(
+                archive,
+                namespace,
+                writer_for,
+                executor,
+                progress,
+                self._storage,
+                restore_purged=asked,
+            )
