@@ -32,7 +32,7 @@ def test_every_method_has_an_awaited_twin(name):
     twins = methods(getattr(tagwell, f"Async{name}"))
     assert twins.keys() == methods(getattr(tagwell, name)).keys()
     plain = {name for name, twin in twins.items() if not inspect.iscoroutinefunction(twin)}
-    assert plain <= {"namespace", "state", "health"}
+    assert plain <= {"namespace", "state", "health", "fence"}
 
 
 def test_many_tasks_write_and_read(location):

@@ -152,3 +152,18 @@ def test_an_archive_brings_an_erased_namespace_back_only_if_asked(memory, tmp_pa
     assert memory.import_files(everyone, all_namespaces=True, restore_purged=True).added == 1
     with warnings.catch_warnings(action="error"):
         assert memory.import_files(everyone, all_namespaces=True).unchanged == 3
+
+
+def test_a_write_in_a_fence_does_not_bring_back_a_namespace_erased_meanwhile(memory, location):
+    memory.add("Before.")
+    store, other = memory.store, memory.store.namespace("other")
+    with store.fence():
+        with tagwell.Store(location, background=False) as elsewhere:
+            elsewhere.erase(memory.namespace)
+        other.add("Not erased.")
+        for write in (lambda: memory.add("Late."), lambda: memory.state("s").update({"k": 1})):
+            with pytest.raises(tagwell.ConflictError, match="was erased"):
+                write()
+    assert (store.namespaces(), store.erased_at("other")) == ({"other": 1}, None)
+    with store.fence():
+        assert memory.add("Afresh.").written_at > store.erased_at(memory.namespace)

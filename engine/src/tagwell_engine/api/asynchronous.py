@@ -4,6 +4,7 @@ import asyncio
 import threading
 import weakref
 from collections.abc import Callable, Coroutine
+from contextlib import AbstractContextManager
 from functools import partial, wraps
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
@@ -13,6 +14,7 @@ from tagwell_engine.api.store import DEFAULT_NAMESPACE, Memory, Store
 from tagwell_engine.api.threads import Threads
 from tagwell_engine.graph.operators import Graph
 from tagwell_engine.store.databases.pool import after_fork
+from tagwell_engine.store.erasure import fence
 from tagwell_engine.store.state import State
 
 Arguments = ParamSpec("Arguments")
@@ -220,8 +222,13 @@ class AsyncStore(_Async[Store]):
         store = self._opener.store
         return store.health(stuck_calls=stuck_calls) if store else []
 
+    def fence(self) -> AbstractContextManager[None]:
+        """As `Store.fence`, for a plain `with`."""
+        return fence()
+
     namespaces = _awaited(Store.namespaces)
     erase = _awaited(Store.erase, writes=True)
+    erased_at = _awaited(Store.erased_at)
     compact = _awaited(Store.compact, writes=True)
     backup = _awaited(Store.backup, writes=True)
     poll = _awaited(Store.poll)

@@ -3,6 +3,8 @@
 import os
 import weakref
 from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
+from datetime import datetime
 from pathlib import Path
 from typing import Self
 
@@ -10,7 +12,9 @@ from tagwell.contracts.errors import InputError
 from tagwell.contracts.pages import checked_count
 from tagwell.contracts.reports import Compacted
 from tagwell.contracts.text import checked_name
+from tagwell.contracts.times import from_micros
 from tagwell.pipeline.profile import ProfileSource, load_profile
+from tagwell_engine.api.copies import remove_orphans
 from tagwell_engine.api.operations.contexts import ContextOperations
 from tagwell_engine.api.operations.files import FileOperations
 from tagwell_engine.api.operations.listing import ListingOperations
@@ -22,6 +26,7 @@ from tagwell_engine.graph.operators import Graph
 from tagwell_engine.pipeline.cues import cue_naming
 from tagwell_engine.pipeline.pipeline import Pipeline
 from tagwell_engine.pipeline.remembered import recall_pipeline, remember
+from tagwell_engine.store.erasure import Erasures, fence
 from tagwell_engine.store.meta import read_meta
 from tagwell_engine.store.namespaces import all_namespaces
 from tagwell_engine.store.state import State
@@ -149,10 +154,32 @@ class Store:
                 separator, or `user-4` takes `user-42` too.
         """
         if namespace is not None and prefix is None:
-            return self._storage.erase(checked_name(namespace, "namespace"), as_prefix=False)
-        if prefix is not None and namespace is None:
-            return self._storage.erase(checked_name(prefix, "prefix"), as_prefix=True)
-        raise InputError("give either a namespace or a prefix to erase")
+            records = self._storage.erase(checked_name(namespace, "namespace"), as_prefix=False)
+        elif prefix is not None and namespace is None:
+            records = self._storage.erase(checked_name(prefix, "prefix"), as_prefix=True)
+        else:
+            raise InputError("give either a namespace or a prefix to erase")
+        remove_orphans(
+            self._runtime, lambda name: name.startswith(prefix) if prefix else name == namespace
+        )
+        return records
+
+    def erased_at(self, namespace: str) -> datetime | None:
+        """When a namespace was last erased, if it ever was.
+
+        Args:
+            namespace: Its name.
+        """
+        with self._storage.reading_store() as session:
+            micros = Erasures(session).time_of(checked_name(namespace, "namespace"))
+        return None if micros is None else from_micros(micros)
+
+    def fence(self) -> AbstractContextManager[None]:
+        """A block whose writes raise `ConflictError` in a namespace that is erased meanwhile.
+
+        Put a request in one, and it cannot bring back a user whom another process has erased.
+        """
+        return fence()
 
     def compact(self) -> Compacted:
         """Give the space of deleted data back to the disk. Writers wait meanwhile."""

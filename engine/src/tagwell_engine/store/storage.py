@@ -11,7 +11,7 @@ from tagwell.contracts.reports import Compacted, Migrated
 from tagwell_engine.store.cache import Cache
 from tagwell_engine.store.databases.connecting import Location, connect
 from tagwell_engine.store.databases.database import SCRUB_DUE, Database, Session
-from tagwell_engine.store.erasure import Erasures, erase_namespace, revoke_tokens
+from tagwell_engine.store.erasure import Erasures, check_fence, erase_namespace, revoke_tokens
 from tagwell_engine.store.formats import FORMAT, create_store, identify, is_current
 from tagwell_engine.store.indexes.registry import Registry, Tagger, ask_leads
 from tagwell_engine.store.indexes.terms.view import IndexView
@@ -90,11 +90,14 @@ class Storage:
 
     def erase(self, name: str, *, as_prefix: bool) -> int:
         """Tokens go first, so that none of them writes to a namespace that has just been erased."""
+
+        def is_erased(each: str) -> bool:
+            return each.startswith(name) if as_prefix else each == name
+
         with self.administering(STORE_STATE_LOCK) as session:
-            revoke_tokens(
-                session, lambda each: each.startswith(name) if as_prefix else each == name
-            )
-            names = [each.name for each in all_namespaces(session, name)] if as_prefix else [name]
+            stored = (each.name for each in all_namespaces(session, name))
+            # A namespace that has only a token may have its first write under way.
+            names = sorted(revoke_tokens(session, is_erased).union(filter(is_erased, stored)))
             Erasures(session).add(names)
         records = 0
         for each in names:
@@ -136,6 +139,7 @@ class Storage:
         """A write, as the namespace's only writer. Without `create`, an erased one stays gone."""
         self.require_writable()
         with self._database.writing(name) as session:
+            check_fence(session, name)
             asked = ask_meta(session)
             namespace = (ensure_namespace if create else find_namespace)(session, name)
             self._require_current(meta := dict(asked))

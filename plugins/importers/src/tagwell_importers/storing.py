@@ -1,10 +1,11 @@
 """Writing what a `Reader` reads to a memory."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import groupby
 from typing import Any
 
-from tagwell import Draft, InputError, Memory, Problem
+from tagwell import Draft, InputError, Memory, Problem, Skipped
 from tagwell_importers.chats.known_chats import CHATS_SCOPE, KnownChats
 from tagwell_importers.chats.whatsapp import WhatsApp
 from tagwell_importers.guard import Guard, Stored
@@ -19,6 +20,7 @@ from tagwell_importers.sources.zips import Zip, ZipFolder
 # Parts that were deleted by hand leave gaps, so look for more than the first.
 PARTS_PROBED = 3
 STORED_AS_THEY_ARE = RowDraft | Draft | Homed | Archive
+ERASED = Skipped("records of erased namespaces")
 
 
 class Import:
@@ -33,6 +35,7 @@ class Import:
         self._memory, self._reader, self._reporter = memory, reader, reporter
         self._all_namespaces, self._workers = all_namespaces, workers
         self._homes: dict[str, int] | None = None
+        self._erased_at = cache(memory.store.erased_at)
         self._guards: dict[str, Guard] = {}
         self._overlapping: File | None = None
         """The latest file that repeats an id of an earlier file."""
@@ -64,7 +67,9 @@ class Import:
 
     def _storable(self, items: Iterable[Item]) -> Iterator[Any]:
         for item in items:
-            if isinstance(item, STORED_AS_THEY_ARE):
+            if type(item) is Homed and self._was_erased(item):
+                self._reporter.note(ERASED)
+            elif isinstance(item, STORED_AS_THEY_ARE):
                 self._reporter.advance(type(item) is not Archive)
                 yield item
             elif isinstance(item, DocumentDrafts):
@@ -72,6 +77,13 @@ class Import:
                 yield item
             else:
                 self._reporter.note(item)
+
+    def _was_erased(self, item: Homed) -> bool:
+        """Whether it is older than the erasure of its namespace."""
+        if not self._all_namespaces or self._reader.settings.restore_purged:
+            return False
+        erased_at, written_at = self._erased_at(item.namespace), item.draft.written_at
+        return erased_at is not None and (written_at is None or written_at <= erased_at)
 
     def _destination(self, item: Item) -> tuple[str | None, File | None]:
         """The namespace to write to, or None for an archive; and what starts a new stream.

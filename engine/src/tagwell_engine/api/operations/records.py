@@ -11,7 +11,7 @@ from tagwell.contracts.records import Record
 from tagwell.contracts.reports import Imported
 from tagwell.contracts.tags import When
 from tagwell.contracts.text import checked_name
-from tagwell_engine.api import deleting
+from tagwell_engine.api import copies, deleting
 from tagwell_engine.api.operations.reading import ReadingOperations
 from tagwell_engine.pipeline.executors import Executor, executor_for
 from tagwell_engine.search.filters import RecordFilter
@@ -215,6 +215,8 @@ class RecordOperations(ReadingOperations):
                     deleted = deleting.purge(self._storage, self.namespace, writer, edits)
                 else:
                     deleted = counted(writer.write(edits)).deleted
+            if self.namespace.startswith(copies.PROJECT):
+                copies.remove_orphans(self._runtime, lambda name: name == self.namespace)
         if isinstance(id, str) and not deleted:
             raise missing(id)
         return deleted
