@@ -30,19 +30,19 @@ EMOJI = re.compile("[\u2600-\u27bf\u2b50\U0001f300-\U0001f3fa\U0001f400-\U0001fa
 _COMPOSABLE = re.compile("[^\0-\x7f]{1,256}[\u1160-\u11ff\u3099\u309a]{0,2}")
 # These two are slow to compile, so `re` compiles them when text first needs them.
 _ACCENT = "[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670\u20d0-\u20ff\ufe00-\ufe0f]"
-_BACKSLASHED = r"""(?x)
-        (?P<path>  # A drive, a variable, a share or "." starts it. "Q:\n" and "A:\n" are dialogue.
+_BACKSLASHED = r"""(?x) (?= [\\%.] | .: )  # Spares most characters the alternatives.
+    (?: (?P<path>  # A drive, a variable, a share or "." starts it. "Q:\n" and "A:\n" are dialogue.
             (?: \b[C-PR-Zc-pr-z]: | %\w{1,40}% | (?<![\w\\])\\\\[\w.-]{1,60} | (?<!\S)\.\.? )
             (?: \\ (?![nrt][^a-z]) \w [^"\n]*+ | (?: \\\\ [^"\\\n]*+ )++ )
         )
       | (?P<units> (?: \\{1,4} u[0-9a-fA-F]{4} )++ )  # JSON within JSON doubles each backslash.
       | \\ [nrt] (?P<before_word> (?=[a-z]{2}) )?
-    """
+    )"""
 
 
 def unescape(text: str) -> str:
     """Return `text` with JSON's escapes decoded and Windows paths as they are."""
-    is_quoted = bool(re.search(r"\"|(?<!\w)'|\bb'", text))
+    is_quoted = '"' in text or bool(re.search(r"'(?:(?<!\w')|(?<=\bb'))", text))
 
     def decode(match: re.Match[str]) -> str:
         if match["units"]:

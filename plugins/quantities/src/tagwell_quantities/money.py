@@ -80,8 +80,10 @@ def abbreviated(text: str, number: Number) -> Number:
 
 
 def _with_prefix(text: str, number: Number, earliest: int) -> Quantity | None:
+    if number.written[0].isalpha():
+        return None
     prefix = _BEFORE.search(text, max(number.start - _LONGEST_PREFIX, earliest), number.start)
-    if prefix is None or number.written[0].isalpha():
+    if prefix is None:
         return None
     start, currency = prefix.start(), _currency(prefix)
     if prefix["gap"] and prefix["country"] in ("a", "A", "s", "r", "can", "ca", "us"):

@@ -58,10 +58,10 @@ _CONTRAST = re.compile(
 )
 # The speaker as the subject or the owner in a clause that neither asks nor asks for something.
 _ABOUT_ONESELF = re.compile(
-    r"(?<! do)(?<! did)(?<! can)(?<! could)(?<! should)(?<! would)(?<! will)(?<! am)(?<! if)"
-    r" (?:(?:i|we) (?!need |want |would |will |can |should |think "
+    r" (?:(?=i |we |my |our )(?<! do )(?<! did )(?<! can )(?<! could )(?<! should )(?<! would )"
+    r"(?<! will )(?<! am )(?<! if )(?:(?:i|we) (?!need |want |would |will |can |should |think "
     r"|am (?:trying|wondering|looking) )"
-    r"|(?:my|our) (?:\S+ ){1,3}(?:is|are|has|was|\w+ed) )|^ (?:my|our|got|had|just) "
+    r"|(?:my|our) (?:\S+ ){1,3}(?:is|are|has|was|\w+ed) )|(?<=^ )(?:my|our|got|had|just) )"
 )
 _POINTING_BACK = re.compile(r"^ (?:\S+ ){0,6}?(?:it|she|he|they|them|shes|hes|s?he's|same) ")
 _OTHER_LETTER = re.compile(r"[^\W\0-\x7f]")

@@ -6,20 +6,21 @@ import re
 from tagwell_wordnet.lemmas import frequency
 
 _BACKSLASHED = re.compile(
-    r"""(?P<path>  # A drive, a variable, a share or "." starts it. "Q:\n" and "A:\n" are dialogue.
+    r"""(?= [\\%.] | .: )  # Spares most characters the alternatives.
+    (?: (?P<path>  # A drive, a variable, a share or "." starts it. "Q:\n" and "A:\n" are dialogue.
             (?: \b[C-PR-Zc-pr-z]: | %\w{1,40}% | (?<![\w\\])\\\\[\w.-]{1,60} | (?<!\S)\.\.? )
             (?: \\ (?![nrt][^a-z]) \w [^"\n]*+ | (?: \\\\ [^"\\\n]*+ )++ )
         )
       | (?P<units> (?: \\{1,4} u[0-9a-fA-F]{4} )++ )  # JSON within JSON doubles each backslash.
       | \\ (?P<letter> [nrt] ) (?= (?P<rest> [a-z]{0,30} ) )
-    """,
+    )""",
     re.VERBOSE,
 )
 
 
 def unescape(text: str) -> str:
     """Return `text` with its escapes decoded and its paths as they are."""
-    is_quoted = bool(re.search(r"\"|(?<!\w)'|\bb'", text))
+    is_quoted = '"' in text or bool(re.search(r"'(?:(?<!\w')|(?<=\bb'))", text))
     return _BACKSLASHED.sub(lambda match: _decode(match, is_quoted), text)
 
 
