@@ -5,5 +5,6 @@ plugins:
     settings: {relative: anchor}
   - literal
   - quantities
-  - standing
+  - name: standing
+    settings: {max_length: null}
   - links

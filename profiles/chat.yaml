@@ -5,4 +5,5 @@ plugins:
     settings: {relative: anchor}
   - literal
   - quantities
-  - standing
+  - name: standing
+    settings: {max_length: null}

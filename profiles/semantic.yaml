@@ -5,6 +5,7 @@ plugins:
     settings: {relative: anchor}
   - literal
   - quantities
-  - standing
+  - name: standing
+    settings: {max_length: null}
   - links
   - embed

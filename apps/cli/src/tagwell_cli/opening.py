@@ -61,7 +61,11 @@ def writing(common: Common, *, create: bool = False) -> Iterator[Memory]:
     """
     with opened(common, adopt=True, create=create) as memory:
         yield memory
-        _after_answering(memory, common, may_tag=True)
+        if common.profile and memory.store.profile_changed():  # The store kept its own.
+            with opened(replace(common, profile=None), adopt=False) as own:
+                _after_answering(own, common, may_tag=True)
+        else:
+            _after_answering(memory, common, may_tag=True)
 
 
 def profile_of(common: Common) -> "tagwell.Profile":

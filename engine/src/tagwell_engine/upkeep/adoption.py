@@ -80,7 +80,10 @@ def _lost(current: str, proposed: str) -> dict[str, str]:
     if json.loads(current)["source"] != json.loads(proposed)["source"]:
         kept = [name for name in old if name in new]
         lost |= {
-            name: f"{name}'s {key}" for name in kept for key in old[name] if key not in new[name]
+            name: f"{name}'s {key}"
+            for name in kept
+            for key, value in old[name].items()
+            if value is not None and key not in new[name]
         }
     return lost
 
