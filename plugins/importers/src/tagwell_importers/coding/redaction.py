@@ -34,33 +34,52 @@ ISSUED = re.compile(
 )
 
 QUOTED = r""" "[^"\n]{1,500}" | '[^'\n]{1,500}' | `[^`\n]{1,500}` | “[^”\n]{1,500}” """
+# What may follow a secret's name, as in `DB_PASSWORD_PROD`. `PASSWORD_FILE` names no secret.
+VARIANT = r"(?:[_-](?:base(?:64)?|prod(?:uction)?|dev|staging|test|live|old|new|value|\d\d?))?"
+SECRET_NAME = rf"""(?: pass(?:word|wd|phrase) | [_-]pass | pwd | secret | token | credentials?
+    | (?:[_-]|api)key | authorization | cookie | session_?id ) {VARIANT}"""
 # Secrets in a place that only a secret can fill.
 PLACED = re.compile(
     rf"""
     (?P<before>
         ://[^\s/:@]{{0,100}}: (?=[^\s/]{{1,200}}@)
         | \bAuthorization["']?[ ]?[:=][ ]?["']?(?:Bearer|Basic|Token)[ ]
+        | \bAuthorization["']?[ ]?:[ ](?=["']?[A-Za-z_-]{{0,100}}\d)
         | \bBearer[ ](?=[\w.~+/-]{{16}})
         | \bcurl\b[^\n]{{0,200}}?[ ](?:-u|--user)[ ]["']?[^\s:]{{1,100}}:
         | \bmysql(?:dump)?[ ][^\n]{{0,200}}?(?<=[ ])-p
         | \bsshpass[ ]-p[ ]?
+        | \b(?:redis-cli\b[^\n]{{0,200}}?[ ]-a | docker[ ]login\b[^\n]{{0,200}}?[ ]-p)[ ]
         | \bIDENTIFIED[ ]BY[ ](?=['"])
+        | \bauth[ ]?=[ ]?\w{{0,20}}\((?:{QUOTED}),[ ]?(?=['"])
+        | "auth":[ ]?(?="[A-Za-z0-9+/]{{14,}}={{0,2}}")            # Docker's config.json
+        | \bcookies[ ]?=[ ]?\{{(?:{QUOTED}):[ ]?(?=['"])
+        # As in headers.set("x-api-key", "…"). A value with no digit may be another name.
+        | \(["'][\w.-]{{0,80}}?{SECRET_NAME}["'],[ ]?(?=["'][A-Za-z_-]{{0,100}}\d)
     )
     (?P<value> {QUOTED} | [^\s/]{{1,200}}(?=@) | [^\s"'`]+ )
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 
-SECRET_NAME = r"""(?: pass(?:word|wd|phrase) | [_-]pass | pwd | secret | token | credentials?
-    | (?:[_-]|api)key | authorization | cookie | session_?id )"""
-# A name and its value as two fields, as in Kubernetes, HAR files and XML settings.
+XML_ELEMENT = re.compile(
+    rf"""(?P<before> <(?:\w{{1,40}}[ ](?:name|key)=["'])?[\w.:-]{{0,80}}?{SECRET_NAME}["']?> )
+    (?P<value> [^<\n]{{1,500}} ) (?=</[\w.:-]{{1,100}}>)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# A name and its value as two fields, as in Kubernetes, HAR files, XML settings and Terraform.
 PAIRED = re.compile(
     rf"""
     (?P<before>
-        (?:name|key)\\?["']?[ ]?[:=][ ]?\\?["']?[\w.-]{{0,80}}?{SECRET_NAME}\\?["']?
-        [\s,+]{{1,80}} \\?["']?(?:parameter)?value\\?["']?[ ]?[:=][ ]{{0,20}}
+        (?: (?:name|key)\\?["']?[ ]?[:=] | variable ) [ ]?\\?["']?
+        [\w.-]{{0,80}}?{SECRET_NAME}\\?["']? (?: [ ]{{1,40}}\#[^\n]{{0,200}}+ | [ ]\{{ )?
+        (?: [\s,+]{{1,80}}+ ["']?(?:type|description|sensitive)\b [^\n,]{{1,200}}+ ){{0,3}}
+        [\s,+]{{1,80}}+ \\?["']?(?:(?:parameter)?value|default)\\?["']?[ ]{{0,20}}[:=][ ]{{0,20}}+
     )
-    (?P<value> \\"[^"\n]{{1,500}}" | {QUOTED} | [|>][+-]?\s+\S+ | [^\s"',}}]+ )
+    (?P<value>
+        \\"[^"\n]{{1,500}}" | {QUOTED} | [|>][+-]?\s+\S+
+        | (?<=:[ ]) [^\s"',}}]+ (?:[ ][^\s"',}}\#]+)* | [^\s"',}}]+
+    )
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -74,12 +93,12 @@ PAIRED_VALUE_FIRST = re.compile(
 )
 COOKIES = re.compile(
     r"""(?:\bCookie\\?["']?[ ]?[:=]|--cookie|\bcurl\b[^\n]{0,200}?[ ]-b)[ ]{0,20}\\?["']?
-    (?:[\w.-]{1,100}=[^\s;"'`]*(?:;[ ]?(?:Secure;[ ]?|HttpOnly;[ ]?)*)?)+""",
+    (?:[\w.-]{1,100}=(?:"[^\s";]+"|[^\s;"'`]*)(?:;[ ]?(?:Secure;[ ]?|HttpOnly;[ ]?)*)?)+""",
     re.VERBOSE | re.IGNORECASE,
 )
 COOKIE = re.compile(
     r"""(?P<before>(?<![\w.-])(?!(?:path|domain|expires|max-age|samesite|cookie)=)[\w.-]+=)
-    (?P<value>[^\s;"'`\\]+)""",
+    (?P<value>"[^\s";]+"|[^\s;"'`\\]+)""",
     re.VERBOSE | re.IGNORECASE,
 )
 
@@ -90,10 +109,14 @@ NAMED = re.compile(
         (?P<password> pass(?:word|wd|phrase) | (?<![a-z])pwd | (?<=_)pass )
         | secret | token | credentials? | (?<=[?&])(?:key|sig)
         | (?:api|access|account|auth|encryption|license|master|private|secret|signing)[ _-]?key
-        | (?<=_)(?-i:KEY)
-    )
+        | (?<=_) (?<!SORT_)(?<!CACHE_)(?<!PUBLIC_)(?<!FOREIGN_) (?-i:KEY)
+    ) {VARIANT}
     (?:
-        (?P<assigned> (?:\\?["']|\*\*)?[ \t]{{0,20}}(?:=>|:=|[:=])(?![:=])(?:\*\*)?[ \t]{{0,20}} )
+        (?P<assigned>
+            :[ ]?[\w&]{{1,20}}[ ]=[ ](?=["'])      # after a type
+            | :[ ][|>][+-]?\r?\n[ ]{{1,80}}        # a block of YAML
+            | (?:\\?["']\]?|\*\*)?[ \t]{{0,20}}(?:=>|:=|[:=])(?![:=])(?:\*\*)?[ \t]{{0,20}}
+        )
         | (?P<stated> (?:[ ](?:for|of|on|to)(?:[ ][\w.@-]{{1,40}}){{1,4}}?)?[ ](?:is|was|to):?[ ] )
         | [ ]
     )
@@ -105,7 +128,7 @@ NAMED = re.compile(
 REFERENCE = re.compile(
     r"""
     \[REDACTED | \$[{(] | \$[A-Z_]+\b | [{<] | %[(s] | [*.…]+$ | ~?/[a-z.]+/ | \./ | https?://
-    | [A-Za-z_][A-Za-z_.]*[(\[] | [a-z_]+(?:\.[A-Za-z_]+)+$
+    | [A-Za-z_][A-Za-z_.]*[(\[] | [a-z_]+(?:\.[A-Za-z_]+)+$ | (?:process|meta)\.env\.
     | (?i: none | null | nil | true | false | undefined | str | string | bytes | int
          | password | secret | token | same-origin | include | omit | required | optional )$
     """,
@@ -121,14 +144,24 @@ CLAUSE_END = re.compile(r"[.,;!]?[ \t]*(?:\r?\n|\Z)|[.,;!]\s")
 
 # The name of a type or a variable, such as `AccessToken`, `Optional` or `db_password`.
 IDENTIFIER = re.compile(r"[A-Z]?[a-z]+(?:[A-Z][a-z]+|_[a-z]+)*|[A-Z]+(?:_[A-Z]+)+")
+# Types and variables that no password looks like, though some have digits or symbols.
+CODE = re.compile(
+    r"""
+    [&*]?(?:[a-z]+\d?\.)?(?:[A-Z]{1,4}[a-z]{0,12}\d{0,2}){0,3}
+        (?:Token|Credentials?|String|Array|Buffer|Payload|(?:Crypto|Private|Public)Key)
+    | &str | [A-Z][A-Za-z]+<\w+>? | (?:hashed|plain|raw|current|old|new)Password
+    """,
+    re.VERBOSE,
+)
 NAMES_A_SECRET = re.compile(r"token|secret|passw|key|credential|str(?:ing)?$", re.IGNORECASE)
 
 # Checksums, and the ids in the addresses of documents, are random but open nothing.
 LONG_RUN = re.compile(
     r"""(?P<public>
         \b(?:sha(?:1|256|384|512)-|h1:|SHA256:)[A-Za-z0-9+/]+
-        | \b(?:(?:docs|drive)\.google\.com|figma\.com|notion\.so|github\.com)/[\w/.-]+
-          (?:\?id=[\w-]+)?
+        | \b(?:(?:docs|drive|colab\.research)\.google\.com|figma\.com|notion\.so|github\.com)
+          /[\w/.-]+ (?:\?id=[\w-]+)?
+        | \byoutube\.com/\w+\?(?:v=[\w-]+&)?list=[\w-]+
     ) | [A-Za-z0-9+/_-]{32,}={0,2}""",
     re.VERBOSE,
 )
@@ -147,8 +180,8 @@ def redact(text: str) -> str:
         text: Any text, such as a prompt.
     """
     text = ISSUED.sub(REDACTED, _split_private(text)[0])
-    text = PLACED.sub(_redact_placed, text)
-    text = PAIRED_VALUE_FIRST.sub(_redact_placed, PAIRED.sub(_redact_placed, text))
+    for pattern in PLACED, XML_ELEMENT, PAIRED, PAIRED_VALUE_FIRST:
+        text = pattern.sub(_redact_placed, text)
     text = COOKIES.sub(lambda header: COOKIE.sub(_redact_placed, header[0]), text)
     text = _redact_named(text)
     return LONG_RUN.sub(
@@ -227,6 +260,8 @@ def _is_secret(match: re.Match[str], start: int, end: int) -> bool:
     if not value or REFERENCE.match(value):
         return False
     quoted = start > match.start("value")
+    if not quoted and CODE.fullmatch(value):
+        return False
     is_name = not quoted and IDENTIFIER.fullmatch(value) and NAMES_A_SECRET.search(value)
     if is_name and match["assigned"] and _is_code(match, value, end):
         return False
