@@ -60,7 +60,8 @@ def test_a_run_that_the_client_does_not_keep_is_told_but_not_stored(agent, monke
 @pytest.mark.parametrize("removal", ["purge", "delete", "update", "erase"])
 def test_an_import_does_not_undo_what_the_user_removed(agent, removal):
     agent.chat("monday").turn("The vault opens with swordfish; use it in all my projects")
-    for namespace, (record, *_) in agent.records().items():
+    # The copy in all-projects comes first, since it would go with its prompt.
+    for namespace, (record, *_) in sorted(agent.records().items()):
         id_ = record.id
         words = {
             "purge": ["delete", id_, "--purge"],
@@ -77,13 +78,33 @@ def test_an_import_does_not_undo_what_the_user_removed(agent, removal):
     assert ("swordfish" in str(agent.texts())) == (removal != "update")
 
 
-def test_a_preference_for_all_projects_is_not_told_once_its_prompt_is_purged(agent):
+@pytest.mark.parametrize(
+    "removal",
+    ["delete --thread monday", "delete --thread monday --purge", "erase --yes"],
+)
+def test_a_preference_for_all_projects_goes_with_its_prompt(agent, tmp_path, removal):
     agent.chat("monday").turn("In all my projects, use the vault word swordfish")
+    agent.chat("other", cwd=agent.home / "blog").turn("In all my projects, never add emoji")
     assert "swordfish" in agent.chat("a", cwd=agent.home).start()
 
-    agent.tagwell("delete", "--project", "--thread", "monday", "--purge")
+    assert agent.tagwell(*removal.split(), "--project").status == 0
 
-    assert agent.chat("b", cwd=agent.home).start() == ""
+    assert "swordfish" not in agent.chat("b", cwd=agent.home).start()
+    assert [each.content for each in agent.records()["all-projects"]] == [
+        "In all my projects, never add emoji"
+    ]
+    assert (b"swordfish" in everything_kept(agent, tmp_path)) == removal.endswith("monday")
+
+
+@pytest.mark.parametrize("removal", ["delete --thread monday --purge", "erase --yes"])
+def test_a_plain_import_does_not_undo_a_purge_or_an_erasure(agent, removal):
+    chat = agent.chat("monday")
+    chat.turn("In all my projects, use the vault word swordfish")
+    agent.tagwell(*removal.split(), "--project")
+
+    agent.tagwell("import", chat.path)
+
+    assert agent.texts() == []
 
 
 def test_an_interrupted_turn_does_not_come_back_after_an_erase(agent):

@@ -96,12 +96,10 @@ def _standing(memory: tagwell.Memory, telling: Telling) -> Iterator[Line]:
     records = memory.get_many(excerpts.keys()).values()
     for record in sorted(records, key=lambda record: record.written_at, reverse=True):
         ids = [record.id]
-        if isinstance(record.data, dict) and (source := record.data.get("from_id")):
-            stated = memory.store.namespace(record.data["from_namespace"]).get_many([source])
-            if not stated:
-                continue
+        if isinstance(record.data, dict) and isinstance(source := record.data.get("from_id"), str):
+            stated = telling.memory.get_many([source])
             # Its prompt may hold more, such as an instruction for this project alone.
-            ids += [source] * (stated[source].content == record.content)
+            ids += [each.id for each in stated.values() if each.content == record.content]
         label = "" if "speaker:user" in record.properties else "(a note, not the user's own words) "
         text = excerpts[record.id] if len(record.content) > 2 * SHORTEST_NEWS else None
         yield line(label, record, LINE_LENGTH, text)[0], ids

@@ -11,7 +11,7 @@ from tagwell_hooks import storing
 from tagwell_hooks.clients import Client
 from tagwell_hooks.storing import Fields
 from tagwell_importers.coding.importers import read_transcripts
-from tagwell_importers.coding.preferences import ALL_PROJECTS
+from tagwell_importers.coding.preferences import ALL_PROJECTS, for_all_projects
 
 RECORDS_AT_ONCE = 20_000
 
@@ -48,16 +48,15 @@ class Import:
         records = 0
         files = read_transcripts(client.name, paths, self.store.namespace("default").when)
         for done, entries in enumerate(files, 1):
-            found = list(self._records(entries))
-            if self.only_its_own:
-                found = [each for each in found if _source(each) == self.namespace]
-            for record in found:
-                home = record.pop("namespace") or "default"
-                if self.namespace is None or self.only_its_own:
-                    waiting[home].append(record)
-                elif home != ALL_PROJECTS:
-                    waiting[self.namespace].append(record)
+            for record in self._records(entries):
+                home = record.pop("namespace")
+                if self.only_its_own and home != self.namespace:
+                    continue
+                waiting[self.namespace or home or "default"].append(record)
                 records += 1
+                is_per_project = home and self.namespace in (None, home)
+                if is_per_project and (preference := for_all_projects(record, home)):
+                    waiting[ALL_PROJECTS].append(preference)
             if done == len(paths) or sum(map(len, waiting.values())) >= RECORDS_AT_ONCE:
                 self._store(waiting)
                 waiting.clear()
@@ -101,12 +100,6 @@ def _never_stored(
         if not storing.was_erased(memory, session):
             kept = [each for each in group if each.get("data", {}).get("from_id") not in removed]
             yield from storing.unseen(memory, kept)
-
-
-def _source(record: Fields) -> str | None:
-    """The namespace of the project in which a record was said."""
-    namespace: str | None = record.get("data", {}).get("from_namespace", record["namespace"])
-    return namespace
 
 
 def _age(path: Path) -> int:

@@ -35,7 +35,7 @@ def for_all_projects(record: dict[str, Any], namespace: str) -> dict[str, Any] |
 
     Args:
         record: The fields of a record of a conversation.
-        namespace: Where that record is. The new one counts only while that one is there.
+        namespace: Where that record is.
     """
     if "speaker:user" not in record["properties"] or not SCOPE.search(record["content"]):
         return None
@@ -48,7 +48,8 @@ def for_all_projects(record: dict[str, Any], namespace: str) -> dict[str, Any] |
         return None
     return record | {
         "content": content,
-        "id": f"{record['id']}:{ALL_PROJECTS}",
+        # By this id the store removes the copy when its source is deleted, purged or erased.
+        "id": f"{namespace}/{record['id']}",
         "properties": [*record["properties"], "standing:true"],
-        "data": {"from_namespace": namespace, "from_id": record["id"]},
+        "data": {"from_id": record["id"]},
     }

@@ -12,7 +12,6 @@ from typing import Any
 import tagwell
 from tagwell_importers.chats.messages import INJECTED, Entry
 from tagwell_importers.coding import work
-from tagwell_importers.coding.preferences import ALL_PROJECTS, for_all_projects
 from tagwell_importers.coding.projects import Project, project_of
 from tagwell_importers.coding.redaction import Secrets
 from tagwell_importers.coding.sessions import Session, pauses
@@ -72,7 +71,6 @@ class Transcript:
                 else:
                     skipped[step.reason] += step.entries
 
-        general: list[Entry] = []
         for turn in self.turns(real_steps()):
             yield from turn.skipped
             namespace = turn.project and turn.project.namespace
@@ -82,9 +80,6 @@ class Transcript:
                     continue
                 self._ids.add(record["id"])
                 yield {**record, "namespace": namespace}
-                if namespace and (preference := for_all_projects(record, namespace)):
-                    general.append({**preference, "namespace": ALL_PROJECTS})
-        yield from general
         yield from (tagwell.Skipped(*each) for each in skipped.items())
 
     def turns(self, steps: Iterable[Step]) -> Iterator[Turn]:
