@@ -102,6 +102,31 @@ def test_hung_calls_take_only_so_many_threads_and_only_from_their_own_lane(monke
 
 
 @pytest.mark.slow
+def test_a_write_under_way_does_not_bring_back_what_another_process_erases(tmp_path, distributions):
+    distributions.install("waiting", WAITING)
+    profile, marker = write_profile(tmp_path, "plugins: [waiting]"), tmp_path / "marker"
+    record = {"content": str(marker)}
+    call = {"name": "remember", "arguments": record}
+    writes = [
+        ("/v1/namespaces/gone/records", record),
+        ("/v1/namespaces/gone/import?name=a.jsonl", record),
+        ("/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}),
+    ]
+    with (
+        ThreadPoolExecutor(1) as pool,
+        serving(tmp_path / "memory.db", "--profile", profile, "--keep-secrets") as server,
+    ):
+        for path, body in writes:
+            late = pool.submit(server.client(server.token("gone")).post, path, json=body)
+            wait_until(marker.exists)
+            server.store.erase("gone")
+            # MCP's tool tags the text twice.
+            wait_until(lambda late=late: marker.unlink(missing_ok=True) or late.done())
+            assert "was erased" in late.result().text
+            assert server.store.namespaces() == {}
+
+
+@pytest.mark.slow
 def test_hung_plugin_calls_stop_no_other_tenant_and_show_in_the_health(tmp_path, distributions):
     distributions.install("waiting", WAITING)
     quick = with_constants(
@@ -115,16 +140,6 @@ def test_hung_plugin_calls_stop_no_other_tenant_and_show_in_the_health(tmp_path,
         ThreadPoolExecutor(9) as pool,
         serving(tmp_path / "memory.db", "--profile", profile, environment=quick) as server,
     ):
-        # A write that is under way when its namespace is erased does not bring it back.
-        late = pool.submit(server.api("gone").post, "/records", json={"content": str(markers[0])})
-        wait_until(markers[0].exists)
-        user, admin = server.api("gone"), server.client(server.token(admin=True))
-        erasure = pool.submit(admin.delete, "/v1/namespaces/gone")
-        wait_until(lambda: user.get("/status").status_code == 401)
-        markers[0].unlink()
-        assert (late.result().status_code, erasure.result().json()) == (201, {"erased": 1})
-        assert server.store.namespaces() == {}
-
         noisy = server.api("noisy")
         for marker in markers:
             pool.submit(noisy.post, "/records", json={"content": str(marker)})

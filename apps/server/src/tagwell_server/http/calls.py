@@ -41,7 +41,7 @@ async def run(
         return await scheduler.run(namespace, lane, call)
 
     def call_if_still_allowed() -> Result:
-        # The token's namespace may have been erased while the body came or the call waited.
+        # The token may have been revoked while the body came or the call waited.
         current_token(request)
         return call()
 

@@ -54,6 +54,12 @@ class Gate:
         request = Request(scope, receive)
         self._check_host(request)
         self._check_origin(request)
+        # Before the token is read: an erasure then either revokes it in time or stops its writes.
+        with request.state.store.fence():
+            return await self._admit(request, send)
+
+    async def _admit(self, request: Request, send: Send) -> None:
+        scope = request.scope
         is_upload = bool(UPLOAD.fullmatch(scope["path"]))
         if PUBLIC.fullmatch(scope["path"]):
             name, limit = "", limits.ANONYMOUS_BODY_BYTES
@@ -62,7 +68,7 @@ class Gate:
             self._rate_limit.spend(token.name)
             name, limit = token.name, limits.UPLOAD_BYTES if is_upload else limits.BODY_BYTES
         with self._bodies.reading(request, name, limit, in_memory=not is_upload) as limited:
-            return await self._app(scope, limited, send)
+            await self._app(scope, limited, send)
 
     def _check_host(self, request: Request) -> None:
         """Stops DNS rebinding, where another site's name is made to point at this server."""

@@ -70,7 +70,6 @@ class _Call(NamedTuple):
     namespace: str | None
     lane: Lane
     started: float
-    ended: asyncio.Future[None]
 
 
 class Scheduler:
@@ -110,15 +109,6 @@ class Scheduler:
             with self._counted_as_running(namespace, lane):
                 yield
 
-    async def wait_for_writes(self, is_wanted: Callable[[str], bool]) -> None:
-        """Wait for the writes that are running now in some namespaces, unless they have hung."""
-        if writes := [
-            call.ended
-            for call in self._running
-            if call.lane is not Lane.READ and call.namespace and is_wanted(call.namespace)
-        ]:
-            await asyncio.wait(writes, timeout=BULK_SLOT_SECONDS)
-
     def writes_have_hung(self) -> bool:
         """Whether several writes have run for a long time, and none has ended in that time."""
         long_ago = time.monotonic() - HUNG_SECONDS
@@ -134,13 +124,12 @@ class Scheduler:
         alike = sum(call.namespace == namespace and call.lane is lane for call in self._running)
         if alike >= NAMESPACE_THREADS or len(self._running) >= THREADS:
             raise _busy("too many earlier calls have not ended")
-        call = _Call(namespace, lane, time.monotonic(), asyncio.Future())
+        call = _Call(namespace, lane, time.monotonic())
         self._running.append(call)
         try:
             yield
         finally:
             self._running.remove(call)
-            call.ended.set_result(None)
             if lane is Lane.WRITE:
                 self._last_write_ended = time.monotonic()
 

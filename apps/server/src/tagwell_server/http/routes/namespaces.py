@@ -1,6 +1,5 @@
 """Listing namespaces, one's status, and erasing them."""
 
-from collections.abc import Callable
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
@@ -14,9 +13,7 @@ from tagwell_server.http.access import (
     require_admin,
     visible_namespaces,
 )
-from tagwell_server.http.bodies import reply
-from tagwell_server.http.calls import Offset, answer, only_parameters, page_of, run
-from tagwell_server.http.errors import naming_the_field
+from tagwell_server.http.calls import Offset, answer, only_parameters, page_of
 from tagwell_server.http.scheduling import Lane
 
 Prefix = Annotated[
@@ -62,7 +59,7 @@ async def status(request: Request, memory: Readable) -> Response:
 )
 async def erase(request: Request, namespace: Namespace) -> Response:
     """Remove a namespace for good, with its history, and revoke the tokens made for it."""
-    return await _erase(request, lambda name: name == namespace, namespace=namespace)
+    return await _erase(request, namespace=namespace)
 
 
 @router.delete(
@@ -72,19 +69,12 @@ async def erase(request: Request, namespace: Namespace) -> Response:
 )
 async def erase_prefix(request: Request, prefix: Prefix) -> Response:
     """`erase`, for every namespace whose name starts so."""
-    return await _erase(request, lambda name: name.startswith(prefix), prefix=prefix)
+    return await _erase(request, prefix=prefix)
 
 
-async def _erase(request: Request, is_erased: Callable[[str], bool], **which: str) -> Response:
-    store: tagwell.Store = request.state.store
-    (start,) = which.values()
-
-    def erase_what_came_back() -> int:
-        return store.erase(**which) if any(map(is_erased, store.namespaces(start))) else 0
+async def _erase(request: Request, **which: str) -> Response:
+    def erase(**which: str) -> schemas.Erased:
+        return {"erased": request.state.store.erase(**which)}
 
     # Not in the bulk lane, where it would wait behind the very import that it is to undo.
-    with naming_the_field(which):
-        erased = await run(request, None, Lane.WRITE, lambda: store.erase(**which))
-    # A write that had already shown its token would bring its namespace back.
-    await request.state.scheduler.wait_for_writes(is_erased)
-    return reply({"erased": erased + await run(request, None, Lane.WRITE, erase_what_came_back)})
+    return await answer(request, None, erase, which, Lane.WRITE)
