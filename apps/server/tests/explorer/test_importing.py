@@ -5,7 +5,7 @@ import time
 
 import pytest
 from support.serving import serving
-from support.stores import wait_until
+from support.stores import all_rows, wait_until
 
 from tagwell_server.explorer import imports
 from tagwell_server.explorer.uploads import Choices, Upload
@@ -73,6 +73,15 @@ def test_a_report_names_what_it_replaced_and_skipped_until_that_is_purged(visito
     assert "Dal" not in visitor.get("/import").text()
 
 
+@pytest.mark.parametrize("options", [{}, {"split": "1"}])
+def test_a_notes_report_is_purged_with_it(visitor, served, options):
+    text = b"\n\n".join([b"The scan was clear. " * 80] * 3)
+    assert "biopsy" in imported(visitor, {"biopsy.md": text}, **options).text()
+    served.delete([entry.record.id for entry in served.timeline()], purge=True)
+    assert "biopsy" not in visitor.get("/import").text()
+    assert "biopsy" not in str(all_rows(served.store.label))
+
+
 def test_an_archive_that_changes_nothing_is_explained(visitor, served):
     served.add("Deleted since.", id="a")
     archive = visitor.client.get("/export").content
@@ -88,7 +97,7 @@ def test_an_import_whose_process_died_is_not_shown_as_running(
     long_ago = time.time() - imports.SILENT_SECONDS - 1
     with monkeypatch.context() as patch:
         patch.setattr(time, "time", lambda: long_ago)
-        imports.Jobs(served).save(imports.Job(upload=upload, choices=Choices(), status="running"))
+        imports.Jobs(served).add(imports.Job(upload=upload, choices=Choices(), status="running"))
     assert "the server stopped before this import had ended" in visitor.get("/import").text()
 
 

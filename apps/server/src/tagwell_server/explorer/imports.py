@@ -58,12 +58,14 @@ class Jobs:
     """A namespace's latest imports."""
 
     def __init__(self, memory: tagwell.Memory) -> None:
-        self._jobs = memory.state("explorer.imports")
+        self._memory = memory
+        self._ids = memory.state("explorer.imports")
         # Keyed by the record's id, so that purging a record also takes its name out of the report.
         self._replaced = memory.state("explorer.replaced")
 
     def latest(self) -> list[Job]:
-        jobs = [Job.model_validate(entry) for _, entry in self._jobs.items()]
+        entries = (self._entry(each).items() for each in self._ids)
+        jobs = [Job.model_validate(entry[-1][1]) for entry in entries if entry]
         for job in jobs:
             if job.status == "running" and time.time() - job.reported_at > SILENT_SECONDS:
                 job.status, job.error = "ended", STOPPED
@@ -80,12 +82,20 @@ class Jobs:
         if job.report and job.report.replaced:
             self._replaced.update(dict.fromkeys(job.report.replaced[:NAMED], job.id))
             job.report.replaced = []
-        self._jobs[job.id] = job.model_dump(mode="json")
+        entry = self._entry(job.id)
+        # Under the id of the note that it makes, or of its first part, it is purged with that note.
+        name = job.upload.name[: tagwell.limits.NAME_LENGTH - 2]
+        key = min(self._memory.existing([f"{name}#1"]), default=name)
+        entry[key] = job.model_dump(mode="json")
+        if outdated := entry.keys() - {key}:
+            entry.discard(outdated)
 
     def add(self, job: Job) -> None:
         for old in self.latest()[JOBS_KEPT - 1 :]:
             self.dismiss(old)
+        self._ids.discard([each for each in self._ids if not self._entry(each)])
         self.save(job)
+        self._ids[job.id] = True
 
     def restart(self, id: str, choices: Choices) -> Job | None:
         """The job afresh and marked as running, if it can be run."""
@@ -99,7 +109,11 @@ class Jobs:
         if job.status != "running":
             job.upload.remove()
             self._replaced.discard(self.replaced_by(job))
-            self._jobs.discard([job.id])
+            self._entry(job.id).clear()
+            self._ids.discard([job.id])
+
+    def _entry(self, id: str) -> tagwell.State:
+        return self._memory.state(f"explorer.import.{id}")
 
 
 class Stopping(Exception):
