@@ -20,7 +20,7 @@ INTRODUCTION = """\
 
 {index}
 
-`mcp` needs the extra `mcp`; `serve` and `tokens` need `server`. Other distributions can
+`serve` needs the extra `server`. Other distributions can
 [add commands](../how-to/adding-a-command.md).
 
 ## Options of every command

@@ -43,7 +43,7 @@ COMMANDS = {
     "plugins": "plugins:app",
 }
 
-# Tagwell's commands that a default install lacks, and the extra that brings each.
+# Tagwell's commands that `tagwell-server` adds, and the extra that brings each.
 EXTRAS = {"mcp": "mcp", "serve": "server", "tokens": "server"}
 
 
