@@ -85,6 +85,7 @@ def witnesses(memory):
     return {int(memory.tags(record["id"])[0].term) for record in RECORDS}
 
 
+@pytest.mark.slow
 def test_a_large_job_runs_on_other_processes(memory):
     assert memory.ingest(RECORDS, jobs=2).added == 300
     first = witnesses(memory) - {os.getpid()}
@@ -115,6 +116,7 @@ def test_an_interrupted_job_does_not_wait_for_its_processes_to_finish(memory, fu
     assert fuse.read_text() == ""
 
 
+@pytest.mark.slow
 def test_a_dask_worker_killed_midway_costs_nothing(memory, cluster, fuse):
     address, workers = cluster({}, {})
     fuse.touch()
@@ -126,6 +128,7 @@ def test_a_dask_worker_killed_midway_costs_nothing(memory, cluster, fuse):
 
 
 @pytest.mark.parametrize("database", ["sqlite"])
+@pytest.mark.slow
 def test_a_dask_worker_with_another_version_is_refused(memory, cluster, tmp_path):
     elsewhere = Distributions(tmp_path / "elsewhere")
     elsewhere.install("witness", WITNESS, "2.0")

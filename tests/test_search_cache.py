@@ -90,6 +90,7 @@ def test_searches_amid_writes_leave_a_cache_that_answers_as_a_fresh_one(tmp_path
             assert answers(memory) == answers(fresh)
 
 
+@pytest.mark.slow
 def test_a_reader_follows_single_adds_wherever_they_fall_in_a_thread(tmp_path):
     def answer(memory):
         return [(hit.record.id, hit.score) for hit in memory.search("apple pear", limit=200)]

@@ -172,6 +172,7 @@ def test_output_that_cannot_be_written_is_one_error():
     assert (status, err) == (1, b"error: No space left on device\n")
 
 
+@pytest.mark.slow
 def test_ctrl_c_in_an_import_ends_quietly_and_leaves_a_sound_store():
     process = spawn("import", "-", stdin=subprocess.PIPE)
     process.stdin.write(b'{"content": "Some soup for lunch."}\n' * 12_000)

@@ -161,6 +161,7 @@ def test_plugins_lists_what_is_selected_and_what_is_broken(profile, distribution
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
+@pytest.mark.slow
 def test_the_worker_restarts_itself_when_a_plugin_is_upgraded(profile, distributions):
     with worker() as process:
         distributions.upgrade("words", words_plugin("new-"), "2.0")

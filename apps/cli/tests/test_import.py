@@ -182,6 +182,7 @@ def test_a_cut_off_archive_is_noticed():
     assert "the files after it were not read" in ran.err
 
 
+@pytest.mark.slow
 def test_a_large_import_runs_on_several_processes():
     write("a.jsonl", lines(*(f"Renewals number {number}" for number in range(6000))))
     assert imported("a.jsonl", "--jobs", 2) == {"added": 6000}

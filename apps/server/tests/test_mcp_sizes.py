@@ -39,6 +39,7 @@ def read_whole(agent, key, **arguments):
     return content, properties
 
 
+@pytest.mark.slow
 def test_pages_that_the_cap_shortens_neither_skip_nor_repeat(location, profile):
     records = [
         {
@@ -77,6 +78,7 @@ def test_pages_that_the_cap_shortens_neither_skip_nor_repeat(location, profile):
 
 @on_sqlite
 @pytest.mark.parametrize("cap", [None, 500])
+@pytest.mark.slow
 def test_the_longest_names_keep_within_the_cap_and_still_work(location, profile, cap):
     with quiet(location, profile=profile) as memory:
         for n, filler in enumerate(FILLERS):

@@ -1,3 +1,5 @@
+import pytest
+
 import tagwell.testing
 
 SAMPLES = ("From 3 to 7 June 2026.", "Due 03/04/2027 at 9am ET", "We met last Friday.")
@@ -8,6 +10,7 @@ class TestConformance(tagwell.testing.Conformance):
     samples = SAMPLES
 
 
+@pytest.mark.slow
 class TestConformanceWhenAnchored(tagwell.testing.Conformance):
     plugin = "chrono"
     settings = {"relative": "anchor", "timezone": "Europe/London"}  # noqa: RUF012

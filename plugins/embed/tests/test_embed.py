@@ -26,6 +26,7 @@ def profile(**settings):
     return {"plugins": ["wordnet", {"name": "embed", "settings": settings}]}
 
 
+@pytest.mark.slow
 class TestConformance(tagwell.testing.Conformance):
     plugin = "embed"
 

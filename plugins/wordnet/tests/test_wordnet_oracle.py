@@ -45,6 +45,7 @@ def test_what_morphy_offers_is_considered(words, morphy):
     assert len(missed) < len(certain) / 500, missed
 
 
+@pytest.mark.slow
 def test_the_script_reproduces_the_shipped_lexicon(wordnet_folder):
     built = runpy.run_path(str(SCRIPTS / "build_lexicon.py"))["build"](wordnet_folder)
     assert built.splitlines() == gzip.decompress(LEXICON_FILE.read_bytes()).decode().splitlines()
