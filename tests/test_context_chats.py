@@ -277,3 +277,36 @@ def test_an_agents_last_step_brings_the_users_request_and_has_room_beside_its_la
     context = memory.context("cents", max_tokens=160)
     assert context.ids[0] == "0"
     assert answer in context.text
+
+
+@on_sqlite
+def test_the_users_news_stays_out_if_nothing_of_theirs_is_on_the_topic(memory):
+    chat(memory, "02-01", "Swapped the kettle.", "Noted.", "I got a new sofa.")
+    assert not memory.context("What is my passport number?")
+
+
+@on_sqlite
+def test_a_shared_topic_adds_nothing_to_a_record_that_holds_the_whole_query(memory):
+    memory.add("The lease runs from 1 to 31 May 2027.", id="lease")
+    memory.add("Ana now lives in Berlin.", id="home")
+    assert "lease" in [hit.record.id for hit in memory.search("Where does Ana live?")]
+    assert memory.context("Where does Ana live?").ids == ["home"]
+
+
+@on_sqlite
+def test_a_withdrawal_that_names_no_statement_comes_after_them_all(memory):
+    chat(memory, "02-01", "I'm vegetarian.")
+    chat(memory, "03-01", "I'm eating meat again.")
+    assert standing(memory.context("Suggest some meat")) == [
+        "I'm vegetarian.",
+        "I'm eating meat again.",
+    ]
+
+
+@on_sqlite
+def test_an_agents_step_brings_the_report_that_ends_its_work(memory):
+    steps = ["Changed hooks.ts.", "Ran the linter.", "Built it.", "Stripe sent each event twice."]
+    for place, text in enumerate(["Mails go out in pairs.", *steps]):
+        properties = {"speaker": "assistant" if place else "user", "source": "codex"}
+        memory.add(text, id=str(place), properties=properties, thread="t")
+    assert memory.context("hooks.ts").text.endswith("\n[assistant] > Stripe sent each event twice.")

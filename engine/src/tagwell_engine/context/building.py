@@ -9,6 +9,7 @@ from tagwell_engine.context.evidence import Evidence, worth_of
 from tagwell_engine.context.filling import Filler
 from tagwell_engine.context.packing import Packer
 from tagwell_engine.context.ranked import Ranked, ranked_together
+from tagwell_engine.context.relevance import FIRM
 from tagwell_engine.context.request import Request
 from tagwell_engine.context.source import Source
 from tagwell_engine.context.standing import Statement, add_statements, in_order, standing_docs
@@ -23,11 +24,9 @@ FOR_A_REQUEST, FOR_A_FACT = (0.4, 0.6), (0.1, 0.25)
 # In tokens. A larger budget does not make more statements matter.
 MAX_STANDING_BUDGET = 800
 STRONG_WORTH = 0.5
-# A query's strength is the share of its idf that one hit holds. From this on, strong evidence goes
-# before most statements.
-FIRM = 0.7
-# At these strengths the evidence is more or less a guess, and gets at most so many tokens. A guess
-# about the user gets at least USER_TOKENS, as their own words often share none with a question.
+# A query's strength is the share of its idf that one hit holds. At these strengths the evidence is
+# more or less a guess, and gets at most so many tokens. A guess about the user gets at least
+# USER_TOKENS, as their own words often share none with a question.
 WEAK_STRENGTHS, WEAK_TOKENS, USER_TOKENS = (0.1, 0.2, 0.3), (250, 700, 2000), 350
 
 
@@ -56,8 +55,11 @@ def _packed(ranked: list[Ranked], request: Request, *, standing: bool) -> Packer
         evidence[0].keep_together(each.doc, each.later)
 
     packer, strength = Packer(request), max(each.strength for each in ranked)
-    spent = add_statements(packer, own.source, statements, first if strength >= FIRM else most)
-    if strength < WEAK_STRENGTHS[-1]:
+    # With no firm hit, the statements are all that memory has to offer a request.
+    up_front = first if strength >= FIRM or own.asks_for_a_fact else most
+    spent = add_statements(packer, own.source, statements, up_front)
+    # A speaker's name is too common to add strength, and yet their turns are the place to look.
+    if strength < WEAK_STRENGTHS[-1] and not own.asks_about_a_speaker:
         tokens = int(np.interp(strength, WEAK_STRENGTHS, WEAK_TOKENS))
         packer.room = min(packer.room, max(tokens, USER_TOKENS * own.asks_about_the_user))
     filler = Filler(packer, choices)

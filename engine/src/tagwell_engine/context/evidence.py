@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tagwell_engine.context.ranked import Ranked
-from tagwell_engine.context.threads import amendments, corrected, neighbours, questions
+from tagwell_engine.context.relevance import COMPLETE, FIRM
+from tagwell_engine.context.threads import amendments, corrected, neighbours, questions, reports
 from tagwell_engine.context.updates import Updates
 from tagwell_engine.search.scoring import Doubles
 
@@ -20,6 +21,8 @@ MIN_WORTH = 0.05
 LENGTHS, MIN_WORTHS = (200, 300, 2000), (MIN_WORTH, 0.25, 0.4)
 # This many of the best hits bring the turn on each side, at this share of their worth.
 WITH_NEIGHBOURS, NEIGHBOUR = 2, 0.5
+# The same for the report that ends an agent's steps.
+WITH_REPORTS, REPORT = 3, 0.8
 # This many of the best hits are followed forward in time, if they have this worth.
 FOLLOWED, MIN_FOLLOWED = 3, 0.5
 # From this likelihood on, a later record is taken for an update, and packed before the hit.
@@ -55,6 +58,7 @@ class Evidence:
         self._worths = self._hits(best)
         self._newer: dict[int, list[int]] = defaultdict(list)
         self._add_news()
+        self._add_reports()
         if ranked.keep:
             self._worths = {doc: self._worths[doc] for doc in ranked.kept(list(self._worths))}
         self._questions = questions(self.source, self._worths)
@@ -113,6 +117,11 @@ class Evidence:
         # A pleasantry counts only if nothing else matches, and the query must then be after one.
         is_informative, matches = source.feature("pleasantry", docs) == 0, self.ranked.matches[docs]
         wanted &= is_informative | (matches & (not (is_informative & matches).any()))
+        if self.ranked.strength >= COMPLETE:
+            # A shared topic is a guess at other words for the query, and here none is needed.
+            around = source.view.threads.around(docs, (-2, -1, 1, 2))
+            is_beside = ((around >= 0) & self.ranked.matches[around]).any(axis=0)
+            wanted &= matches | is_beside | source.featuring("change")[docs]
         return dict(zip(docs[wanted].tolist(), worths[wanted].tolist(), strict=True))
 
     def _add_news(self) -> None:
@@ -120,12 +129,18 @@ class Evidence:
         source = self.source
         if source.shared or not self.ranked.asks_about_the_user:
             return
+        # Had the user spoken of it, some turn would match, if only by its topic.
+        if not source.is_user[self.ranked.docs].any():
+            return
         personal = source.featuring("change") | source.featuring("disclosure")
         docs = np.flatnonzero(personal & source.is_user & source.allowed)
         scale = min(MAX_NEWS / max(len(docs), 1), 1) ** 2
         scale *= WITH_VECTORS if source.pipeline.parser.vector_plugins else 1
         if scale * NEWS < MIN_WORTH:
             return
+        if self.ranked.strength >= FIRM:
+            # The fact is found, so only a change to it can be missing.
+            docs = docs[source.featuring("change")[docs]]
         docs = source.latest_first(docs)
         news = NEWS + UNNAMED_NEWS * source.feature("anaphora", docs)
         worths = news * source.feature("change", docs) + DISCLOSURE * source.feature(
@@ -133,6 +148,13 @@ class Evidence:
         )
         for doc, worth in zip(docs.tolist(), (scale * worths).tolist(), strict=True):
             self._gain(doc, worth)
+
+    def _add_reports(self) -> None:
+        """A step such as "Changed a.py" names the file, and the report tells why."""
+        hits = list(self._worths)[:WITH_REPORTS]
+        for doc, report in reports(self.source, hits).items():
+            worth = REPORT * self._worths[doc]
+            self._worths[report] = max(self._worths.get(report, 0), worth)
 
     def _follow(self, hits: list[int]) -> None:
         stated = {doc: self._questions.get(doc, doc) for doc in hits}

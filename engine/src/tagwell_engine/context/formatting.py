@@ -32,6 +32,7 @@ LONGEST_LABEL = 60
 MAX_LABELS = 4
 # These say nothing about the passage shown, and a note's importer adds many links.
 HIDDEN_LABELS = ("link", "alias", "aliases", "standing")
+ROLES = frozenset(["speaker:user", "speaker:assistant"])
 STANDING_HEADING = "# The user's standing statements"
 
 
@@ -58,10 +59,13 @@ def _labels(record: Record, text: str) -> list[str]:
     """The speaker, the title and the first other properties, unless the text already says them."""
     said, speakers, others = fold(text), [], []
     listed = "\n".join(["", *record.properties])
+    # Which program a chat was held in tells a reader nothing.
+    is_chat = not ROLES.isdisjoint(record.properties)
+    hidden = (*HIDDEN_LABELS, "source") if is_chat else HIDDEN_LABELS
     for each in sorted(record.properties, key=lambda each: not each.startswith("title:")):
         label, _, value = each.partition(":")
         # A note is in each of the folders above its own too.
-        if label in HIDDEN_LABELS or (label == "folder" and f"\n{each}/" in listed):
+        if label in hidden or (label == "folder" and f"\n{each}/" in listed):
             continue
         if label != "speaker":
             others += [] if fold(value or label) in said else [each]

@@ -146,7 +146,8 @@ class Packer:
     def finish(self) -> Context:
         """Counts need not add up, so the whole text is counted, and cut from the worst record."""
         while self._batches:
-            text, excerpts = laid_out([line for batch in self._batches for line in batch])
+            batches = sorted(self._batches, key=_is_lone_withdrawal)
+            text, excerpts = laid_out([line for batch in batches for line in batch])
             if (tokens := self._count(text)) <= self.max_tokens:
                 ids = list(dict.fromkeys((each.namespace, each.id) for each in excerpts))
                 return Context(text, [key for _, key in ids], tokens, excerpts, self._left_out)
@@ -154,6 +155,12 @@ class Packer:
             del self._batches[-dropped:]
             self._left_out += dropped
         return Context("", [], 0, [], self._left_out)
+
+
+def _is_lone_withdrawal(batch: list[Line]) -> bool:
+    """One that names no statement goes last, so that it is read after the one that it ends."""
+    first = batch[0]
+    return first.standing and bool(first.source.featuring("withdrawal")[first.live.doc])
 
 
 def _day(source: Source, doc: int) -> date:

@@ -53,6 +53,8 @@ class Ranked:
         self._words = QueryWords(words, source.pipeline.parser.terms_of)
         self.asks_for_earlier = says(query.words, ranking.earlier_words)
         self.asks_about_the_user = says(query.words, ranking.user_words)
+        names_a_property = count > 0 and any(e.signal == "property" for e in found.scorer.priors)
+        self.asks_about_a_speaker = names_a_property and bool(self.is_person[self.docs[0]])
         self.asks_for_assistant = asks_for_assistant(query, ranking)
         self.asks_for_a_fact = self.asks_for_assistant or (
             says(query.words, ranking.fact_questions)

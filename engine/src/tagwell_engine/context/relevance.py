@@ -12,6 +12,8 @@ from tagwell_engine.search.meaning import min_cosine
 MIN_RECORDS = 200
 # What a common word counts for in a hit that has no other word of the query.
 STRAY_WORD = 0.25
+# From these strengths on, a hit holds most of the query; and all of it, if in other forms.
+FIRM, COMPLETE = 0.7, 0.85
 
 
 def strength_of(candidates: Candidates) -> float | None:

@@ -33,6 +33,17 @@ def questions(source: Source, docs: Iterable[int]) -> dict[int, int]:
     return dict(zip(own[shown].tolist(), asked[shown].tolist(), strict=True))
 
 
+def reports(source: Source, docs: Iterable[int]) -> dict[int, int]:
+    """For those docs that an agent's steps follow, the last of these, which sums them up."""
+    own = np.fromiter(docs, np.int64)
+    later = source.view.threads.around(own, range(1, TURNS_READ + 1))
+    steps = np.logical_and.accumulate((later >= 0) & source.is_assistant[later]).sum(axis=0)
+    last = later[steps - 1, np.arange(len(own))]
+    # A lone reply to the user is no report of steps.
+    shown = (steps + source.is_assistant[own] > 1) & source.allowed[last]
+    return dict(zip(own[shown].tolist(), last[shown].tolist(), strict=True))
+
+
 def amendments(source: Source, docs: Iterable[int]) -> dict[int, list[int]]:
     """For those docs that have any, the next turns that correct them or change "it", in order."""
     own = np.fromiter(docs, np.int64)

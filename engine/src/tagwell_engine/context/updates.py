@@ -16,13 +16,13 @@ RARE_SHARE, RARE_BOUNDS = 0.03, (6, 50)
 # it is the user's next to say that "it" has changed.
 SAME_TERM, NEXT_UNNAMED = 0.6, 0.4
 UNNAMED_TURNS = 3
-# The same if it is the user's report of a change, and among so many of the best hits.
-SAME_TOPIC, TOP_HITS = 0.5, 10
+# The same if it is the user's only later turn with a value of the same kind, such as a price.
+SAME_KIND, KINDS_OF_VALUE = 0.8, ("price", "code", "weekday", "date")
 # In characters.
 SHORT = 100
 # The likelihood that a turn on the same subject changes it, if nothing in its words says so.
 UNANNOUNCED = 0.4
-MAX_UPDATES = 2
+MAX_UPDATES = 3
 # What an update of an update counts for, and how likely the first must be.
 CHAINED, MIN_CHAINED = 0.8, 0.3
 
@@ -35,6 +35,8 @@ class Updates:
         changes = source.featuring("change")
         # What an assistant says is advice, and no report.
         self._reports = (changes | source.is_user) & source.allowed & ~source.is_assistant
+        # By kind of value and by doc, whether a turn of the user's holds one.
+        self._kinds = np.array([source.featuring(kind) & source.is_user for kind in KINDS_OF_VALUE])
         self._unnamed = np.flatnonzero(changes & source.featuring("anaphora") & source.is_user)
 
     def of(self, hit: int, stated: int) -> dict[int, float]:
@@ -52,7 +54,8 @@ class Updates:
         ranked, source = self._ranked, self._ranked.source
         shared = _shared_terms(source, stated)
         unnamed = self._next_unnamed(stated)
-        linked = {*shared, *unnamed, *(() if hit is None else ranked.docs.tolist())}
+        alike = self._with_a_like_value(stated)
+        linked = {*shared, *unnamed, *alike, *(() if hit is None else ranked.docs.tolist())}
         later = self._later(np.array(sorted(linked), np.int64), stated)
         # The longer two records are, the more terms they share by chance.
         lengths = source.view.columns.length
@@ -61,8 +64,7 @@ class Updates:
         unlinked = (1 - SAME_TERM) ** terms
         if hit is not None:
             unlinked *= 1 - ranked.coverage(later, of=hit)
-            is_near = np.isin(later, ranked.docs[:TOP_HITS]) & source.is_user[later]
-            unlinked *= 1 - SAME_TOPIC * is_near * (source.feature("change", later) > 0)
+        unlinked *= 1 - np.array([alike.get(doc, 0) for doc in later.tolist()])
         for count, doc in enumerate(unnamed, 1):
             unlinked[later == doc] *= 1 - NEXT_UNNAMED**count
         change = source.feature("change", later)
@@ -77,7 +79,19 @@ class Updates:
         if not source.is_user[after]:
             return []
         docs = source.view.columns.in_time_order(self._later(self._unnamed, after))
+        is_priced = source.featuring("price")
+        if self._kinds[:, after].any() and not is_priced[after]:
+            # "They put it up to £35" is not about a meeting's date.
+            docs = docs[~is_priced[docs]]
         return list(map(int, docs[:UNNAMED_TURNS]))
+
+    def _with_a_like_value(self, stated: int) -> dict[int, float]:
+        """The later turns with the same kind of value, which share one likelihood equally."""
+        found: dict[int, float] = {}
+        for holders in self._kinds[self._kinds[:, stated]]:
+            docs = self._later(np.flatnonzero(holders), stated).tolist()
+            found |= {doc: max(found.get(doc, 0), SAME_KIND / len(docs)) for doc in docs}
+        return found
 
     def _later(self, docs: Ints, than: int) -> Ints:
         source = self._ranked.source
