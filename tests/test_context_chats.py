@@ -280,6 +280,22 @@ def test_an_agents_last_step_brings_the_users_request_and_has_room_beside_its_la
 
 
 @on_sqlite
+def test_a_new_value_of_the_same_kind_is_an_update_though_it_shares_no_word(memory):
+    small_talk(memory)
+    chat(memory, "02-01", "Shop alarm is 5182.")
+    chat(memory, "03-01", "Swapped the kettle.")
+    chat(memory, "04-01", "Changed the keypad, 7740.", "Saved.", "Typo! 7704.")
+    assert memory.context("shop alarm").ids == ["02-01/0", "04-01/0", "04-01/2"]
+
+
+@on_sqlite
+def test_a_new_price_is_no_update_of_a_date(memory):
+    chat(memory, "02-01", "The audit is on 8 June.")
+    chat(memory, "03-01", "They put it up to £35")
+    assert memory.context("audit").ids == ["02-01/0"]
+
+
+@on_sqlite
 def test_the_users_news_stays_out_if_nothing_of_theirs_is_on_the_topic(memory):
     chat(memory, "02-01", "Swapped the kettle.", "Noted.", "I got a new sofa.")
     assert not memory.context("What is my passport number?")

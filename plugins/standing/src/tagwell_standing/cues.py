@@ -7,13 +7,14 @@ _WORDS = """i im ive me my we weve us our always never ever anymore again hencef
     permanently intolerant hate dealbreaker"""
 # The first word of an instruction.
 _OPENINGS = """stop quit knock cut enough forget ignore drop scrap keep use please pls don dont do
-    you u and also ok ugh actually in whenever every avoid skip reply respond answer speak all"""
+    you u and also ok ugh actually in whenever every avoid skip reply respond answer speak all
+    can cant cannot haven havent not prefer been only"""
 _ANYWHERE, _FIRST = (frozenset(each.encode().split()) for each in (_WORDS, _OPENINGS))
 # Phrases whose words are too common to tell alone.
 _PHRASES = (
     *("now on", "here on", "ing forward", "in future", "future ref", "a rule", "general rule"),
     *("no exceptions", "for good", "hard no", "no go", "deal breaker", "off limits", "no need"),
-    "house rule",
+    *("house rule", "only please", "only pls"),
     *("the question", "t stand", "fan of", "back on", "no more"),
 )
 

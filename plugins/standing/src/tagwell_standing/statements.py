@@ -18,7 +18,7 @@ SURE = 0.9
 
 _SENTENCE = re.compile(r"[^\s.!?](?:[^.!?\n]++|[.!?]++(?!\s|\Z))*+[.!?]*+")
 _CLAUSE_START = re.compile(
-    r"[,;:—–(] ?| - | (?=(?:but|so|because|since|(?:al)?though) )"
+    r"[,;:—–(] ?| - | (?=(?:but|so|because|since(?! \d)|(?:al)?though) )"
     r"| (?=(?:and|n) (?:i|we|always|never|do ?n|stop|please))"
 )
 _JOINING = re.compile("(?:and|but|so) ")
@@ -35,6 +35,14 @@ _UNASSERTED = re.compile(
 )
 # What follows one of these is unreal to the end of the sentence.
 _SUPPOSING = re.compile(r" (?:if (?:i|we) (?:were|was|had|\w+ed)|what if|hypothetically) |^ say i ")
+# What follows one of these is someone else's speech.
+_REPORTING = re.compile(r" (?:(?<! doctor )says|(?:is|was|\S+'s) like) (?:$|i )")
+# Casual English drops the subject: "Can't do stairs", "Never been a fan", "Not big on fish".
+_DROPPED_SUBJECTS = {
+    " i ": re.compile("^ (?=can not |have not |(?:hate|prefer) |only ever )"),
+    " i have ": re.compile("^ (?=been |(?:never|always) (?:been|liked|loved|hated) )"),
+    " i am ": re.compile("^ (?=not (?:really )?(?:big on|into|keen on|one for) )"),
+}
 _ADDRESSING = re.compile(" (?:i|me|my|we|you|your|please|also|ok|when|if|for) ")
 _INTENDING = re.compile(" (?:i|we) (?:will|need to|want to|have to|am going to) ")
 _THIS_ONCE = re.compile(
@@ -50,7 +58,7 @@ class Statement(NamedTuple):
 
 
 def statements(text: str) -> tuple[Statement, ...]:
-    return _statements(text[:MAX_LENGTH])
+    return _statements(text if len(text) <= MAX_LENGTH else text[:MAX_LENGTH].rpartition(" ")[0])
 
 
 # Both hooks ask about each record of a batch in turn.
@@ -83,11 +91,10 @@ def _statement(sentence: re.Match[str]) -> Statement | None:
     clauses = [plain(text[start:end]) for start, end in zip(starts, ends, strict=True)]
     matched: dict[int, Rule] = {}
     for place, clause in enumerate(clauses):
-        if _SUPPOSING.search(clause):
+        if _SUPPOSING.search(clause) or _REPORTING.search(clause):
             break
-        if (rule := _rule_for(without_degree(clause))) and not _has_subject(
-            clauses, place, text[: starts[place]]
-        ):
+        rule = _rule_for(without_degree(clause if place else _with_subject(clause)))
+        if rule and not _has_subject(clauses, place, text[: starts[place]]):
             matched[place] = rule
     if not matched:
         return None
@@ -103,6 +110,12 @@ def _statement(sentence: re.Match[str]) -> Statement | None:
     if end - start > RAMBLING and rule.confidence < SURE:
         return None
     return Statement(rule.kind, rule.confidence, start, end)
+
+
+def _with_subject(clause: str) -> str:
+    for subject, opening in _DROPPED_SUBJECTS.items():
+        clause = opening.sub(subject, clause)
+    return clause
 
 
 def _has_subject(clauses: list[str], place: int, before: str) -> bool:

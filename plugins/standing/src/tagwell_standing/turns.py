@@ -3,6 +3,7 @@
 import re
 
 from tagwell_standing.spelling import any_of, plain
+from tagwell_standing.values import kinds_of_value
 
 # In characters. Corrections and news come at the start of a turn.
 OPENING = 400
@@ -22,7 +23,8 @@ _COURTESY = re.compile(
 _EMPTY_WORDS = """i you it that this we me my your the a an so very much really lot lots for to of
     and is are am was do will be have all sounds looks like help advice tips tip plan idea ideas
     suggestion suggestions info try stick keep in mind with give go let know if need anything else
-    more again oh ah well just there see later soon morning night luck could can hear these those"""
+    more again oh ah well just there see later soon morning night luck could can hear these those
+    telling letting sharing"""
 _EMPTY = frozenset(_EMPTY_WORDS.split())
 
 _CORRECTION = re.compile(
@@ -42,8 +44,9 @@ _CHANGED = re.compile(
         updated pushed bumped postponed delayed deferred rescheduled brought_forward cancell?ed
         extended shortened increased raised upped doubled halved lowered reduced dropped cut
         started starting joined hired promoted transferred became bought got picked_up signed
-        adopted married engaged quit left retired resigned fired sold scrapped stopped ended
-        finished_with done_with broke_up split died gave_up handed gone"""
+        adopted married engaged quit left retired resigned fired sacked sold scrapped stopped ended
+        finished_with done_with broke_up split died gave_up handed gone changing cutting raising
+        pushing dropping"""
     )
     + " "
 )
@@ -80,4 +83,6 @@ def turn_features(content: str) -> dict[str, float]:
         "disclosure": bool(_ABOUT_ONESELF.search(opening)),
         "anaphora": bool(_POINTING_BACK.match(opening)),
     }
+    if len(content) <= OPENING:
+        features |= dict.fromkeys(sorted(kinds_of_value(content)), True)
     return {name: float(value) for name, value in features.items() if value}

@@ -2,8 +2,8 @@
 
 CLASSES = {
     "I": "i we",
-    "degree": r"""(?!fly_|apply_|rely_|reply_)\w+ly just much also still do(?!_not) kinda kind_of
-        sort_of very quite so too even both super pretty a_bit somewhat way far""",
+    "degree": r"""(?!fly_|apply_|rely_|reply_)\w+ly much also still (?<!not_)(?:just|do(?!_not))
+        kinda kind_of sort_of very quite so too even both super pretty a_bit somewhat way far""",
     "few": r"(?:(?!(?:my|for|to|with|about|if|that|who|and)_)\S+_){0,3}?",
     "attitude": """like love prefer hate dislike enjoy adore detest despise loathe avoid favou?r
         value prioriti[sz]e dread fear distrust boycott oppose refuse insist abstain swear_by
@@ -20,7 +20,7 @@ CLASSES = {
         believe mean suppose guess agree expect seem wish hope ask say
         recogni[sz]e find wonder forget plan intend am are will would can \w+ing""",
     "bear": """eat drink have consume handle afford digest cope do deal take touch use watch
-        drive swim walk wear climb manage lift sit be_around be_near sleep_(?:in|on|with)""",
+        drive fly swim walk wear climb manage lift sit be_around be_near sleep_(?:in|on|with)""",
     "condition": r"""allergic intolerant \w+phobic vegan vegetarian veggie pesc[ae]tarian
         teetotal\w* sober co?eliac diabetic asthmatic epileptic dyslexic autistic disabled deaf
         (?:colou?r_?)?blind hard_of_hearing left_handed pregnant kosher halal muslim jewish hindu
