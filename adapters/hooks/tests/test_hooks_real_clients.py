@@ -51,6 +51,8 @@ def test_the_next_conversation_gets_the_brief_the_recall_and_no_secret(agent, cl
         [write_file(client, "billing.py")],
         [remember(client, f"{NOTE} Its password is {PASSWORD}.")],
         [ANSWER],
+        # Or Codex starts the turn without its MCP server, and a scripted model outruns that.
+        flags=["-c", "mcp_servers.tagwell.required=true"] * (client.name == "codex"),
     )
 
     sent = client.ask("What is the warehouse printer called?", ["Gutenberg."]).sent

@@ -60,8 +60,8 @@ namespaces --store backup.db
 erase --namespace threaded -y
 erase --namespace notes --yes
 compact
-tokens create laptop --read-only
 tokens create admin --all-namespaces
+tokens create laptop --read-only
 tokens create laptop
 tokens list
 tokens revoke laptop
