@@ -56,6 +56,8 @@ def test_its_field_answers_a_range_filter_on_every_surface(tmp_path, distributio
     distributions.install_project(folder)
     assert [each for each in requires("tagwell-ticket-ids") if "tagwell" in each] == []
     between = {"$fields": {"ticket": {"$gt": 40, "$lt": 100}}}
+    with tagwell.open(store) as memory:
+        memory.add("The store has the default profile already.")
     with tagwell.open(store, profile=folder / "profile.yaml") as memory:
         for key, text in ("around", "#7 and #300"), ("within", "#42"), ("none", "#soon"):
             memory.add(f"Closes {text}", id=key)

@@ -1,5 +1,6 @@
 """Writes a new plugin's package, ready to install and to pass the conformance kit."""
 
+import json
 import re
 import shutil
 from importlib.metadata import entry_points
@@ -124,8 +125,12 @@ def write_plugin_package(name: str, parent: Path) -> Path:
     """Write the plugin `name` to the new folder `parent`/tagwell-NAME, and return that folder."""
     name = _checked(name.removeprefix("tagwell-"))
     words = re.split("[-_]", name)
+    plugins = [
+        f"name: {plugin}\n    settings: {json.dumps(settings)}" if settings else plugin
+        for plugin, settings in Profile().settings.items()
+    ]
     # Quoted, because YAML reads names such as `no` and `null` as other things.
-    plugins = [*Profile().selected, f'"{name}"']
+    plugins.append(f'"{name}"')
     values = {
         "name": name,
         "module": "_".join(["tagwell", *words]),

@@ -84,6 +84,11 @@ class Profile:
         """The names of the plugins that it selects, whether or not they are installed."""
         return [choice.name for choice in self._profile.plugins]
 
+    @property
+    def settings(self) -> dict[str, dict[str, Any]]:
+        """By the name of each plugin that it selects, the settings that it gives that plugin."""
+        return {choice.name: dict(choice.settings) for choice in self._profile.plugins}
+
     def installed(self) -> list[InstalledPlugin]:
         """Every installed plugin, by name. One that is broken has an `error`."""
         installed, chosen = Installed(), {choice.name: choice for choice in self._profile.plugins}
