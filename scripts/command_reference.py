@@ -36,7 +36,7 @@ bash, zsh or fish, and `--show-completion` prints the script instead.
 ## Output and exit status
 
 Results go to standard output. Progress, warnings, errors and the next page's `--cursor` go to
-standard error. With `--json` each result is one line of UTF-8 JSON, and times are ISO 8601 in UTC.
+standard error. With `--json` each result is one line of UTF-8 JSON, and times are ISO 8601.
 Without it, control characters and direction marks in your text show as escapes such as `\\x1b`.
 Colour is used only on a terminal, and `NO_COLOR` turns it off. A list shortens a long row of
 properties; `get` and `--json` show them all.
@@ -64,9 +64,9 @@ it: `tagwell search -- -rf`.
 
 | Commands | Create a store | Adopt `--profile` | Re-tag |
 |---|---|---|---|
-| `add`, `import`, `sync` | yes | yes | briefly |
+| `add`, `add-messages`, `import`, `sync` | yes | yes | briefly |
 | `update`, `delete` | no | yes | briefly |
-| `get`, `history`, `tags`, `search`, `context`, `similar`, `timeline`, `counts`, `graph` | no | no | briefly, if no `--profile` |
+| `get`, `history`, `tags`, `search`, `context`, `brief`, `similar`, `timeline`, `counts`, `fields`, `graph` | no | no | briefly, if no `--profile` |
 | `retag`, `worker`, `check --repair` | no | yes | yes |
 | `migrate` | no | yes | no |
 | `status`, `namespaces`, `check`, `export`, `backup`, `erase`, `compact`, `plugins`, any `--dry-run` | no | no | no |

@@ -59,7 +59,10 @@ class NoteOptions:
     ] = None
     timezone: Annotated[
         str | None,
-        Option(metavar="ZONE", help="The zone of times that name none; by default, the profile's."),
+        Option(
+            metavar="ZONE",
+            help="The zone of times that name none; by default, the profile's, or else this machine's.",
+        ),
     ] = None
     split: Annotated[
         bool, Option("--split", help="Split notes at headings and paragraphs into a thread.")

@@ -86,8 +86,8 @@ def add_messages(
 ) -> None:
     """Store a chat's new turns, and print their ids.
 
-    The messages are as OpenAI, Anthropic, LangChain or the Vercel AI SDK write them. A turn that
-    the thread already has is not stored again.
+    The messages are as OpenAI, Anthropic, Gemini, LangChain or the Vercel AI SDK write them. A
+    turn that the thread already has is not stored again.
     """
     given = json_value(text_or_stdin(messages), "the messages")
     with writing(common, create=True) as memory:
