@@ -15,6 +15,19 @@ def test_each_changed_field_is_shown_in_the_history(visitor, served):
     assert page.texts("ins") == ["·", "new", "5"]
 
 
+def test_a_property_that_an_update_moved_is_compared_with_itself(visitor, served):
+    served.add("Same.", id="a", properties=["status:open", "by:ada"])
+    served.update("a", properties=["status:closed"])
+    assert visitor.get(ID).texts("del, ins") == ["open", "closed"]
+
+
+def test_the_history_gives_times_in_the_viewers_zone(visitor, served):
+    served.add("Same.", id="a")
+    served.update("a", expires_at="2999-01-01T00:00Z")
+    visitor.in_zone("Asia/Tokyo")
+    assert visitor.get(ID).texts("ins") == ["2999-01-01T09:00:00+09:00"]
+
+
 def test_an_earlier_and_a_deleted_version_are_read_in_full(visitor, served):
     old, new = (" ".join(f"{word}{n}" for n in range(6000)) for word in ("old", "new"))
     served.add(old, id="a", data={"kept": True})
@@ -125,6 +138,16 @@ def test_a_stale_page_removes_nothing(visitor, served, button):
     served.add("Written again.", id="a")
     assert "nothing was deleted" in visitor.press(stale, button).text("[role=alert]")
     assert served.get("a").content == "Written again."
+
+
+def test_a_stale_link_leads_to_the_deleted_record_or_back_to_its_namespace(visitor, served):
+    served.add("Old.", id="a")
+    stale = visitor.get(ID)
+    served.delete("a")
+    assert visitor.follow(stale, "Supersede").text("h1") == "Deleted record a"
+    served.delete("a", purge=True)
+    way_out = visitor.follow(stale, "Supersede").named("a", "Go to search")
+    assert way_out["href"] == f"/?namespace={served.namespace}"
 
 
 def test_a_version_that_superseded_a_deleted_record_is_restored(visitor, served):

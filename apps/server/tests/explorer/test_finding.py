@@ -53,10 +53,16 @@ def test_a_budget_that_is_too_small_is_not_called_irrelevance(visitor, served):
 def test_a_bare_month_says_its_year_and_offers_the_others(visitor, served):
     served.add_many({"content": month, "written_at": month} for month in ("2019-07", "2019-08"))
     year = served.when("July").start.year
-    for page in (visitor.get("/", written="July"), visitor.get("/timeline", when="July")):
+    for page in (visitor.get("/", written="July"), visitor.get("/timeline", when="in July")):
         assert page.text(".reading b") == f"Jul {year}"
         assert page.texts(".reading a") == ["Jul 2019"]
         assert visitor.follow(page, "Jul 2019").records == ["2019-07"]
+
+
+def test_the_bar_of_midnight_is_not_named_as_the_whole_day(visitor, served):
+    served.add("Late.", written_at="2019-07-04T00:30Z")
+    page = visitor.get("/timeline", when="2019-07-04")
+    assert page.texts(".bars title") == ["4 Jul 2019, 00:00: 1 record"]
 
 
 def test_fields_are_marked_counted_and_narrowed_by(visitor, served):

@@ -73,6 +73,12 @@ def test_a_report_names_what_it_replaced_and_skipped_until_that_is_purged(visito
     assert "Dal" not in visitor.get("/import").text()
 
 
+def test_a_folders_problems_are_placed_by_its_own_paths(visitor):
+    report = imported(visitor, {"Vault/old.txt": EXCEL, "Vault/logo.xcf": b"\0\1"})
+    places = [text.partition(":")[0] for text in report.texts(".report .notice")]
+    assert places == ["Vault/old.txt, line 2", "Vault"]
+
+
 @pytest.mark.parametrize("options", [{}, {"split": "1"}])
 def test_a_notes_report_is_purged_with_it(visitor, served, options):
     text = b"\n\n".join([b"The scan was clear. " * 80] * 3)

@@ -186,6 +186,35 @@ def test_an_edit_outlives_a_lost_link_a_lost_session_and_another_writer(page, se
     assert set(record.properties) == {"note:two\nlines", "by:agent"}
 
 
+def test_going_back_to_a_form_does_not_revert_another_writer(page, served):
+    served.add("Paris.", id="a", properties=["status:open"])
+    page.goto("/record/edit?id=a")
+    page.get_by_label("Properties").fill("status:open\nby:ada")
+    link(page, "Cancel").click()
+    expect(page.locator(".current")).to_be_visible()
+    served.update("a", properties=["status:closed"])
+    page.go_back()
+    page.get_by_label("Content").fill("Rome.")
+    button(page, "Save").click()
+    expect(page.locator(".current")).to_contain_text("Rome")
+    assert served.get("a").properties == ["status:closed"]
+
+
+def test_a_form_takes_no_text_while_it_is_being_saved(page):
+    held, content = [], page.get_by_label("Content")
+    page.goto("/record/new")
+    page.route("**/record/new", lambda route: held.append(route))
+    content.fill("Sent")
+    with page.expect_request("**/record/new"):
+        button(page, "Save").click()
+    content.press("!")
+    assert content.input_value() == "Sent"
+    held[0].abort()
+    expect(page.get_by_role("alert")).to_be_visible()
+    content.press("!")
+    assert "!" in content.input_value()
+
+
 def test_a_history_shows_both_ends_of_a_long_note_and_a_stale_page_erases_nothing(page, served):
     filler = "我们明天讨论预算。Nothing new here.\r\n" * 100
     for start, end in [("May", "三"), ("June", "五")]:
@@ -276,15 +305,22 @@ def test_an_import_shows_its_progress_and_goes_on_by_itself(open_page, distribut
     with serving(tmp_path / "memory.db", "--profile", profile) as server:
         page = open_page(server, "default")
         page.goto("/import")
+        (skipped := tmp_path / "Pictures").mkdir()
+        (skipped / "logo.xcf").write_bytes(b"\0\1")
+        drop(page, skipped)
+        expect(page.locator(".report summary")).to_be_visible()
         drop(page, upload)
         expect(page.locator(".report progress")).to_be_visible()
-        expect(page.locator(".report")).to_contain_text("1 record so far")
+        page.locator(".report summary").click()
+        page.locator("#results").element_handle().wait_for_element_state("hidden")
+        assert page.locator(".report li").is_visible()
+        expect(page.locator(".report").first).to_contain_text("1 record so far")
         page.close()
         marker.unlink()
         wait_until(lambda: server.store.namespace().status().records == 1)
         page = open_page(server, "default")
         page.goto("/import")
-        expect(page.locator(".report .figures > div")).to_have_text(["Added1"])
+        expect(page.locator(".report .figures > div").first).to_have_text("Added1")
 
 
 @pytest.mark.parametrize(("database", "profile"), [("postgres", "agent"), ("sqlite", "semantic")])

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import tzinfo
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
 import tagwell
-from tagwell_server.explorer.formatting import clipped, iso, pretty_json
+from tagwell_server.explorer.formatting import clipped, in_zone, iso, pretty_json
 
 # Thai, Lao, Burmese, Khmer, Chinese and Japanese put no spaces between words.
 UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\uffef"
@@ -46,9 +47,14 @@ class Difference(NamedTuple):
         return Difference(self.field, pieces, is_cut)
 
 
-def between(old: tagwell.Record, new: tagwell.Record) -> list[Difference]:
+def between(old: tagwell.Record, new: tagwell.Record, zone: tzinfo) -> list[Difference]:
     """The content, and each other field that changed."""
-    before, after = as_texts(old), as_texts(new)
+    before, after = as_texts(old, zone), as_texts(new, zone)
+    if set(old.properties) != set(new.properties):
+        # An update moves a label to the end, which would make its neighbours look changed.
+        before["Properties"], after["Properties"] = (
+            "\n".join(sorted(each.properties)) for each in (old, new)
+        )
     return [
         Difference(field, in_text(before[field], text))
         for field, text in after.items()
@@ -56,14 +62,14 @@ def between(old: tagwell.Record, new: tagwell.Record) -> list[Difference]:
     ]
 
 
-def as_texts(record: tagwell.Record) -> dict[str, str]:
+def as_texts(record: tagwell.Record, zone: tzinfo) -> dict[str, str]:
     """All that a version holds, under the names that a page gives its fields."""
     return {
         "Content": record.content,
         "Properties": "\n".join(record.properties),
         "Thread": record.thread or "",
-        "Written": iso(record.written_at),
-        "Expires": iso(record.expires_at) if record.expires_at else "",
+        "Written": iso(in_zone(record.written_at, zone)),
+        "Expires": iso(in_zone(record.expires_at, zone)) if record.expires_at else "",
         "Supersedes": "\n".join(record.supersedes),
         "Data": "" if record.data is None else pretty_json(record.data),
     }

@@ -21,6 +21,8 @@ router = APIRouter()
 
 @router.get("/record/new")
 def new_form(view: CurrentView, supersedes: str = "") -> Response:
+    if supersedes and not view.memory.existing([supersedes]):
+        return view.redirect("/record", id=supersedes)
     old = view.memory.get(supersedes) if supersedes else None
     form = RecordForm.successor_of(old, view) if old else RecordForm()
     form.nonce = secrets.token_hex(8)
@@ -109,7 +111,7 @@ def _overtaken(view: View, id: str, form: RecordForm) -> Response:
         if happened == "changed" and not form.changed_from(theirs):
             return view.redirect("/record", id=id)
         both = set(form.changed_from(theirs)) & set(theirs.changed_from(original))
-        shown["differences"] = differences.between(base or written, written)
+        shown["differences"] = differences.between(base or written, written, view.zone)
         shown["overwrites"] = not base or bool(both - set(LISTS))
     form.seen = _stamp_of(latest)
     view.problem = f"the record was {happened} while you were editing it, so nothing is saved yet"

@@ -9,7 +9,7 @@ from fastapi import Depends
 
 import tagwell
 from tagwell_server.explorer.controls import controls
-from tagwell_server.explorer.formatting import MICROSECOND
+from tagwell_server.explorer.formatting import MICROSECOND, as_when
 from tagwell_server.explorer.pages import CurrentView
 
 # A condition on a field is a parameter such as `min:money:USD=500` or `is:email:=ann@acme.com`.
@@ -91,7 +91,8 @@ class FilterForm:
         view, others = self._view, []
         interval = view.when(text)
         start = view.local(interval.start)
-        if text.lower()[:3] == f"{start:%b}".lower() and text.isalpha():
+        is_month = as_when(interval, view.zone) == f"{start:%Y-%m}"
+        if is_month and f"{start:%b}".lower() in text.lower():
             any_time = cast(tagwell.Filters, {**self.filters(), key: None})
             months = view.memory.histogram("month", query=self.query, by=TIMES[key], **any_time)
             others = [

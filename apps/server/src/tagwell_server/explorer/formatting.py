@@ -45,7 +45,7 @@ def period(interval: tagwell.Interval | tagwell.Bucket, zone: tzinfo) -> str:
     if start.year == MINYEAR or end.year == MAXYEAR:
         return f"before {moment(end)}" if start.year == MINYEAR else f"from {moment(start)}"
     if end - start < DAY - HOUR:
-        return moment(start)
+        return f"{day(start)}, {start:%H:%M}"
     # A change of the clocks can put the end of whole days an hour from midnight.
     first, last = start, in_zone(interval.end - HOUR - MICROSECOND, zone)
     if first.day == 1 and (last + DAY).day == 1 and first.year == last.year:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from datetime import tzinfo
 from itertools import dropwhile, islice
 from typing import NamedTuple
 
@@ -18,10 +19,10 @@ class Change(NamedTuple):
     version: tagwell.Version
     previous: tagwell.Version | None
 
-    def differences(self) -> list[differences.Difference]:
+    def differences(self, zone: tzinfo) -> list[differences.Difference]:
         if self.version.deleted:
             return []
-        return differences.between(self.previous or self.version, self.version)
+        return differences.between(self.previous or self.version, self.version, zone)
 
 
 class History:

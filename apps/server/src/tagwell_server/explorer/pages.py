@@ -89,7 +89,9 @@ def refusal_page(request: Request, refusal: Refusal) -> HTMLResponse:
     if refusal.status == 401:
         wanted = f"{request.scope['path']}?{request.url.query}" if request.method == "GET" else "/"
         return sign_in_page(wanted.removesuffix("?"))
-    page = templates.get_template("refusal.html").render(refusal=refusal)
+    # The way out stays in the namespace, unless that may be what was refused.
+    namespace = request.query_params.get("namespace") if refusal.status == 404 else None
+    page = templates.get_template("refusal.html").render(refusal=refusal, namespace=namespace)
     return HTMLResponse(page, refusal.status, refusal.headers)
 
 

@@ -55,8 +55,8 @@ def version_page(view: CurrentView, id: str, at: str, changes: bool = False) -> 
         version=change.version,
         is_current=change.version == history.latest(),
         is_first=change.previous is None,
-        texts=as_texts(change.version),
-        differences=change.differences() if changes else None,
+        texts=as_texts(change.version, view.zone),
+        differences=change.differences(view.zone) if changes else None,
     )
 
 

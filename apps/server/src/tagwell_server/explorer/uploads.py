@@ -21,6 +21,8 @@ import tagwell
 PREVIEW_READ, PREVIEW_SHOWN = 200, 4
 # The times that a zip can hold: 1980 to 2099.
 ZIP_SECONDS = (315_532_800, 4_102_444_799)
+# What importers call a file that has no name, as a packed upload has not.
+NAMELESS = "the file"
 
 
 class Choices(BaseModel):
@@ -105,6 +107,13 @@ class Upload(BaseModel):
         with io.FileIO(self.path) as raw:
             raw.name = "" if self.is_packed else self.name
             yield io.BufferedReader(raw)
+
+    def place_of(self, problem: tagwell.Problem) -> str:
+        """By the names that were sent, since the zip is none of the sender's making."""
+        source = problem.source
+        if not self.is_packed:
+            return source
+        return self.name if source == NAMELESS else source.removeprefix(f"{NAMELESS}/")
 
     def remove(self) -> None:
         self.path.unlink(missing_ok=True)

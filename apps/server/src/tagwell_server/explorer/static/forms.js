@@ -45,6 +45,10 @@ function submit(event) {
 
 export function guardForms() {
   document.addEventListener("submit", submit);
+  // What is typed while a form is being saved would be lost with the page.
+  document.addEventListener("beforeinput", (event) => {
+    if (event.target.form?.ariaBusy) event.preventDefault();
+  });
   document.addEventListener("input", ({ target }) => {
     target.closest(".editor")?.toggleAttribute("data-unsaved", true);
   });
