@@ -18,8 +18,8 @@ SAME_TERM, NEXT_UNNAMED = 0.6, 0.4
 UNNAMED_TURNS = 3
 # The same if it is the user's only later turn with a value of the same kind, such as a price.
 SAME_KIND, KINDS_OF_VALUE = 0.8, ("price", "code", "weekday", "date")
-# In characters.
-SHORT = 100
+# In characters. Terms count in full between short records, and not at all for a long one.
+SHORT, LONG = 100, 250
 # The likelihood that a turn on the same subject changes it, if nothing in its words says so.
 UNANNOUNCED = 0.4
 MAX_UPDATES = 3
@@ -31,7 +31,7 @@ class Updates:
     def __init__(self, ranked: Ranked, followed: Collection[int]) -> None:
         self._ranked, source = ranked, ranked.source
         source.fetch(followed)
-        source.annotate(followed)
+        source.annotate(doc for doc in followed if source.view.columns.length[doc] <= LONG)
         changes = source.featuring("change")
         # What an assistant says is advice, and no report.
         self._reports = (changes | source.is_user) & source.allowed & ~source.is_assistant
@@ -52,15 +52,17 @@ class Updates:
 
     def _likeliest(self, stated: int, hit: int | None) -> dict[int, float]:
         ranked, source = self._ranked, self._ranked.source
-        shared = _shared_terms(source, stated)
+        # The longer two records are, the more terms they share by chance.
+        lengths = source.view.columns.length
+        shared = _shared_terms(source, stated) if lengths[stated] <= LONG else {}
         unnamed = self._next_unnamed(stated)
         alike = self._with_a_like_value(stated)
         linked = {*shared, *unnamed, *alike, *(() if hit is None else ranked.docs.tolist())}
         later = self._later(np.array(sorted(linked), np.int64), stated)
-        # The longer two records are, the more terms they share by chance.
-        lengths = source.view.columns.length
+        if not len(later):
+            return {}
         chances = np.maximum(lengths[later] / SHORT, 1) * max(lengths[stated] / SHORT, 1)
-        terms = np.array([shared[doc] for doc in later.tolist()]) / chances
+        terms = np.array([shared.get(doc, 0) for doc in later.tolist()]) / chances
         unlinked = (1 - SAME_TERM) ** terms
         if hit is not None:
             unlinked *= 1 - ranked.coverage(later, of=hit)

@@ -169,8 +169,9 @@ class Columns:
     def compare(self, docs: Ints, position: Position) -> Ints:
         """For each of `docs`, a number whose sign says on which side of `position` it lies."""
         written_at, origin, sequence, doc = position
-        signs: Ints = np.sign(self.written_at[docs] - np.clip(written_at, FIRST[0], LAST[0]))
-        tied = np.flatnonzero(signs == 0)
+        signs: Ints = np.sign(self.written_at[docs] - min(max(written_at, FIRST[0]), LAST[0]))
+        if not len(tied := np.flatnonzero(signs == 0)):
+            return signs
         # Least significant first, so that each overrules the one before.
         for values, own in (
             (docs[tied], doc),
