@@ -61,7 +61,7 @@ class NoteOptions:
         str | None,
         Option(
             metavar="ZONE",
-            help="The zone of times that name none; by default, the profile's, or else this machine's.",
+            help="The zone of times that name none; by default, the profile's or the machine's.",
         ),
     ] = None
     split: Annotated[

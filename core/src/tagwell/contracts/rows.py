@@ -54,7 +54,7 @@ class Row(NamedTuple):
     @property
     def state(self) -> tuple[Any, ...]:
         """The fields that a caller sets."""
-        return self[_STATE]
+        return self[_STATE_START:_STATE_END]
 
     @property
     def size(self) -> int:
@@ -117,7 +117,7 @@ class Row(NamedTuple):
         }
 
 
-_STATE = slice(Row._fields.index("content"), Row._fields.index("superseded_by"))
+_STATE_START, _STATE_END = Row._fields.index("content"), Row._fields.index("superseded_by")
 # From all of its fields as one tuple, in half the time that `Row._make` takes.
 row_of: Callable[[tuple[Any, ...]], Row] = partial(tuple.__new__, Row)
 

@@ -42,6 +42,8 @@ def precedences(
     view = scorer.view
     for phrase in query.phrases:
         docs = np.flatnonzero(_holding_its_words(view, parser, phrase) & allowed)
+        if not len(docs):
+            continue
         if len(docs) > ENOUGH:
             order = best_first(view.columns, docs, scorer.own_scores[docs])
             docs = docs[order[: MAX_CHECKED // len(query.phrases)]]

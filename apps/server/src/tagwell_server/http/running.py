@@ -1,5 +1,6 @@
 """Serving as a process: the socket, the workers, the log, and a clean end."""
 
+import gc
 import logging
 import os
 import re
@@ -27,6 +28,8 @@ SHUTDOWN_SECONDS = 20
 CLOSING_SECONDS = 3
 # Each SQL statement lets go of the interpreter, and at Python's 5 ms would wait that long for it.
 SWITCH_SECONDS = 0.0005
+# At Python's 700, the collector spends a tenth of a worker's time on walking the store's cache.
+OBJECTS_PER_COLLECTION = 20_000
 OPEN_FILES = 65_536
 # Uvicorn kills a worker that is silent for this long. Its own 5 would kill a busy machine's.
 UNRESPONSIVE_SECONDS = 120
@@ -95,6 +98,7 @@ def run(settings: Settings, listener: socket.socket, *, workers: int, access_log
 
 def _start_worker(settings: Settings) -> FastAPI:
     sys.setswitchinterval(SWITCH_SECONDS)
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     if sys.platform != "win32":
         import resource
 
