@@ -185,6 +185,23 @@ def test_standing_statements_leave_room_for_evidence(memory):
     assert 0 < context.text.index("\n\n") < len(context.text) / 2
 
 
+@on_sqlite
+@pytest.mark.parametrize(
+    ("query", "is_a_request"),
+    [
+        ("What's the shed code?", False),
+        ("Where is the shed code?", False),
+        ("What's the safest way to keep a shed code?", True),
+        ("What are some shed codes to try when in doubt?", True),
+    ],
+)
+def test_a_request_gets_more_statements_than_a_question_about_a_fact(memory, query, is_a_request):
+    chat(memory, "02-01", "The shed code is 4417.")
+    for day in range(10, 30):
+        chat(memory, f"03-{day}", f"I never eat dish number {day}.")
+    assert (len(standing(memory.context(query, max_tokens=500))) > 8) == is_a_request
+
+
 def test_a_brief_has_standing_statements_and_where_the_latest_threads_left_off(memory):
     small_talk(memory)
     chat(memory, "02-01", "Always answer in French.", "D'accord.")

@@ -6,16 +6,11 @@ SEARCH_DEFAULTS = {
         *("have we", "what do we", "is our", "s our", "was our", "what was", "what day"),
         # "s my" is the end of "what's my" and "who's my".
         *("is my", "s my", "whats my", "was my", "are my", "were my"),
+        *("what is the", "what s the", "whats the", "where is", "where s", "wheres"),
         *("when", "whens", "who", "whos", "how many", "how much", "how long"),
     ),
     "request_words": (
-        "should",
-        "could",
-        "can you",
-        "how do i",
-        "how can i",
-        "recommend",
-        "suggest",
-        "best",
+        *("should", "could", "can you", "how do i", "how can i", "recommend", "suggest", "best"),
+        *("way to", "way for", "are some"),
     ),
 }
