@@ -243,3 +243,12 @@ def test_a_query_past_its_limit_is_refused(memory):
 def test_an_expiry_that_is_counted_from_now_is_not_cut_short(memory, text, expected):
     with time_machine.travel(datetime(2026, 12, 29, 23, 38, tzinfo=UTC), tick=False):
         assert memory.add("Parking permit.", expires_at=text).expires_at == expected
+
+
+def test_a_terminals_colour_codes_are_kept_and_give_no_tags(memory):
+    coloured = "\x1b[1;31merror\x1b[0m in \x1b[32m5 kg\x1b[0m"
+    plain = "       error     in      5 kg    "
+    memory.add(coloured, id="coloured")
+    memory.add(plain, id="plain")
+    assert memory.get("coloured").content == coloured
+    assert memory.tags("coloured") == memory.tags("plain")

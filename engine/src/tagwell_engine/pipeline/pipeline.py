@@ -1,5 +1,6 @@
 """A profile's plugins, loaded and ready to derive."""
 
+import re
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from itertools import chain
@@ -20,6 +21,9 @@ from tagwell.pipeline.settings import built
 from tagwell_engine.pipeline.derive import Deriver
 from tagwell_engine.pipeline.query_parser import QueryParser
 from tagwell_engine.pipeline.resolved_dates import DateResolver
+
+# Text from a terminal has these. Left in, one would make "31merror" of a red "error".
+COLOUR_CODE = re.compile(r"\x1b\[[0-?]*+[ -/]*+[@-~]")
 
 
 class Job(NamedTuple):
@@ -125,10 +129,10 @@ def _deferred_groups(plugins: Sequence[LoadedPlugin]) -> list[list[LoadedPlugin]
 
 
 def _as_plugins_see(row: Row) -> Record:
-    """Without `data`, which is never tagged."""
+    """Without `data`, which is never tagged. Spaces replace colour codes, so that spans hold."""
     return Record(
         id=row.id,
-        content=row.content,
+        content=COLOUR_CODE.sub(lambda code: " " * len(code[0]), row.content),
         properties=row.property_list(),
         thread=row.thread,
         written_at=row.written_moment(),
