@@ -61,6 +61,7 @@ def test_an_archive_holds_no_tags(memory):
     assert b"goose" not in exported(memory)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.filterwarnings("ignore:records that were made in different stores")
 def test_merges_agree_in_any_order_and_repeat_harmlessly(new_location, seed):

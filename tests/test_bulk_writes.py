@@ -60,6 +60,7 @@ def contents(memory):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("_reading_ahead")
 @pytest.mark.parametrize("seed", range(3))
 def test_batches_store_what_single_writes_do(location, seed):

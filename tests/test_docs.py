@@ -31,6 +31,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
+@pytest.mark.slow
 @pages_with("python")
 def test_python_examples_run(page, tmp_path):
     script = tmp_path / "example.py"

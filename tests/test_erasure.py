@@ -40,6 +40,7 @@ def fill(memory, marks, records):
         )
 
 
+@pytest.mark.slow
 def test_a_purge_leaves_no_byte(memory, location, database):
     marks = [f"zq{letter}qz" for letter in "abcdef"]
     fill(memory, marks, 600 if database == "sqlite" else 60)

@@ -166,10 +166,10 @@ def test_a_walk_refuses_wrong_usage(arguments, message):
 
 
 def test_terminal_escapes_print_as_text(memory):
-    memory.add("\x1b[2J>\x1b[31m", id="e")
-    for command in ("tags \x1b[2J", "tag \x1b[31m", "links e", "walk \x1b[2J"):
+    memory.add("\x1bc>\x1b7", id="e")
+    for command in ("tags \x1bc", "tag \x1b7", "links e", "walk \x1bc"):
         printed = "\n".join(lines("graph", *command.split()))
-        assert "\\x1b[31m" in printed
+        assert "\\x1b7" in printed
         assert "\x1b" not in printed
 
 

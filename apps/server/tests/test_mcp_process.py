@@ -12,6 +12,8 @@ from support.agents import connected
 from support.commands import spawn
 from support.stores import counts, quiet, sql, wait_until, write_profile
 
+pytestmark = pytest.mark.slow
+
 UNRULY = """
 import atexit, os, sys, time
 import tagwell
