@@ -1,7 +1,9 @@
 """What real services answer: refusals, limits, billing, reasoning models and proxies."""
 
 import json
+import ssl
 
+import openai
 import pytest
 
 import tagwell
@@ -136,12 +138,52 @@ def test_a_request_to_this_machine_passes_the_proxy_by(server, monkeypatch, extr
 
 @pytest.mark.parametrize(
     ("host", "has_proxy"),
-    [("LocalHost", False), ("a.localhost", False), ("[::1]", False), ("localhost.test", True)],
+    [("LocalHost.", False), ("a.localhost", False), ("[::1]", False), ("localhost.test", True)],
 )
 def test_only_other_machines_are_reached_by_proxy(server, monkeypatch, host, has_proxy):
     monkeypatch.setenv("HTTP_PROXY", server.url.removesuffix("/v1"))
     monkeypatch.setenv("OPENAI_BASE_URL", f"http://{host}:8080/v1")
     assert connect(None).has_proxy is has_proxy  # Making a client contacts nothing.
+
+
+@pytest.mark.parametrize(
+    ("variables", "has_proxy"),
+    [
+        (["all_proxy"], True),
+        (["https_proxy"], False),
+        (["http_proxy", "no_proxy"], False),
+        ([], False),
+    ],
+)
+def test_a_proxy_counts_only_where_the_environment_applies_it(monkeypatch, variables, has_proxy):
+    for name in variables:
+        monkeypatch.setenv(name, "llm.test" if name == "no_proxy" else "http://127.0.0.1:9")
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://llm.test/v1")
+    assert connect(None).has_proxy is has_proxy
+
+
+def test_a_malformed_proxy_is_named_as_a_possible_cause(monkeypatch):
+    monkeypatch.setenv("http_proxy", "nonsense://127.0.0.1:9")
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://llm.test/v1")
+    with pytest.raises(tagwell.PluginError, match=r"_URL and the environment's proxy \("):
+        connect(None)
+
+
+def test_a_server_on_this_machine_is_verified_by_the_systems_certificates(monkeypatch):
+    given, client = {}, openai.DefaultHttpxClient
+    monkeypatch.setattr(openai, "DefaultHttpxClient", lambda **k: given.update(k) or client(**k))
+    monkeypatch.setenv("OPENAI_BASE_URL", "https://127.0.0.1:9/v1")
+    connect(None)
+    assert (given["verify"].verify_mode, given["trust_env"]) == (ssl.CERT_REQUIRED, False)
+
+
+def test_only_so_many_declined_texts_are_remembered(server, monkeypatch):
+    monkeypatch.setattr("tagwell_llm.plugin.MAX_DECLINED", 2)
+    server.script += [error(400, "Flagged.", code="content_filter")] * 10
+    texts = ["a", "b", "b", "c", "a"]
+    plugin = Llm(Llm.Settings(concurrency=1))
+    plugin.extract_batch([tagwell.Record(content=text) for text in texts])
+    assert len(server.requests) == 4
 
 
 def test_a_key_in_the_profile_is_sent_but_not_shown_or_stored(server, monkeypatch, tmp_path):

@@ -50,7 +50,8 @@ def connect(configured_key: SecretStr | None) -> Connection:
         host, transport = parts.hostname or "", None
         if _is_this_machine(host):
             # A proxy would see the records, and would take "localhost" to mean itself.
-            verify = ssl.create_default_context() if parts.scheme == "https" else True
+            # Without `trust_env`, only a context of our own reads SSL_CERT_FILE.
+            verify = ssl.create_default_context()
             transport = openai.DefaultHttpxClient(trust_env=False, verify=verify)
         else:
             has_proxy = bool(getproxies().keys() & {parts.scheme, "all"}) and not proxy_bypass(host)

@@ -64,7 +64,7 @@ class Llm(tagwell.Plugin):
         text = record.content.lstrip()[: self.settings.max_characters]
         if not text:
             return []
-        digest = hashlib.sha256(text.encode(errors="replace")).digest()
+        digest = hashlib.sha256(text.encode()).digest()
         if reason := self._declined.get(digest):
             raise DeclinedError(reason)
         try:
