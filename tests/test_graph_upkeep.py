@@ -90,6 +90,13 @@ def test_links_follow_the_profile_at_once_without_being_derived_again(
             assert opened.check().problems == []
 
 
+def test_a_process_that_still_has_a_dropped_plugin_adds_no_links(memory, location):
+    with switched(location, profile="default") as other:
+        memory.add("Acme>breach")
+        assert other.graph.tags("Acme") == []
+        assert other.check().problems == []
+
+
 def test_cues_follow_a_change_of_term_plugins(memory, location, tmp_path, distributions):
     unpack(distributions, "words", words_plugin("stem-"), "Words")
     with switched(
