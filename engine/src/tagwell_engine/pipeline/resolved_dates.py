@@ -77,5 +77,6 @@ class DateResolver:
         return f"{first.day} to {spelled(last)}"
 
 
+@lru_cache(maxsize=1024)
 def spelled(day: date) -> str:
     return f"{day.day} {day:%B} {day.year}"
