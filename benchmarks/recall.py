@@ -1,6 +1,7 @@
 """How much of each question's evidence search finds, on every kind of data, beside FTS5.
 
-python benchmarks/recall.py --locomo PATH --beam PATH --prefeval PATH --chats FILE... [--semantic]
+python benchmarks/recall.py --locomo PATH --beam PATH --prefeval PATH --chats FILE...
+    [--semantic [--rerank]]
 """
 
 import argparse
@@ -92,26 +93,36 @@ def searching(memory: tagwell.Memory) -> Finder:
     return lambda text: [hit.record.id for hit in memory.search(text, limit=TOP)]
 
 
-def finders(chat: Chat, folder: Path, profiles: Sequence[str]) -> Iterator[tuple[str, Finder]]:
+def with_reranker(store: str) -> tagwell.Memory:
+    """Without adopting the profile, so that a kept store stays as it was."""
+    settings = tagwell.Profile.of_store(store).settings | {"rerank": {}}
+    plugins = [{"name": name, "settings": own} for name, own in settings.items()]
+    return tagwell.open(store, profile={"plugins": plugins}, adopt=False, background=False)
+
+
+def finders(chat: Chat, folder: Path, options: argparse.Namespace) -> Iterator[tuple[str, Finder]]:
     yield "FTS5", fts5(chat.records)
-    for profile in profiles:
+    for profile in ["default", "agent", *["semantic"] * options.semantic]:
         with stored(chat, profile, folder) as memory:
             yield f"`{profile}`", searching(memory)
             if profile == "semantic":
                 yield "Its embedder alone", by_cosine(memory, chat)
+            if profile == "semantic" and options.rerank:
+                with with_reranker(memory.store.label) as reranking:
+                    yield "With `rerank`", searching(reranking)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_set_options(parser)
     parser.add_argument("--keep", type=Path, help="keep the stores here, to tag them only once")
-    parser.add_argument("--semantic", action="store_true", help="add the slow rows that embed")
+    parser.add_argument("--semantic", action="store_true", help="add the slow columns that embed")
+    parser.add_argument("--rerank", action="store_true", help="and the slower one that reranks")
     options = parser.parse_args()
-    profiles = ["default", "agent", *["semantic"] * options.semantic]
     sets, results = all_sets(options), dict[str, dict[str, list[float]]]()
     with tempfile.TemporaryDirectory() as temporary:
         for kind, chat in ((kind, chat) for kind, chats in sets.items() for chat in chats):
-            for name, find in finders(chat, options.keep or Path(temporary), profiles):
+            for name, find in finders(chat, options.keep or Path(temporary), options):
                 results.setdefault(name, {}).setdefault(kind, []).extend(
                     quality(kind, question.evidence, find(question.text))
                     for question in chat.questions
