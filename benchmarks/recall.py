@@ -95,8 +95,8 @@ def searching(memory: tagwell.Memory) -> Finder:
 
 def with_reranker(store: str) -> tagwell.Memory:
     """Without adopting the profile, so that a kept store stays as it was."""
-    settings = tagwell.Profile.of_store(store).settings | {"rerank": {}}
-    plugins = [{"name": name, "settings": own} for name, own in settings.items()]
+    settings = tagwell.Profile.of_store(store).settings
+    plugins = [*({"name": name, "settings": own} for name, own in settings.items()), "rerank"]
     return tagwell.open(store, profile={"plugins": plugins}, adopt=False, background=False)
 
 
