@@ -23,10 +23,10 @@ demo: $(VENV)/.has-tagwell ## Import a small sample, then show a search, a timel
 	@echo
 	$(BIN)/tagwell tags acme-renewal $(DEMO)
 
-test: $(VENV)/.has-dev ## Run the quick tests, on SQLite and on PostgreSQL if it is installed
+test: $(VENV)/.has-dev ## Run the quick tests: on SQLite, and the main ones on PostgreSQL too
 	$(BIN)/python -m pytest -m 'not slow' $(PYTEST_ARGS)
 
-test-slow: $(VENV)/.has-dev ## Run the rest: browsers, real clients, installs and earlier releases
+test-slow: $(VENV)/.has-dev ## Run the rest: PostgreSQL, browsers, real clients and earlier releases
 	$(BIN)/python -m pytest -m slow $(PYTEST_ARGS)
 
 test-all: $(VENV)/.has-dev ## Run both

@@ -10,6 +10,8 @@ from support.postgres import PostgresServer, find_binaries
 import tagwell
 
 NO_POSTGRES = "no PostgreSQL binaries: put initdb on the PATH, or `apt-get install postgresql`"
+# A test on PostgreSQL takes several times as long, so only these files' are in the quick tier.
+QUICK_ON_POSTGRES = ("test_records.py", "test_search_model.py", "test_store.py")
 
 
 @pytest.fixture(scope="session")
@@ -70,6 +72,13 @@ def distributions(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(installed.site), prepend=os.pathsep)
     yield installed
     installed.close()
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        database = item.callspec.params.get("database") if hasattr(item, "callspec") else None
+        if database == "postgres" and item.path.name not in QUICK_ON_POSTGRES:
+            item.add_marker(pytest.mark.slow)
 
 
 def pytest_terminal_summary(terminalreporter):
