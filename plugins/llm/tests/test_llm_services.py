@@ -138,7 +138,13 @@ def test_a_request_to_this_machine_passes_the_proxy_by(server, monkeypatch, extr
 
 @pytest.mark.parametrize(
     ("host", "has_proxy"),
-    [("LocalHost.", False), ("a.localhost", False), ("[::1]", False), ("localhost.test", True)],
+    [
+        ("LocalHost", False),
+        ("localhost.", False),
+        ("a.localhost", False),
+        ("[::1]", False),
+        ("localhost.test", True),
+    ],
 )
 def test_only_other_machines_are_reached_by_proxy(server, monkeypatch, host, has_proxy):
     monkeypatch.setenv("HTTP_PROXY", server.url.removesuffix("/v1"))

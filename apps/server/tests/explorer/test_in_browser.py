@@ -1,55 +1,21 @@
 """The explorer in a real browser: its scripts, its layout, and a walk through each page."""
 
 import re
-from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from playwright.sync_api import expect
+from support.browsing import NOTES, button, drop, link, results
 from support.serving import serving
-from support.stores import wait_until
 
 pytestmark = pytest.mark.slow
 
-NOTES = Path(__file__).parents[4] / "examples" / "notes.jsonl"
 MARKUP = "<img src=x onerror=\"document.title='run'\"></textarea></title>{{ 7 * 7 }}"
 PHONE = {"width": 360, "height": 740}
-# A record that names a file is tagged only once that file has gone.
-WAITING = """
-import pathlib, time
-import tagwell
-
-class Waiting(tagwell.Plugin):
-    @tagwell.hookimpl
-    def extract(self, record):
-        while pathlib.Path(record.content).exists():
-            time.sleep(0.02)
-        return []
-"""
-
-
-def results(page):
-    return page.locator("#results .record a.content")
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name)
-
-
-def link(page, name):
-    return page.get_by_role("link", name=name, exact=True)
 
 
 def expect_parameter(page, name, value):
     page.wait_for_url(lambda url: dict(parse_qsl(urlsplit(url).query)).get(name) == value)
-
-
-def drop(page, *paths):
-    """As from a file manager, which is the only way to drop a folder."""
-    session = page.context.new_cdp_session(page)
-    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
-    for step in ("dragEnter", "dragOver", "drop"):
-        session.send("Input.dispatchDragEvent", {"type": step, "x": 600, "y": 300, "data": data})
 
 
 def test_a_newcomer_signs_in_is_told_what_to_do_and_switches_namespace(page, server, served):
@@ -126,109 +92,6 @@ def test_hits_never_stand_under_another_query(page, served):
     expect(page.get_by_role("searchbox")).to_have_value("quokka")
 
 
-def test_a_record_is_added_edited_restored_superseded_and_erased(page, served):
-    page.goto("/record/new")
-    page.get_by_label("Content").fill("Ada lives in Paris.\nShe likes it.")
-    page.get_by_label("Properties").fill("urgent")
-    button(page, "Save").click()
-    expect(page.get_by_role("alert")).to_contain_text("not label:value")
-    page.get_by_label("Properties").fill("speaker:Ada")
-    button(page, "Save").dblclick()
-    expect(page.get_by_role("complementary")).to_contain_text("Tags by wordnet")
-    (entry,) = served.timeline()
-    assert entry.record.content == "Ada lives in Paris.\nShe likes it."
-
-    link(page, "Edit").click()
-    page.get_by_label("Content").fill("Ada lives in Rome.\nShe likes it.")
-    button(page, "Save").click()
-    expect(page.locator("del")).to_have_text("Paris")
-    expect(page.locator("ins")).to_have_text("Rome")
-    button(page, "Restore version 1").click()
-    expect(page.locator(".current")).to_contain_text("Paris")
-
-    link(page, "Supersede").click()
-    page.get_by_label("Content").fill("Ada lives in Berlin.")
-    button(page, "Save").click()
-    expect(page.locator(".record", has_text="Paris")).to_contain_text("superseded")
-    button(page, "Delete").click()
-    link(page, "deleted records").click()
-    results(page).click()
-    page.once("dialog", lambda dialog: dialog.accept())
-    button(page, "Erase for ever").click()
-    expect(page.get_by_role("alert")).to_contain_text("erased")
-    assert served.deleted() == []
-
-
-def test_an_edit_outlives_a_lost_link_a_lost_session_and_another_writer(page, server, served):
-    served.add("Windows\r\nlines", id="a", properties=["note:two\nlines"])
-    page.goto("/record/edit?id=a")
-    page.get_by_label("Content").fill("Windows\nfiles")
-    page.route("**/record/edit*", lambda route: route.abort(), times=1)
-    button(page, "Save").click()
-    expect(page.get_by_role("alert")).to_contain_text("Your text is still here")
-    cookies = page.context.cookies()
-    page.context.clear_cookies()
-    button(page, "Save").click()
-    expect(page.get_by_role("alert")).to_contain_text("signed out")
-    page.context.add_cookies(cookies)
-
-    served.update("a", properties=["by:agent"])
-    button(page, "Save").click()
-    expect(page.locator("ins")).to_contain_text("by:agent")
-    with page.expect_event("dialog") as leaving:
-        page.once("dialog", lambda dialog: dialog.dismiss())
-        link(page, "Timeline").click(no_wait_after=True)
-    assert leaving.value.type == "beforeunload"
-    button(page, "Save").click()
-    expect(page.locator(".current")).to_contain_text("files")
-    record = served.get("a")
-    assert record.content == "Windows\r\nfiles"
-    assert set(record.properties) == {"note:two\nlines", "by:agent"}
-
-
-def test_going_back_to_a_form_does_not_revert_another_writer(page, served):
-    served.add("Paris.", id="a", properties=["status:open"])
-    page.goto("/record/edit?id=a")
-    page.get_by_label("Properties").fill("status:open\nby:ada")
-    link(page, "Cancel").click()
-    expect(page.locator(".current")).to_be_visible()
-    served.update("a", properties=["status:closed"])
-    page.go_back()
-    page.get_by_label("Content").fill("Rome.")
-    button(page, "Save").click()
-    expect(page.locator(".current")).to_contain_text("Rome")
-    assert served.get("a").properties == ["status:closed"]
-
-
-def test_a_form_takes_no_text_while_it_is_being_saved(page):
-    held, content = [], page.get_by_label("Content")
-    page.goto("/record/new")
-    page.route("**/record/new", lambda route: held.append(route))
-    content.fill("Sent")
-    with page.expect_request("**/record/new"):
-        button(page, "Save").click()
-    content.press("!")
-    assert content.input_value() == "Sent"
-    held[0].abort()
-    expect(page.get_by_role("alert")).to_be_visible()
-    content.press("!")
-    assert "!" in content.input_value()
-
-
-def test_a_history_shows_both_ends_of_a_long_note_and_a_stale_page_erases_nothing(page, served):
-    filler = "我们明天讨论预算。Nothing new here.\r\n" * 100
-    for start, end in [("May", "三"), ("June", "五")]:
-        served.add(f"{start} {filler}周{end}见", id="a")
-    served.delete("a")
-    page.goto("/record?id=a")
-    expect(page.locator("del, ins")).to_have_text(["May", "June", "三", "五"])
-    served.add("Written again.", id="a")
-    page.once("dialog", lambda dialog: dialog.accept())
-    button(page, "Erase for ever").click()
-    expect(page.get_by_role("alert")).to_contain_text("nothing was deleted")
-    expect(page.locator(".current .content")).to_have_text("Written again.")
-
-
 def test_the_timeline_zooms_in_the_browsers_zone(open_page, server, served):
     served.import_files(NOTES)
     served.add("New Year's Eve.", written_at="2031-01-01T03:00Z")
@@ -265,62 +128,6 @@ def test_a_line_of_the_brief_is_switched_off_and_on(page, served):
         page.get_by_role("switch").click()
         expect(page.get_by_role("switch")).to_be_checked(checked=is_on)
         assert ("shellfish" in served.brief().text) == is_on
-
-
-def test_a_file_and_a_folder_are_imported_from_wherever_they_are_dropped(page, served, tmp_path):
-    page.goto("/")
-    drop(page, NOTES)
-    expect(page.locator(".report .figures > div")).to_have_text(["Added10"])
-    for path in ("Vault/Recipes/Dal.md", "Vault/Ideas.md", "Vault/.git/notes.md"):
-        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / path).write_text(f"The text of {path}.")
-    drop(page, tmp_path / "Vault")
-    expect(page.locator(".report .figures > div")).to_have_text(["Added2", "Added10"])
-    assert served.existing(["Vault/Recipes/Dal.md"])
-    with page.expect_download() as download:
-        link(page, "Download the archive").click()
-    assert "Invoice 88412" in download.value.path().read_text("utf-8")
-
-
-def test_the_preview_follows_each_choice(page, served, tmp_path):
-    (tmp_path / "excel.csv").write_bytes("Body,Sent\nCafé,03/04/2026\n".encode("cp1252"))
-    page.goto("/import")
-    page.locator(".drop input").set_input_files(tmp_path / "excel.csv")
-    link(page, "Choose how to read it").click()
-    page.get_by_label("Encoding").select_option("cp1252")
-    for label, column in [("Column with the text", "Body"), ("Column with the time", "Sent")]:
-        page.get_by_label(label).select_option(column)
-    for order, day in [("mdy", "4 Mar 2026"), ("dmy", "3 Apr 2026")]:
-        page.get_by_label("Date order").select_option(order)
-        expect(page.locator(".record")).to_have_text(f"{day} Café")
-    button(page, "Import").click()
-    expect(page.locator(".report .figures > div")).to_have_text(["Added1"])
-
-
-def test_an_import_shows_its_progress_and_goes_on_by_itself(open_page, distributions, tmp_path):
-    distributions.install("waiting", WAITING)
-    (profile := tmp_path / "profile.yaml").write_text("plugins: [wordnet, waiting]")
-    (marker := tmp_path / "marker").touch()
-    (upload := tmp_path / "slow.txt").write_text(str(marker))
-    with serving(tmp_path / "memory.db", "--profile", profile) as server:
-        page = open_page(server, "default")
-        page.goto("/import")
-        (skipped := tmp_path / "Pictures").mkdir()
-        (skipped / "logo.xcf").write_bytes(b"\0\1")
-        drop(page, skipped)
-        expect(page.locator(".report summary")).to_be_visible()
-        drop(page, upload)
-        expect(page.locator(".report progress")).to_be_visible()
-        page.locator(".report summary").click()
-        page.locator("#results").element_handle().wait_for_element_state("hidden")
-        assert page.locator(".report li").is_visible()
-        expect(page.locator(".report").first).to_contain_text("1 record so far")
-        page.close()
-        marker.unlink()
-        wait_until(lambda: server.store.namespace().status().records == 1)
-        page = open_page(server, "default")
-        page.goto("/import")
-        expect(page.locator(".report .figures > div").first).to_have_text("Added1")
 
 
 @pytest.mark.parametrize(("database", "profile"), [("postgres", "agent"), ("sqlite", "semantic")])
