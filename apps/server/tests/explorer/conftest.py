@@ -1,4 +1,4 @@
-"""Two ways to use the explorer: one Chromium for the whole run, and plain requests."""
+"""Two ways to use the explorer: Chromium, and plain requests."""
 
 import os
 import shutil
@@ -19,8 +19,9 @@ CHROMIUM_FLAGS = [
 PATIENCE_MS = 120_000
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
+    """One for each file: while Playwright is open, `asyncio.run` fails in any other test."""
     if not (chromium := shutil.which("chromium")):
         missing = "no Chromium on the PATH: `apt-get install chromium`"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(missing)
