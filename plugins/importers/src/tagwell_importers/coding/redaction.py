@@ -7,6 +7,8 @@ takes about as long as the rest of the hook, or longer.
 import re
 from itertools import pairwise
 
+from tagwell_importers.coding.cells import replace_cells
+
 REDACTED = "[REDACTED]"
 
 # Secrets that their issuer's prefix or layout gives away.
@@ -102,6 +104,10 @@ COOKIE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 
+# A break before a value that is alone on its line. An indented word is more likely code, as after
+# `if not password:`.
+BELOW = r"""[ ]{0,4}(?:\r?\n){1,2} (?:```\w{0,12}\r?\n)? (?:[ \t]{1,20}+(?=[A-Za-z-]{0,80}+[\d!@]))?
+    (?=\S{1,500}+(?<!:)[ \r]{0,4}(?:\n|\Z))"""
 # A value after a name such as `DB_PASSWORD=`, `"apiKey":`, `--token` or "the password is".
 NAMED = re.compile(
     rf"""
@@ -115,9 +121,13 @@ NAMED = re.compile(
         (?P<assigned>
             :[ ]?[\w&]{{1,20}}[ ]=[ ](?=["'])      # after a type
             | :[ ][|>][+-]?\r?\n[ ]{{1,80}}        # a block of YAML
+            | (?:\*\*)?:(?:\*\*)?{BELOW}
             | (?:\\?["']\]?|\*\*)?[ \t]{{0,20}}(?:=>|:=|[:=])(?![:=])(?:\*\*)?[ \t]{{0,20}}
         )
-        | (?P<stated> (?:[ ](?:for|of|on|to)(?:[ ][\w.@-]{{1,40}}){{1,4}}?)?[ ](?:is|was|to):?[ ] )
+        | (?P<stated>
+            (?:[ ](?:for|of|on|to)(?:[ ][\w.@-]{{1,40}}){{1,4}}?)?
+            [ ](?:is|was|to):?(?:{BELOW}|[ ])
+        )
         | [ ]
     )
     (?= (?P<value> {QUOTED} | [^\s"'`]{{1,500}} ) )
@@ -183,7 +193,7 @@ def redact(text: str) -> str:
     for pattern in PLACED, XML_ELEMENT, PAIRED, PAIRED_VALUE_FIRST:
         text = pattern.sub(_redact_placed, text)
     text = COOKIES.sub(lambda header: COOKIE.sub(_redact_placed, header[0]), text)
-    text = _redact_named(text)
+    text = replace_cells(_redact_named(text), _redact_cell)
     return LONG_RUN.sub(
         lambda run: REDACTED if not run["public"] and _is_random(run[0]) else run[0], text
     )
@@ -244,6 +254,16 @@ def _redact_named(text: str) -> str:
             kept += [text[position:start], REDACTED]
             position = end
     return "".join([*kept, text[position:]])
+
+
+def _redact_cell(cell: str, labels: list[str]) -> str:
+    """A cell that is one value is read as if it followed its label and a colon."""
+    if re.fullmatch(rf"{QUOTED} | \S+", value := cell.strip(), re.VERBOSE):
+        for label in labels:
+            before = label.strip(" \t\r*`")[-80:] + ": "
+            if (redacted := _redact_named(before + value)).startswith(before):
+                value = redacted.removeprefix(before)
+    return cell.replace(cell.strip(), value, 1)
 
 
 def _value_span(match: re.Match[str]) -> tuple[int, int]:
