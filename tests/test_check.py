@@ -68,7 +68,7 @@ def test_a_repair_that_leaves_damage_says_so(memory, location, monkeypatch):
         ("tw_state WHERE ns <> 0", "1 entries of state were stored, but 0"),
         ("tw_state WHERE ns = 0", "1 entries of state were stored, but 0"),
         ("tw_namespaces", "the list of namespaces lacks 1"),
-        ("tw_taggers", "a plugin version that the store does not list"),
+        ("tw_taggers", "list of plugin versions is incomplete"),
         ("tw_supersessions", "superseded records is incomplete"),
     ],
 )
@@ -88,5 +88,31 @@ def test_lost_rows_are_found_and_only_an_index_is_called_repaired(memory, locati
     if loss == "tw_bases":
         with pytest.raises(tagwell.StoreError, match="history of 'edited' is damaged"):
             memory.history("edited")
-    if loss != "tw_taggers":
-        assert memory.check(repair=True).repaired == (loss == "tw_supersessions")
+    assert memory.check(repair=True).repaired == (loss == "tw_supersessions")
+
+
+@pytest.mark.parametrize(
+    "losses",
+    [
+        ["tw_plugins"],
+        ["tw_taggers"],
+        ["tw_plugins", "tw_taggers"],
+        ["tw_plugins WHERE plugin = (SELECT max(plugin) FROM tw_plugins)"],
+        ["tw_taggers WHERE tagger = 1"],
+    ],
+    ids=", ".join,
+)
+def test_a_store_that_lost_plugin_versions_says_so_and_can_be_exported(
+    memory, location, tmp_path, losses
+):
+    memory.add("apple on 1 May 2027", id="a")
+    for loss in losses:
+        sql(location, f"DELETE FROM {loss}")
+    problem = "list of plugin versions is incomplete"
+    with pytest.raises(tagwell.StoreError, match=problem):
+        quiet(location)
+    with quiet(location, read_only=True) as reader:
+        with pytest.raises(tagwell.StoreError, match=problem):
+            reader.status()
+        assert reader.check().problems[0] == f"the {problem}"
+        assert reader.export(tmp_path / "saved.jsonl").records == 1

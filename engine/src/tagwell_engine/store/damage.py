@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tagwell_engine.store.databases.database import Session
 from tagwell_engine.store.entries import count_of_whole_store
+from tagwell_engine.store.indexes import registry
 from tagwell_engine.store.namespaces import WHOLE_STORE
 from tagwell_engine.store.records.checksums import is_intact
 from tagwell_engine.store.tables import Tables
@@ -48,8 +49,6 @@ def find_lost_rows(tables: Tables) -> Iterator[str]:
         yield f"the text of {baseless:,} earlier versions is missing"
     if tables.supersessions.missing():
         yield "the index of superseded records is incomplete"
-    if not tables.derivations.tallies().keys() <= tables.registry.taggers.keys():
-        yield "some tags are from a plugin version that the store does not list"
 
 
 def find_lost_store_rows(session: Session) -> Iterator[str]:
@@ -61,6 +60,8 @@ def find_lost_store_rows(session: Session) -> Iterator[str]:
     }
     if lost := used - listed:
         yield f"the list of namespaces lacks {len(lost):,} whose data is still stored"
+    if registry.has_lost_rows(session):
+        yield registry.INCOMPLETE
 
 
 def _count(session: Session, table: str, ns: int) -> int:

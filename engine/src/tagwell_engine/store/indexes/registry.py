@@ -1,10 +1,13 @@
 """Every plugin version that has written to the store, and which of them may re-derive."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
+from tagwell.contracts.errors import DamagedStoreError
 from tagwell.contracts.plugin import PluginVersion
 from tagwell_engine.store.databases.database import Session
+
+INCOMPLETE = "the list of plugin versions is incomplete"
 
 
 class Tagger(NamedTuple):
@@ -33,12 +36,35 @@ def active_plugins(session: Session) -> list[int]:
     return session.column("SELECT plugin FROM tw_plugins WHERE active = 1")
 
 
+def has_lost_rows(session: Session) -> bool:
+    """It reads every namespace's tallies, so it is not for every transaction."""
+    return bool(
+        session.value(
+            "SELECT count(*) FROM (SELECT tagger FROM tw_taggers "
+            "UNION SELECT lead_tagger FROM tw_plugins UNION SELECT tagger FROM tw_tallies "
+            "EXCEPT SELECT tagger FROM tw_taggers JOIN tw_plugins USING (plugin)) AS lost"
+        )
+    )
+
+
+class _IncompleteError(DamagedStoreError):
+    """A session does not know its store's label, so the message has none."""
+
+    def __str__(self) -> str:
+        return f"the store is damaged: {INCOMPLETE}; restore a backup, or export to a new store"
+
+
+class _Taggers(dict[int, Tagger]):
+    def __missing__(self, number: int) -> NoReturn:
+        raise _IncompleteError("", INCOMPLETE)
+
+
 class Registry:
     """Its methods that write need the lock on the whole store."""
 
     def __init__(self, session: Session, asked: Iterable[Any] | None = None) -> None:
         self._session = session
-        self.taggers: dict[int, Tagger] = {}
+        self.taggers: dict[int, Tagger] = _Taggers()
         self.leads: dict[str, Tagger] = {}
         """For each plugin's name, the tagger that the store wants its tags from."""
         self.active: set[str] = set()
@@ -51,6 +77,9 @@ class Registry:
                 self.leads[name] = self.taggers[number]
             if active:
                 self.active.add(name)
+        # Numbers run from 1, so only a gap or an empty list is worth a second query.
+        if max(self.taggers, default=1) > len(self.taggers) and has_lost_rows(session):
+            raise _IncompleteError("", INCOMPLETE)
 
     def find(self, version: PluginVersion) -> Tagger | None:
         return next((each for each in self.taggers.values() if each.version == version), None)
@@ -71,6 +100,8 @@ class Registry:
     def register(self, version: PluginVersion) -> Tagger:
         if tagger := self.find(version):
             return tagger
+        if has_lost_rows(self._session):  # The next number may be one that stored tags have.
+            raise _IncompleteError("", INCOMPLETE)
         lead = self.leads.get(version.name)
         number, plugin = len(self.taggers) + 1, lead.plugin if lead else len(self.leads) + 1
         reads = int(version.reads_written_at), int(version.reads_properties)
