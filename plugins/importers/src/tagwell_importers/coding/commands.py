@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tagwell_importers.coding.steps import Step
+from tagwell_importers.colours import without_colours
 
 LONGEST = 240
 # What a command is for, by its words. The first that fits counts.
@@ -45,7 +46,6 @@ ERROR = re.compile(
     r"|\*\*\* .*(?:Error|Stop)|: error\b",
     re.MULTILINE,
 )
-COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 OUTPUT_SEARCHED = 20_000
 
 
@@ -103,7 +103,7 @@ def _run(step: Step) -> Run | None:
         return None
     # Of several commands in a row, the last is the aim, and the others prepare for it.
     purposes = (name for part in parts[::-1] for name, it in PATTERNS.items() if it.search(part))
-    lines = COLOUR.sub("", step.detail[-OUTPUT_SEARCHED:]).strip().splitlines()
+    lines = without_colours(step.detail[-OUTPUT_SEARCHED:]).strip().splitlines()
     error = next(filter(ERROR.search, lines), None) if step.failed or trimmed else None
     if step.failed and error is None:
         error = lines[-1] if lines else ""

@@ -1,6 +1,5 @@
 """A file that becomes one record, or a thread of parts."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple, cast
 from xxhash import xxh3_64_hexdigest
 
 from tagwell import InputError, Problem, Source, install_advice, limits
+from tagwell_importers.colours import without_colours
 from tagwell_importers.documents.splitting import Part
 from tagwell_importers.origins import printable
 from tagwell_importers.problems import Unsupported
@@ -26,7 +26,6 @@ MOST_PROPERTIES = limits.PROPERTIES_PER_RECORD - 1
 PARTS_PROBED = 64
 # The properties that can put a record among the user's standing statements.
 CLAIMS = {("standing", "true"), ("speaker", "user"), ("speaker", "assistant")}
-COLOUR_CODE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~])?")
 
 
 @dataclass
@@ -140,11 +139,6 @@ def part_ids(id_: str, count: int) -> list[str]:
 def stem_of(file: File) -> str:
     """The file's name as a title. macOS stores accents apart from their letters."""
     return unicodedata.normalize("NFC", printable(Path(file.name).stem))
-
-
-def without_colours(text: str) -> str:
-    """Text that was pasted from a terminal, without its escape sequences."""
-    return COLOUR_CODE.sub("", text)
 
 
 def read_whole(file: File) -> bytes:

@@ -7,7 +7,7 @@ from datetime import date, time
 from typing import Any, NamedTuple
 
 from tagwell import InputError, check_yaml
-from tagwell_importers.documents.base import without_colours
+from tagwell_importers.colours import without_colours
 
 LONGEST, MOST_VALUES, MOST_DOTS = 256 * 1024, 100_000, 1000
 OPENING = re.compile(r"\s*+(---|\+\+\+)[ \t]*(?=\n)")

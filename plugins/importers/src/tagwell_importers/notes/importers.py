@@ -6,7 +6,8 @@ from itertools import islice
 from typing import ClassVar
 
 from tagwell import limits
-from tagwell_importers.documents.base import DocumentImporter, Parsed, without_colours
+from tagwell_importers.colours import without_colours
+from tagwell_importers.documents.base import DocumentImporter, Parsed
 from tagwell_importers.documents.splitting import split
 from tagwell_importers.notes import markup
 from tagwell_importers.notes.front_matter import take_front_matter

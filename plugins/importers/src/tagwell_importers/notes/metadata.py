@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any, Literal
 
 from tagwell import Draft, InputError, limits
-from tagwell_importers.documents.base import without_colours
+from tagwell_importers.colours import without_colours
 from tagwell_importers.notes import markup
 from tagwell_importers.notes.front_matter import Entries
 from tagwell_importers.problems import quoted
