@@ -95,6 +95,8 @@ class Sync:
             cause = "is not a folder" if path.is_file() else "does not exist, or is not mounted"
             raise InputError(f"{name!r} {cause}; nothing was changed")
         ledger.follow_move(location := path.resolve())
+        if printable(location) not in ledger.folders:
+            _refuse_if_synced_from_above(name, Path(printable(location)), ledger)
         remembered: dict[str, Any] = {}
         if (known := ledger.folders.get(printable(location))) and not self.reset:
             remembered = known.options or {}
@@ -105,3 +107,12 @@ class Sync:
         options = with_remembered(remembered, self.options)
         mirror = Mirror(self.memory, path, options, ledger, reporter, dry_run=self.dry_run)
         mirror.run(allow_empty=self.allow_empty, workers=self.workers)
+
+
+def _refuse_if_synced_from_above(name: str, folder: Path, ledger: Ledger) -> None:
+    for above in filter(folder.is_relative_to, ledger.folders):
+        if any(Path(above, note).is_relative_to(folder) for note in ledger.of_folder(above)):
+            raise InputError(
+                f"the notes in {name!r} are synced with {above}; nothing was changed. "
+                "Sync that folder, with --exclude if this one is to be synced by itself"
+            )

@@ -106,11 +106,23 @@ class Mirror:
 
     def _notes(self, walk: Walk) -> dict[str, Note]:
         notes, importers = {}, self._reader.importers
+        top = Path(self._folder)
+        below = {
+            f"{Path(each).relative_to(top).as_posix()}/": each
+            for each in sorted(self._ledger.folders, reverse=True)
+            if top in Path(each).parents
+        }
+        # A store may hold a note from both folders already, and then each keeps its own record.
+        own = self._ledger.of_folder(self._folder) if below else {}
         for file, path, _ in walk.files:
             importer = importers.forced or importers.by_suffix.get(file.suffix)
-            if isinstance(importer, DocumentImporter):
+            key = id_from_path(path)
+            keeper = next((below[each] for each in below if printable(path).startswith(each)), None)
+            if keeper and key not in own:
+                walk.passed_over[f"synced with {keeper}"].append(path)
+            elif isinstance(importer, DocumentImporter):
                 on_disk = cast(DiskFile, file)
-                notes[id_from_path(path)] = Note(on_disk, importer, self._stamp(on_disk))
+                notes[key] = Note(on_disk, importer, self._stamp(on_disk))
             else:
                 walk.passed_over["not notes or documents"].append(path)
         return notes
