@@ -140,6 +140,67 @@ def test_a_stale_page_removes_nothing(visitor, served, button):
     assert served.get("a").content == "Written again."
 
 
+@pytest.mark.parametrize("on_its_own_page", [False, True])
+def test_a_stale_page_restores_nothing(visitor, served, on_its_own_page):
+    served.add("Paris.", id="a")
+    served.update("a", "Rome.")
+    stale = visitor.get(ID)
+    if on_its_own_page:
+        stale = visitor.get(stale.select(".history a.push")[-1]["href"])
+    served.update("a", "Oslo.")
+    warned = visitor.press(stale, "Restore version 1")
+    assert "nothing was restored" in warned.text("[role=alert]")
+    assert served.get("a").content == "Oslo."
+    assert [visitor.press(warned, "Restore version 1").text("[role=alert]") for _ in "12"] == [
+        ""
+    ] * 2
+    assert (served.get("a").content, served.get("a").version) == ("Paris.", 4)
+
+
+def test_a_successor_is_merged_with_a_change_to_the_old_record(visitor, served):
+    served.add("Paris.", id="a", properties=["status:open"])
+    form = visitor.follow(visitor.get(ID), "Supersede")
+    served.update("a", "Oslo.", properties=["status:closed"])
+    conflict = visitor.press(form, "Save", content="Rome.")
+    assert conflict.texts("ins") == ["Oslo", "closed"]
+    assert served.status().records == 1
+    visitor.press(conflict, "Save")
+    new = served.get(served.get("a").superseded_by)
+    assert (new.content, new.properties) == ("Rome.", ["status:closed"])
+
+
+def test_a_second_successor_is_saved_only_after_the_first_is_shown(visitor, served):
+    served.add("Paris.", id="a")
+    form = visitor.follow(visitor.get(ID), "Supersede")
+    served.add("Oslo.", id="theirs", supersedes=["a"])
+    conflict = visitor.press(form, "Save", content="Rome.")
+    assert "was superseded" in conflict.text("[role=alert]")
+    assert conflict.text(".record .content") == "Oslo."
+    assert served.status().records == 2
+    visitor.press(conflict, "Save")
+    assert [each.record.content for each in served.timeline()] == ["Rome."]
+
+
+@pytest.mark.parametrize("purge", [False, True])
+def test_a_successors_text_outlives_the_old_records_deletion(visitor, served, purge):
+    served.add("Paris.", id="a")
+    form = visitor.follow(visitor.get(ID), "Supersede")
+    served.delete("a", purge=purge)
+    conflict = visitor.press(form, "Save", content="Rome.")
+    assert ("erased" if purge else "deleted") in conflict.text("[role=alert]")
+    visitor.press(conflict, "Save")
+    assert [each.record.content for each in served.timeline()] == ["Rome."]
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_stale_brief_switches_nothing(visitor, served, is_deleted):
+    served.add("Use metric units.", id="a", properties=["standing:true"])
+    stale = visitor.get("/brief")
+    served.delete("a") if is_deleted else served.update("a", "Never mention walnuts.")
+    assert "nothing was switched" in visitor.press(stale, "In the brief").text("[role=alert]")
+    assert len(served.history("a")) == 2
+
+
 def test_a_stale_link_leads_to_the_deleted_record_or_back_to_its_namespace(visitor, served):
     served.add("Old.", id="a")
     stale = visitor.get(ID)

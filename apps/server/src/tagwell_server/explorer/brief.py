@@ -1,10 +1,12 @@
 """The brief: what an agent is told before any question, with a switch for each line."""
 
+from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Query, Response
 from starlette.responses import RedirectResponse
 
+import tagwell
 from tagwell_server.explorer.filters import CurrentFilters
 from tagwell_server.explorer.history import History
 from tagwell_server.explorer.pages import CurrentView
@@ -38,12 +40,20 @@ def brief(
 
 @router.post("/brief")
 def switch(
-    view: CurrentView, id: Annotated[str, Form()], on: Annotated[bool, Form()] = False
+    view: CurrentView,
+    id: Annotated[str, Form()],
+    seen: Annotated[int, Form()],
+    on: Annotated[bool, Form()] = False,
 ) -> Response:
-    if on and _was_there_by_itself(History(view.memory, id)):
-        view.memory.update(id, unset=[OFF])
-    else:
-        view.memory.update(id, properties=[ON if on else OFF])
+    with suppress(tagwell.ConflictError, tagwell.NotFoundError):
+        if on and _was_there_by_itself(History(view.memory, id)):
+            view.memory.update(id, unset=[OFF], if_version=seen)
+        else:
+            view.memory.update(id, properties=[ON if on else OFF], if_version=seen)
+    # What counts is the outcome, which the first of two clicks may have brought about.
+    record = view.memory.get_many([id]).get(id)
+    if not record or on == (OFF in map(str.casefold, record.properties)):
+        return view.redirect("/record", id=id, notice="unswitched")
     return RedirectResponse(view.changed(), 303)
 
 

@@ -31,7 +31,7 @@ class RecordForm(BaseModel):
     supersedes: str = ""
     data: str = ""
     seen: str = ""
-    """The stamp of the record's latest version when the form was drawn."""
+    """The stamp of the record that is edited or superseded, as it was when the form was drawn."""
     nonce: str = ""
     """Tells a new record's form that is sent twice from two forms with the same text."""
 
@@ -65,6 +65,9 @@ class RecordForm(BaseModel):
             form.expires_at = ""
         return form
 
+    def stop_superseding(self, id: str) -> None:
+        self.supersedes = _as_lines(each for each in _from_lines(self.supersedes) if each != id)
+
     def changed_from(self, other: Self) -> list[str]:
         return [name for name in FIELDS if getattr(self, name) != getattr(other, name)]
 
@@ -97,7 +100,7 @@ class RecordForm(BaseModel):
             kept = [line for line in theirs if line in own or line not in old]
             added = [line for line in own if line not in old and line not in kept]
             mine[name] = "\n".join(filter(None, kept + added))
-        return latest.model_copy(update=mine)
+        return latest.model_copy(update=mine | {"nonce": self.nonce})
 
 
 def _as_lines(items: Iterable[str]) -> str:

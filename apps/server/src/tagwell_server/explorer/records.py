@@ -53,7 +53,7 @@ def version_page(view: CurrentView, id: str, at: str, changes: bool = False) -> 
         "version.html",
         id=id,
         version=change.version,
-        is_current=change.version == history.latest(),
+        latest=history.latest(),
         is_first=change.previous is None,
         texts=as_texts(change.version, view.zone),
         differences=change.differences(view.zone) if changes else None,
