@@ -12,6 +12,7 @@ from tagwell.contracts.text import checked_name, checked_texts
 from tagwell_engine.pipeline.pipeline import Pipeline
 from tagwell_engine.search.filters import RecordFilter
 from tagwell_engine.store.databases.scratch import Scratch
+from tagwell_engine.store.entries import Entries
 from tagwell_engine.store.indexes.terms.view import IndexView
 from tagwell_engine.store.storage import Storage
 from tagwell_engine.store.tables import Tables
@@ -21,6 +22,9 @@ from tagwell_engine.writing.edits import Delete, Edit
 from tagwell_engine.writing.history_edits import Merge, Purge
 from tagwell_engine.writing.renaming import purges_under_former_ids
 from tagwell_engine.writing.writer import Writer, counted
+
+# The importers' state: by a note's first record, the ids that the note has lost, and when.
+FORMER_PARTS = "tagwell.former_parts"
 
 
 def by_id(
@@ -67,10 +71,13 @@ def deleted_earlier(
 
 def purge(storage: Storage, namespace: str, writer: Writer, edits: Sequence[Delete]) -> int:
     with storage.reading(namespace) as tables:
-        renamed = purges_under_former_ids(tables, edits)
+        parts = _former_parts(tables, edits)
+        renamed = purges_under_former_ids(tables, [*edits, *chain.from_iterable(parts.values())])
     effects = [effect for effect, _ in writer.write(edits)]
     purged = [e.id for e, effect in zip(edits, effects, strict=True) if effect != "unchanged"]
-    counted(writer.write(each for key in purged for each in renamed.get(key, ())))
+    lost = [part for key in purged for part in parts.get(key, ())]
+    keys = [*purged, *(part.id for part in lost)]
+    counted(writer.write([*lost, *(each for key in keys for each in renamed.get(key, ()))]))
     if not purged:  # Finishes a purge that was killed after its commit.
         storage.scrub()
     return len(purged)
@@ -80,6 +87,17 @@ def count(tables: Tables, edits: Sequence[Delete], *, purge: bool) -> int:
     ids = [edit.id for edit in edits]
     with_history = tables.history.having_versions(ids) if purge else set()
     return len(tables.records.existing(ids) | with_history)
+
+
+def _former_parts(tables: Tables, edits: Sequence[Delete]) -> dict[str, list[Purge]]:
+    """For each edit of a note's first record, purges of the deleted records that the note had."""
+    noted = Entries(tables.session, tables.namespace, FORMER_PARTS).get(edit.id for edit in edits)
+    found: dict[str, list[Purge]] = {}
+    for key, lost_at in noted.items():
+        # A record that was born later is another note's, which took the name.
+        states = [row for row in _last_states(tables, [*lost_at]) if row.born_at <= lost_at[row.id]]
+        found[key] = [Purge(row.id, births={row.born_at}) for row in states]
+    return found
 
 
 def _last_states(tables: Tables, ids: list[str]) -> Iterator[Row]:

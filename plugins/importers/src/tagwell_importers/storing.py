@@ -8,6 +8,7 @@ from typing import Any
 from tagwell import Draft, InputError, Memory, Problem, Skipped
 from tagwell_importers.chats.known_chats import CHATS_SCOPE, KnownChats
 from tagwell_importers.chats.whatsapp import WhatsApp
+from tagwell_importers.former_parts import note_former_parts
 from tagwell_importers.guard import Guard, Stored
 from tagwell_importers.items import Archive, DocumentDrafts, Homed, Item, RowDraft
 from tagwell_importers.known_zips import KnownZips
@@ -132,7 +133,9 @@ class Import:
         self._reporter.report.archives.append(file.label)
 
     def _finish_documents(self, documents: dict[str, Stored]) -> None:
-        if stale := list(self._stale_ids(documents)):
+        losses = [(documents[id_].ids, lost) for id_, lost in self._stale_ids(documents)]
+        note_former_parts(self._memory, ((ids[0], lost) for ids, lost in losses if ids))
+        if stale := [lost for _, lost in losses]:
             self._reporter.report.deleted += self._memory.delete(stale)
             self._reporter.note_replaced(stale)
         origins: dict[str, Any] = {}
@@ -149,8 +152,8 @@ class Import:
         state.update(origins)
         self._zips.save(zips)
 
-    def _stale_ids(self, documents: dict[str, Stored]) -> Iterator[str]:
-        """What an earlier import made of each document, and this one did not."""
+    def _stale_ids(self, documents: dict[str, Stored]) -> Iterator[tuple[str, str]]:
+        """A document's id, with each that an earlier import gave it and this one did not."""
         # Its number of parts, or None if it is one whole record.
         counts = {id_: None if ids == [id_] else len(ids) for id_, (ids, _) in documents.items()}
         probes = {
@@ -161,12 +164,12 @@ class Import:
         present = self._memory.existing(each for ids in probes.values() for each in ids)
         for id_, parts in counts.items():
             if id_ in present:
-                yield id_
+                yield id_, id_
             if parts is not None or present.intersection(probes[id_]):
                 numbers = {n for n in parts_in_thread(self._memory, id_) if n > (parts or 0)}
                 numbers |= set(self._parts_after(id_, parts or 0))
                 # Last first, so that an interrupted import leaves no gap.
-                yield from (f"{id_}#{number}" for number in sorted(numbers, reverse=True))
+                yield from ((id_, f"{id_}#{number}") for number in sorted(numbers, reverse=True))
 
     def _parts_after(self, id_: str, number: int) -> Iterator[int]:
         """Parts in a thread that the user named are found by counting on."""

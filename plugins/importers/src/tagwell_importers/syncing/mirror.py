@@ -13,6 +13,7 @@ from xxhash import xxh3_64_hexdigest
 
 from tagwell import Draft, ImportOptions, InputError, Memory, Problem, Record
 from tagwell_importers.documents.base import DocumentImporter, id_from_path, part_ids
+from tagwell_importers.former_parts import note_former_parts
 from tagwell_importers.items import DocumentDrafts
 from tagwell_importers.notes.vaults import vault_of
 from tagwell_importers.origins import mirrored_folders, printable
@@ -292,8 +293,12 @@ class Mirror:
                 self._warn(self._top.label, cause)
             else:
                 doomed.append(id_)
-        if doomed and not self._dry_run:
-            self._memory.delete(doomed)
+        if not self._dry_run:
+            firsts = {entry.note: id_ for id_, entry in reversed(self._read.items())}
+            losses = ((firsts[e.note], id_) for id_, e in self._stale.items() if e.note in firsts)
+            note_former_parts(self._memory, losses)
+            if doomed:
+                self._memory.delete(doomed)
         self._reporter.report.deleted += len(doomed)
         self._reporter.note_replaced(doomed)
         self._ledger.drop(self._stale)

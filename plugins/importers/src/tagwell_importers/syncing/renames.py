@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from tagwell import InputError, Memory, Record
 from tagwell_importers.documents.base import id_from_path
+from tagwell_importers.former_parts import rename_part
 from tagwell_importers.origins import digest_of, printable
 from tagwell_importers.resemblance import resembles
 from tagwell_importers.storing import parts_in_thread
@@ -89,6 +90,6 @@ class Renames:
             if self._dry_run:
                 self._unmoved[targets[id_]] = id_
             else:
-                self._memory.rename(id_, targets[id_])
+                rename_part(self._memory, id_, targets[id_])
         self._ledger.drop(entries)
         return True
