@@ -267,3 +267,22 @@ def test_gemini_sessions_are_read_without_the_files_that_a_prompt_names(tmp_path
 
     assert got.texts == ["Fix @a.py", "Accepted plan: Add a cache", "Changed src/a.py.", "Fixed."]
     assert set(got.threads) == {"g1"}
+
+
+@pytest.mark.parametrize("folder", ["/src/shop", ""])
+def test_what_was_deleted_or_reworded_is_not_imported_again_unasked(tmp_path, memory, folder):
+    said = ["Gout", "Lupus", "Rest"]
+    lines = [line("user", each, each, cwd=folder) for each in said]
+    path = write(tmp_path / "s1.jsonl", jsonl(*lines))
+    ids = Read(path).ids
+    memory.import_files(path)
+    memory.delete(ids[0])
+    memory.update(ids[1], "Nothing")
+
+    report = memory.import_files(path, properties=["from:laptop"])
+
+    assert (report.added, report.updated, report.skipped) == (0, 1, 2)
+    assert report.problems[0].options == ("restore_purged",)
+    assert {each.content for each in memory.get_many(ids).values()} == {"Nothing", "Rest"}
+    memory.import_files(path, restore_purged=True)
+    assert [memory.get(id_).content for id_ in ids] == said

@@ -19,7 +19,7 @@ from tagwell import (
     Skipped,
 )
 from tagwell_importers.documents.base import DocumentImporter
-from tagwell_importers.items import Archive, DocumentDrafts, Homed, RowDraft
+from tagwell_importers.items import Archive, DocumentDrafts, EntryDraft, RowDraft
 from tagwell_importers.reading import Reader
 from tagwell_importers.reporting import Progress, Reporter
 from tagwell_importers.sources.walk import Named, Unread, locate
@@ -46,7 +46,7 @@ def read_files(
                     raise InputError(f"{item.file.label} is an archive, which can only be imported")
                 if isinstance(item, DocumentDrafts):
                     yield from item.drafts
-                elif isinstance(item, RowDraft | Homed):
+                elif isinstance(item, RowDraft | EntryDraft):
                     if isinstance(item, RowDraft) and item.repeats == "an earlier file":
                         yield Problem(item.file.label, SHARED_ID, item.line, refused=False)
                     yield item.draft

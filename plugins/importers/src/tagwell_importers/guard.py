@@ -1,4 +1,4 @@
-"""What an import must not do unasked: undo a purge, or overwrite other data that shares its ids."""
+"""What an import must not do unasked: undo a removal, or overwrite other data with the same ids."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tagwell import Draft, Memory, Problem, Record, Skipped
+from tagwell import Draft, Memory, NotFoundError, Problem, Record, Skipped
 from tagwell_importers.documents.base import PARTS_PROBED, id_from_path, part_ids
-from tagwell_importers.items import DocumentDrafts, Homed, RowDraft
+from tagwell_importers.items import DocumentDrafts, EntryDraft, RowDraft
 from tagwell_importers.origins import (
     FILES_SCOPE,
     Fingerprints,
@@ -81,28 +81,26 @@ class Guard:
         self._purged_count = 0
         self._purged_documents = PurgedDocuments(memory)
         self._synced: list[str] = []
+        self._withdrawn: list[str] = []
         self.documents: dict[str, Stored] = {}
 
-    def admit(self, items: Iterable[Draft | Homed | RowDraft | DocumentDrafts]) -> Iterator[Draft]:
+    def admit(self, items: Iterable[EntryDraft | RowDraft | DocumentDrafts]) -> Iterator[Draft]:
         """The drafts that may be stored. The others are reported."""
-        batch: list[Draft] = []
-        repeats: set[int] = set()
+        batch: list[EntryDraft | RowDraft] = []
         size = 0
         for item in items:
             file = item.file if type(item) is RowDraft else None
             is_full = len(batch) >= BATCH_RECORDS or size >= BATCH_CHARACTERS
             if is_full or type(item) is DocumentDrafts or file is not self._file:
-                yield from self._batch(batch, repeats)
-                batch, repeats, size = [], set(), 0
+                yield from self._batch(batch)
+                batch, size = [], 0
                 self._turn_to(file)
             if isinstance(item, DocumentDrafts):
                 yield from self._document(item)
                 continue
-            if type(item) is RowDraft and item.repeats == "this file":
-                repeats.add(len(batch))
-            batch.append(item if isinstance(item, Draft) else item.draft)
-            size += len(batch[-1].content)
-        yield from self._batch(batch, repeats)
+            batch.append(item)
+            size += len(item.draft.content)
+        yield from self._batch(batch)
 
     def finish(self) -> None:
         self._turn_to(None)
@@ -110,6 +108,11 @@ class Guard:
         self._purged_documents.save()
         if self._purged_count:
             self._reporter.note_purged("import", self._purged, self._purged_count)
+        if count := len(self._withdrawn):
+            self._reporter.note(Skipped("deleted or edited records", count))
+            names = listed([quoted(each) for each in self._withdrawn[:NAMES_SHOWN]], count)
+            cause = f"skipped, as deleted or edited: {names}; --restore-purged stores them again"
+            self._reporter.note(Problem("import", cause, refused=False))
         if synced := self._synced:
             self._reporter.note(Skipped("synced notes", len(synced)))
             cause = f"skipped, as 'tagwell sync' keeps them: {listed(synced, len(synced))}"
@@ -135,20 +138,27 @@ class Guard:
             self._reporter.report.refused += count - 1
         self._table = _Table(file) if file else None
 
-    def _batch(self, drafts: list[Draft], repeats: set[int]) -> list[Draft]:
-        """`repeats` are the places of rows that follow one of the same id in their file."""
-        if not drafts:
-            return drafts
+    def _batch(self, items: list[EntryDraft | RowDraft]) -> list[Draft]:
+        if not items:
+            return []
+        drafts = [item.draft for item in items]
         ids = [draft.id or "" for draft in drafts]
         stored = self._memory.get_many(ids)
         barred = self._purged_among([id_ for id_ in ids if id_ not in stored])
         self._note_purged([id_ for id_ in ids if id_ in barred])
+        if not self._settings.restore_purged:
+            turns = (
+                item.draft for item in items if type(item) is EntryDraft and item.is_transcript
+            )
+            withdrawn = [each.id or "" for each in turns if self._was_withdrawn(each, stored)]
+            self._withdrawn += withdrawn
+            barred.update(withdrawn)
         table = self._table
         if table and not self._settings.replace:
             clashes = [
-                (stored[draft.id], draft)
-                for place, draft in enumerate(drafts)
-                if draft.id in stored and place not in repeats
+                (stored[row.draft.id], row.draft)
+                for row in items
+                if type(row) is RowDraft and row.draft.id in stored and row.repeats != "this file"
             ]
             table.refused.update(dict.fromkeys(self._other_data(table, clashes)))
             barred |= table.refused.keys() & ids
@@ -159,6 +169,17 @@ class Guard:
             table.fingerprints += [fingerprint(each.id, each.content) for each in drafts[:room]]
         self._note_replaced(stored, drafts)
         return drafts
+
+    def _was_withdrawn(self, turn: Draft, stored: dict[str, Record]) -> bool:
+        """Whether it was deleted or reworded. The user cannot take it out of its transcript."""
+        if old := stored.get(turn.id or ""):
+            # A record of edited files also changes by itself, while its turn goes on.
+            grows = "kind:edit" in turn.properties and {*old.properties} < {*turn.properties}
+            return old.version > 1 and old.content != turn.content and not grows
+        try:
+            return bool(self._memory.history(turn.id or "", limit=1))
+        except NotFoundError:
+            return False
 
     def _other_data(self, table: _Table, clashes: list[tuple[Record, Draft]]) -> list[str]:
         """The ids of the records that these rows are not newer copies of.

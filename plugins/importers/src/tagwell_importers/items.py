@@ -1,4 +1,4 @@
-"""What a `Reader` yields, besides drafts, skips and problems."""
+"""What a `Reader` yields, besides skips and problems."""
 
 import json
 from codecs import BOM_UTF8
@@ -19,11 +19,13 @@ class Archive(NamedTuple):
     file: File
 
 
-class Homed(NamedTuple):
-    """A draft that belongs in another namespace, if that exists."""
+class EntryDraft(NamedTuple):
+    """A record that is neither a row nor a document, such as a message."""
 
     draft: Draft
-    namespace: str
+    namespace: str | None
+    """Where it belongs, if that namespace exists."""
+    is_transcript: bool
 
 
 class DocumentDrafts(NamedTuple):
@@ -42,7 +44,7 @@ class RowDraft(NamedTuple):
     """Where in this import its id has come before."""
 
 
-Item = Draft | Homed | RowDraft | DocumentDrafts | Archive | Skipped | Unread | Problem
+Item = EntryDraft | RowDraft | DocumentDrafts | Archive | Skipped | Unread | Problem
 
 
 def is_archive(file: File) -> bool:

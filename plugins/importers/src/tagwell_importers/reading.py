@@ -14,9 +14,10 @@ from tagwell import (
     Skipped,
     TagwellError,
 )
+from tagwell_importers.coding.importers import TranscriptImporter
 from tagwell_importers.documents.base import DocumentImporter
 from tagwell_importers.identity import Tally, id_from
-from tagwell_importers.items import Archive, DocumentDrafts, Homed, Item, RowDraft, is_archive
+from tagwell_importers.items import Archive, DocumentDrafts, EntryDraft, Item, RowDraft, is_archive
 from tagwell_importers.problems import Unreadable, Unsupported, not_text
 from tagwell_importers.registry import Importers
 from tagwell_importers.roles import spelling
@@ -207,7 +208,7 @@ class Reader:
                 yield Problem(file.label, cause, line)
                 continue
             if not is_rows:
-                yield Homed(draft, home) if home else draft
+                yield EntryDraft(draft, home or None, isinstance(importer, TranscriptImporter))
             elif not (before := has_id and self._file_by_id.swap(fields["id"], self._files_chosen)):
                 yield RowDraft(draft, file, line, None)
             elif before == self._files_chosen:

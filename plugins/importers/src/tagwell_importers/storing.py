@@ -5,12 +5,12 @@ from functools import cache
 from itertools import groupby
 from typing import Any
 
-from tagwell import Draft, InputError, Memory, Problem, Skipped
+from tagwell import InputError, Memory, Problem, Skipped
 from tagwell_importers.chats.known_chats import CHATS_SCOPE, KnownChats
 from tagwell_importers.chats.whatsapp import WhatsApp
 from tagwell_importers.former_parts import note_former_parts
 from tagwell_importers.guard import Guard, Stored
-from tagwell_importers.items import Archive, DocumentDrafts, Homed, Item, RowDraft
+from tagwell_importers.items import Archive, DocumentDrafts, EntryDraft, Item, RowDraft
 from tagwell_importers.known_zips import KnownZips
 from tagwell_importers.origins import FILES_SCOPE, Origin, mirrored_folders
 from tagwell_importers.reading import Reader
@@ -20,7 +20,7 @@ from tagwell_importers.sources.zips import Zip, ZipFolder
 
 # Parts that were deleted by hand leave gaps, so look for more than the first.
 PARTS_PROBED = 3
-STORED_AS_THEY_ARE = RowDraft | Draft | Homed | Archive
+STORED_AS_THEY_ARE = RowDraft | EntryDraft | Archive
 ERASED = Skipped("records of erased namespaces")
 
 
@@ -68,7 +68,7 @@ class Import:
 
     def _storable(self, items: Iterable[Item]) -> Iterator[Any]:
         for item in items:
-            if type(item) is Homed and self._was_erased(item):
+            if type(item) is EntryDraft and self._was_erased(item):
                 self._reporter.note(ERASED)
             elif isinstance(item, STORED_AS_THEY_ARE):
                 self._reporter.advance(type(item) is not Archive)
@@ -79,9 +79,9 @@ class Import:
             else:
                 self._reporter.note(item)
 
-    def _was_erased(self, item: Homed) -> bool:
+    def _was_erased(self, item: EntryDraft) -> bool:
         """Whether it is older than the erasure of its namespace."""
-        if not self._all_namespaces or self._reader.settings.restore_purged:
+        if not (item.namespace and self._all_namespaces) or self._reader.settings.restore_purged:
             return False
         erased_at, written_at = self._erased_at(item.namespace), item.draft.written_at
         return erased_at is not None and (written_at is None or written_at <= erased_at)
@@ -97,7 +97,7 @@ class Import:
                 self._overlapping = item.file
         elif type(item) is Archive:
             home = None
-        elif type(item) is Homed and self._all_namespaces:
+        elif type(item) is EntryDraft and item.namespace and self._all_namespaces:
             if self._homes is None:
                 self._homes = self._memory.store.namespaces()
             if item.namespace in self._homes or self._reader.settings.create_namespaces:
