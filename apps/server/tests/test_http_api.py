@@ -225,3 +225,12 @@ def test_a_file_is_imported_and_an_archive_moves_a_namespace(server, api, served
 def test_superseding_a_missing_record_names_the_field(api):
     error = api.post("/records", json={"content": "x", "supersedes": ["absent"]}).json()["error"]
     assert (error["status"], error["field"]) == (404, "supersedes")
+
+
+def test_a_body_with_no_required_key_may_be_left_out(api, served):
+    served.add("Always use metric units.", id="a", properties=["standing:true"])
+    for route in ("brief", "timeline", "histogram", "counts", "fields"):
+        assert api.post(route).json() == api.post(route, json={}).json() != {}
+    assert [api.post(route).status_code for route in ("search", "delete")] == [422, 422]
+    assert api.patch("records/a").json() == api.patch("records/a", json={}).json()
+    assert len(served.history("a")) == 1

@@ -40,7 +40,11 @@ export class TagwellError extends Error {
 type Method = "get" | "post" | "patch" | "delete";
 type Json<Content> = { content: { "application/json": Content } };
 
-export type Body<Operation> = Operation extends { requestBody: Json<infer Value> } ? Value : never;
+export type Body<Operation> = Operation extends { requestBody?: Json<infer Value> }
+  ? unknown extends Value
+    ? never
+    : Value
+  : never;
 export type Query<Operation> = Operation extends { parameters: { query?: infer Value } }
   ? NonNullable<Value>
   : never;

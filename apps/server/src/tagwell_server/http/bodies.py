@@ -1,10 +1,10 @@
 """Request bodies made from the Python API's signatures, and replies made from its results."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
-from fastapi import Response
+from fastapi import Body, Response
 from pydantic import BaseModel, ConfigDict
 
 import tagwell
@@ -19,6 +19,13 @@ def body_of(
 ) -> type[BaseModel]:
     """A request body that has the method's arguments, within the server's limits."""
     return arguments_model(name, method, STRICT, leave_out=leave_out, types=limits.BOUNDED | types)
+
+
+def optional_if_empty(body: type[BaseModel]) -> Any:
+    """A route's annotation for a body, which may be left out if none of its keys is required."""
+    if any(field.is_required() for field in body.model_fields.values()):
+        return body
+    return Annotated[body, Body(default_factory=body)]
 
 
 def query_of(

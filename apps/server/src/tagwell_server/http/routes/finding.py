@@ -8,7 +8,7 @@ from fastapi import APIRouter, Request, Response
 import tagwell
 from tagwell_server.http import schemas
 from tagwell_server.http.access import IN_NAMESPACE, Readable
-from tagwell_server.http.bodies import body_of
+from tagwell_server.http.bodies import body_of, optional_if_empty
 from tagwell_server.http.calls import answer
 from tagwell_server.http.schemas import page_of, shape_of
 from tagwell_server.signatures import keywords, summary
@@ -45,7 +45,7 @@ def _with_files(memory: tagwell.Memory, hits: tagwell.Page[tagwell.Hit]) -> tagw
 def _add_lookup(name: str, result: Any) -> None:
     in_graph, _, method_name = name.rpartition(".")
     method = getattr(tagwell.Graph if in_graph else tagwell.Memory, method_name)
-    arguments = body_of(f"{name.title().replace('.', '')}Request", method)
+    arguments = optional_if_empty(body_of(f"{name.title().replace('.', '')}Request", method))
 
     async def look_up(
         request: Request,

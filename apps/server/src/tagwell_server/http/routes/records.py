@@ -10,7 +10,7 @@ from pydantic.json_schema import SkipJsonSchema
 import tagwell
 from tagwell_server.http import limits, schemas
 from tagwell_server.http.access import IN_NAMESPACE, PercentEncoded, Readable, Writable
-from tagwell_server.http.bodies import body_of, query_of, reply
+from tagwell_server.http.bodies import body_of, optional_if_empty, query_of, reply
 from tagwell_server.http.calls import Limit, Offset, answer, only_parameters, page_of, run
 from tagwell_server.http.errors import MANY, ONE, field_in, refused_input
 from tagwell_server.http.scheduling import Lane
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     Chat = BaseModel
 else:
     AddArguments = body_of("AddArguments", tagwell.Memory.add, "if_version")
-    Changes = body_of("Changes", tagwell.Memory.update, "id")
-    Conditions = body_of("Conditions", tagwell.Memory.delete)
+    Changes = optional_if_empty(body_of("Changes", tagwell.Memory.update, "id"))
+    Conditions = optional_if_empty(body_of("Conditions", tagwell.Memory.delete))
     Chat = body_of("Chat", tagwell.Memory.add_messages, messages=limits.Messages)
     Listing = query_of(
         "Listing", tagwell.Memory.timeline, "query", "by", "reverse", "filter", "also_read"
