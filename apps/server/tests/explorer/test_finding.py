@@ -85,6 +85,31 @@ def test_fields_are_marked_counted_and_narrowed_by(visitor, served):
     assert visitor.follow(record, "1,200 USD").records == roof
 
 
+def test_a_range_is_shown_and_typed_in_the_units_that_people_use(visitor, served):
+    small = served.add("The job took 90 minutes, 512 MiB, 500 mg and 5 mm.")
+    served.add("The job took 3 days, 16GB, 70 kg and 5 miles.")
+    page = visitor.get("/", q="job")
+    assert {each.removesuffix(" in 2 records") for each in page.texts(".range p")} == {
+        "1.5 hours to 3 days",
+        "512 MiB to 16 GB",
+        "500 mg to 70 kg",
+        "5 mm to ≈8.05 km",
+    }
+    for name, typed in [
+        ("duration:s", "1.5 Hours"),
+        ("duration:s", "5400"),
+        ("size:bytes", "1GB"),
+        ("mass:kg", "500 mg"),
+        ("length:m", "5 mm"),
+    ]:
+        narrowed = visitor.get("/", q="job", **{f"max:{name}": typed})
+        assert narrowed.records == [small.content]
+    assert narrowed.texts("a.chosen") == ["length ≤ 5 mm ✕"]
+    chip = visitor.follow(visitor.get("/record", id=small.id), "duration 1.5 hours")
+    assert "duration ≥ 1.5 hours ✕" in chip.texts("a.chosen")
+    assert "days, hours" in visitor.get("/", **{"max:duration:s": "2 kg"}).text("[role=alert]")
+
+
 def test_every_filter_has_a_control_on_every_list(visitor, served):
     served.add("A note.")
     keys = tagwell.Filters.__annotations__.keys() - {"where", "timezone"}

@@ -1,6 +1,7 @@
 """A page's query and filters, from its URL."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any, cast
@@ -8,6 +9,7 @@ from typing import Annotated, Any, cast
 from fastapi import Depends
 
 import tagwell
+from tagwell_server.explorer import units
 from tagwell_server.explorer.controls import controls
 from tagwell_server.explorer.formatting import MICROSECOND, as_when
 from tagwell_server.explorer.pages import CurrentView
@@ -15,7 +17,6 @@ from tagwell_server.explorer.pages import CurrentView
 # A condition on a field is a parameter such as `min:money:USD=500` or `is:email:=ann@acme.com`.
 OPERATORS = {"is": "$eq", "min": "$gte", "max": "$lte", "from": "$gte", "until": "$lte"}
 TIMES: dict[str, tagwell.Order] = {"about": "mentioned", "written": "written"}
-THOUSANDS = re.compile(r"[, ](?=\d{3}\b)")
 YEAR = re.compile(r"\d{4}")
 OTHER_YEARS = 8
 
@@ -30,6 +31,13 @@ class FieldCondition:
     @property
     def parameter(self) -> str:
         return f"{self.operator}:{self.label}:{self.unit}"
+
+    @property
+    def shown(self) -> str:
+        if self.operator in ("min", "max"):
+            with suppress(tagwell.InputError):
+                return units.written(units.read(self.text, self.unit), self.unit)
+        return f"{self.text} {self.unit}".rstrip()
 
 
 @dataclass(frozen=True)
@@ -121,15 +129,8 @@ class FilterForm:
             case "until":
                 return self._view.when(condition.text).end - MICROSECOND
             case "min" | "max":
-                return _number(condition.text)
+                return units.read(condition.text, condition.unit)
         return condition.text
 
 
 CurrentFilters = Annotated[FilterForm, Depends()]
-
-
-def _number(text: str) -> float:
-    try:
-        return float(THOUSANDS.sub("", text))
-    except ValueError:
-        raise tagwell.InputError(f"{text[:80]!r} is not a number such as 1200.50") from None

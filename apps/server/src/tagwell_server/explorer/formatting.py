@@ -7,10 +7,10 @@ from datetime import MAXYEAR, MINYEAR, UTC, datetime, timedelta, timezone, tzinf
 from typing import Any
 
 import tagwell
+from tagwell_server.explorer import units
 
 COLOURS = 6
 MICROSECOND, HOUR, DAY = timedelta(microseconds=1), timedelta(hours=1), timedelta(days=1)
-DURATIONS = {"year": 365 * 86400, "day": 86400, "hour": 3600, "minute": 60}
 WHITESPACE_SIGNS = str.maketrans({" ": "·", "\t": "→", "\r": "␍", "\n": "↵\n"})
 
 
@@ -84,12 +84,7 @@ def quantity(value: str | float | datetime, unit: str, zone: tzinfo) -> str:
     """A field's value."""
     if isinstance(value, datetime):
         return moment(in_zone(value, zone))
-    if unit == "s" and not isinstance(value, str):
-        for name, seconds in DURATIONS.items():
-            if value and value % seconds == 0:
-                return counted(int(value // seconds), name)
-    text = value if isinstance(value, str) else f"{value:,.12g}"
-    return f"{text} {unit}".rstrip()
+    return f"{value} {unit}".rstrip() if isinstance(value, str) else units.written(value, unit)
 
 
 def same_field(field: tagwell.Field) -> dict[str, str]:
@@ -159,7 +154,7 @@ def pretty_json(value: Any) -> str:
 
 
 _FUNCTIONS: list[Callable[..., Any]] = [
-    *(day, moment, iso, stamp, period, zone_of, as_when, quantity),
+    *(day, moment, iso, stamp, period, zone_of, as_when, quantity, units.is_scaled),
     *(clipped, visible, counted, pieces, with_fields, same_field, range_ends),
     *(speaker, colour, has_expired, pretty_json),
 ]
