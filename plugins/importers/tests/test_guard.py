@@ -241,3 +241,44 @@ def test_a_note_speaks_for_the_user_only_if_that_is_asked_for(text):
     got = read("a.md", text)
     assert (list(got.drafts[0].properties), len(got.warnings)) == (["title:a"], 2)
     assert "standing:true" in read("a.md", text, keep=["standing"]).drafts[0].properties
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("a.csv", "content,thread,written_at\nGout,t,2026-03-04 10:00\nRest,t,2026-03-04 11:00"),
+        ("a.jsonl", '{"content": "Gout", "properties": ["a:b"]}\n{"content": "Rest"}'),
+        ("a.json", '[{"content": "Gout", "properties": {"by": "Ann"}}, {"content": "Rest"}]'),
+    ],
+)
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"properties": ["batch:2"]},
+        {"thread": "march"},
+        {"timezone": "Asia/Tokyo"},
+        {"ignore": ["thread", "properties", "properties.by"]},
+    ],
+)
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_purged_row_without_an_id_stays_out_under_other_options(memory, name, rows, other):
+    upload(memory, rows, name, properties=["batch:1"])
+    memory.delete([id_ for id_, text in stored(memory).items() if text == "Gout"], purge=True)
+    for options in other, {}:
+        report = upload(memory, rows, name, **options)
+        assert (set(stored(memory).values()), report.skipped) == ({"Rest"}, 1)
+    assert upload(memory, rows, name, restore_purged=True).added == 1
+    assert upload(memory, rows, name).unchanged == 2
+
+
+def test_a_purged_row_bars_neither_its_twin_nor_the_same_words_in_another_row(memory):
+    twins = "content,thread\nThanks,Ann\nThanks,Ann\n"
+    upload(memory, twins, "a.csv")
+    memory.delete(max(stored(memory)), purge=True)
+    report = upload(memory, f"{twins}Thanks,Bob\n", "a.csv", properties=["batch:2"])
+    assert (report.added, report.skipped) == (2, 1)
+
+
+def test_a_row_is_read_however_deep_a_column_that_is_ignored():
+    row = '{"content": "Hi", "x": ' + '{"a":' * 600 + "1" + "}" * 601
+    assert len(read("a.jsonl", row, ignore=["x"]).drafts) == 1
