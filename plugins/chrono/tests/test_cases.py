@@ -1,6 +1,7 @@
 """Sentences with the intervals that they must give."""
 
 import json
+from collections import Counter
 from datetime import datetime
 from pathlib import Path
 
@@ -42,7 +43,8 @@ def test_the_sentence_tells_the_year_or_both_are_marked(chrono, bounds, text, ex
     record = tagwell.Record(content=text, written_at=datetime.fromisoformat("2026-10-20T12:00Z"))
     found = chrono(relative="anchor").extract(record)
     assert [(tag.start, tag.end) for tag in found] == bounds(expected)
-    assert {tag.ambiguous for tag in found} == {len(found) > 1}
+    readings = Counter(tag.text for tag in found)
+    assert [tag.ambiguous for tag in found] == [readings[tag.text] > 1 for tag in found]
 
 
 def test_relative_dates_are_otherwise_untagged(tagged):

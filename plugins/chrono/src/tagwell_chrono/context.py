@@ -152,6 +152,16 @@ def starts_unlabelled(site: Site) -> bool:
     return 1 <= (first.day or 0) <= 31 and not numbered
 
 
+def ends_with_a_day(site: Site) -> bool:
+    """Not "on June 3 and 4 people came", or "by June 20, and first draft by July"."""
+    previous, last = site.points[-2:]
+    word = site.following[0]
+    if last.month or last.year or not word.isalpha() or word in cues.FUNCTION_WORDS:
+        return True
+    is_ascending = (previous.day or 0) < (last.day or 0)
+    return is_ascending and not (is_measure(site) or word in cues.COUNTED)
+
+
 # Doubtful words
 
 

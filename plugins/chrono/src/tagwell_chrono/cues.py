@@ -130,10 +130,11 @@ PLAN_WORDS = _words(
 )
 # Past in form, but their date is the plan's: "booked for Friday", "pushed to Friday".
 MAKING_A_PLAN = _words("scheduled booked planned expected slated reserved arranged set confirmed")
-MOVING_A_PLAN = _words(
-    "pushed moved postponed delayed rescheduled extended bumped shifted changed slipped deferred "
-    "push move postpone reschedule"
+RESCHEDULING = _words(
+    "pushed moved postponed delayed rescheduled bumped shifted slipped deferred push move postpone "
+    "reschedule pushing postponing rescheduling"
 )
+MOVING_A_PLAN = RESCHEDULING | _words("extended changed")
 PLAN_LEADS = _words("to for by starting beginning")
 # In the present tense, these speak of the future: "my lease ends in March", "I'm flying on Friday".
 TIMETABLED = _words(
@@ -156,4 +157,5 @@ BEFORE_A_PARTICIPLE = _words(
 ADVERBS = _words("not t also just now still finally all already actually probably")
 # They stand between a date and its preposition: "for mid-March".
 VAGUE_LEADS = _words("the early mid late - now")
+PARTS_OF_DAYS = _plurals("morning lunchtime afternoon evening night")
 YEARLY_EVENTS = _words("birthday birthdays bday anniversary annual annually yearly every")

@@ -71,6 +71,7 @@ class _Window:
         self._text = text
         self._assumed = assumed
         self._is_query = is_query
+        self._last_dated: Found | None = None
 
     def run_start(self, position: int) -> int:
         """The first token that could be in a mention with the one at `position`."""
@@ -100,7 +101,10 @@ class _Window:
                 continue
             except ImpossibleError:
                 intervals = []  # Its words are passed over, so that no part of it is tagged.
-            return Found(site.start, site.end, intervals)
+            found = Found(site.start, site.end, intervals)
+            if intervals and not intervals[-1].relative:
+                self._last_dated = found
+            return found
         return None
 
     def _site(self, reading: Reading, at: int) -> Site | None:
@@ -126,7 +130,9 @@ class _Window:
         if not any(reading.has_year):
             if tense.is_not_from_now(site):
                 return []
-            return yearless.resolve_in_its_tense(site, reading.is_range, assumed)
+            dated = self._last_dated
+            then = dated.intervals[-1].start if dated and site.start - dated.end < _REACH else None
+            return yearless.resolve_in_its_tense(site, reading.is_range, assumed, then)
         if zone := zones.of_calendar_field(site.text, site.start):
             assumed = assumed._replace(zone=zone)
         return resolve(site.points, reading.is_range, site.words, assumed)

@@ -39,12 +39,15 @@ def of(site: Site) -> Tense:
             return Tense.PLANNED
         if _is_past(word, previous) and lead not in cues.PLAN_LEADS:
             return Tense.PAST
-    return Tense.PLANNED if lead in ("until", "till", "til") else Tense.UNKNOWN
+    is_deadline = lead == "by" and not any(map(is_past_verb, before + after))
+    return Tense.PLANNED if is_deadline or lead in ("until", "till", "til") else Tense.UNKNOWN
 
 
 def _before_the_date(word: str, previous: str, lead: str, distance: int) -> Tense | None:
     """What `word` says of a date `distance` words on, whose own preposition is `lead`."""
     if word in cues.MOVING_A_PLAN and lead in ("to", "until", "till", "til", "for", "through"):
+        return Tense.PLANNED
+    if word in cues.RESCHEDULING and lead == "from":
         return Tense.PLANNED
     if word in cues.FUTURE_WORDS or word in cues.PLAN_WORDS or word in cues.ARRANGING:
         if previous in ("was", "were", "had", "originally"):
@@ -89,10 +92,19 @@ def looks_ahead(site: Site) -> bool:
     return site.is_whole_text or of(site) > 0
 
 
+def is_no_rescheduling(site: Site) -> bool:
+    """In "moved from Monday to Friday", the two are an old and a new date, and no range."""
+    if site.preceding[0] != "from" and not site.words.lower().startswith("from"):
+        return True
+    clause = takewhile(lambda word: word not in _CLAUSE_ENDS and word != ",", site.preceding)
+    return site.is_query or cues.RESCHEDULING.isdisjoint(clause)
+
+
 def is_not_from_now(site: Site) -> bool:
     """It recurs, as "every Monday" does, or has an anchor of its own: "the Monday after Easter"."""
     is_habit = site.preceding[0] in ("every", "each") or site.preceding[:2] == ["other", "every"]
     word, anchor = site.following[:2]
+    is_habit = is_habit or word in cues.PARTS_OF_DAYS
     is_anchored = word in ("before", "after") and (anchor.isdigit() or anchor in MONTHS)
     is_the_weekday = site.preceding[0] == "the" and word in ("before", "after")
     return is_habit or is_the_weekday or is_anchored

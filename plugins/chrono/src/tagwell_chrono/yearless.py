@@ -1,5 +1,6 @@
 """Which year a date without one lies in, or both years where the sentence does not tell."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -18,8 +19,10 @@ _TOO_NEAR = {Tense.PAST: 30 * DAY, Tense.PLANNED: 45 * DAY, Tense.FUTURE: 14 * D
 
 
 def resolve_in_its_tense(
-    site: Site, is_range: bool, assumed: Assumptions
+    site: Site, is_range: bool, assumed: Assumptions, last_dated: datetime | None
 ) -> list[tagwell.Interval]:
+    """`last_dated` is the start of the last date with a year, if one came shortly before."""
+
     def read(way: Tense) -> list[tagwell.Interval]:
         return resolve(site.points, is_range, site.words, assumed._replace(tense=way))
 
@@ -29,6 +32,13 @@ def resolve_in_its_tense(
     is_counted = any(point.direction is not None for point in site.points)
     if now is None or "year" not in cycles or is_counted:
         return likeliest
+    if last_dated and (said <= Tense.UNKNOWN or last_dated > now):
+        # The text may go on in that year: "In March 2019 we moved. In June we had a baby".
+        with suppress(ImpossibleError):
+            then = resolve(site.points, is_range, site.words, assumed._replace(now=last_dated))
+            if then != likeliest:
+                both = sorted(then + likeliest, key=lambda each: each.start)
+                return [replace(each, ambiguous=True) for each in both]
     if said is Tense.UNKNOWN and _distance(likeliest, now) <= _NEAR:
         return likeliest
     try:
@@ -38,7 +48,9 @@ def resolve_in_its_tense(
     if not _distance(last, now):
         return last  # A range that is under way.
     other = coming if said is Tense.PAST else last
-    if said is Tense.UNKNOWN or _distance(other, now) < _TOO_NEAR[said]:
+    # In speech, "I got" is also "I have".
+    doubted_as = Tense.PLANNED if said is Tense.PAST and "got" in site.preceding else said
+    if said is Tense.UNKNOWN or _distance(other, now) < _TOO_NEAR[doubted_as]:
         return [replace(each, ambiguous=True) for each in last + coming]
     return likeliest
 

@@ -9,7 +9,7 @@ _DATE = either(
     moments.MOMENT,
     moments.SURE_DAY,
     seq(moments.SURE_PERIOD, only_if(context.is_no_verb)),
-    series.RANGE,
+    seq(series.RANGE, only_if(tense.is_no_rescheduling)),
     series.LIST,
     seq(dates.WEEKDAY, opt(","), moments.DOUBTFUL_DAY),
     seq(dates.DAY_OR_VERSION, only_if(context.is_no_version)),

@@ -104,7 +104,11 @@ _PART = either(dates.PART_OF_ANY_YEAR, dates.SEASON)
 _RANK = dates.QUARTER_BY_RANK
 LIST = either(
     seq(_list(_BEFORE_MONTH, _BEFORE_MONTH, _DAY_MONTH_YEAR), only_if(context.starts_unlabelled)),
-    seq(_list(_MONTH_DAY, _AFTER_MONTH, _AFTER_MONTH), opt(dates.OF_YEAR)),
+    seq(
+        _list(_MONTH_DAY, _AFTER_MONTH, _AFTER_MONTH),
+        opt(dates.OF_YEAR),
+        only_if(context.ends_with_a_day),
+    ),
     _list(_PART, _PART, dates.PART_OF_YEAR),
     seq(_list(_RANK, _RANK, _RANK), "quarter|quarters", dates.OF_YEAR),
     seq(TIMED_DAY, AT, _list(CLOCK, CLOCK, CLOCK)),
