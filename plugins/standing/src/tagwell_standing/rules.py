@@ -110,7 +110,7 @@ RULES = (
         0.8,
         r"{I} (?:am|have) (?:\S+ ){1,6}and (?:avoid|prefer|dislike|hate)",
         r"{I} (?:{habitually} )?(?:(?:do not|try to|have to|need to) )?"
-        r"(?:prefer|{attitude} (?!{this} |to (?:ask|say|bother|admit) )\S+)",
+        r"(?:prefer|{attitude} (?!{this} |(?:and|his|her|their|to (?:ask|say|bother|admit)) )\S+)",
         "{I} (?:am|are|have (?:always|never) been) (?:not )?(?:of )?{disposed}(?! (?:of )?{this} )",
         "{I} (?:am|are) (?:not )?(?:more of |of )?an? …"
         "(?:person|guy|girl|gal|household|family|type)",
@@ -179,12 +179,12 @@ RULES = (
     Rule(
         "preference",
         0.3,
-        "(?:{I} (?:am|are|feel|get)|my \\S+ (?:is|are)) (?!\\w+ing )…{feeling}",
+        "(?:{I} (?:am|are|feel|get)|my \\S+ (?:is|are)) (?!\\w+ing |bored (?!by ))…{feeling}",
         "{I} (?:struggle|have (?:trouble|a hard time|difficulty)) (?!{this} )\\S+",
         "»(?:since |because |i have (?:found|noticed|reali[sz]ed) (?:that )?)?i "
         "(?!{past} |{momentary} |{function} |{biography} |{attitude} |{habitually} )"
         "[a-z]{2,} (?!{this} |an? |one )[a-z]+",
-        r"(?<!it )(?<!that )(?<!this )(?:is|are|feels?|tastes?|beats) "
+        r"(?<!it )(?<!that )(?<!this )(?<!which )(?:is|are|feels?|tastes?|beats) "
         r"(?:\S+ ){1,4}(?:to|for) me(?= $)",
         "(?:is|are) (?:my {few}(?:{feeling}|only option)|the bane)",
         r"(?:my \S+|i) (?:never|(?:do|does) not (?:allow|permit|let))(?! {past} | {momentary} )",

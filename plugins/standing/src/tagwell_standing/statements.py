@@ -101,6 +101,11 @@ def _statement(sentence: re.Match[str]) -> Statement | None:
     first, last = min(matched), max(matched)
     while last + 1 < len(clauses) and not _QUESTION.match(clauses[last + 1]):
         last += 1
+    if first == last < len(clauses) - 1 and clauses[first].startswith((" if i ", " when i ")):
+        # "If I paste code, can you check it?" instructs. "If I say no, will it hurt?" only asks.
+        last += 1
+        if not clauses[last].startswith((" can you ", " could you ")):
+            return None
     # "I prefer it" needs the clause before it.
     is_whole = ends[last] <= LONG_SENTENCE or " it " in clauses[first]
     rule = max(matched.values(), key=lambda each: (each.kind == "withdrawal", each.confidence))

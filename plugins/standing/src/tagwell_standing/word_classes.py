@@ -14,7 +14,7 @@ CLASSES = {
     "habitually": """always never only usually normally generally typically mostly mainly rarely
         seldom exclusively strictly primarily hardly_ever tend_to try_not_to no_longer""",
     "past": r"""\w+[^e\W]ed agreed was were had did got knew thought said saw went made took meant
-        heard told came found felt left bought""",
+        heard told came found felt left bought (?:re|co)_\w+ed re(?:wrote|did|made|built|ran)""",
     # These tell of the moment even in the simple present: "I don't know", "I only need one".
     "momentary": r"""know think understand see get want need have remember recall mind care feel
         believe mean suppose guess agree expect seem wish hope ask say
@@ -43,7 +43,7 @@ CLASSES = {
         anxiety heartburn a_(?:rash|headache|migraine) the_(?:creeps|ick) claustrophobic bored
         restless overwhelmed miserable crazy mad nuts up_the_wall""",
     "body": "stomach gut skin knees? back ears eyes head joints sleep lungs hips? body",
-    "hereafter": """from_now_on from_here_on going_forward moving_forward in_future henceforth
+    "hereafter": """from_now_on from_here_on (?:going|moving)_forward(?!_with) in_future henceforth
         for_future_reference as_a_(?:general_)?rule a_general_rule no_exceptions at_all_times
         house_rule permanently for_good ever_again under_no_circumstances""",
     "output": """answers? responses? repl(?:y|ies) messages emails explanations suggestions
