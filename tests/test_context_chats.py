@@ -343,3 +343,28 @@ def test_an_agents_step_brings_the_report_that_ends_its_work(memory):
         properties = {"speaker": "assistant" if place else "user", "source": "codex"}
         memory.add(text, id=str(place), properties=properties, thread="t")
     assert memory.context("hooks.ts").text.endswith("\n[assistant] > Stripe sent each event twice.")
+
+
+@on_sqlite
+def test_asked_what_the_assistant_said_a_weak_hit_on_a_question_brings_its_reply(memory):
+    small_talk(memory)
+    for day in "123":
+        chat(memory, f"02-0{day}", f"Is method {day} worth a revision?", "That method is sound.")
+    cards = "Do three mock papers a day, and write each answer that was wrong on a card. "
+    chat(memory, "03-01", "How do I revise for exams?", cards + ADVICE * 30)
+    assert "03-01/1" in memory.context("what was the revision method you gave me?").ids
+    assert "03-01/1" not in memory.context("what was my revision method?").ids
+
+
+@on_sqlite
+def test_a_greeting_is_no_passage_of_a_long_turn(memory):
+    story = "the shop had a long and very busy spell with many new orders, " * 6
+    turns = [("Jon", "I started at the gym."), ("Gina", "Good for you, Jon, and well done.")]
+    turns += [("Gina", f"Hey Jon! On day {day} {story}and that was that.") for day in range(6)]
+    turns += [("Jon", f"Jon here, order {number} is out.") for number in range(9)]
+    memory.add_many(
+        {"content": text, "properties": {"speaker": name}, "thread": "chat"} for name, text in turns
+    )
+    text = memory.context("When did Jon start at the gym?", max_tokens=300).text
+    assert "I started at the gym." in text
+    assert "Hey Jon! …" not in text

@@ -23,6 +23,8 @@ LENGTHS, MIN_WORTHS = (200, 300, 2000), (MIN_WORTH, 0.25, 0.4)
 WITH_NEIGHBOURS, NEIGHBOUR = 2, 0.5
 # The same for the report that ends an agent's steps.
 WITH_REPORTS, REPORT = 3, 0.8
+# Asked what the assistant said, this many of the best hits bring their replies.
+WITH_REPLIES = 10
 # This many of the best hits are followed forward in time, if they have this worth.
 FOLLOWED, MIN_FOLLOWED = 3, 0.5
 # From this likelihood on, a later record is taken for an update, and packed before the hit.
@@ -59,6 +61,8 @@ class Evidence:
         self._newer: dict[int, list[int]] = defaultdict(list)
         self._add_news()
         self._add_reports()
+        if ranked.asks_for_assistant:
+            self._add_replies()
         if ranked.keep:
             self._worths = {doc: self._worths[doc] for doc in ranked.kept(list(self._worths))}
         self._questions = questions(self.source, self._worths)
@@ -155,6 +159,15 @@ class Evidence:
         for doc, report in reports(self.source, hits).items():
             worth = REPORT * self._worths[doc]
             self._worths[report] = max(self._worths.get(report, 0), worth)
+
+    def _add_replies(self) -> None:
+        """Asked what the assistant said, the user's turn is only the way to its reply."""
+        source = self.source
+        asked = [doc for doc in self.ranked.docs[:WITH_REPLIES].tolist() if source.is_user[doc]]
+        for doc, (_, reply) in neighbours(source, asked).items():
+            is_reply = reply >= 0 and source.is_assistant[reply]
+            if doc in self._worths and is_reply and not source.featuring("pleasantry")[reply]:
+                self._worths[reply] = max(self._worths.get(reply, 0), self._worths[doc])
 
     def _follow(self, hits: list[int]) -> None:
         stated = {doc: self._questions.get(doc, doc) for doc in hits}

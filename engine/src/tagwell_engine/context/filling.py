@@ -16,6 +16,8 @@ MIN_SHARE, MIN_ASIDE_SHARE = 90, 55
 ASIDE_WORTH, REPLY_WORTH = 0.45, 0.6
 # Of any but the best hit, a sentence is shown only if it scores this share of the record's best.
 MIN_SENTENCE = 0.3
+# A passage of fewer characters, with less of the query's idf, tells nothing: "Hey Jon! …".
+LONGEST_STUB, STUB_SHARE = 40, 0.15
 
 
 class Filler:
@@ -52,6 +54,8 @@ class Filler:
             sentences = ranked.best_sentences(doc, MIN_SENTENCE if worth < 1 else 0)
             in_part = worth >= 1 or not packer or (share < room and not is_aside)
             line = packer.cut(source, doc, sentences, share, in_part=in_part)
+            if line and 0 < worth < 1 and _is_stub(ranked, line.words):
+                line = None
         if not line:
             packer.note_misfit(is_for_room=share == room)
         return bool(line and packer.add([line]))
@@ -62,6 +66,10 @@ class Filler:
             return False
         content = ranked.source.record(doc).row.content
         return ranked.words_in(content) <= ranked.words_in(statement.words)
+
+
+def _is_stub(ranked: Ranked, passage: str) -> bool:
+    return len(passage) < LONGEST_STUB and ranked.share_in(passage) < STUB_SHARE
 
 
 def _read(batch: list[Choice], turns: list[list[int]]) -> None:

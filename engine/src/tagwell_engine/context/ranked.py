@@ -74,6 +74,11 @@ class Ranked:
         own = len(self._found.scorer.words)
         return {number for _, number in self._words.found_in(text) if number < own}
 
+    def share_in(self, text: str) -> float:
+        """The share of the query's idf that a text holds."""
+        scorer = self._found.scorer
+        return sum(scorer.words[n].weight for n in self.words_in(text)) / (scorer.query_weight or 1)
+
     def scores_of(self, docs: Ints) -> Doubles:
         """Of any `docs`, also those that are not among the best."""
         return self._found.scores_of(docs)
