@@ -236,6 +236,7 @@ def test_a_hung_deferred_plugin_blocks_nothing(version_one, tmp_path, distributi
     distributions.install("other", words_plugin("other:"))
     distributions.upgrade("words", words_plugin("v2:"), "2.0")
     text = "plugins: [{name: gated, deferred: true}, {name: other, deferred: true}, words]"
+    earlier = set(threading.enumerate())
     with tagwell.open(version_one, profile=write_profile(tmp_path, text)) as memory:
         plugin = sys.modules["tagwell_gated"]
         assert plugin.entered.wait(60)
@@ -245,7 +246,9 @@ def test_a_hung_deferred_plugin_blocks_nothing(version_one, tmp_path, distributi
         assert counts(memory, "gated") == (0, 31, 0)
     before = all_rows(version_one)
     plugin.gate.set()
-    wait_until(lambda: "tagwell-retag" not in [thread.name for thread in threading.enumerate()])
+    wait_until(
+        lambda: "tagwell-retag" not in [each.name for each in {*threading.enumerate()} - earlier]
+    )
     assert all_rows(version_one) == before
 
 
