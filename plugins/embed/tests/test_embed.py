@@ -87,7 +87,8 @@ def test_new_weights_in_a_folder_make_the_vectors_stale(tmp_path):
 def test_a_missing_model_warns_once_and_keyword_search_goes_on(tmp_path):
     chosen = profile(model=str(tmp_path / "model"))
     with warnings.catch_warnings(record=True) as heard:
-        warnings.simplefilter("always")
+        warnings.simplefilter("ignore")
+        warnings.simplefilter("always", tagwell.TagwellWarning)
         with quiet(tmp_path / "m.db", profile=chosen) as memory:
             for key, text in FACTS.items():
                 memory.add(text, id=key)

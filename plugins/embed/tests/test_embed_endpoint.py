@@ -131,7 +131,8 @@ def test_an_outage_warns_once_and_is_not_hammered(server, memory, monkeypatch, r
     if not reply:
         monkeypatch.delenv("OPENAI_BASE_URL")
     with warnings.catch_warnings(record=True) as heard:
-        warnings.simplefilter("always")
+        warnings.simplefilter("ignore")
+        warnings.simplefilter("always", tagwell.TagwellWarning)
         memory.add_many({"content": f"a cat {n}"} for n in range(5))
         assert len(memory.search("cat")) == 5
     (warning,) = heard

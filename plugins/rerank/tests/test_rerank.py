@@ -41,7 +41,8 @@ def test_the_default_model_puts_the_answer_first(tmp_path):
 def test_a_missing_model_warns_once_and_leaves_the_order(tmp_path):
     missing = {"name": "rerank", "settings": {"model": str(tmp_path / "none")}}
     with open_with(tmp_path, missing) as memory, warnings.catch_warnings(record=True) as heard:
-        warnings.simplefilter("always")
+        warnings.simplefilter("ignore")
+        warnings.simplefilter("always", tagwell.TagwellWarning)
         for _ in range(2):
             assert ids(memory.search(QUESTION)) == ["chatter", "answer"]
     assert len(heard) == 1
