@@ -368,3 +368,12 @@ def test_a_greeting_is_no_passage_of_a_long_turn(memory):
     text = memory.context("When did Jon start at the gym?", max_tokens=300).text
     assert "I started at the gym." in text
     assert "Hey Jon! …" not in text
+
+
+@on_sqlite
+def test_a_request_for_advice_gets_what_the_user_said_of_themself_in_passing(memory):
+    small_talk(memory)
+    aside = "Word a thank-you note. I got a jumper, and I came up in welts, as with any merino."
+    chat(memory, "03-01", aside, "Thank you for the lovely present.")
+    assert "03-01/0" in memory.context("Suggest kit for seeing glaciers at dawn").ids
+    assert "03-01/0" not in memory.context("Do glaciers calve at dawn?").ids

@@ -37,6 +37,11 @@ class TestConformance(tagwell.testing.Conformance):
         ("constraint", "Been vegan since 2019."),
         ("preference", "Haven't touched red meat since 2019."),
         ("preference", "Not big on seafood."),
+        ("preference", "A cruise is my idea of hell."),
+        ("preference", "I'd sooner walk than take a bus."),
+        ("preference", "I never want to manage people."),
+        ("preference", "I've always learned best from books."),
+        ("preference", "I haven't bought new clothes in ten years."),
         ("instruction", "Always give me metric units."),
         ("instruction", "ok n stop w the emojis"),
         ("instruction", "From now on, sign my mail as Ray."),
@@ -78,6 +83,9 @@ def test_a_statement_has_its_kind_and_its_sentence(kind, text):
         "I never knew that.",
         "I don't eat until six today.",
         "Never mind.",
+        "Never will.",
+        "I need only one example.",
+        "I've always wondered why.",
         "I hate to ask, but can you check again?",
         "I won't just use the formula.",
         "I'm 32 and always on the go.",
@@ -163,6 +171,17 @@ def test_a_plain_statement_ranks_above_a_habit():
 )
 def test_what_a_turn_does(text, names):
     assert set(features(text)) == names
+
+
+def test_a_disclosure_counts_for_more_if_it_goes_on_and_lasts():
+    texts = [
+        "I get an error from load(path).",
+        "I took the ferry.",
+        "I took the ferry, and I felt grim.",
+        "I took the ferry, and I felt grim, as on every boat.",
+    ]
+    degrees = [features(text)["disclosure"] for text in texts]
+    assert degrees == sorted(set(degrees))
 
 
 def test_max_length_skips_longer_records():

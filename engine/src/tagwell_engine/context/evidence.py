@@ -34,7 +34,10 @@ LIKELY_UPDATE = 0.5
 NEWS, UNNAMED_NEWS, DISCLOSURE = 0.35, 0.15, 0.09
 # Past this many such turns, each is less likely to be the one.
 MAX_NEWS = 40
-# What is left of these worths under a profile with vectors, which find most such turns anyway.
+# To a request for advice with no firm hit, what the user's most telling turn is worth. Past this
+# sum of their `disclosure`, each is less likely to matter.
+TELLING, MAX_DISCLOSURES = 0.9, 20
+# What is left of the worth of news under a profile with vectors, which find most such turns anyway.
 WITH_VECTORS = 0.3
 # The user's turn in place n is worth at least this share of the best, divided by the root of n. It
 # gains this much if it reports a change, and stays behind the best.
@@ -60,6 +63,8 @@ class Evidence:
         self._worths = self._hits(best)
         self._newer: dict[int, list[int]] = defaultdict(list)
         self._add_news()
+        if ranked.asks_for_advice:
+            self._add_disclosures()
         self._add_reports()
         if ranked.asks_for_assistant:
             self._add_replies()
@@ -147,10 +152,20 @@ class Evidence:
             docs = docs[source.featuring("change")[docs]]
         docs = source.latest_first(docs)
         news = NEWS + UNNAMED_NEWS * source.feature("anaphora", docs)
-        worths = news * source.feature("change", docs) + DISCLOSURE * source.feature(
-            "disclosure", docs
-        )
+        worths = news * source.feature("change", docs)
+        worths += DISCLOSURE * source.featuring("disclosure")[docs]
         for doc, worth in zip(docs.tolist(), (scale * worths).tolist(), strict=True):
+            self._gain(doc, worth)
+
+    def _add_disclosures(self) -> None:
+        """What a user says of themself in passing seldom shares a word with a later request."""
+        source = self.source
+        if source.shared or self.ranked.strength >= FIRM:
+            return
+        docs = np.flatnonzero(source.featuring("disclosure") & source.is_user & source.allowed)
+        degrees = source.feature("disclosure", docs)
+        scale = min(MAX_DISCLOSURES / max(degrees.sum(), 1), 1) ** 2
+        for doc, worth in zip(docs.tolist(), (scale * TELLING * degrees).tolist(), strict=True):
             self._gain(doc, worth)
 
     def _add_reports(self) -> None:

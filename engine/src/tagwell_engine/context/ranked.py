@@ -56,9 +56,10 @@ class Ranked:
         names_a_property = count > 0 and any(e.signal == "property" for e in found.scorer.priors)
         self.asks_about_a_speaker = names_a_property and bool(self.is_person[self.docs[0]])
         self.asks_for_assistant = asks_for_assistant(query, ranking)
+        is_request = says(query.words, ranking.request_words)
+        self.asks_for_advice = is_request and not self.asks_for_assistant
         self.asks_for_a_fact = self.asks_for_assistant or (
-            says(query.words, ranking.fact_questions)
-            and not says(query.words, ranking.request_words)
+            says(query.words, ranking.fact_questions) and not is_request
         )
 
     def coverage(self, docs: Ints, of: int) -> Doubles:

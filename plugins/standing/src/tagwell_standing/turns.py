@@ -4,6 +4,7 @@ import re
 
 from tagwell_standing.spelling import any_of, plain
 from tagwell_standing.values import kinds_of_value
+from tagwell_standing.voice import own_length
 
 # In characters. Corrections and news come at the start of a turn.
 OPENING = 400
@@ -66,6 +67,16 @@ _ABOUT_ONESELF = re.compile(
     r"|am (?:trying|wondering|looking) )"
     r"|(?:my|our) (?:\S+ ){1,3}(?:is|are|has|was|\w+ed) )|(?<=^ )(?:my|our|got|had|just) )"
 )
+# Words that make more of it than one occasion.
+_LASTING = re.compile(
+    " "
+    + any_of(
+        """always never ever forever only every each any anything anywhere nothing nobody whenever
+        usually years since these_days life"""
+    )
+    + " "
+)
+_CODE = re.compile(r"[{}=_\\]|\w\(")
 _POINTING_BACK = re.compile(r"^ (?:\S+ ){0,6}?(?:it|she|he|they|them|shes|hes|s?he's|same) ")
 _OTHER_LETTER = re.compile(r"[^\W\0-\x7f]")
 _CORRECTED_WORD = re.compile(r"\*\w[^*]{0,30}|[^*]{0,30}\w\*")
@@ -80,9 +91,18 @@ def turn_features(content: str) -> dict[str, float]:
     features = {
         "correction": bool(_CORRECTION.search(opening) or _CORRECTED_WORD.fullmatch(content)),
         "change": 0.6 * bool(_CHANGED.search(opening)) + 0.4 * bool(_CONTRAST.search(opening)),
-        "disclosure": bool(_ABOUT_ONESELF.search(opening)),
+        "disclosure": _disclosure(content[:OPENING], opening),
         "anaphora": bool(_POINTING_BACK.match(opening)),
     }
     if len(content) <= OPENING:
         features |= dict.fromkeys(sorted(kinds_of_value(content)), True)
     return {name: float(value) for name, value in features.items() if value}
+
+
+def _disclosure(text: str, words: str) -> float:
+    """More if the speaker goes on about themself, and of what lasts. `words` is `text`, plain."""
+    if not (clauses := len(_ABOUT_ONESELF.findall(words))):
+        return 0
+    if _CODE.search(text) or own_length(text.lower()) < len(text) // 2:
+        return 0.1
+    return 0.3 + 0.3 * (clauses > 1) + 0.4 * bool(_LASTING.search(words))

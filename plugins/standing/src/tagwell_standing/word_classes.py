@@ -50,7 +50,7 @@ CLASSES = {
         recommendations summaries recipes commits comments""",
     "serve": """give suggest recommend send show tell offer use call mention include add put book
         schedule ask write bring commit push apologi[sz]e""",
-    "no_verb": r"mind been seen (?!bring)\w+ing a an the on in at to with so too has is again",
+    "no_verb": r"mind been seen (?!bring)\w+ing a an the on in at to with so too has is again will",
     "favoured": "(?:least_|all_time_)?favourite preferred preference go_to pet_peeve",
     "abstain": "limit avoid stay_off stay_away cut_(?:out|down|back) be_careful_with watch_my",
     # These tell a fact that may change, which is evidence for a question and no standing statement.
