@@ -133,33 +133,51 @@ def _ids(numbers: int | list[Any] | dict[str, Any]) -> frozenset[str]:
 
 def read_prefeval(clone: Path) -> list[Chat]:
     """Each user states five preferences, on different topics, at the ends of unrelated chats."""
-    folder, chance = clone / "benchmark_dataset", random.Random(0)
-    files = sorted(folder.glob("explicit_preference/*.json"))
+    files = sorted(clone.glob("benchmark_dataset/explicit_preference/*.json"))
     if not files:
         raise SystemExit(f"{clone} has no benchmark_dataset/explicit_preference")
     topics = [json.loads(file.read_bytes()) for file in files]
-    unrelated = json.loads((folder / "filtered_inter_turns.json").read_bytes())
-    users = []
+    unrelated, chance, users = _unrelated_chats(clone), random.Random(0), []
     for user in range(PREFEVAL_USERS):
         places = chance.sample(range(len(unrelated)), PREFERENCES_PER_USER)
         chosen = map(chance.choice, chance.sample(topics, PREFERENCES_PER_USER))
-        stated = dict(zip(places, chosen, strict=True))
-        chat = Chat(f"prefeval-{user}", [], [])
-        for day, conversation in enumerate(unrelated):
-            turns = [(each["role"], each["content"]) for each in conversation["conversation"]]
-            if preference := stated.get(day):
-                evidence = frozenset([f"m{len(chat.records) + len(turns)}"])
-                said = preference["preference"]
-                chat.questions.append(
-                    Question(preference["question"], evidence, "preference", said)
-                )
-                turns += [("user", said), ("assistant", "Noted.")]
-            for minute, (role, text) in enumerate(turns):
-                moment = datetime(2025, 1, 1, 9, tzinfo=UTC) + timedelta(day, minutes=minute)
-                chat.records.append(_turn(len(chat.records), role, text, f"chat-{day}", moment))
-        chat.records[:] = [record for record in chat.records if record["content"].strip()]
-        users.append(chat)
+        rows = ({**each, "turn": each["preference"], "reply": "Noted."} for each in chosen)
+        users.append(_user(f"prefeval-{user}", unrelated, dict(zip(places, rows, strict=True))))
     return users
+
+
+def read_passing(file: Path, clone: Path) -> list[Chat]:
+    """Preferences that are said in passing, five to a user, among PrefEval's unrelated chats."""
+    unrelated, chance, users = _unrelated_chats(clone), random.Random(0), []
+    rows = _rows(file)
+    for start in range(0, len(rows), PREFERENCES_PER_USER):
+        places = chance.sample(range(len(unrelated)), PREFERENCES_PER_USER)
+        stated = dict(zip(places, rows[start:], strict=False))
+        users.append(_user(f"{file.stem}-{len(users)}", unrelated, stated))
+    return users
+
+
+def _unrelated_chats(clone: Path) -> list[list[tuple[str, str]]]:
+    chats = json.loads((clone / "benchmark_dataset/filtered_inter_turns.json").read_bytes())
+    return [[(each["role"], each["content"]) for each in chat["conversation"]] for chat in chats]
+
+
+def _user(
+    name: str, unrelated: list[list[tuple[str, str]]], stated: dict[int, dict[str, str]]
+) -> Chat:
+    """A chat a day. `stated` has the preferences, by the day whose chat they end."""
+    chat = Chat(name, [], [])
+    for day, turns in enumerate(map(list, unrelated)):
+        if row := stated.get(day):
+            evidence = frozenset([f"m{len(chat.records) + len(turns)}"])
+            question = Question(row["question"], evidence, "preference", row["preference"])
+            chat.questions.append(question)
+            turns += [("user", row["turn"]), ("assistant", row["reply"])]
+        for minute, (role, text) in enumerate(turns):
+            moment = datetime(2025, 1, 1, 9, tzinfo=UTC) + timedelta(day, minutes=minute)
+            chat.records.append(_turn(len(chat.records), role, text, f"chat-{day}", moment))
+    chat.records[:] = [record for record in chat.records if record["content"].strip()]
+    return chat
 
 
 def _turn(number: int, role: str, text: str, thread: str, moment: datetime) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from chats import Chat, Question, add_set_options, read_sets
+from chats import Chat, Question, add_set_options, read_passing, read_sets
 from measuring import print_table
 from recall import Finder, fts5, stored
 
@@ -22,6 +22,7 @@ import tagwell
 from tagwell_engine.context.tokens import estimate_tokens
 
 FTS5_HITS = 100
+PASSING = sorted(Path(__file__).with_name("data").glob("passing-*.jsonl"))
 MEASURES = ["shown, %", "misled, %", "tokens", "tokens, no answer", "CPU, ms"]
 BRIEF_MEASURES = ["statements held, %", "lines that are none, %", "standing lines that are none, %"]
 
@@ -122,10 +123,13 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="keep the stores here, to tag them only once")
     parser.add_argument("--categories", action="store_true", help="add a row for each category")
     options = parser.parse_args()
+    sets = read_sets(options)
+    for file in PASSING if options.prefeval else ():
+        sets[file.stem] = read_passing(file, options.prefeval)
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.keep or Path(temporary)
         folder.mkdir(parents=True, exist_ok=True)
-        run(read_sets(options), options, folder)
+        run(sets, options, folder)
 
 
 if __name__ == "__main__":
