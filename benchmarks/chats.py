@@ -148,8 +148,8 @@ def read_prefeval(clone: Path) -> list[Chat]:
 
 def read_passing(file: Path, clone: Path) -> list[Chat]:
     """Preferences that are said in passing, five to a user, among PrefEval's unrelated chats."""
-    unrelated, chance, users = _unrelated_chats(clone), random.Random(0), []
-    rows = _rows(file)
+    unrelated, chance, rows = _unrelated_chats(clone), random.Random(0), _rows(file)
+    users: list[Chat] = []
     for start in range(0, len(rows), PREFERENCES_PER_USER):
         places = chance.sample(range(len(unrelated)), PREFERENCES_PER_USER)
         stated = dict(zip(places, rows[start:], strict=False))
