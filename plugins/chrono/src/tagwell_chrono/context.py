@@ -210,6 +210,8 @@ def is_western_holiday(site: Site) -> bool:
 
 def is_one_weekday(site: Site) -> bool:
     """A short form alone may be another word: "sat", "sun", "wed"."""
+    if re.match(r"(?: [A-Z][a-z]+){2}", site.after) and site.preceding[0] not in _PREPOSITIONS:
+        return False  # A title, such as "Saturday Night Live".
     is_full = site.words.lower().endswith("day")
     return is_full or (site.words.istitle() and site.preceding[0] in ("on", "by", "until"))
 

@@ -124,6 +124,8 @@ NOT_PAST = _words(
     "supposed closed invited worried stressed concerned interested tired scared based detailed "
     "advanced limited related focused"
 )
+# Before a colon, these tell of the note and not of its date: "Noted: dentist on 3 May".
+ACKNOWLEDGING = _words("noted saved recorded understood")
 FUTURE_WORDS = _words("will ll shall gonna planning hope hoping let soon upcoming")
 PLAN_WORDS = _words(
     "due deadline expiry plan plans need needs must should want wants remind aiming"

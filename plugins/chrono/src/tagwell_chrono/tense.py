@@ -12,6 +12,8 @@ _SENTENCE_ENDS = frozenset(".!?;")
 _CLAUSE_ENDS = _SENTENCE_ENDS | frozenset(":()|")
 # How many words may stand between "is" and its date: "is now set for".
 _REACH_OF_IS = 3
+# How many words may stand before a date that opens a sentence: "And then on".
+_LONGEST_OPENING = 3
 
 
 class Tense(IntEnum):
@@ -28,7 +30,13 @@ def of(site: Site) -> Tense:
     after = list(takewhile(lambda word: word not in _CLAUSE_ENDS, site.following))
     lead = next((word for word in before if word not in cues.VAGUE_LEADS), "")
     recurs = not cues.YEARLY_EVENTS.isdisjoint(before + after)
+    # A wrong guess is a year out, so only an opening date looks past a comma: "In May, I left".
+    is_yearly = site.points[0].recurs_every == "year"
+    if is_yearly and len(before) - before.count("") > _LONGEST_OPENING:
+        after = list(takewhile(lambda word: word != ",", after))
     for at, word in enumerate(before):
+        if word in cues.ACKNOWLEDGING and before[at - 1 : at] == [":"]:
+            break
         earlier = [each for each in before[at + 1 : at + 4] if each not in cues.ADVERBS]
         if (found := _before_the_date(word, [*earlier, ""][0], lead, at)) is not None:
             return Tense.UNKNOWN if recurs and found is Tense.PLANNED else found

@@ -1,4 +1,4 @@
-"""Which year a date without one lies in, or both years where the sentence does not tell."""
+"""Which year or week a date without one lies in, or both where the sentence does not tell."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -30,7 +30,12 @@ def resolve_in_its_tense(
     likeliest = read(said)
     cycles = {point.recurs_every for point in site.points}
     is_counted = any(point.direction is not None for point in site.points)
-    if now is None or "year" not in cycles or is_counted:
+    if now is None or is_counted:
+        return likeliest
+    if cycles == {"week"} and said is Tense.UNKNOWN and likeliest[-1].end <= now:
+        # Said on a Wednesday, "Monday works" may well be the next one.
+        return [replace(each, ambiguous=True) for each in likeliest + read(Tense.FUTURE)]
+    if "year" not in cycles:
         return likeliest
     if last_dated and (said <= Tense.UNKNOWN or last_dated > now):
         # The text may go on in that year: "In March 2019 we moved. In June we had a baby".
