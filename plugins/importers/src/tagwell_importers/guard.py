@@ -21,7 +21,7 @@ from tagwell_importers.origins import (
     printable,
 )
 from tagwell_importers.problems import NAMES_SHOWN, listed, quoted
-from tagwell_importers.purged import PurgedDocuments, PurgedRows
+from tagwell_importers.purged import PurgedDocuments
 from tagwell_importers.reporting import Reporter
 from tagwell_importers.resemblance import resembles
 from tagwell_importers.settings import Settings
@@ -80,7 +80,6 @@ class Guard:
         self._purged: list[str] = []
         self._purged_count = 0
         self._purged_documents = PurgedDocuments(memory)
-        self._purged_rows = PurgedRows(memory)
         self._synced: list[str] = []
         self._withdrawn: list[str] = []
         self.documents: dict[str, Stored] = {}
@@ -107,7 +106,6 @@ class Guard:
         self._turn_to(None)
         self._tables.save()
         self._purged_documents.save()
-        self._purged_rows.save()
         if self._purged_count:
             self._reporter.note_purged("import", self._purged, self._purged_count)
         if count := len(self._withdrawn):
@@ -146,10 +144,7 @@ class Guard:
         drafts = [item.draft for item in items]
         ids = [draft.id or "" for draft in drafts]
         stored = self._memory.get_many(ids)
-        keys = {item.draft.id or "": item.key for item in items if item.key}
-        barred = self._purged_among([id_ for id_ in ids if id_ not in stored], keys)
-        for id_, key in keys.items():
-            self._purged_rows.note(id_, key)
+        barred = self._purged_among([id_ for id_ in ids if id_ not in stored])
         self._note_purged([id_ for id_ in ids if id_ in barred])
         if not self._settings.restore_purged:
             turns = (
@@ -275,11 +270,8 @@ class Guard:
         stored = self._memory.get_many(ids)
         return "\n\n".join(stored[each].content for each in ids if each in stored)
 
-    def _purged_among(self, ids: list[str], keys: dict[str, str]) -> set[str]:
-        if self._settings.restore_purged or not ids:
-            return set()
-        rows = {id_: keys[id_] for id_ in ids if id_ in keys}
-        return self._memory.purged(ids) | self._purged_rows.among(rows)
+    def _purged_among(self, ids: list[str]) -> set[str]:
+        return set() if self._settings.restore_purged or not ids else self._memory.purged(ids)
 
     def _note_purged(self, ids: list[str]) -> None:
         self._purged = [*self._purged, *ids][:NAMES_SHOWN]

@@ -1,15 +1,13 @@
 """Ids for rows that have none, made so that importing them again adds nothing."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
-from operator import itemgetter
 from typing import Any
 
-from xxhash import xxh3_64_digest, xxh3_64_hexdigest, xxh3_128_hexdigest
+from xxhash import xxh3_64_digest, xxh3_128_hexdigest
 
 KEY_BYTES, COUNT_BYTES = 6, 4
-DIGEST_BYTES = 10
 # The name of an offset that neither the file nor the user gave.
 ASSUMED_ZONE = "assumed"
 EPOCH, MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
@@ -40,16 +38,6 @@ class Tally:
         return before + 1
 
 
-def row_key(cells: Iterable[tuple[str, Any]]) -> str:
-    """A hash of a row as its file has it. Unlike its id, no option of an import changes it."""
-    ordered = sorted(cells, key=itemgetter(0))
-    try:
-        text = repr(ordered)
-    except RecursionError:
-        text = repr([cell for cell in ordered if isinstance(cell[1], str)])
-    return xxh3_64_hexdigest(text.encode(errors="replace"))
-
-
 def id_from(fields: Mapping[str, Any], tally: Tally) -> str:
     """A hash of the row's content, thread, time and properties. Repeats get -2, -3 and so on.
 
@@ -62,9 +50,6 @@ def id_from(fields: Mapping[str, Any], tally: Tally) -> str:
     micros = str((written_at - EPOCH) // MICROSECOND) if written_at else ""
     properties = {":".join(map(str.strip, each.split(":", 1))) for each in fields["properties"]}
     state = "\0".join([fields["content"], fields.get("thread", ""), micros, *sorted(properties)])
-    digest = xxh3_128_hexdigest(state.encode(errors="surrogatepass"))[: 2 * DIGEST_BYTES]
-    return made_id(digest, tally.add(digest))
-
-
-def made_id(digest: str, count: int) -> str:
+    digest = xxh3_128_hexdigest(state.encode(errors="surrogatepass"))[:20]
+    count = tally.add(digest)
     return digest if count == 1 else f"{digest}-{count}"

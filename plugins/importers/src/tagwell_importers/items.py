@@ -26,8 +26,6 @@ class EntryDraft(NamedTuple):
     namespace: str | None
     """Where it belongs, if that namespace exists."""
     is_transcript: bool
-    key: str | None
-    """As for a row."""
 
 
 class DocumentDrafts(NamedTuple):
@@ -44,8 +42,6 @@ class RowDraft(NamedTuple):
     line: int
     repeats: Literal["this file", "an earlier file"] | None
     """Where in this import its id has come before."""
-    key: str | None = None
-    """If it has no id of its own, what it is known by whatever the options are."""
 
 
 Item = EntryDraft | RowDraft | DocumentDrafts | Archive | Skipped | Unread | Problem

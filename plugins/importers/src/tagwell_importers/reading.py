@@ -16,7 +16,7 @@ from tagwell import (
 )
 from tagwell_importers.coding.importers import TranscriptImporter
 from tagwell_importers.documents.base import DocumentImporter
-from tagwell_importers.identity import Tally, id_from, row_key
+from tagwell_importers.identity import Tally, id_from
 from tagwell_importers.items import Archive, DocumentDrafts, EntryDraft, Item, RowDraft, is_archive
 from tagwell_importers.problems import Unreadable, Unsupported, not_text
 from tagwell_importers.registry import Importers
@@ -200,10 +200,7 @@ class Reader:
             fields = item if is_rows and type(item) is dict else dict(item)
             line, home = fields.pop("line", 0), fields.pop("namespace", None)
             array_item = fields.pop("item", 0) if is_rows else 0
-            has_id, key = fields.get("id") is not None, None
-            if not has_id:
-                key = fields.pop("row") if is_rows else row_key(fields.items())
-                key += f"-{self._repeats.add(key)}"
+            has_id = "id" in fields
             try:
                 draft = self._draft(fields if is_rows else self._normalized(fields))
             except InputError as error:
@@ -211,9 +208,9 @@ class Reader:
                 yield Problem(file.label, cause, line)
                 continue
             if not is_rows:
-                yield EntryDraft(draft, home or None, isinstance(importer, TranscriptImporter), key)
+                yield EntryDraft(draft, home or None, isinstance(importer, TranscriptImporter))
             elif not (before := has_id and self._file_by_id.swap(fields["id"], self._files_chosen)):
-                yield RowDraft(draft, file, line, None, key)
+                yield RowDraft(draft, file, line, None)
             elif before == self._files_chosen:
                 yield Problem(file.label, REPEATED_ID, line, refused=False)
                 yield RowDraft(draft, file, line, "this file")

@@ -7,7 +7,6 @@ from functools import cache, lru_cache
 from typing import Any, cast
 
 from tagwell import ImportOptions, InputError, Interval, Problem, Source, limits
-from tagwell_importers.identity import row_key
 from tagwell_importers.problems import BadColumns, quoted
 from tagwell_importers.roles import FIELDS, spelling
 from tagwell_importers.rows.columns import Columns
@@ -59,9 +58,6 @@ class RowImporter(StandardImporter):
             if self.trims_names:
                 fields |= {key: fields[key].strip() for key in fields.keys() & ("id", "thread")}
             fields["line"], fields["item"] = row.line, row.item
-            if "id" not in fields:
-                raw = row.nested or row
-                fields["row"] = row_key(zip(raw.names, raw.values, strict=False))
             yield fields
 
     def _scan(self, file: File) -> Iterator[RawRow]:

@@ -18,8 +18,7 @@ def flattened(row: RawRow, roles: Roles) -> RawRow:
     if not roles.parents or not row.names:
         return row
     pairs = list(_flat(zip(row.names, row.values, strict=True), roles))
-    names, values = tuple(name for name, _ in pairs), [value for _, value in pairs]
-    return row._replace(names=names, values=values, nested=row)
+    return row._replace(names=tuple(name for name, _ in pairs), values=[v for _, v in pairs])
 
 
 def unwrapped(row: RawRow, source: str, roles: Roles) -> Iterator[RawRow | Problem] | None:

@@ -5,8 +5,6 @@ from typing import Any, TypedDict
 
 import msgspec
 
-from tagwell_importers.identity import row_key
-
 
 class _PlainRow(TypedDict, total=False):
     content: str
@@ -26,8 +24,6 @@ def plain_fields(line: str) -> dict[str, Any] | None:
         # msgspec passes over unknown and repeated keys, so count the keys on the line.
         if line.count('":') != len(fields) or '" :' in line or '"\t' in line:
             return None
-        if "id" not in fields:
-            fields["row"] = row_key(fields.items())
         if (time := fields.get("written_at")) is not None:
             if time[4:5] + time[7:8] + time[10:11] != "--T":
                 return None

@@ -30,8 +30,6 @@ class RawRow(NamedTuple):
     values: Sequence[Any]
     item: int = 0
     """Its place in a JSON array, which may be all on one line."""
-    nested: "RawRow | None" = None
-    """The row as it was, if this one is flattened."""
 
 
 # A dict is a row that is already a record's fields.
