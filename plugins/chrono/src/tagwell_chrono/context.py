@@ -159,7 +159,8 @@ def ends_with_a_day(site: Site) -> bool:
     if last.month or last.year or not word.isalpha() or word in cues.FUNCTION_WORDS:
         return True
     is_ascending = (previous.day or 0) < (last.day or 0)
-    return is_ascending and not (is_measure(site) or word in cues.COUNTED)
+    counts = word in cues.COUNTED and site.preceding[0] not in cues.DETERMINERS
+    return is_ascending and not (counts or is_measure(site))
 
 
 # Doubtful words
@@ -210,8 +211,6 @@ def is_western_holiday(site: Site) -> bool:
 
 def is_one_weekday(site: Site) -> bool:
     """A short form alone may be another word: "sat", "sun", "wed"."""
-    if re.match(r"(?: [A-Z][a-z]+){2}", site.after) and site.preceding[0] not in _PREPOSITIONS:
-        return False  # A title, such as "Saturday Night Live".
     is_full = site.words.lower().endswith("day")
     return is_full or (site.words.istitle() and site.preceding[0] in ("on", "by", "until"))
 

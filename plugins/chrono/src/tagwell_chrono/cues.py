@@ -133,10 +133,12 @@ PLAN_WORDS = _words(
 # Past in form, but their date is the plan's: "booked for Friday", "pushed to Friday".
 MAKING_A_PLAN = _words("scheduled booked planned expected slated reserved arranged set confirmed")
 RESCHEDULING = _words(
-    "pushed moved postponed delayed rescheduled bumped shifted slipped deferred push move postpone "
+    "pushed moved postponed delayed rescheduled bumped shifted slipped push move postpone "
     "reschedule pushing postponing rescheduling"
 )
-MOVING_A_PLAN = RESCHEDULING | _words("extended changed")
+MOVING_A_PLAN = RESCHEDULING | _words("extended changed deferred")
+NO_OBJECT = FUNCTION_WORDS - DETERMINERS - _words("it us")
+OPENING_A_CLAUSE = _words("and but so which who especially since because though although")
 PLAN_LEADS = _words("to for by starting beginning")
 # In the present tense, these speak of the future: "my lease ends in March", "I'm flying on Friday".
 TIMETABLED = _words(

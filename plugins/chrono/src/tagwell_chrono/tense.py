@@ -12,8 +12,8 @@ _SENTENCE_ENDS = frozenset(".!?;")
 _CLAUSE_ENDS = _SENTENCE_ENDS | frozenset(":()|")
 # How many words may stand between "is" and its date: "is now set for".
 _REACH_OF_IS = 3
-# How many words may stand before a date that opens a sentence: "And then on".
-_LONGEST_OPENING = 3
+# How many words may name what was rescheduled: "moved the weekly team meeting from".
+_LONGEST_OBJECT = 4
 
 
 class Tense(IntEnum):
@@ -30,10 +30,6 @@ def of(site: Site) -> Tense:
     after = list(takewhile(lambda word: word not in _CLAUSE_ENDS, site.following))
     lead = next((word for word in before if word not in cues.VAGUE_LEADS), "")
     recurs = not cues.YEARLY_EVENTS.isdisjoint(before + after)
-    # A wrong guess is a year out, so only an opening date looks past a comma: "In May, I left".
-    is_yearly = site.points[0].recurs_every == "year"
-    if is_yearly and len(before) - before.count("") > _LONGEST_OPENING:
-        after = list(takewhile(lambda word: word != ",", after))
     for at, word in enumerate(before):
         if word in cues.ACKNOWLEDGING and before[at - 1 : at] == [":"]:
             break
@@ -41,6 +37,8 @@ def of(site: Site) -> Tense:
         if (found := _before_the_date(word, [*earlier, ""][0], lead, at)) is not None:
             return Tense.UNKNOWN if recurs and found is Tense.PLANNED else found
     for previous, word in zip(["", *after], after, strict=False):
+        if previous == "," and word in cues.OPENING_A_CLAUSE:
+            break
         if word in cues.FUTURE_WORDS:
             return Tense.FUTURE
         if word in ("am", "m", "re", "are") and lead in ("from", "starting"):
@@ -56,7 +54,7 @@ def _before_the_date(word: str, previous: str, lead: str, distance: int) -> Tens
     if word in cues.MOVING_A_PLAN and lead in ("to", "until", "till", "til", "for", "through"):
         return Tense.PLANNED
     if word in cues.RESCHEDULING and lead == "from":
-        return Tense.PLANNED
+        return Tense.UNKNOWN
     if word in cues.FUTURE_WORDS or word in cues.PLAN_WORDS or word in cues.ARRANGING:
         if previous in ("was", "were", "had", "originally"):
             # "Was due on Friday" may still lie ahead. "Was flying on Friday" does not.
@@ -102,17 +100,21 @@ def looks_ahead(site: Site) -> bool:
 
 def is_no_rescheduling(site: Site) -> bool:
     """In "moved from Monday to Friday", the two are an old and a new date, and no range."""
-    if site.preceding[0] != "from" and not site.words.lower().startswith("from"):
+    has_from = site.words.lower().startswith("from")
+    is_days = all(p.day or p.weekday is not None or p.hour is not None for p in site.points)
+    if site.is_query or not is_days or not (has_from or site.preceding[0] == "from"):
         return True
-    clause = takewhile(lambda word: word not in _CLAUSE_ENDS and word != ",", site.preceding)
-    return site.is_query or cues.RESCHEDULING.isdisjoint(clause)
+    words = site.preceding[not has_from :][: _LONGEST_OBJECT + 1]
+    verb_and_object = takewhile(lambda word: word.isalpha() and word not in cues.NO_OBJECT, words)
+    return cues.RESCHEDULING.isdisjoint(verb_and_object)
 
 
 def is_not_from_now(site: Site) -> bool:
     """It recurs, as "every Monday" does, or has an anchor of its own: "the Monday after Easter"."""
     is_habit = site.preceding[0] in ("every", "each") or site.preceding[:2] == ["other", "every"]
     word, anchor = site.following[:2]
-    is_habit = is_habit or word in cues.PARTS_OF_DAYS
+    is_weekday = site.points[0].recurs_every == "week" and site.preceding[0] != "and"
+    is_habit = is_habit or (is_weekday and word in cues.PARTS_OF_DAYS)
     is_anchored = word in ("before", "after") and (anchor.isdigit() or anchor in MONTHS)
     is_the_weekday = site.preceding[0] == "the" and word in ("before", "after")
     return is_habit or is_the_weekday or is_anchored

@@ -37,10 +37,11 @@ def resolve_in_its_tense(
         return [replace(each, ambiguous=True) for each in likeliest + read(Tense.FUTURE)]
     if "year" not in cycles:
         return likeliest
-    if last_dated and (said <= Tense.UNKNOWN or last_dated > now):
+    if last_dated and said is Tense.PAST and last_dated.year < now.year:
         # The text may go on in that year: "In March 2019 we moved. In June we had a baby".
         with suppress(ImpossibleError):
-            then = resolve(site.points, is_range, site.words, assumed._replace(now=last_dated))
+            midyear = last_dated.replace(month=7, day=1)
+            then = resolve(site.points, is_range, site.words, assumed._replace(now=midyear))
             if then != likeliest:
                 both = sorted(then + likeliest, key=lambda each: each.start)
                 return [replace(each, ambiguous=True) for each in both]
