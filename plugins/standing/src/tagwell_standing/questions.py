@@ -12,6 +12,6 @@ SEARCH_DEFAULTS = {
     ),
     "request_words": (
         *("should", "could", "can you", "how do i", "how can i", "recommend", "suggest", "best"),
-        *("way to", "way for", "are some", "a good", "help me", "give me", "ideas", "tips"),
+        *("way to", "way for", "are some", "a good", "help me", "ideas", "tips"),
     ),
 }

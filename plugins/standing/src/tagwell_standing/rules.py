@@ -110,7 +110,8 @@ RULES = (
         0.8,
         r"{I} (?:am|have) (?:\S+ ){1,6}and (?:avoid|prefer|dislike|hate)",
         r"{I} (?:{habitually} )?(?:(?:do not|try to|have to|need to) )?"
-        r"(?:prefer|{attitude} (?!{this} |(?:and|his|her|their|to (?:ask|say|bother|admit)) )\S+)",
+        r"(?:prefer|{attitude} (?!{this} |and (?!{attitude} ))"
+        r"(?!(?:his|her|their|to (?:ask|say|bother|admit)) )\S+)",
         "{I} (?:am|are|have (?:always|never) been) (?:not )?(?:of )?{disposed}(?! (?:of )?{this} )",
         "{I} (?:am|are) (?:not )?(?:more of |of )?an? …"
         "(?:person|guy|girl|gal|household|family|type)",
@@ -130,7 +131,7 @@ RULES = (
         "(?:my|our) {favoured} …(?:is|are|for)",
         "(?:is|are) (?:my|our) {favoured}",
         "(?:not|never) (?:been )?(?:my|our) (?:thing|style|scene|cup of tea|jam|bag|idea of)",
-        "(?:is|are) my idea of",
+        "(?:is|are) my idea of (?:hell|heaven|fun|an?)",
         "(?:is|are) (?:not|no use|no good) (?:for|to) (?:me|us)",
         "(?:a (?:hard no|no go|deal ?breaker)|non negotiable)",
         "(?:off limits|off the cards|out of the question)",
@@ -156,8 +157,8 @@ RULES = (
         "{I} tend (?:not )?to",
         "{I} do not (?:have|own) (?:a|an) (?!clue |idea |lot |good |clear )\\S+",
         "{I} (?:would (?:rather|sooner|prefer)|am always|are always|never want)",
-        r"{I} have always (?!wanted |wondered )\w+ed",
-        r"{I} (?!{past} |{momentary} )\w+ only",
+        "{I} have always (?:learn(?:ed|t)|worked|slept|travell?ed|avoided)",
+        r"{I} (?!{past} |{momentary} |{function} )\w+ only",
         r"{I} stick (?:to|with) (?!{this} |the )\S+",
         "(?:is|are) (?:a struggle|hard|difficult|impossible) (?:for me|with my)",
         "(?:not something|nothing) i (?:can|enjoy|like|am|do|would)",
@@ -183,7 +184,8 @@ RULES = (
     Rule(
         "preference",
         0.3,
-        "(?:{I} (?:am|are|feel|get)|my \\S+ (?:is|are)) (?!\\w+ing |bored (?!by ))…{feeling}",
+        "(?:{I} (?:am|are|feel|get)|my \\S+ (?:is|are)) "
+        "(?!\\w+ing |bored (?!by |of |with ))…{feeling}",
         "{I} (?:struggle|have (?:trouble|a hard time|difficulty)) (?!{this} )\\S+",
         "»(?:since |because |i have (?:found|noticed|reali[sz]ed) (?:that )?)?i "
         "(?!{past} |{momentary} |{function} |{biography} |{attitude} |{habitually} )"

@@ -28,6 +28,7 @@ _QUESTION = re.compile(
     rf" (?:(?:and|but|so|or|also) )?(?:{_AUXILIARY} (?:i|we|you|it|there|that|this)|{_WH}"
     r" (?!i |we |you )|any (?:tips|ideas|advice)|i am (?:wondering|not sure))"
 )
+_REQUEST = re.compile(" (?:(?:can|could|would|will) you|do (?:it|that|this)) ")
 # What follows one of these in a clause is supposed, asked about, or over.
 _UNASSERTED = re.compile(
     rf" (?:(?:if|unless|whether|in case|wish|hope|{_AUXILIARY}|used to (?:say|think)) (?:i|we)"
@@ -104,7 +105,7 @@ def _statement(sentence: re.Match[str]) -> Statement | None:
     if first == last < len(clauses) - 1 and clauses[first].startswith((" if i ", " when i ")):
         # "If I paste code, can you check it?" instructs. "If I say no, will it hurt?" only asks.
         last += 1
-        if not clauses[last].startswith((" can you ", " could you ")):
+        if not _REQUEST.match(clauses[last]):
             return None
     # "I prefer it" needs the clause before it.
     is_whole = ends[last] <= LONG_SENTENCE or " it " in clauses[first]
