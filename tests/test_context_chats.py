@@ -375,5 +375,10 @@ def test_a_request_for_advice_gets_what_the_user_said_of_themself_in_passing(mem
     small_talk(memory)
     aside = "Word a thank-you note. I got a jumper, and I came up in welts, as with any merino."
     chat(memory, "03-01", aside, "Thank you for the lovely present.")
-    assert "03-01/0" in memory.context("Suggest kit for seeing glaciers at dawn").ids
+    request = "Suggest kit for seeing glaciers at dawn"
+    assert "03-01/0" in memory.context(request).ids
     assert "03-01/0" not in memory.context("Do glaciers calve at dawn?").ids
+    assert not memory.context("Suggest a sorting algorithm")
+    assert "03-01/0" not in memory.context(request, standing=False).ids
+    memory.update("03-01/0", properties=["standing:false"])
+    assert "03-01/0" not in memory.context(request).ids

@@ -51,6 +51,14 @@ def test_a_paraphrase_is_found_and_the_explanation_says_how(semantic):
     assert ids(semantic.similar("Car refused to turn on today.")) == ["car"]
 
 
+def test_a_record_that_is_only_near_does_not_keep_out_what_the_user_let_slip(semantic):
+    memory = semantic.store.namespace("advice")
+    aside = "Word a thank-you note. I got a jumper, and I came up in welts, as with any merino."
+    for key, text in {"car": FACTS["car"], "aside": aside}.items():
+        memory.add(text, id=key, properties={"speaker": "user"})
+    assert set(memory.context("Suggest a remedy for vehicle trouble").ids) == {"car", "aside"}
+
+
 def test_an_unrelated_query_finds_nothing(semantic):
     assert semantic.search("medieval Icelandic poetry") == []
     assert not semantic.context("medieval Icelandic poetry")

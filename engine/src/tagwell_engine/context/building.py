@@ -46,7 +46,8 @@ def build_context(
 
 def _packed(ranked: list[Ranked], request: Request, *, standing: bool) -> Packer:
     own, best = ranked[0], max(float(each.scores.max(initial=0)) for each in ranked) or 1
-    evidence = [Evidence(each, best) for each in ranked if each is own or len(each.docs)]
+    found = (each for each in ranked if each is own or len(each.docs))
+    evidence = [Evidence(each, best, standing=standing) for each in found]
     choices = sorted((c for each in evidence for c in each.choices()), key=lambda c: -c.worth)
     budget = min(request.max_tokens, MAX_STANDING_BUDGET)
     first, most = (int(budget * s) for s in (FOR_A_FACT if own.asks_for_a_fact else FOR_A_REQUEST))

@@ -37,8 +37,6 @@ MAX_NEWS = 40
 # To a request for advice with no firm hit, what the user's most telling turn is worth. Past this
 # sum of their `disclosure`, each is less likely to matter.
 TELLING, MAX_DISCLOSURES = 0.9, 20
-# What is left of the worth of news under a profile with vectors, which find most such turns anyway.
-WITH_VECTORS = 0.3
 # The user's turn in place n is worth at least this share of the best, divided by the root of n. It
 # gains this much if it reports a change, and stays behind the best.
 SECOND_CHANCE, CHANGED, BELOW_BEST = 0.9, 0.7, 0.95
@@ -58,12 +56,12 @@ def worth_of(scores: Doubles, best: float) -> Doubles:
 class Evidence:
     """One namespace's. `best` is the best score in any namespace that is read."""
 
-    def __init__(self, ranked: Ranked, best: float) -> None:
+    def __init__(self, ranked: Ranked, best: float, *, standing: bool) -> None:
         self.ranked, self.source = ranked, ranked.source
         self._worths = self._hits(best)
         self._newer: dict[int, list[int]] = defaultdict(list)
         self._add_news()
-        if ranked.asks_for_advice:
+        if standing and ranked.asks_for_advice:
             self._add_disclosures()
         self._add_reports()
         if ranked.asks_for_assistant:
@@ -144,7 +142,6 @@ class Evidence:
         personal = source.featuring("change") | source.featuring("disclosure")
         docs = np.flatnonzero(personal & source.is_user & source.allowed)
         scale = min(MAX_NEWS / max(len(docs), 1), 1) ** 2
-        scale *= WITH_VECTORS if source.pipeline.parser.vector_plugins else 1
         if scale * NEWS < MIN_WORTH:
             return
         if self.ranked.strength >= FIRM:
@@ -160,9 +157,10 @@ class Evidence:
     def _add_disclosures(self) -> None:
         """What a user says of themself in passing seldom shares a word with a later request."""
         source = self.source
-        if source.shared or self.ranked.strength >= FIRM:
+        if source.shared or self.ranked.strength >= FIRM or not len(self.ranked.docs):
             return
-        docs = np.flatnonzero(source.featuring("disclosure") & source.is_user & source.allowed)
+        own = source.is_user & source.allowed & ~source.has("standing:false")
+        docs = np.flatnonzero(source.featuring("disclosure") & own)
         degrees = source.feature("disclosure", docs)
         scale = min(MAX_DISCLOSURES / max(degrees.sum(), 1), 1) ** 2
         for doc, worth in zip(docs.tolist(), (scale * TELLING * degrees).tolist(), strict=True):

@@ -14,6 +14,8 @@ MIN_RECORDS = 200
 STRAY_WORD = 0.25
 # From these strengths on, a hit holds most of the query; and all of it, if in other forms.
 FIRM, COMPLETE = 0.7, 0.85
+# The least strength where a record is near in meaning: that is on topic, but may not be the fact.
+NEAR = 0.5
 
 
 def strength_of(candidates: Candidates) -> float | None:
@@ -22,8 +24,13 @@ def strength_of(candidates: Candidates) -> float | None:
     It is off topic if most words match nothing, and the rest are common words that no hit holds
     two of. "The boiling point of tungsten" then does not bring up "a fair point".
     """
+    by_words = _by_words(candidates)
+    return max(by_words or 0, NEAR) if _is_near(candidates) else by_words
+
+
+def _by_words(candidates: Candidates) -> float | None:
     scorer, terms_of = candidates.scorer, candidates.pipeline.parser.terms_of
-    if _is_near(candidates) or any(clause.interval for clause in scorer.clauses):
+    if any(clause.interval for clause in scorer.clauses):
         return 1
     if not (scorer.words and len(candidates.docs)):
         return 0
