@@ -12,7 +12,7 @@ from tagwell.contracts.text import checked_name, checked_texts
 from tagwell_engine.pipeline.pipeline import Pipeline
 from tagwell_engine.search.filters import RecordFilter
 from tagwell_engine.store.databases.scratch import Scratch
-from tagwell_engine.store.entries import Entries
+from tagwell_engine.store.entries import FORMER_PARTS, Entries
 from tagwell_engine.store.indexes.terms.view import IndexView
 from tagwell_engine.store.storage import Storage
 from tagwell_engine.store.tables import Tables
@@ -22,9 +22,6 @@ from tagwell_engine.writing.edits import Delete, Edit
 from tagwell_engine.writing.history_edits import Merge, Purge
 from tagwell_engine.writing.renaming import purges_under_former_ids
 from tagwell_engine.writing.writer import Writer, counted
-
-# The importers' state: by a note's first record, the ids that the note has lost, and when.
-FORMER_PARTS = "tagwell.former_parts"
 
 
 def by_id(

@@ -11,6 +11,8 @@ from tagwell_engine.store.meta import read_meta, write_meta
 from tagwell_engine.store.namespaces import WHOLE_STORE, Namespace
 from tagwell_engine.store.records.checksums import with_checksum
 
+# The importers' scope: by a note's first record, the ids that the note has lost, and when.
+FORMER_PARTS = "tagwell.former_parts"
 _IN_SCOPE = "FROM tw_state WHERE ns = ? AND scope = ?"
 _NAMED = f"{_IN_SCOPE} AND name IN (?*)"
 
@@ -63,8 +65,13 @@ def count_of_whole_store(session: Session) -> int:
 
 
 def drop_entries_of(session: Session, namespace: Namespace, ids: Iterable[str]) -> None:
-    """Remove the entries, in every scope, whose keys are the ids of purged records."""
+    """Remove the entries, in every scope, whose keys are purged ids, and such former parts."""
     entries = "FROM tw_state WHERE ns = ? AND name IN (?*)"
     keys = list(ids)
     namespace.state_entries -= session.value(f"SELECT count(*) {entries}", namespace.ns, keys)
     session.execute(f"DELETE {entries}", namespace.ns, keys)
+    parts, gone = Entries(session, namespace, FORMER_PARTS), set(keys)
+    for first, lost_at in parts.all():
+        if not gone.isdisjoint(lost_at):
+            kept = {key: moment for key, moment in lost_at.items() if key not in gone}
+            parts.put({first: msgspec.json.encode(kept).decode()})

@@ -62,3 +62,14 @@ def test_a_purge_spares_a_later_note_of_the_old_name_and_other_records(memory, v
     purge_note(memory, "c.md")
     archive = exported(memory, tmp_path)
     assert [word in archive for word in ("Gout", "Spelt", "A remark")] == [False, True, True]
+
+
+def test_the_purge_of_a_lost_part_leaves_no_note_of_its_id(memory, vault):
+    write_all(vault, {"a.md": LONGER})
+    memory.sync(vault, split=True)
+    write_all(vault, {"a.md": SECTIONS})
+    memory.sync(vault)
+    assert "a.md#3" in str(memory.state("tagwell.former_parts").items())
+    memory.delete("a.md#3", purge=True)
+    assert "a.md#3" not in str(memory.state("tagwell.former_parts").items())
+    assert memory.check().problems == []
