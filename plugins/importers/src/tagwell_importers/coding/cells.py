@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import zip_longest
+from itertools import chain, repeat, zip_longest
 
 BAR = re.compile(r"([|│])")
 RULE = re.compile(r"\s*+[|+├:]?[ :]*+[-─][-─:|+┼┤\s]*+")
 
-Replace = Callable[[str, list[str]], str]
+Replace = Callable[[str, str, str], str]
 
 
 def replace_cells(text: str, replace: Replace) -> str:
@@ -19,7 +19,7 @@ def _replaced(lines: list[str], replace: Replace) -> Iterator[str]:
     heading: list[str] = []
     for line, following in zip_longest(lines, lines[1:], fillvalue=""):
         pieces = BAR.split(line)
-        cells = pieces[::2]
+        cells = [cell.strip(" \t\r*`") for cell in pieces[::2]]
         if RULE.fullmatch(line):
             pass
         elif len(cells) == 1:
@@ -27,8 +27,6 @@ def _replaced(lines: list[str], replace: Replace) -> Iterator[str]:
         elif not heading and RULE.fullmatch(following):
             heading = cells
         # With neither a heading nor a bar in front, it is more likely a shell's pipeline.
-        elif heading or not cells[0].strip():
-            pieces[::2] = [
-                replace(cell, heading[n : n + 1] + cells[n - 1 : n]) for n, cell in enumerate(cells)
-            ]
+        elif heading or not cells[0]:
+            pieces[::2] = map(replace, pieces[::2], chain(heading, repeat("")), ["", *cells])
         yield "".join(pieces)

@@ -107,6 +107,7 @@ COOKIE = re.compile(
 # A break before a value that is alone on its line. An indented word is more likely code, as after
 # `if not password:`.
 BELOW = r"""[ ]{0,4}(?:\r?\n){1,2} (?:```\w{0,12}\r?\n)? (?:[ \t]{1,20}+(?=[A-Za-z-]{0,80}+[\d!@]))?
+    (?!\w{1,80}+=[^=\s] | (?:[\w.-]{1,80}+/){1,9}+[\w-]{1,80}+\.)  # another setting, or a path
     (?=\S{1,500}+(?<!:)[ \r]{0,4}(?:\n|\Z))"""
 # A value after a name such as `DB_PASSWORD=`, `"apiKey":`, `--token` or "the password is".
 NAMED = re.compile(
@@ -144,6 +145,8 @@ REFERENCE = re.compile(
     """,
     re.VERBOSE,
 )
+# In a table, a price, a date or a constant's name is no secret, whatever its label.
+DATUM = re.compile(r"`?(?:[$€£][\d.,]+|\d*\.\d+%?|\d{4}-\d\d-\d\d|[A-Z]+(?:_[A-Z]+)+)`?")
 # What people say about a password, as against the password itself.
 PREDICATE = re.compile(
     r"\w+(?:ed|ing)|wrong|right|(?:in)?correct|(?:in)?valid|empty|blank|weak|strong|optional|set"
@@ -256,13 +259,17 @@ def _redact_named(text: str) -> str:
     return "".join([*kept, text[position:]])
 
 
-def _redact_cell(cell: str, labels: list[str]) -> str:
+def _redact_cell(cell: str, heading: str, left: str) -> str:
     """A cell that is one value is read as if it followed its label and a colon."""
-    if re.fullmatch(rf"{QUOTED} | \S+", value := cell.strip(), re.VERBOSE):
-        for label in labels:
-            before = label.strip(" \t\r*`")[-80:] + ": "
-            if (redacted := _redact_named(before + value)).startswith(before):
-                value = redacted.removeprefix(before)
+    value = cell.strip()
+    if not re.fullmatch(rf"{QUOTED} | \S+", value, re.VERBOSE) or DATUM.fullmatch(value):
+        return cell
+    # A plain word beside "password" is more often its type or its status.
+    is_word = not left.isupper() and value.strip("`'\"").replace("_", "").isalpha()
+    for label in (heading, "" if is_word else left):
+        before = label[-80:] + ": "
+        if (redacted := _redact_named(before + value)).startswith(before):
+            value = redacted.removeprefix(before)
     return cell.replace(cell.strip(), value, 1)
 
 
