@@ -5,6 +5,9 @@ import time
 import pytest
 from support.coding_agent import bash, tool
 
+import tagwell
+from tagwell_importers.coding.turns import Message
+
 
 def everything_kept(agent, tmp_path):
     """The bytes of the store, and of the hooks' own files."""
@@ -127,3 +130,16 @@ def test_an_import_can_be_limited_to_this_project(agent):
     agent.json("import", "claude-code", "--project")
 
     assert agent.texts() == ["Shop", "Done."]
+
+
+def test_a_purged_turn_stays_out_when_a_newer_rule_redacts_it(agent):
+    prompt = "Ann has lupus. password: hunter22"
+    agent.chat("monday").turn(prompt)
+    ((namespace, records),) = agent.records().items()
+    (stored,) = (each for each in records if "lupus" in each.content)
+    earlier = Message("claude-code", stored.thread, "user", prompt)
+    other_store = str(agent.store) + ".2"
+    with tagwell.open(other_store, namespace=namespace, background=False) as memory:
+        memory.delete(memory.add(**earlier.fields()).id, purge=True)
+
+    assert agent.json("import", "claude-code", "--store", other_store)["removed"] == 1

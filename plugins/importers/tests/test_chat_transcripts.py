@@ -8,6 +8,7 @@ from support.exports import claude_code_line as line
 
 from tagwell_importers.coding import importers as codex
 from tagwell_importers.coding.projects import project_of
+from tagwell_importers.coding.turns import Message
 
 
 def text(words, kind="text"):
@@ -286,3 +287,16 @@ def test_what_was_deleted_or_reworded_is_not_imported_again_unasked(tmp_path, me
     assert {each.content for each in memory.get_many(ids).values()} == {"Nothing", "Rest"}
     memory.import_files(path, restore_purged=True)
     assert [memory.get(id_).content for id_ in ids] == said
+
+
+def test_a_turn_keeps_its_id_when_a_newer_rule_redacts_it(tmp_path, memory):
+    said = ["Ann has lupus. password: hunter22", "Bo has gout. password: hunter33"]
+    path = write(tmp_path / "s1.jsonl", jsonl(*(line("user", each, each[:2]) for each in said)))
+    earlier = [Message("claude-code", Read(path).ids[0].split(":")[1], "user", x) for x in said]
+    purged, kept = memory.add_many(each.fields() for each in earlier)
+    memory.delete(purged.id, purge=True)
+
+    report = memory.import_files(path)
+
+    assert (report.added, report.updated, report.skipped) == (0, 1, 1)
+    assert memory.get(kept.id).content == "Bo has gout. password: [REDACTED]"

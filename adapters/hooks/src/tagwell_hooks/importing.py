@@ -12,6 +12,7 @@ from tagwell_hooks.clients import Client
 from tagwell_hooks.storing import Fields
 from tagwell_importers.coding.importers import read_transcripts
 from tagwell_importers.coding.preferences import ALL_PROJECTS, for_all_projects
+from tagwell_importers.coding.transcripts import UNREDACTED_ID
 
 RECORDS_AT_ONCE = 20_000
 
@@ -52,7 +53,12 @@ class Import:
                 home = record.pop("namespace")
                 if self.only_its_own and home != self.namespace:
                     continue
-                waiting[self.namespace or home or "default"].append(record)
+                name = self.namespace or home or "default"
+                # A turn keeps the id under which the store has had it, though more is redacted now.
+                former = record.pop(UNREDACTED_ID, None)
+                if former and not storing.unseen(self.store.namespace(name), [{"id": former}]):
+                    record["id"] = former
+                waiting[name].append(record)
                 records += 1
                 is_per_project = home and self.namespace in (None, home)
                 if is_per_project and (preference := for_all_projects(record, home)):

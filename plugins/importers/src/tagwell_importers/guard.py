@@ -141,6 +141,7 @@ class Guard:
     def _batch(self, items: list[EntryDraft | RowDraft]) -> list[Draft]:
         if not items:
             return []
+        items = [self._as_known(item) if type(item) is EntryDraft else item for item in items]
         drafts = [item.draft for item in items]
         ids = [draft.id or "" for draft in drafts]
         stored = self._memory.get_many(ids)
@@ -170,14 +171,23 @@ class Guard:
         self._note_replaced(stored, drafts)
         return drafts
 
+    def _as_known(self, item: EntryDraft) -> EntryDraft:
+        """A turn keeps the id under which the store has had it, though more is redacted now."""
+        if (id_ := item.unredacted_id) and (self._has_history(id_) or self._memory.purged([id_])):
+            return item._replace(draft=replace(item.draft, id=id_))
+        return item
+
     def _was_withdrawn(self, turn: Draft, stored: dict[str, Record]) -> bool:
         """Whether it was deleted or reworded. The user cannot take it out of its transcript."""
         if old := stored.get(turn.id or ""):
             # A record of edited files also changes by itself, while its turn goes on.
             grows = "kind:edit" in turn.properties and {*old.properties} < {*turn.properties}
             return old.version > 1 and old.content != turn.content and not grows
+        return self._has_history(turn.id or "")
+
+    def _has_history(self, id_: str) -> bool:
         try:
-            return bool(self._memory.history(turn.id or "", limit=1))
+            return bool(self._memory.history(id_, limit=1))
         except NotFoundError:
             return False
 

@@ -26,6 +26,8 @@ class EntryDraft(NamedTuple):
     namespace: str | None
     """Where it belongs, if that namespace exists."""
     is_transcript: bool
+    unredacted_id: str | None
+    """The id of a transcript's turn, if it was stored before a rule redacted it."""
 
 
 class DocumentDrafts(NamedTuple):

@@ -15,6 +15,7 @@ from tagwell import (
     TagwellError,
 )
 from tagwell_importers.coding.importers import TranscriptImporter
+from tagwell_importers.coding.transcripts import UNREDACTED_ID
 from tagwell_importers.documents.base import DocumentImporter
 from tagwell_importers.identity import Tally, id_from
 from tagwell_importers.items import Archive, DocumentDrafts, EntryDraft, Item, RowDraft, is_archive
@@ -200,6 +201,7 @@ class Reader:
             fields = item if is_rows and type(item) is dict else dict(item)
             line, home = fields.pop("line", 0), fields.pop("namespace", None)
             array_item = fields.pop("item", 0) if is_rows else 0
+            unredacted_id = None if is_rows else fields.pop(UNREDACTED_ID, None)
             has_id = "id" in fields
             try:
                 draft = self._draft(fields if is_rows else self._normalized(fields))
@@ -208,7 +210,8 @@ class Reader:
                 yield Problem(file.label, cause, line)
                 continue
             if not is_rows:
-                yield EntryDraft(draft, home or None, isinstance(importer, TranscriptImporter))
+                is_transcript = isinstance(importer, TranscriptImporter)
+                yield EntryDraft(draft, home or None, is_transcript, unredacted_id)
             elif not (before := has_id and self._file_by_id.swap(fields["id"], self._files_chosen)):
                 yield RowDraft(draft, file, line, None)
             elif before == self._files_chosen:

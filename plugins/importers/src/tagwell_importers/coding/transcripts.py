@@ -23,6 +23,8 @@ PRIVATE = tagwell.Skipped("private turns")
 TURNED_OFF = tagwell.Skipped("messages in projects that are turned off")
 ACCEPTS_PLAN = re.compile(r"\W*(?:(?:yes|ok|please)\W+)*implement (?:the|this|that) plan", re.I)
 
+UNREDACTED_ID = "unredacted_id"
+
 Fields = dict[str, Any]
 
 
@@ -37,6 +39,8 @@ class Turn:
     answer: Fields | None = None
     skipped: list[tagwell.Skipped] = field(default_factory=list)
     hidden: bool = False
+    unredacted_ids: dict[str, str] = field(default_factory=dict)
+    """By a redacted record's id, the id that it had if it was stored before a rule caught it."""
 
 
 class Transcript:
@@ -61,7 +65,7 @@ class Transcript:
         self._hiding: tagwell.Skipped | None = None
 
     def entries(self, steps: Iterable[Step | tagwell.Skipped]) -> Iterator[Entry]:
-        """The records, each with its `namespace`, and what was left out."""
+        """The records, each with its `namespace` and any `unredacted_id`, and what was left out."""
         skipped: Counter[str] = Counter()
 
         def real_steps() -> Iterator[Step]:
@@ -79,7 +83,10 @@ class Transcript:
                     yield COPIED
                     continue
                 self._ids.add(record["id"])
-                yield {**record, "namespace": namespace}
+                former = turn.unredacted_ids.get(record["id"])
+                yield {**record, "namespace": namespace} | (
+                    {UNREDACTED_ID: former} if former else {}
+                )
         yield from (tagwell.Skipped(*each) for each in skipped.items())
 
     def turns(self, steps: Iterable[Step]) -> Iterator[Turn]:
@@ -124,6 +131,10 @@ class Transcript:
             fields = message.fields(key=note.key, properties=note.properties)
             turn.work.append({**fields, "written_at": note.step.time})
         turn.answer = self._record(answer._replace(text=self.secrets.hide(answer.text)), last)
+        for record, message, step in (turn.prompt, prompt, first), (turn.answer, answer, last):
+            if record and record["content"] != (whole := typed(step.text)):
+                repeats = self._repeats[message._replace(text=record["content"]).id()]
+                turn.unredacted_ids[record["id"]] = message._replace(text=whole).id(repeats)
         kinds = Counter(step.kind for step in steps)
         left_out = {
             NARRATION: kinds["reply"] - bool(turn.answer),
