@@ -11,6 +11,7 @@ from tagwell_hooks import storing
 from tagwell_hooks.clients import Client
 from tagwell_hooks.storing import Fields
 from tagwell_importers.coding.importers import read_transcripts
+from tagwell_importers.coding.known import was_stored
 from tagwell_importers.coding.preferences import ALL_PROJECTS, for_all_projects
 from tagwell_importers.coding.transcripts import UNREDACTED_ID
 
@@ -56,7 +57,7 @@ class Import:
                 name = self.namespace or home or "default"
                 # A turn keeps the id under which the store has had it, though more is redacted now.
                 former = record.pop(UNREDACTED_ID, None)
-                if former and not storing.unseen(self.store.namespace(name), [{"id": former}]):
+                if former and was_stored(self.store.namespace(name), former):
                     record["id"] = former
                 waiting[name].append(record)
                 records += 1

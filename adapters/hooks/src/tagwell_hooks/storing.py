@@ -5,6 +5,7 @@ from hashlib import blake2b
 from typing import Any
 
 import tagwell
+from tagwell_importers.coding.known import has_history, names_more_files, was_stored
 
 # Erasing a namespace leaves no trace in it. So the store's own state has, for each conversation,
 # the id of a record that was stored. If there is no sign of that record, it was erased.
@@ -19,7 +20,7 @@ def unseen(memory: tagwell.Memory, records: list[Fields]) -> list[Fields]:
     known = memory.existing(by_id.keys())
     known |= memory.purged(by_id.keys() - known)
     new = [record for key, record in reversed(by_id.items()) if key not in known]
-    return [record for record in new if not _has_history(memory, record["id"])]
+    return [record for record in new if not has_history(memory, record["id"])]
 
 
 def grown(memory: tagwell.Memory, records: list[Fields]) -> list[Fields]:
@@ -29,7 +30,7 @@ def grown(memory: tagwell.Memory, records: list[Fields]) -> list[Fields]:
     return [
         edit
         for edit in edits
-        if edit["id"] in stored and set(stored[edit["id"]].properties) < set(edit["properties"])
+        if edit["id"] in stored and names_more_files(edit["properties"], stored[edit["id"]])
     ]
 
 
@@ -44,19 +45,12 @@ def note_stored(memory: tagwell.Memory, record: Fields) -> None:
 def was_erased(memory: tagwell.Memory, session: str) -> bool:
     """Whether the namespace held this conversation, and was then erased."""
     first = memory.store.state(SCOPE).get(_digest(session), {}).get(_digest(memory.namespace))
-    return bool(first and unseen(memory, [{"id": first}]))
+    return bool(first and not was_stored(memory, first))
 
 
 def stored_since(store: tagwell.Store, session: str) -> float:
     """When the store first held something of this conversation, in Unix seconds, or infinity."""
     return float(store.state(SCOPE).get(_digest(session), {}).get("since", "inf"))
-
-
-def _has_history(memory: tagwell.Memory, id: str) -> bool:
-    try:
-        return bool(memory.history(id, limit=1))
-    except tagwell.NotFoundError:
-        return False
 
 
 def _digest(name: str) -> str:

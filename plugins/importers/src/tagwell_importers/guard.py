@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tagwell import Draft, Memory, NotFoundError, Problem, Record, Skipped
+from tagwell import Draft, Memory, Problem, Record, Skipped
+from tagwell_importers.coding.known import has_history, names_more_files, was_stored
 from tagwell_importers.documents.base import PARTS_PROBED, id_from_path, part_ids
 from tagwell_importers.items import DocumentDrafts, EntryDraft, RowDraft
 from tagwell_importers.origins import (
@@ -173,23 +174,16 @@ class Guard:
 
     def _as_known(self, item: EntryDraft) -> EntryDraft:
         """A turn keeps the id under which the store has had it, though more is redacted now."""
-        if (id_ := item.unredacted_id) and (self._has_history(id_) or self._memory.purged([id_])):
+        if (id_ := item.unredacted_id) and was_stored(self._memory, id_):
             return item._replace(draft=replace(item.draft, id=id_))
         return item
 
     def _was_withdrawn(self, turn: Draft, stored: dict[str, Record]) -> bool:
         """Whether it was deleted or reworded. The user cannot take it out of its transcript."""
         if old := stored.get(turn.id or ""):
-            # A record of edited files also changes by itself, while its turn goes on.
-            grows = "kind:edit" in turn.properties and {*old.properties} < {*turn.properties}
-            return old.version > 1 and old.content != turn.content and not grows
-        return self._has_history(turn.id or "")
-
-    def _has_history(self, id_: str) -> bool:
-        try:
-            return bool(self._memory.history(id_, limit=1))
-        except NotFoundError:
-            return False
+            is_edited = old.version > 1 and old.content != turn.content
+            return is_edited and not names_more_files(turn.properties, old)
+        return has_history(self._memory, turn.id or "")
 
     def _other_data(self, table: _Table, clashes: list[tuple[Record, Draft]]) -> list[str]:
         """The ids of the records that these rows are not newer copies of.
