@@ -13,7 +13,7 @@ import tagwell
 from tagwell_importers.chats.messages import INJECTED, Entry
 from tagwell_importers.coding import work
 from tagwell_importers.coding.projects import Project, project_of
-from tagwell_importers.coding.redaction import Secrets
+from tagwell_importers.coding.redaction import Secrets, redact
 from tagwell_importers.coding.sessions import Session, pauses
 from tagwell_importers.coding.steps import COPIED, Step
 from tagwell_importers.coding.turns import Message, said, typed
@@ -109,9 +109,8 @@ class Transcript:
         turn = Turn(last.session, self._home(last.session, first.folder))
         words = typed(first.text) if first.kind == "prompt" else ""
         prompt = Message(self._client, first.session, "user", said(words))
-        answer = Message(self._client, last.session, "assistant", "")
-        if last.kind == "reply":
-            answer = answer._replace(text=said(last.text))
+        reply = typed(last.text) if last.kind == "reply" else ""
+        answer = Message(self._client, last.session, "assistant", redact(reply).strip())
         self.secrets.learn(words, prompt.text)
         if words:
             self._hiding = None if prompt.text else PRIVATE
@@ -124,17 +123,14 @@ class Transcript:
             messages = sum(step.kind in ("prompt", "reply") for step in steps)
             turn.hidden, turn.skipped = True, [self._hiding._replace(entries=messages)]
             return turn
-        turn.prompt = self._record(prompt, first)
+        turn.prompt = self._record(turn, prompt, words, first)
         steps = [step._replace(kind="plan", time=first.time) for step in accepted] + steps
         for note in work.notes(steps, turn.project, self.secrets):
             message = Message(self._client, note.step.session, note.speaker, note.text)
             fields = message.fields(key=note.key, properties=note.properties)
             turn.work.append({**fields, "written_at": note.step.time})
-        turn.answer = self._record(answer._replace(text=self.secrets.hide(answer.text)), last)
-        for record, message, step in (turn.prompt, prompt, first), (turn.answer, answer, last):
-            if record and record["content"] != (whole := typed(step.text)):
-                repeats = self._repeats[message._replace(text=record["content"]).id()]
-                turn.unredacted_ids[record["id"]] = message._replace(text=whole).id(repeats)
+        answer = answer._replace(text=self.secrets.hide(answer.text))
+        turn.answer = self._record(turn, answer, reply, last)
         kinds = Counter(step.kind for step in steps)
         left_out = {
             NARRATION: kinds["reply"] - bool(turn.answer),
@@ -143,11 +139,16 @@ class Transcript:
         turn.skipped = [why._replace(entries=count) for why, count in left_out.items() if count]
         return turn
 
-    def _record(self, message: Message, step: Step) -> Fields | None:
+    def _record(self, turn: Turn, message: Message, unredacted: str, step: Step) -> Fields | None:
         if not message.text:
             return None
-        self._repeats[message.id()] += 1
-        return {**message.fields(self._repeats[message.id()]), "written_at": step.time}
+        first_id = message.id()
+        self._repeats[first_id] += 1
+        occurrence = self._repeats[first_id]
+        fields = message.fields(occurrence)
+        if unredacted != message.text:
+            turn.unredacted_ids[fields["id"]] = message._replace(text=unredacted).id(occurrence)
+        return {**fields, "written_at": step.time}
 
     def _home(self, session: str, folder: str) -> Project | None:
         """Where the session began. A note of that outlasts a removed worktree."""
