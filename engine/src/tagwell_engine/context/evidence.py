@@ -110,6 +110,10 @@ class Evidence:
         if doc in self._worths or worth >= MIN_WORTH:
             self._worths[doc] = 1 - (1 - self._worths.get(doc, 0)) * (1 - worth)
 
+    def _raise(self, doc: int, worth: float) -> None:
+        """For a turn that is shown for another's sake, so that its own worth adds nothing."""
+        self._worths[doc] = max(self._worths.get(doc, 0), worth)
+
     def _hits(self, best: float) -> dict[int, float]:
         source, docs, worths = self.source, self.ranked.docs, worth_of(self.ranked.scores, best)
         lengths = source.view.columns.length[docs]
@@ -170,8 +174,7 @@ class Evidence:
         """A step such as "Changed a.py" names the file, and the report tells why."""
         hits = list(self._worths)[:WITH_REPORTS]
         for doc, report in reports(self.source, hits).items():
-            worth = REPORT * self._worths[doc]
-            self._worths[report] = max(self._worths.get(report, 0), worth)
+            self._raise(report, REPORT * self._worths[doc])
 
     def _add_replies(self) -> None:
         """Asked what the assistant said, the user's turn is only the way to its reply."""
@@ -180,7 +183,7 @@ class Evidence:
         for doc, (_, reply) in neighbours(source, asked).items():
             is_reply = reply >= 0 and source.is_assistant[reply]
             if doc in self._worths and is_reply and not source.featuring("pleasantry")[reply]:
-                self._worths[reply] = max(self._worths.get(reply, 0), self._worths[doc])
+                self._raise(reply, self._worths[doc])
 
     def _follow(self, hits: list[int]) -> None:
         stated = {doc: self._questions.get(doc, doc) for doc in hits}
@@ -204,7 +207,6 @@ class Evidence:
             wanted += [] if source.is_assistant[doc] or is_empty else [after]
             for other in wanted:
                 if other >= 0:
-                    worth = NEIGHBOUR * self._worths[doc]
-                    self._worths[other] = max(self._worths.get(other, 0), worth)
+                    self._raise(other, NEIGHBOUR * self._worths[doc])
                     if other == after and source.is_assistant[other]:
                         self._questions[other] = doc

@@ -34,7 +34,7 @@ def resolve_in_its_tense(
         return likeliest
     if cycles == {"week"} and said is Tense.UNKNOWN and likeliest[-1].end <= now:
         # Said on a Wednesday, "Monday works" may well be the next one.
-        return [replace(each, ambiguous=True) for each in likeliest + read(Tense.FUTURE)]
+        return _ambiguous(likeliest + read(Tense.FUTURE))
     if "year" not in cycles:
         return likeliest
     if last_dated and said is Tense.PAST and last_dated.year < now.year:
@@ -43,8 +43,7 @@ def resolve_in_its_tense(
             midyear = last_dated.replace(month=7, day=1)
             then = resolve(site.points, is_range, site.words, assumed._replace(now=midyear))
             if then != likeliest:
-                both = sorted(then + likeliest, key=lambda each: each.start)
-                return [replace(each, ambiguous=True) for each in both]
+                return _ambiguous(sorted(then + likeliest, key=lambda each: each.start))
     if said is Tense.UNKNOWN and _distance(likeliest, now) <= _NEAR:
         return likeliest
     try:
@@ -57,8 +56,12 @@ def resolve_in_its_tense(
     # In speech, "I got" is also "I have".
     doubted_as = Tense.PLANNED if said is Tense.PAST and "got" in site.preceding else said
     if said is Tense.UNKNOWN or _distance(other, now) < _TOO_NEAR[doubted_as]:
-        return [replace(each, ambiguous=True) for each in last + coming]
+        return _ambiguous(last + coming)
     return likeliest
+
+
+def _ambiguous(readings: list[tagwell.Interval]) -> list[tagwell.Interval]:
+    return [replace(each, ambiguous=True) for each in readings]
 
 
 def _distance(intervals: list[tagwell.Interval], now: datetime) -> timedelta:
