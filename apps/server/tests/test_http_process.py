@@ -127,16 +127,20 @@ def test_a_port_that_is_taken_is_named_and_no_store_is_made(server, tmp_path):
     assert not (tmp_path / "memory.db").exists()
 
 
-def test_a_request_id_is_echoed_or_made_and_mcp_has_its_own_metric(server):
+def test_a_request_id_is_echoed_or_made(server):
     client = server.client(server.token())
     echoed = server.client().get("/v1/namespaces", headers={"X-Request-ID": "order-17"})
     assert (echoed.status_code, echoed.headers["X-Request-ID"]) == (401, "order-17")
     made = [client.get("/healthz", headers={"X-Request-ID": "a] ERROR [b"}) for _ in range(2)]
     assert len({reply.headers["X-Request-ID"] for reply in made} - {"a] ERROR [b"}) == 2
-    before = requests_counted(client, "/mcp")
-    client.post("/mcp", json={})
-    # A request is counted after its reply, so an earlier test's may still be added.
-    wait_until(lambda: requests_counted(client, "/mcp") > before)
+
+
+def test_mcp_has_its_own_metric(tmp_path):
+    # On the shared server, an earlier test's request may be counted late.
+    with serving(tmp_path / "memory.db") as server:
+        client = server.client(server.token())
+        client.post("/mcp", json={})
+        wait_until(lambda: requests_counted(client, "/mcp") == 1)
 
 
 class Collector(BaseHTTPRequestHandler):
